@@ -1,0 +1,2 @@
+//! Update scheduling for games.
+#![no_std]
