@@ -1,0 +1,187 @@
+//! What a node sees while it runs.
+
+use alloc::{format, string::ToString};
+use core::{any::Any, cell::Cell, ffi::c_void, fmt, ops::Range, time::Duration};
+
+use super::editing::{Editor, editing_methods};
+use super::{Access, AnyAtom, Atom, Attached, Edit, Edits, Extension, External, Node, NodeBuilder};
+use crate::exec::Outcome;
+use crate::frame::{Mailbox, Request, Stage};
+use crate::model::{Copier, New, Op, Value};
+use crate::storage::Vertex;
+use crate::{Error, ErrorKind};
+
+/// A running node's way to its data, to other workers, and to the graph.
+///
+/// Edits are queued. After the frame (in a fixed step, after the tick) each is applied or refused
+/// by itself, in the order of the nodes that made them. A spawned node has its handle at once,
+/// first runs in the next frame or tick, and joins its spawner's fixed step.
+///
+/// Marking, locking, unlocking, removing or advancing a node counts in this very frame if that
+/// node depends on this one, directly or not, and the call is not part of a batch.
+pub struct Context<'a> {
+    pub(super) stage: &'a Stage<'a>,
+    worker: usize,
+    world: Option<&'a mut dyn Any>,
+    pub(crate) position: u32,
+    pub(crate) outcome: Outcome,
+    splitting: Cell<bool>,
+    /// The C ABI's last error, with the position of the node that met it.
+    last_error: Option<(u32, Error)>,
+}
+
+/// What a fixed step has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Ticks {
+    /// The time that one tick stands for.
+    pub period: Duration,
+    /// The ticks finished since the step was added. For a member, the index of this tick.
+    pub total: u64,
+    /// The ticks finished in this frame, or between frames in the last one.
+    pub in_frame: u32,
+    /// The time left over, as a fraction of a period from 0 up to 1, for interpolation.
+    pub fraction: f32,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(stage: &'a Stage<'a>, worker: usize, world: Option<&'a mut dyn Any>) -> Self {
+        let splitting = Cell::new(false);
+        Self {
+            stage,
+            worker,
+            world,
+            position: 0,
+            outcome: Outcome::Changed,
+            splitting,
+            last_error: None,
+        }
+    }
+
+    /// The node that is running.
+    pub fn this(&self) -> Node {
+        Node(self.stage.catalogue.records[self.vertex()].handle)
+    }
+
+    /// An index below [`Graph::workers`](crate::Graph::workers) that nothing else has right now.
+    pub fn worker(&self) -> usize {
+        self.worker
+    }
+
+    /// Says that this run changed nothing, so its on-change dependents need not wake.
+    pub fn unchanged(&mut self) {
+        if self.outcome == Outcome::Changed {
+            self.outcome = Outcome::Unchanged;
+        }
+    }
+
+    /// Fails the node. It stays due, its writes stand, and its dependents skip this frame.
+    #[cold]
+    pub fn fail(&mut self, reason: impl fmt::Display) {
+        self.outcome = Outcome::Failed;
+        self.mailbox().post(Request::Failure(reason.to_string()));
+    }
+
+    /// What was lent by [`Graph::run_with`](crate::Graph::run_with). Only for a pinned node.
+    pub fn world<W: Any>(&mut self) -> Result<&mut W, Error> {
+        let is_pinned = self.stage.catalogue.records[self.vertex()].is_pinned();
+        let world =
+            self.world.as_mut().filter(|_| is_pinned).and_then(|world| world.downcast_mut());
+        world.ok_or_else(|| {
+            let cause =
+                if is_pinned { "none was lent to this frame" } else { "the node is not pinned" };
+            Error::new(
+                ErrorKind::Access,
+                format!("no world of type {}: {cause}", core::any::type_name::<W>()),
+            )
+        })
+    }
+
+    /// Calls `body` with each consecutive range of `grain` indices in `0..count`, and with the
+    /// index of the worker that runs it. The ranges are the same for any number of workers.
+    ///
+    /// This node runs its own pieces, takes no other node meanwhile, and waits only for pieces
+    /// that are already running. A panic in a piece goes on from here.
+    pub fn parallel_for(
+        &self,
+        count: usize,
+        grain: usize,
+        body: impl Fn(Range<usize>, usize) + Sync,
+    ) {
+        self.splitting.set(true);
+        self.stage.workers.split(count, grain, self.worker, &body);
+        self.splitting.set(false);
+    }
+
+    /// What a fixed step has done. It runs alone, so this needs no declaration to be safe.
+    pub fn ticks(&self, step: Node) -> Result<Ticks, Error> {
+        self.stage.catalogue.ticks(step)
+    }
+
+    /// Queues edits of an attachment, such as despawning. It needs no declaration.
+    pub fn queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
+        let remote = self.stage.catalogue.remote::<E>(attached.0)?;
+        Ok(E::queue(remote, Edits::new(attached, self.mailbox())))
+    }
+
+    editing_methods!(());
+
+    #[doc(hidden)]
+    pub fn host(&self) -> *mut c_void {
+        core::ptr::with_exposed_provenance_mut(self.stage.host)
+    }
+
+    /// Whether the pieces of a `parallel_for` are running. Rust's pieces cannot reach a context.
+    #[doc(hidden)]
+    pub fn is_splitting(&self) -> bool {
+        self.splitting.get()
+    }
+
+    /// For a C callback that returned an error and gave no reason, other than its last failed call.
+    #[cold]
+    pub(crate) fn fail_with_status(&mut self, status: i32) {
+        match self.last_error().cloned() {
+            Some(error) => self.fail(error),
+            None => self.fail(format_args!("its callback returned status {status}")),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn last_error(&self) -> Option<&Error> {
+        self.last_error
+            .as_ref()
+            .filter(|(position, _)| *position == self.position)
+            .map(|(_, error)| error)
+    }
+
+    #[doc(hidden)]
+    pub fn set_last_error(&mut self, error: Error) {
+        self.last_error = Some((self.position, error));
+    }
+
+    pub(crate) fn vertex(&self) -> Vertex {
+        self.stage.layout.occupant(self.position as usize)
+    }
+
+    pub(super) fn mailbox(&self) -> Mailbox<'_> {
+        Mailbox::new(self.stage.inbox, self.stage.catalogue.handles.issuer(), Some(self.vertex()))
+    }
+
+    fn editor(&self) -> Editor<'_> {
+        let step = self.stage.layout.nest.vertex(self.stage.group);
+        Editor::Node(
+            self.mailbox(),
+            step.map(|step| Node(self.stage.catalogue.records[step].handle)),
+        )
+    }
+
+    fn submit(&self, op: Op) {
+        self.mailbox().post(Request::Op(op));
+    }
+}
+
+impl fmt::Debug for Context<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("node", &self.this()).field("worker", &self.worker).finish()
+    }
+}

@@ -1,0 +1,139 @@
+//! What nodes declare that they read and write.
+
+use core::any::{Any, TypeId};
+use core::cmp::Reverse;
+
+use super::{Atom, Attached, Edits, Extension};
+use crate::frame::Mailbox;
+use crate::model::Mode;
+
+/// One declaration: a node's way of using an atom or an attachment. Declarations are counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub(crate) data: u64,
+    pub(crate) mode: Mode,
+}
+
+/// The value of an atom that only names data which the engine keeps itself.
+///
+/// A writer that ran has stored to it and changed it, unless it says otherwise with
+/// [`Context::report`](crate::Context::report) or [`unchanged`](crate::Context::unchanged).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct External;
+
+/// What a writer did to an atom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Store {
+    /// Nothing.
+    Untouched,
+    /// It stored the value that was there: later writers are due, but readers do not wake.
+    Same,
+    /// It stored another value: later writers are due, and readers wake.
+    Changed,
+}
+
+pub trait Sealed: Copy {}
+
+/// An [`Atom`] or an [`Attached`] extension.
+pub trait Data: Sealed {
+    /// What a reader gets.
+    type Ref<'a>;
+    /// What a writer gets.
+    type Mut<'a>;
+
+    /// To read it, after all its writers.
+    fn read(self) -> Access {
+        Access { data: self.bits(), mode: Mode::Read }
+    }
+
+    /// To write it, and read it too. For an atom this is priority 0; for an attachment, early.
+    fn write(self) -> Access {
+        Access { data: self.bits(), mode: Mode::Write(Reverse(0)) }
+    }
+
+    #[doc(hidden)]
+    fn bits(self) -> u64;
+    #[doc(hidden)]
+    fn value_type() -> TypeId;
+    #[doc(hidden)]
+    fn share(value: &dyn Any) -> Option<Self::Ref<'_>>;
+    #[doc(hidden)]
+    fn lend<'a>(
+        self,
+        value: &'a mut dyn Any,
+        mailbox: Option<Mailbox<'a>>,
+    ) -> Option<Self::Mut<'a>>;
+}
+
+impl<T> Atom<T> {
+    /// To write it after the writers of lower priority. Equal priorities go by creation.
+    pub fn write_at(self, priority: i32) -> Access {
+        Access { data: self.0, mode: Mode::Write(Reverse(priority)) }
+    }
+
+    /// To read it inside a loop without waiting for the loop's own writers. A change repeats the loop.
+    pub fn feedback(self) -> Access {
+        Access { data: self.0, mode: Mode::Feedback }
+    }
+}
+
+impl<E> Attached<E> {
+    /// To write it after all its early writers, and before its readers.
+    pub fn write_late(self) -> Access {
+        Access { data: self.0, mode: Mode::LATE }
+    }
+}
+
+impl<T> Sealed for Atom<T> {}
+
+impl<T: 'static> Data for Atom<T> {
+    type Ref<'a> = &'a T;
+    type Mut<'a> = &'a mut T;
+
+    fn bits(self) -> u64 {
+        self.0
+    }
+
+    fn value_type() -> TypeId {
+        TypeId::of::<T>()
+    }
+
+    #[inline]
+    fn share(value: &dyn Any) -> Option<&T> {
+        value.downcast_ref()
+    }
+
+    #[inline]
+    fn lend<'a>(self, value: &'a mut dyn Any, _: Option<Mailbox<'a>>) -> Option<&'a mut T> {
+        value.downcast_mut()
+    }
+}
+
+impl<E> Sealed for Attached<E> {}
+
+impl<E: Extension> Data for Attached<E> {
+    type Ref<'a> = E::View<'a>;
+    type Mut<'a> = E::Guard<'a>;
+
+    fn bits(self) -> u64 {
+        self.0
+    }
+
+    fn value_type() -> TypeId {
+        TypeId::of::<E>()
+    }
+
+    fn share(value: &dyn Any) -> Option<E::View<'_>> {
+        value.downcast_ref::<E>()?.view()
+    }
+
+    fn lend<'a>(
+        self,
+        value: &'a mut dyn Any,
+        mailbox: Option<Mailbox<'a>>,
+    ) -> Option<E::Guard<'a>> {
+        Some(value.downcast_mut::<E>()?.guard(mailbox.map(|mailbox| Edits::new(self, mailbox))))
+    }
+}

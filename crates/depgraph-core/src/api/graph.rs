@@ -1,0 +1,217 @@
+//! The front door.
+
+use alloc::{format, vec::Vec};
+use core::{any::Any, ffi::c_void, fmt, time::Duration};
+
+use super::editing::{Editor, editing_methods};
+use super::{
+    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Node, NodeBuilder, Order,
+    Ticks,
+};
+use crate::frame::{Frame, Request};
+use crate::model::{Copier, Model, New, Op, Value};
+use crate::order::Way;
+use crate::plan::Group;
+use crate::{Error, JobSystem, Workers};
+
+/// Nodes, what they depend on, and the order that follows from it.
+///
+/// The order is kept up under every edit, so a frame never sorts. A node runs at most once a
+/// frame (groups aside), after all that it depends on. After warm-up, a frame with no edits and
+/// no errors allocates nothing. A graph holds up to 2²⁶ nodes and atoms, and as many edges.
+///
+/// Between [`begin`](Self::begin) and [`end`](Self::end), marks and locks count at once. Other
+/// edits are queued and return `Ok`, and `end` reports those that it refuses.
+#[derive(Default)]
+pub struct Graph {
+    pub(crate) model: Model,
+    frame: Frame,
+}
+
+impl Graph {
+    /// An empty graph that runs on the calling thread.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    editing_methods!(Result<(), Error>, mut);
+
+    /// Runs a whole frame.
+    ///
+    /// A node that fails or panics stays due, and all that depends on it is skipped. The rest of
+    /// the frame still runs, and the error lists every failure and every refused edit.
+    pub fn run(&mut self) -> Result<(), Error> {
+        self.frame.run(&mut self.model, None)
+    }
+
+    /// [`run`](Self::run), lending `world` to pinned nodes.
+    pub fn run_with(&mut self, world: &mut impl Any) -> Result<(), Error> {
+        self.frame.run(&mut self.model, Some(world))
+    }
+
+    /// Opens a frame that is run in steps, by [`pull`](Self::pull).
+    pub fn begin(&mut self) -> Result<(), Error> {
+        self.frame.begin(&mut self.model)
+    }
+
+    /// Settles `targets` and all that they depend on, and touches nothing else.
+    ///
+    /// What is settled does not run again in this frame. A member stands for its whole group.
+    pub fn pull(&mut self, targets: &[Node]) -> Result<(), Error> {
+        self.frame.pull(&mut self.model, Some(targets), None)
+    }
+
+    /// [`pull`](Self::pull), lending `world` to pinned nodes.
+    pub fn pull_with(&mut self, targets: &[Node], world: &mut impl Any) -> Result<(), Error> {
+        self.frame.pull(&mut self.model, Some(targets), Some(world))
+    }
+
+    /// Settles all that earlier pulls have not.
+    pub fn pull_rest(&mut self) -> Result<(), Error> {
+        self.frame.pull(&mut self.model, None, None)
+    }
+
+    /// [`pull_rest`](Self::pull_rest), lending `world` to pinned nodes.
+    pub fn pull_rest_with(&mut self, world: &mut impl Any) -> Result<(), Error> {
+        self.frame.pull(&mut self.model, None, Some(world))
+    }
+
+    /// Closes the frame and applies its queued edits. What was not pulled stays due.
+    pub fn end(&mut self) -> Result<(), Error> {
+        self.frame.end(&mut self.model)
+    }
+
+    /// Lends the graph threads. With every dependency declared, results stay the same.
+    pub fn set_job_system(&mut self, job_system: impl JobSystem) -> Result<(), Error> {
+        self.frame.forbid("change the job system")?;
+        self.frame.workers = Workers::new(job_system);
+        self.model.refresh_attachments(&self.frame.workers);
+        Ok(())
+    }
+
+    /// How many threads may run nodes at once. Worker indices are below this.
+    pub fn workers(&self) -> usize {
+        self.frame.workers.count()
+    }
+
+    /// Makes the order canonical: by depth, then by creation, whatever the history of edits.
+    pub fn compact(&mut self) -> Result<(), Error> {
+        self.frame.forbid("compact the graph")?;
+        self.model.schedule.compact();
+        Ok(())
+    }
+
+    /// The order in which nodes run. The same edits give the same order on every machine.
+    pub fn order(&self) -> Order {
+        Order::of(&self.model)
+    }
+
+    /// The nodes and groups that a pull of `targets` would leave alone, in running order.
+    pub fn unneeded(&self, targets: &[Node]) -> Result<Vec<Node>, Error> {
+        let layout = &self.model.schedule.layout;
+        let outermost =
+            |node| self.model.node(node).map(|vertex| layout.nest.member_of(Group::ROOT, vertex));
+        let targets = targets.iter().copied().map(outermost).collect::<Result<Vec<_>, _>>()?;
+        let needed = layout.order.closure(targets.into_iter().flatten(), Way::Backward);
+        let is_unneeded = |&node: &Node| matches!(outermost(node), Ok(Some(vertex)) if !needed.contains(vertex.index()));
+        Ok(self.order().nodes().iter().copied().filter(is_unneeded).collect())
+    }
+
+    /// The loops that reached their limit in the last frame, in creation order. They go on in the next.
+    pub fn unsettled(&self) -> impl Iterator<Item = Node> {
+        let nest = &self.model.schedule.layout.nest;
+        let loops =
+            self.model.schedule.status.unsettled.iter().filter_map(|&group| nest.vertex(group));
+        loops.map(|vertex| Node(self.model.records[vertex].handle))
+    }
+
+    /// What a fixed step has done.
+    pub fn ticks(&self, step: Node) -> Result<Ticks, Error> {
+        self.model.catalogue().ticks(step)
+    }
+
+    /// Whether the handle names a node or group of this graph.
+    pub fn contains(&self, node: Node) -> bool {
+        self.model.node(node).is_ok()
+    }
+
+    /// A node's or a group's name.
+    pub fn name(&self, node: Node) -> Result<&str, Error> {
+        Ok(&self.model.records[self.model.node(node)?].name)
+    }
+
+    /// An atom's value, or the readers' view of an attachment that has no unsettled changes.
+    pub fn get<D: Data>(&self, data: D) -> Result<D::Ref<'_>, Error> {
+        let (vertex, value) = self.model.value(data.bits())?;
+        D::share(value).ok_or_else(|| self.model.catalogue().unreadable(vertex))
+    }
+
+    /// An atom's value, or the guard through which an attachment is edited.
+    ///
+    /// For an atom this counts as a store and a change before its first writer.
+    pub fn get_mut<D: Data>(&mut self, data: D) -> Result<D::Mut<'_>, Error> {
+        let vertex = self.model.writable(data.bits())?;
+        if !self.model.records[vertex].value().is_some_and(|value| value.is(D::value_type())) {
+            return Err(self.model.catalogue().unreadable(vertex));
+        }
+        let (value, issuer) = self.model.store_from_outside(vertex);
+        let lent = value.and_then(|value| data.lend(value, self.frame.mailbox(issuer)));
+        lent.ok_or_else(|| Error::invalid("the handle is of another type"))
+    }
+
+    /// Stores a value in an atom, which counts as a change.
+    pub fn set<T: 'static>(&mut self, atom: Atom<T>, value: T) -> Result<(), Error> {
+        self.get_mut(atom).map(|slot| *slot = value)
+    }
+
+    /// Takes over an extension, such as a scene, so that nodes can declare it.
+    pub fn attach<E: Extension>(&mut self, name: &str, extension: E) -> Result<Attached<E>, Error> {
+        self.frame.forbid("attach")?;
+        let handle = self.editor().create(name.into(), None, New::attachment(extension))?;
+        self.model.refresh_attachments(&self.frame.workers);
+        Ok(Attached::from_bits(handle))
+    }
+
+    /// Gives an extension back, and drops every declaration of it.
+    pub fn detach<E: Extension>(&mut self, attached: Attached<E>) -> Result<E, Error> {
+        self.frame.forbid("detach")?;
+        let mut extension: E = self.model.detach(attached.0)?;
+        extension.set_workers(&Workers::default());
+        Ok(extension)
+    }
+
+    /// A pointer that [`Context::host`](crate::Context::host) gives back, for the C ABI.
+    #[doc(hidden)]
+    pub fn set_host(&mut self, host: *mut c_void) {
+        self.frame.host = host.expose_provenance();
+    }
+
+    /// Whether a frame has begun and not ended.
+    pub fn is_in_frame(&self) -> bool {
+        self.frame.is_open()
+    }
+
+    fn editor(&mut self) -> Editor<'_> {
+        Editor::Graph(self)
+    }
+
+    pub(crate) fn submit(&mut self, op: Op) -> Result<(), Error> {
+        let is_mark = matches!(op, Op::Edit(edit) if edit.is_mark() && !self.model.handles.is_pending(edit.handles().0));
+        if let Some(mailbox) = self.frame.mailbox(self.model.handles.issuer()) {
+            if is_mark {
+                return self.model.apply(op);
+            }
+            mailbox.post(Request::Op(op));
+            return Ok(());
+        }
+        let result = self.model.apply(op);
+        self.model.finish_edits();
+        result
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Graph").field(&format!("{}", self.order())).finish()
+    }
+}

@@ -1,0 +1,22 @@
+//! What users hold and call: thin fronts for the model and the frame.
+
+mod borrow;
+mod builder;
+mod context;
+mod data;
+mod edit;
+mod editing;
+mod extension;
+mod graph;
+mod handle;
+mod order;
+
+pub use borrow::{Borrow, Mut};
+pub use builder::NodeBuilder;
+pub use context::{Context, Ticks};
+pub use data::{Access, Data, External, Store};
+pub use edit::Edit;
+pub use extension::{Edits, Extension};
+pub use graph::Graph;
+pub use handle::{AnyAtom, Atom, Attached, Node};
+pub use order::Order;

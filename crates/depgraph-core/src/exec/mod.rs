@@ -1,0 +1,16 @@
+//! Deciding what may run now. It knows neither atoms nor scenes, and starts no thread.
+//!
+//! A [`Sweep`] is a state machine: workers take a [`Batch`] from it, run that, and hand it back.
+//! One worker or many, it is the same machine.
+
+mod batch;
+mod cost;
+mod laps;
+mod runs;
+mod singles;
+mod sweep;
+mod window;
+
+pub(crate) use batch::{Batch, Outcome};
+pub(crate) use cost::is_costly;
+pub(crate) use sweep::{Observer, Sweep};

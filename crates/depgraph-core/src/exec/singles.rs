@@ -1,0 +1,111 @@
+//! The vertices that are started one by one: costly nodes, loops, and whatever waited for those.
+
+use alloc::{collections::VecDeque, vec::Vec};
+
+use super::batch::Single;
+use super::laps::{self, Turn};
+use super::window::Window;
+use crate::plan::{Flags, Scope, Wave};
+use crate::storage::Vertex;
+
+/// This many cheap singles are worth another worker.
+const CHEAP_PER_WORKER: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Singles {
+    pub window: Window,
+    /// Those that the sweep has reached and that are not finished. A loop counts as one.
+    pub unfinished: usize,
+    pub running: usize,
+    pub costly_running: usize,
+    cheap: VecDeque<Vertex>,
+    costly: VecDeque<Vertex>,
+    pinned: VecDeque<Vertex>,
+    freed: Vec<Vertex>,
+}
+
+impl Singles {
+    pub fn reserve(&mut self, vertices: usize) {
+        self.window.reserve(vertices);
+        self.freed.reserve(vertices);
+        for queue in [&mut self.cheap, &mut self.costly, &mut self.pinned] {
+            queue.reserve(vertices);
+        }
+    }
+
+    /// Whether one is ready that any worker may take.
+    #[inline]
+    pub fn has_ready(&self) -> bool {
+        !self.cheap.is_empty() || !self.costly.is_empty()
+    }
+
+    /// How many workers the ready ones could keep busy.
+    #[inline]
+    pub fn surplus(&self) -> usize {
+        self.costly.len() + self.cheap.len() / CHEAP_PER_WORKER
+    }
+
+    /// Starts a due vertex that the sweep has just reached.
+    pub fn start(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>, vertex: Vertex) {
+        self.unfinished += 1;
+        self.window.open(vertex);
+        self.freed.push(vertex);
+        self.launch_freed(wave, scope);
+    }
+
+    /// Cheap ones go first, because they soon free more work.
+    #[inline]
+    pub fn take(&mut self, wave: &Wave<'_>, is_caller: bool) -> Option<Single> {
+        if self.unfinished == 0 {
+            return None;
+        }
+        let pinned = if is_caller { self.pinned.pop_front() } else { None };
+        let vertex =
+            pinned.or_else(|| self.cheap.pop_front()).or_else(|| self.costly.pop_front())?;
+        let costly = wave.status.flags(vertex).contains(Flags::COSTLY);
+        self.running += 1;
+        self.costly_running += usize::from(costly);
+        Some(Single { vertex, costly })
+    }
+
+    pub fn finish(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>, single: Single) {
+        self.running -= 1;
+        self.costly_running -= usize::from(single.costly);
+        let home = wave.layout.nest.home(single.vertex);
+        let in_loop = wave.layout.nest.is_loop(home);
+        let turn = if in_loop { laps::advance(wave, home) } else { Turn::Finished(single.vertex) };
+        self.follow(wave, turn);
+        self.launch_freed(wave, scope);
+    }
+
+    fn launch_freed(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>) {
+        while let Some(vertex) = self.freed.pop() {
+            let position = wave.layout.seat(vertex).map(|seat| seat.position as usize);
+            let is_due =
+                position.is_some_and(|at| wave.status.due.contains(at) && scope.contains(at));
+            let turn = if !is_due || wave.status.flags(vertex).intersects(Flags::SKIP) {
+                Turn::Finished(vertex)
+            } else if let Some(group) = wave.layout.nest.owned(vertex) {
+                laps::begin(wave, vertex, group);
+                laps::advance(wave, group)
+            } else {
+                Turn::Member(vertex)
+            };
+            self.follow(wave, turn);
+        }
+    }
+
+    fn follow(&mut self, wave: &mut Wave<'_>, turn: Turn) {
+        match turn {
+            Turn::Member(vertex) => match wave.status.flags(vertex) {
+                flags if flags.contains(Flags::PINNED) => self.pinned.push_back(vertex),
+                flags if flags.contains(Flags::COSTLY) => self.costly.push_back(vertex),
+                _ => self.cheap.push_back(vertex),
+            },
+            Turn::Finished(vertex) => {
+                self.unfinished -= 1;
+                self.window.close(wave, vertex, &mut self.freed);
+            }
+        }
+    }
+}

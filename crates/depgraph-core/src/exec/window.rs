@@ -1,0 +1,156 @@
+//! Letting the sweep pass nodes that are still running.
+//!
+//! Before the sweep leaves an unfinished vertex behind, it *covers* it: each dependent gets a
+//! hold. A held vertex is *parked* when the sweep reaches it, is covered in its turn, and starts
+//! when its last hold goes. The holds are limited, as a processor's reorder buffer is, so that a
+//! wide layer of cheap nodes waits for its level rather than being tracked one by one.
+
+use alloc::{collections::BinaryHeap, vec::Vec};
+use core::cmp::Reverse;
+
+use crate::order::{Kind, Way};
+use crate::plan::{Flags, Layout, Wave};
+use crate::storage::{Table, Vertex};
+
+const CAPACITY: usize = 8192;
+/// A hold on a costly node weighs 1. One on a cheap node costs more than that node does.
+const CHEAP_WEIGHT: usize = 16;
+
+#[derive(Default)]
+struct Row {
+    holds: u32,
+    /// What its holds on others weigh; zero unless it is covered.
+    weight: u16,
+    unfinished: bool,
+    expected: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Window {
+    rows: Table<Row>,
+    uncovered: Vec<Vertex>,
+    /// The vertices ahead that have had a hold, by level.
+    expected: BinaryHeap<Reverse<(i32, Vertex)>>,
+    stack: Vec<Vertex>,
+    weight: usize,
+}
+
+fn dependents(layout: &Layout, vertex: Vertex) -> impl Iterator<Item = Vertex> {
+    layout.order.neighbours(vertex, Way::Forward, Kind::ORDER)
+}
+
+impl Window {
+    /// Makes room for the worst case, so that thread timing never decides whether a frame allocates.
+    pub fn reserve(&mut self, vertices: usize) {
+        self.clear();
+        self.rows.grow(vertices);
+        self.uncovered.reserve(vertices);
+        self.expected.reserve(vertices);
+        self.stack.reserve(vertices.min(CAPACITY));
+    }
+
+    /// For when nothing is unfinished.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.uncovered.clear();
+        while let Some(Reverse((_, vertex))) = self.expected.pop() {
+            self.rows[vertex].expected = false;
+        }
+    }
+
+    pub fn open(&mut self, vertex: Vertex) {
+        self.rows[vertex].unfinished = true;
+        self.uncovered.push(vertex);
+    }
+
+    /// Covers every unfinished vertex, or says that there is no room to.
+    pub fn cover(&mut self, wave: &Wave<'_>) -> bool {
+        while let Some(&vertex) = self.uncovered.last() {
+            if self.rows[vertex].unfinished {
+                let Some(weight) = self.weigh(wave, vertex, CAPACITY - self.weight) else {
+                    return false;
+                };
+                self.rows[vertex].weight = weight as u16;
+                self.weight += weight;
+                self.hold_dependents(wave.layout, vertex);
+            }
+            self.uncovered.pop();
+        }
+        true
+    }
+
+    #[inline]
+    pub fn next_level(&self) -> Option<i32> {
+        self.expected.peek().map(|&Reverse((level, _))| level)
+    }
+
+    /// Parks the held vertices of the level that the sweep enters, and returns how many.
+    #[inline]
+    pub fn park(&mut self, wave: &mut Wave<'_>, level: i32) -> usize {
+        let mut parked = 0;
+        while self.next_level() == Some(level)
+            && let Some(Reverse((_, vertex))) = self.expected.pop()
+        {
+            self.rows[vertex].expected = false;
+            if self.rows[vertex].holds > 0 {
+                wave.status.set(wave.layout, vertex, Flags::PARKED, true);
+                self.open(vertex);
+                parked += 1;
+            }
+        }
+        parked
+    }
+
+    /// Drops a finished vertex's holds, and appends the parked vertices that this frees.
+    pub fn close(&mut self, wave: &mut Wave<'_>, vertex: Vertex, freed: &mut Vec<Vertex>) {
+        self.rows[vertex].unfinished = false;
+        let weight = core::mem::take(&mut self.rows[vertex].weight);
+        self.weight -= usize::from(weight);
+        let mut next = (weight > 0).then_some(vertex);
+        while let Some(holder) = next {
+            for dependent in dependents(wave.layout, holder) {
+                self.rows[dependent].holds -= 1;
+                if self.rows[dependent].holds > 0 {
+                } else if wave.layout.seat(dependent).is_none() {
+                    self.stack.push(dependent);
+                } else if wave.status.flags(dependent).contains(Flags::PARKED) {
+                    wave.status.set(wave.layout, dependent, Flags::PARKED, false);
+                    freed.push(dependent);
+                }
+            }
+            next = self.stack.pop();
+        }
+    }
+
+    /// A junction has no seat to be parked on, so a hold passes straight through it.
+    fn hold_dependents(&mut self, layout: &Layout, vertex: Vertex) {
+        let mut next = Some(vertex);
+        while let Some(holder) = next {
+            for dependent in dependents(layout, holder) {
+                let row = &mut self.rows[dependent];
+                row.holds += 1;
+                match layout.seat(dependent) {
+                    None if row.holds == 1 => self.stack.push(dependent),
+                    Some(seat) if !row.expected => {
+                        row.expected = true;
+                        self.expected.push(Reverse((seat.level, dependent)));
+                    }
+                    _ => {}
+                }
+            }
+            next = self.stack.pop();
+        }
+    }
+
+    fn weigh(&self, wave: &Wave<'_>, vertex: Vertex, room: usize) -> Option<usize> {
+        let layout = wave.layout;
+        let direct =
+            |to| if wave.status.flags(to).contains(Flags::COSTLY) { 1 } else { CHEAP_WEIGHT };
+        let add = |sum: usize, weight: usize| Some(sum + weight).filter(|&sum| sum <= room);
+        dependents(layout, vertex).try_fold(0, |sum, dependent| match layout.seat(dependent) {
+            Some(_) => add(sum, direct(dependent)),
+            None if self.rows[dependent].holds > 0 => add(sum, 1),
+            None => dependents(layout, dependent).map(direct).try_fold(add(sum, 1)?, add),
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! What nodes ask for while they run, and carrying it out afterwards.
+
+use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::{any::Any, marker::PhantomData};
+
+use crate::model::{Label, Model, Op};
+use crate::panic::{contain, describe};
+use crate::plan::Group;
+use crate::storage::{Issuer, Lock, Vertex};
+use crate::{Error, ErrorKind, Node};
+
+type ExtensionEdit = Box<dyn FnOnce(&mut dyn Any) -> Result<(), Error> + Send>;
+
+pub(crate) enum Request {
+    Op(Op),
+    /// For the attachment with this handle.
+    Extension(u64, ExtensionEdit),
+    Failure(String),
+    /// An unlock that took effect at once. Whether there was a lock is known only at the end.
+    Unlocked(Node),
+    /// A problem that only waits to be reported in its turn.
+    Problem(Error),
+    Done,
+}
+
+pub(super) struct Letter {
+    pub request: Request,
+    /// The node that asked, or `None` for the caller. Good only until the letter is delivered.
+    pub sender: Option<Vertex>,
+    signature: Node,
+    /// The sender's place in the order, then the letter's among those of that place.
+    pub rank: ((i32, u32), usize),
+    /// It comes from a tick, and has had to wait for the end of the frame.
+    pub is_late: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Inbox {
+    letters: Lock<Vec<Letter>>,
+    /// Spares the lock when there is nothing new. Written only under it.
+    has_unread: AtomicBool,
+    has_any: AtomicBool,
+}
+
+/// One sender's way into the inbox. It stays on its thread, so that its letters have one order.
+#[derive(Clone, Copy)]
+pub struct Mailbox<'a> {
+    inbox: &'a Inbox,
+    pub(crate) issuer: &'a Issuer,
+    sender: Option<Vertex>,
+    on_one_thread: PhantomData<*const ()>,
+}
+
+impl<'a> Mailbox<'a> {
+    pub(crate) fn new(inbox: &'a Inbox, issuer: &'a Issuer, sender: Option<Vertex>) -> Self {
+        Self { inbox, issuer, sender, on_one_thread: PhantomData }
+    }
+
+    pub(crate) fn post(self, request: Request) {
+        let letter = Letter {
+            request,
+            sender: self.sender,
+            signature: Node(0),
+            rank: Default::default(),
+            is_late: false,
+        };
+        self.inbox.letters.with(|letters| {
+            letters.push(letter);
+            self.inbox.has_unread.store(true, Relaxed);
+            self.inbox.has_any.store(true, Relaxed);
+        });
+    }
+}
+
+impl Inbox {
+    /// Shows `each` the letters from index `read` on, and moves that index past them.
+    #[inline]
+    pub(super) fn read(&self, read: &mut usize, each: impl FnMut(&mut Letter)) {
+        if self.has_unread.load(Relaxed) {
+            self.letters.with(|letters| {
+                self.has_unread.store(false, Relaxed);
+                letters[*read..].iter_mut().for_each(each);
+                *read = letters.len();
+            });
+        }
+    }
+
+    /// Moves the letters to `pile`, signed, and ranked by their senders' places in `group`.
+    pub(super) fn deliver(&mut self, model: &Model, group: Group, pile: &mut Vec<Letter>) {
+        if !core::mem::take(self.has_any.get_mut()) {
+            return;
+        }
+        self.letters.with(|letters| {
+            for mut letter in
+                letters.drain(..).filter(|letter| !matches!(letter.request, Request::Done))
+            {
+                if let Some(sender) = letter.sender.take() {
+                    letter.signature = Node(model.records[sender].handle);
+                    letter.rank = (model.schedule.layout.rank(sender, group), pile.len());
+                }
+                pile.push(letter);
+            }
+        });
+    }
+}
+
+/// Puts letters in the order of their senders, whatever the timing of threads was.
+pub(super) fn sort(letters: &mut [Letter]) {
+    letters.sort_unstable_by_key(|letter| letter.rank);
+}
+
+impl Letter {
+    /// A problem of a tick, for the frame to report.
+    pub fn of_problem(problem: Error) -> Self {
+        Self {
+            request: Request::Problem(problem),
+            sender: None,
+            signature: Node(0),
+            rank: Default::default(),
+            is_late: false,
+        }
+    }
+
+    pub fn is_report(&self) -> bool {
+        matches!(self.request, Request::Failure(_) | Request::Problem(_))
+    }
+
+    pub fn carry_out(self, model: &mut Model) -> Result<(), Error> {
+        let result = match self.request {
+            Request::Done => Ok(()),
+            Request::Problem(problem) => return Err(problem),
+            Request::Failure(reason) => {
+                let message = format!("{} failed: {reason}", name(model, self.signature));
+                return Err(Error::new(ErrorKind::Failed, message).with_nodes(vec![self.signature]));
+            }
+            // What it refers to was removed by a later tick. In a frame of its own, it would have
+            // been applied and then undone by that removal.
+            Request::Op(Op::Edit(edit)) if self.is_late && is_buried(model, edit.handles().1) => {
+                Ok(())
+            }
+            Request::Op(op) => model.apply(op),
+            Request::Unlocked(node) => check_unlock(model, node),
+            Request::Extension(handle, edit) => edit_attachment(model, handle, edit),
+        };
+        result.map_err(|error| match self.signature {
+            Node(0) => error.at("a queued edit was refused"),
+            sender => error.at(format_args!("an edit by {} was refused", name(model, sender))),
+        })
+    }
+}
+
+fn check_unlock(model: &mut Model, node: Node) -> Result<(), Error> {
+    let Some(vertex) = model.handles.get(node.0) else { return Ok(()) };
+    if model.schedule.status.traits[vertex].locks >= 0 {
+        return Ok(());
+    }
+    model.schedule.status.add_locks(&model.schedule.layout, vertex, 1);
+    Err(model.not_locked(vertex))
+}
+
+fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Result<(), Error> {
+    let (vertex, _) = model.catalogue().attachment(handle)?;
+    let Some(value) = model.records[vertex].value_mut() else { return Ok(()) };
+    contain(|| edit(value.get_mut()))
+        .unwrap_or_else(|payload| Err(Error::new(ErrorKind::Failed, describe(&payload))))
+}
+
+fn is_buried(model: &Model, handle: u64) -> bool {
+    handle != 0
+        && model.handles.get(handle).is_none()
+        && model.graveyard.iter().any(|record| record.handle == handle)
+}
+
+/// A sender's name, also if it has just been removed.
+fn name(model: &Model, node: Node) -> Label<'_> {
+    let alive = model.handles.get(node.0).map(|vertex| &model.records[vertex]);
+    let record = alive.or_else(|| model.graveyard.iter().rfind(|record| record.handle == node.0));
+    Label(record.map_or("", |record| &record.name))
+}

@@ -1,0 +1,154 @@
+//! A frame: begin, pulls, end.
+
+mod effects;
+mod inbox;
+mod stage;
+mod ticks;
+
+use alloc::{format, vec::Vec};
+use core::any::Any;
+use core::mem::take;
+
+use crate::exec::Sweep;
+use crate::model::{Model, Role};
+use crate::order::Reach;
+use crate::plan::{Group, Pulls};
+use crate::storage::Issuer;
+use crate::{Error, Node, Workers};
+pub use inbox::Mailbox;
+pub(crate) use inbox::Request;
+use inbox::{Inbox, Letter};
+pub(crate) use stage::Stage;
+
+type World<'a> = Option<&'a mut (dyn Any + 'static)>;
+
+#[derive(Default)]
+pub(crate) struct Frame {
+    pub workers: Workers,
+    /// An address that the C ABI wants back in its callbacks.
+    pub host: usize,
+    is_open: bool,
+    pulls: Pulls,
+    /// The graph's own sweep, and that of the fixed step at which it stands.
+    sweeps: [Sweep; 2],
+    reach: Reach,
+    inbox: Inbox,
+    /// The requests that wait for the end of the frame, in the order in which they are applied.
+    queued: Vec<Letter>,
+    /// Those of the current tick.
+    ticked: Vec<Letter>,
+    problems: Vec<Error>,
+}
+
+impl Frame {
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn forbid(&self, action: &str) -> Result<(), Error> {
+        if self.is_open {
+            return Err(Error::invalid(format!(
+                "cannot {action} during a frame; call `end` first"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Where the caller's edits go between pulls; `None` between frames.
+    pub fn mailbox<'a>(&'a self, issuer: &'a Issuer) -> Option<Mailbox<'a>> {
+        self.is_open.then(|| Mailbox::new(&self.inbox, issuer, None))
+    }
+
+    pub fn run(&mut self, model: &mut Model, world: World<'_>) -> Result<(), Error> {
+        self.begin(model)?;
+        self.settle(model, true, world);
+        self.end(model)
+    }
+
+    pub fn begin(&mut self, model: &mut Model) -> Result<(), Error> {
+        self.forbid("begin a frame")?;
+        model.refresh_attachments(&self.workers);
+        model.schedule.tidy_loops();
+        model.schedule.status.forget_unsettled();
+        model.changes.pass += 1;
+        for &step in model.accumulators.keys() {
+            if let Role::Step(ticks) = &mut model.records[step].role {
+                ticks.in_frame = 0;
+            }
+        }
+        self.pulls.begin_frame(&model.schedule.layout);
+        self.is_open = true;
+        Ok(())
+    }
+
+    /// With no `targets`, pulls everything.
+    pub fn pull(
+        &mut self,
+        model: &mut Model,
+        targets: Option<&[Node]>,
+        world: World<'_>,
+    ) -> Result<(), Error> {
+        self.require_open("pull")?;
+        let listed = targets.unwrap_or_default();
+        listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
+        for &target in listed {
+            self.pulls.add_target(&model.schedule.layout, model.node(target)?);
+        }
+        self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+        model.settle_again(|layout, vertex| self.pulls.is_settled(layout, vertex));
+        self.settle(model, targets.is_none(), world);
+        Error::of_frame(take(&mut self.problems))
+    }
+
+    pub fn end(&mut self, model: &mut Model) -> Result<(), Error> {
+        self.require_open("end a frame")?;
+        self.is_open = false;
+        model.schedule.wave().pardon(Group::ROOT);
+        model.copy_previous(Group::ROOT, &mut self.problems);
+        self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+        for letter in self.queued.drain(..) {
+            self.problems.extend(letter.carry_out(model).err());
+        }
+        let problems = take(&mut self.problems);
+        model.finish_edits();
+        Error::of_frame(problems)
+    }
+
+    fn require_open(&self, action: &str) -> Result<(), Error> {
+        if !self.is_open {
+            return Err(Error::invalid(format!(
+                "cannot {action}: no frame is open; call `begin` first"
+            )));
+        }
+        Ok(())
+    }
+
+    /// One pull: the sweep, with each fixed step at its place.
+    fn settle(&mut self, model: &mut Model, everything: bool, mut world: World<'_>) {
+        let (first, workers) = (self.queued.len(), self.workers.clone());
+        self.start_sweep(model, Group::ROOT);
+        workers.then_wait(|| {
+            loop {
+                self.sweep(model, Group::ROOT, everything, world.as_deref_mut());
+                self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+                let Some(step) = self.sweeps[0].take_step() else { break };
+                self.run_ticks(model, step, world.as_deref_mut());
+            }
+        });
+        self.pulls.end_pull(everything);
+        inbox::sort(&mut self.queued[first..]);
+        let reports = self.queued.extract_if(first.., |letter| letter.is_report());
+        self.problems.extend(reports.filter_map(|letter| letter.carry_out(model).err()));
+        let layout = &model.schedule.layout;
+        let born =
+            |&group: &Group| layout.nest.vertex(group).map(|vertex| layout.order.born(vertex));
+        model.schedule.status.unsettled.sort_unstable_by_key(born);
+    }
+
+    fn start_sweep(&mut self, model: &Model, group: Group) {
+        let (layout, has_clock) = (&model.schedule.layout, self.workers.now().is_some());
+        let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
+        sweep.begin(layout, group, self.workers.count(), has_clock);
+        sweep.may_overtake &= group != Group::ROOT || !self.pulls.is_reshaped(layout);
+    }
+}

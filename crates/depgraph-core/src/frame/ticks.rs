@@ -1,0 +1,126 @@
+//! Running a fixed step, each tick of which is a frame for its members.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::inbox::{self, Letter, Request};
+use super::{Frame, World};
+use crate::model::{Accumulator, Model, New, Op, Role};
+use crate::plan::{Flags, Group};
+use crate::storage::Vertex;
+use crate::{Edit, Ticks};
+
+impl Frame {
+    pub(super) fn run_ticks(&mut self, model: &mut Model, step: Vertex, mut world: World<'_>) {
+        let group = model.schedule.layout.nest.owned(step).unwrap_or_default();
+        if model.schedule.status.flags(step).intersects(Flags::SKIP) {
+            return;
+        }
+        let (count, fraction) =
+            model.accumulators.get_mut(&step).map(Accumulator::drain).unwrap_or_default();
+        publish(model, step, |ticks| ticks.fraction = fraction);
+        model.schedule.wave().open(step, group);
+        model.schedule.status.group(group).lap.changed = false;
+
+        let mut edited = false;
+        for _ in 0..count {
+            let mut problems = Vec::new();
+            model.copy_previous(group, &mut problems);
+            self.ticked.extend(problems.into_iter().map(Letter::of_problem));
+            model.changes.pass += 1;
+            self.start_sweep(model, group);
+            self.sweep(model, group, true, world.as_deref_mut());
+            model.schedule.wave().pardon(group);
+            edited |= self.end_tick(model, step, group);
+            publish(model, step, |ticks| {
+                (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)
+            });
+        }
+        model.changes.pass += 1;
+
+        if model.schedule.status.group(group).lap.changed {
+            model.schedule.wave().spread(step);
+        }
+        if edited {
+            self.sweeps[0].may_overtake &= !self.pulls.is_reshaped(&model.schedule.layout);
+            self.sweeps[0].make_room(&model.schedule.layout);
+            model.settle_again(|layout, settle| {
+                self.pulls.is_settled(layout, settle)
+                    || layout.rank(settle, Group::ROOT) < layout.rank(step, Group::ROOT)
+            });
+        }
+    }
+
+    /// Applies the tick's edits that stay inside the step, passes the rest on to the frame, and
+    /// says whether it applied any.
+    fn end_tick(&mut self, model: &mut Model, step: Vertex, group: Group) -> bool {
+        self.inbox.deliver(model, group, &mut self.ticked);
+        inbox::sort(&mut self.ticked);
+        let (place, mut edited) = (model.schedule.layout.rank(step, Group::ROOT), false);
+        let mut ticked = take(&mut self.ticked);
+        model.tick = Some(group);
+        for letter in ticked.drain(..) {
+            let passed_on = if stays_inside(model, group, &letter.request) {
+                edited |= !letter.is_report();
+                letter.carry_out(model).err().map(Letter::of_problem)
+            } else {
+                Some(letter)
+            };
+            if let Some(mut letter) = passed_on {
+                (letter.rank, letter.is_late) = ((place, self.queued.len()), true);
+                self.queued.push(letter);
+            }
+        }
+        model.tick = None;
+        model.schedule.tidy_loops();
+        self.ticked = ticked;
+        edited
+    }
+}
+
+fn publish(model: &mut Model, step: Vertex, update: impl FnOnce(&mut Ticks)) {
+    if let Role::Step(ticks) = &mut model.records[step].role {
+        update(ticks);
+    }
+}
+
+/// Whether a request changes only the step's members, and names nothing that is still queued.
+fn stays_inside(model: &Model, group: Group, request: &Request) -> bool {
+    let nest = &model.schedule.layout.nest;
+    let is_member = |handle| {
+        model.handles.get(handle).is_some_and(|vertex| nest.member_of(group, vertex).is_some())
+    };
+    let is_step = |handle| model.handles.get(handle) == nest.vertex(group);
+    let exists = |handle| !model.handles.is_pending(handle);
+    let edit_stays = |edit: Edit| match (edit, edit.handles()) {
+        (Edit::RemoveAtom(_), (atom, _)) => {
+            model.handles.get(atom).is_some_and(|atom| model.user_of(atom).is_none())
+        }
+        (_, (node, other)) => is_member(node) && exists(other),
+    };
+    match request {
+        Request::Op(Op::Create(creation)) => {
+            let joins = creation.group.is_some_and(|home| is_step(home.0) || is_member(home.0));
+            match &creation.new {
+                New::Node(node) => {
+                    let inputs = node.inputs.iter().map(|input| input.0);
+                    joins
+                        && inputs.chain(node.accesses.iter().map(|access| access.data)).all(exists)
+                }
+                New::Loop { closing: Some((node, on)), .. } => is_member(node.0) && is_member(on.0),
+                New::Loop { closing: None, .. } => joins,
+                New::Atom(_) => true,
+                New::Previous(source, _) => exists(*source),
+                New::Step { .. } | New::Attachment(_) => false,
+            }
+        }
+        Request::Op(Op::Edit(edit)) => edit_stays(*edit),
+        // A batch may remove a member together with its atoms.
+        Request::Op(Op::Batch(edits)) => edits.iter().all(|&edit| match edit {
+            Edit::RemoveAtom(atom) => exists(atom.0),
+            edit => edit_stays(edit),
+        }),
+        Request::Unlocked(node) => is_member(node.0),
+        Request::Extension(..) | Request::Failure(_) | Request::Problem(_) | Request::Done => true,
+    }
+}

@@ -1,0 +1,181 @@
+//! Lowering atoms: a chain of writers, a junction, and the readers.
+
+use alloc::{boxed::Box, collections::BTreeMap, format, vec, vec::Vec};
+use core::any::{Any, TypeId};
+
+use super::chain::{Chain, Turn};
+use super::{Copier, Mode, Model, Record, Role, Value};
+use crate::order::Kind;
+use crate::panic::{contain, describe};
+use crate::plan::{Flags, Group, Repeat};
+use crate::storage::{Issuer, Vertex};
+use crate::{Error, ErrorKind, External};
+
+/// Change belongs to the atom, so the edges between its writers carry none.
+const WRITE: Kind = Kind::ORDER.union(Kind::FAILURE).union(Kind::DATA);
+const READ: Kind = Kind::DEPEND.union(Kind::DATA);
+
+pub(crate) struct AtomData {
+    pub value: Value,
+    pub is_external: bool,
+    pub writers: Chain,
+    /// The writers that are in a fixed step, with that step.
+    stepped: BTreeMap<Turn, Group>,
+    /// The atom whose previous value this one holds.
+    pub source: Option<Vertex>,
+    /// The atoms that hold this one's.
+    pub previous: Vec<Vertex>,
+}
+
+impl Model {
+    pub(super) fn add_atom(
+        &mut self,
+        record: Record,
+        value: Value,
+        source: Option<Vertex>,
+    ) -> Vertex {
+        let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
+        let (is_external, writers) =
+            (value.is(TypeId::of::<External>()), Chain::new(vertex, WRITE));
+        let atom = AtomData {
+            value,
+            is_external,
+            writers,
+            stepped: BTreeMap::new(),
+            source,
+            previous: Vec::new(),
+        };
+        self.records[vertex].role = Role::Atom(Box::new(atom));
+        self.changes.add_atom(vertex);
+        vertex
+    }
+
+    pub(super) fn add_previous(
+        &mut self,
+        record: Record,
+        source: u64,
+        mut copier: Copier,
+    ) -> Result<(), Error> {
+        let (source, atom) = self.catalogue().atom(source)?;
+        let name = format!("previous {}", self.records[source].name).into();
+        let value = contain(|| copier.first_copy(atom.value.get()))
+            .map_err(|payload| {
+                Error::new(ErrorKind::Failed, describe(&payload))
+                    .at(format_args!("copying {}", self.label(source)))
+            })?
+            .ok_or_else(|| self.catalogue().unreadable(source))?;
+        let vertex = self.add_atom(Record { name, ..record }, value, Some(source));
+        self.changes.copiers.insert(vertex, copier);
+        self.records[source].atom_mut().into_iter().for_each(|atom| atom.previous.push(vertex));
+        self.house_atom(source);
+        Ok(())
+    }
+
+    pub(super) fn lower_atom(&mut self, node: Vertex, vertex: Vertex, mode: Mode, add: bool) {
+        let Mode::Write(priority) = mode else {
+            let edge =
+                (vertex, node, if mode == Mode::Read { READ } else { READ | Kind::FEEDBACK });
+            return if add { self.schedule.link(edge) } else { _ = self.schedule.unlink(edge) };
+        };
+        let Some(atom) = self.records[vertex].atom_mut() else { return };
+        let layout = &self.schedule.layout;
+        let turn = (priority.0, layout.order.born(node));
+        match layout.nest.homes(node).find(|&home| layout.nest.repeat(home) == Repeat::Step) {
+            Some(step) if add => _ = atom.stepped.insert(turn, step),
+            _ => _ = atom.stepped.remove(&turn),
+        }
+        atom.writers.splice(&mut self.schedule, turn, node, add);
+        self.journal.headroom.extend(atom.writers.headroom().filter(|_| add));
+        self.house_atom(vertex);
+    }
+
+    /// An atom lives with its last writer, and its previous values in the fixed step that copies
+    /// them. Lifting then gives every reader the right order, in whatever group it is.
+    fn house_atom(&mut self, vertex: Vertex) {
+        let Some(atom) = self.records[vertex].atom() else { return };
+        let nest = &self.schedule.layout.nest;
+        if nest.bound() == 1 {
+            return;
+        }
+        let (home, step) = match atom.source {
+            Some(_) => (nest.home(vertex), nest.home(vertex)),
+            None => (
+                atom.writers.after(None).next_back().map_or(Group::ROOT, |last| nest.home(last)),
+                atom.stepped.values().next_back().copied().unwrap_or_default(),
+            ),
+        };
+        for member in self.with_previous(vertex) {
+            let home = if member == vertex { home } else { step };
+            if self.schedule.layout.nest.home(member) != home {
+                self.schedule.set_home(member, home);
+            }
+        }
+    }
+
+    /// An atom, its previous values, theirs, and so on.
+    fn with_previous(&self, vertex: Vertex) -> Vec<Vertex> {
+        let (mut family, mut next) = (vec![vertex], 0);
+        while let Some(atom) = family.get(next).and_then(|&member| self.records[member].atom()) {
+            family.extend(&atom.previous);
+            next += 1;
+        }
+        family
+    }
+
+    /// A node that declares the atom or one of its previous values.
+    pub fn user_of(&self, vertex: Vertex) -> Option<Vertex> {
+        self.with_previous(vertex).into_iter().find_map(|member| {
+            let reader =
+                self.schedule.edges(member, crate::order::Way::Forward).next().map(|edge| edge.1);
+            reader.or_else(|| self.records[member].atom()?.writers.after(None).next())
+        })
+    }
+
+    pub(super) fn remove_atom(&mut self, handle: u64) -> Result<(), Error> {
+        let (vertex, _) = self.catalogue().atom(handle)?;
+        if let Some(user) = self.user_of(vertex) {
+            let (atom, user) = (self.label(vertex), self.label(user));
+            return Err(Error::invalid(format!(
+                "{atom} is still declared by {user}; remove that node or its declaration first"
+            )));
+        }
+        for member in self.with_previous(vertex).into_iter().rev() {
+            if self.handles.get(self.records[member].handle).is_some() {
+                self.condemn(member);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn forget_atom(&mut self, vertex: Vertex, atom: &AtomData) {
+        if let Some(source) = atom.source.and_then(|source| self.records[source].atom_mut()) {
+            source.previous.retain(|&other| other != vertex);
+        }
+        self.changes.remove_atom(vertex);
+    }
+
+    /// The vertex of an atom or attachment that may be written.
+    pub fn writable(&self, handle: u64) -> Result<Vertex, Error> {
+        let vertex = self.catalogue().datum(handle)?;
+        match self.records[vertex].atom().and_then(|atom| atom.source) {
+            None => Ok(vertex),
+            Some(source) => {
+                let message =
+                    format!("{} is read-only; write {}", self.label(vertex), self.label(source));
+                Err(Error::new(ErrorKind::Access, message))
+            }
+        }
+    }
+
+    pub fn value(&self, handle: u64) -> Result<(Vertex, &dyn Any), Error> {
+        self.catalogue().value(handle).map(|(vertex, value)| (vertex, value.get()))
+    }
+
+    /// A value for the caller to change, while no node runs.
+    pub fn store_from_outside(&mut self, vertex: Vertex) -> (Option<&mut dyn Any>, &Issuer) {
+        if let Some(atom) = self.records[vertex].atom() {
+            self.changes.store_from_outside(&mut self.schedule.wave(), vertex, atom);
+        }
+        (self.records[vertex].value_mut().map(Value::get_mut), self.handles.issuer())
+    }
+}

@@ -1,0 +1,163 @@
+//! What follows from a store to an atom: later writers, readers and previous values.
+
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use core::{any::Any, cmp::Reverse};
+
+use super::{Mode, Model, Record, Value, atoms::AtomData};
+use crate::exec::Outcome;
+use crate::panic::{contain, describe};
+use crate::plan::{Flags, Group, Wave};
+use crate::storage::{Table, Vertex};
+use crate::{Error, ErrorKind, External, Store};
+
+/// Makes and updates a previous value.
+pub(crate) struct Copier {
+    first: fn(&dyn Any) -> Option<Value>,
+    again: Box<dyn FnMut(&dyn Any, &mut dyn Any) + Send>,
+}
+
+impl Copier {
+    pub fn of_value<T: Clone + Send + Sync + 'static>() -> Self {
+        let again = |from: &dyn Any, to: &mut dyn Any| {
+            if let (Some(from), Some(to)) = (from.downcast_ref::<T>(), to.downcast_mut::<T>()) {
+                to.clone_from(from);
+            }
+        };
+        Self {
+            first: |from| from.downcast_ref::<T>().cloned().map(Value::new),
+            again: Box::new(again),
+        }
+    }
+
+    pub fn external(mut copy: impl FnMut() + Send + 'static) -> Self {
+        Self { again: Box::new(move |_, _| copy()), ..Self::of_value::<External>() }
+    }
+
+    pub(super) fn first_copy(&mut self, from: &dyn Any) -> Option<Value> {
+        let mut value = (self.first)(from)?;
+        if from.is::<External>() {
+            (self.again)(from, value.get_mut());
+        }
+        Some(value)
+    }
+}
+
+#[derive(Default)]
+struct Marks {
+    /// The last pass in which its later writers were woken, and its readers. Doing each once a
+    /// pass keeps many writers linear.
+    stored: u64,
+    changed: u64,
+    is_outdated: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Changes {
+    marks: Table<Marks>,
+    /// Goes up at each frame, and around each tick.
+    pub pass: u64,
+    pub(super) copiers: BTreeMap<Vertex, Copier>,
+    /// The previous values whose source has changed since they were copied.
+    outdated: Vec<Vertex>,
+    copying: Vec<Vertex>,
+}
+
+impl Changes {
+    pub(super) fn add_atom(&mut self, vertex: Vertex) {
+        self.marks.put(vertex, Marks::default());
+        let room = self.copiers.len() + 1;
+        self.outdated.reserve(room.saturating_sub(self.outdated.len()));
+        self.copying.reserve(room);
+    }
+
+    pub(super) fn remove_atom(&mut self, vertex: Vertex) {
+        self.copiers.remove(&vertex);
+        if self.marks[vertex].is_outdated {
+            self.outdated.retain(|&other| other != vertex);
+        }
+    }
+
+    /// Acts on what a writer did to its atoms.
+    pub fn writer_ran(
+        &mut self,
+        wave: &mut Wave<'_>,
+        records: &Table<Record>,
+        node: Vertex,
+        outcome: Outcome,
+    ) {
+        // A loop comes back to readers that it has already run, so there every store counts.
+        let in_loop = wave.layout.nest.is_loop(wave.layout.nest.home(node));
+        for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
+            let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
+            let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
+                continue;
+            };
+            let store = recorded.unwrap_or(match (atom.is_external, outcome) {
+                (false, _) => Store::Untouched,
+                (true, Outcome::Unchanged) => Store::Same,
+                (true, _) => Store::Changed,
+            });
+            let marks = &mut self.marks[row.datum];
+            let is_news =
+                |mark: &mut u64| core::mem::replace(mark, self.pass) != self.pass || in_loop;
+            if store >= Store::Same && is_news(&mut marks.stored) {
+                let turn = (priority.0, wave.layout.order.born(node));
+                atom.writers.after(Some(turn)).for_each(|later| wave.wake(later));
+            }
+            if store == Store::Changed && is_news(&mut marks.changed) {
+                self.changed(wave, row.datum, atom);
+            }
+        }
+    }
+
+    pub(super) fn store_from_outside(
+        &mut self,
+        wave: &mut Wave<'_>,
+        vertex: Vertex,
+        atom: &AtomData,
+    ) {
+        atom.writers.after(None).for_each(|writer| wave.wake(writer));
+        self.changed(wave, vertex, atom);
+    }
+
+    fn changed(&mut self, wave: &mut Wave<'_>, vertex: Vertex, atom: &AtomData) {
+        if wave.status.flags(vertex).contains(Flags::WAKES) {
+            wave.spread(vertex);
+        }
+        for &previous in &atom.previous {
+            if !core::mem::replace(&mut self.marks[previous].is_outdated, true) {
+                self.outdated.push(previous);
+            }
+        }
+    }
+}
+
+impl Model {
+    /// Updates the outdated previous values that live in `group`. Each copy counts as a change.
+    pub fn copy_previous(&mut self, group: Group, problems: &mut Vec<Error>) {
+        let (changes, layout) = (&mut self.changes, &self.schedule.layout);
+        let mut copying = core::mem::take(&mut changes.copying);
+        copying.extend(
+            changes.outdated.extract_if(.., |&mut vertex| layout.nest.home(vertex) == group),
+        );
+        // Newest first: the previous value of a previous value is copied before that one is.
+        copying.sort_unstable_by_key(|&vertex| Reverse(layout.order.born(vertex)));
+        for vertex in copying.drain(..) {
+            self.changes.marks[vertex].is_outdated = false;
+            let mut record = core::mem::take(&mut self.records[vertex]);
+            if let Some(atom) = record.atom_mut()
+                && let Some(source) = atom.source.and_then(|source| self.records[source].value())
+                && let Some(copier) = self.changes.copiers.get_mut(&vertex)
+            {
+                let copied = contain(|| (copier.again)(source.get(), atom.value.get_mut()));
+                self.changes.changed(&mut self.schedule.wave(), vertex, atom);
+                if let Err(payload) = copied {
+                    let error = Error::new(ErrorKind::Failed, describe(&payload));
+                    problems.push(error.at(format_args!("copying {}", super::Label(&record.name))));
+                }
+            }
+            self.records[vertex] = record;
+        }
+        self.changes.copying = copying;
+    }
+}

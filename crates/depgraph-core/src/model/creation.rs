@@ -1,0 +1,110 @@
+//! Staging a new node, group, atom or attachment.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::time::Duration;
+
+use super::{Body, Copier, Model, Record, Role, Value, attachments::Attachment};
+use crate::exec::is_costly;
+use crate::order::Kind;
+use crate::plan::{Flags, Group, Repeat};
+use crate::storage::Vertex;
+use crate::{Access, Error, Extension, Node};
+
+pub(crate) struct Creation {
+    /// Issued, and not yet bound.
+    pub handle: u64,
+    pub name: Box<str>,
+    pub group: Option<Node>,
+    pub new: New,
+}
+
+pub(crate) enum New {
+    Node(NewNode),
+    Loop { limit: u32, closing: Option<(Node, Node)> },
+    Step { period: Duration, cap: u32 },
+    Atom(Value),
+    Previous(u64, Copier),
+    Attachment(Box<Attachment>),
+}
+
+pub(crate) struct NewNode {
+    pub body: Body,
+    pub flags: Flags,
+    pub cost: u32,
+    pub inputs: Vec<Node>,
+    pub accesses: Vec<Access>,
+}
+
+impl New {
+    pub fn attachment(extension: impl Extension) -> Self {
+        Self::Attachment(Box::new(Attachment::new(extension)))
+    }
+}
+
+impl Model {
+    pub(super) fn stage_creation(
+        &mut self,
+        Creation { handle, name, group, new }: Creation,
+    ) -> Result<(), Error> {
+        let record = Record { handle, name, role: Role::Free };
+        let home = group.map_or(Ok(Group::ROOT), |group| self.group(group));
+        let staged = match new {
+            New::Node(node) => self.add_node(record, home, node),
+            New::Loop { limit, closing } => {
+                home.and_then(|home| self.add_loop(record, home, limit, closing))
+            }
+            New::Step { period, cap } => self.add_step(record, period, cap),
+            New::Atom(value) => {
+                self.add_atom(record, value, None);
+                Ok(())
+            }
+            New::Previous(source, copier) => self.add_previous(record, source, copier),
+            New::Attachment(attachment) => {
+                let record = Record { role: Role::Attachment(attachment), ..record };
+                let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
+                self.attachments.push(vertex);
+                Ok(())
+            }
+        };
+        if self.journal.created.is_empty() {
+            self.handles.remove(handle);
+        }
+        staged
+    }
+
+    pub(super) fn add_vertex(
+        &mut self,
+        record: Record,
+        home: Group,
+        flags: Flags,
+        repeat: Repeat,
+    ) -> Vertex {
+        let vertex = self.schedule.add(home, flags, repeat);
+        if record.handle != 0 {
+            self.handles.bind(record.handle, vertex);
+        }
+        self.records.put(vertex, record);
+        self.journal.created.push(vertex);
+        vertex
+    }
+
+    /// The body goes into a record before anything can fail, so it is released with the others.
+    fn add_node(
+        &mut self,
+        record: Record,
+        home: Result<Group, Error>,
+        node: NewNode,
+    ) -> Result<(), Error> {
+        let NewNode { body, mut flags, cost, inputs, accesses } = node;
+        flags.set(Flags::COSTLY, is_costly(cost.into()));
+        let role = Role::Node { body, declared: Vec::new(), pinned: flags.contains(Flags::PINNED) };
+        let group = home.as_ref().copied().unwrap_or_default();
+        let vertex = self.add_vertex(Record { role, ..record }, group, flags, Repeat::Once);
+        self.schedule.status.traits[vertex].cost = cost;
+        home?;
+        for input in inputs {
+            self.link((self.node(input)?, vertex, Kind::DEPEND))?;
+        }
+        self.declare_all(vertex, &accesses)
+    }
+}

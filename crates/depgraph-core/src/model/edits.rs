@@ -1,0 +1,116 @@
+//! Staging each kind of edit.
+
+use alloc::format;
+
+use super::{Model, transaction::Undo};
+use crate::order::{Kind, Way};
+use crate::storage::Vertex;
+use crate::{Edit, Error, ErrorKind, Node};
+
+pub(super) const FEEDBACK: Kind = Kind::ORDER.union(Kind::CHANGE).union(Kind::FEEDBACK);
+const CALLER: Kind = Kind::DEPEND.union(Kind::CALLER);
+
+impl Model {
+    pub(super) fn stage(&mut self, edit: Edit) -> Result<(), Error> {
+        match edit {
+            Edit::Depend(node, on) => self.link((self.node(on)?, self.node(node)?, Kind::DEPEND)),
+            Edit::Undepend(node, on) => self.drop_edge(node, on, Kind::DEPEND),
+            Edit::DependFeedback(node, on) => self.add_feedback(self.node(node)?, self.node(on)?),
+            Edit::UndependFeedback(node, on) => self.drop_edge(node, on, FEEDBACK),
+            Edit::SetCaller(node, caller) => self.set_caller(self.node(node)?, caller),
+            Edit::Declare(node, access) => self.declare(self.node(node)?, access, true),
+            Edit::Undeclare(node, access) => self.declare(self.node(node)?, access, false),
+            Edit::Join(node, group) => self.join(self.node(node)?, self.group(group)?),
+            Edit::Remove(node) => self.node(node).map(|vertex| self.remove(vertex)),
+            Edit::RemoveAtom(atom) => self.remove_atom(atom.0),
+            Edit::MarkDirty(node) => self.node(node).map(|vertex| self.journal.woken.push(vertex)),
+            Edit::Lock(node) => self.add_locks(self.node(node)?, 1),
+            Edit::Unlock(node) => self.add_locks(self.node(node)?, -1),
+            Edit::Advance(step, _) | Edit::Replay(step, _) => {
+                let (step, _) = self.catalogue().step(step)?;
+                if let Some(accumulator) = self.accumulators.get_mut(&step) {
+                    self.journal.undo.push(Undo::Advanced(step, *accumulator));
+                    accumulator.apply(edit);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn drop_edge(&mut self, node: Node, on: Node, kind: Kind) -> Result<(), Error> {
+        let (node, on) = (self.node(node)?, self.node(on)?);
+        if self.unlink((on, node, kind)) {
+            return Ok(());
+        }
+        let edge = if kind == FEEDBACK { "feedback edge" } else { "edge" };
+        let message =
+            format!("{} has no {edge} from {} left to drop", self.label(node), self.label(on));
+        Err(Error::new(ErrorKind::Missing, message))
+    }
+
+    fn set_caller(&mut self, node: Vertex, caller: Option<Node>) -> Result<(), Error> {
+        let new = caller
+            .map(|caller| self.node(caller))
+            .transpose()?
+            .map(|caller| (caller, node, CALLER));
+        let old = self.schedule.edges(node, Way::Backward).find(|edge| edge.2 == CALLER);
+        if new == old {
+            return Ok(());
+        }
+        if let Some(edge) = old {
+            self.unlink(edge);
+        }
+        new.map_or(Ok(()), |edge| self.link(edge))
+    }
+
+    fn add_locks(&mut self, vertex: Vertex, count: i32) -> Result<(), Error> {
+        self.journal.undo.push(Undo::Locked(vertex, count));
+        if self.schedule.status.add_locks(&self.schedule.layout, vertex, count) < 0 && count < 0 {
+            return Err(self.not_locked(vertex));
+        }
+        Ok(())
+    }
+
+    pub fn not_locked(&self, vertex: Vertex) -> Error {
+        Error::new(
+            ErrorKind::Missing,
+            format!("{} is not locked, so it cannot be unlocked", self.label(vertex)),
+        )
+    }
+
+    /// Removes a node, or a group with all that is in it.
+    fn remove(&mut self, vertex: Vertex) {
+        if self.schedule.layout.nest.owned(vertex).is_none() {
+            self.undeclare_all(vertex);
+            return self.isolate_and_condemn(vertex);
+        }
+        for inner in self.living_subtree(vertex) {
+            self.undeclare_all(inner);
+        }
+        // Atoms have left with their writers by now.
+        for inner in self.living_subtree(vertex).into_iter().rev() {
+            self.isolate_and_condemn(inner);
+        }
+    }
+
+    /// What is in or below a vertex, less the nodes that this transaction has removed.
+    pub(super) fn living_subtree(&self, vertex: Vertex) -> alloc::vec::Vec<Vertex> {
+        let nest = &self.schedule.layout.nest;
+        let is_gone = |outer: Vertex| {
+            let handle = self.records[outer].handle;
+            handle != 0 && self.handles.get(handle).is_none()
+        };
+        let mut subtree = nest.subtree(vertex);
+        subtree.retain(|&inner| !nest.lineage(inner).any(is_gone));
+        subtree
+    }
+
+    pub(super) fn isolate_and_condemn(&mut self, vertex: Vertex) {
+        for way in [Way::Forward, Way::Backward] {
+            while let Some(edge) = { self.schedule.edges(vertex, way).next() } {
+                self.unlink(edge);
+            }
+        }
+        self.condemn(vertex);
+    }
+}

@@ -1,0 +1,83 @@
+//! What users have added, and its lowering to vertices and edges.
+//!
+//! Every edit is a transaction: it is staged unchecked, the order is resolved once, and then it is
+//! committed or rolled back.
+
+mod atoms;
+mod attachments;
+mod body;
+mod chain;
+mod change;
+mod creation;
+mod cycle;
+mod declarations;
+mod edits;
+mod groups;
+mod record;
+mod transaction;
+mod value;
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use crate::plan::{Group, Schedule};
+use crate::storage::{Handles, Table, Vertex};
+use crate::{Edit, Error, Node};
+pub use body::Body;
+pub(crate) use body::Call;
+pub(crate) use change::{Changes, Copier};
+pub(crate) use creation::{Creation, New, NewNode};
+pub(crate) use declarations::{Declared, Mode};
+pub(crate) use groups::Accumulator;
+pub(crate) use record::{Catalogue, Label, Record, Role};
+pub(crate) use value::Value;
+
+/// What is applied or refused by itself.
+pub(crate) enum Op {
+    Create(Creation),
+    Edit(Edit),
+    Batch(Vec<Edit>),
+}
+
+#[derive(Default)]
+pub(crate) struct Model {
+    pub schedule: Schedule<Call>,
+    pub handles: Handles<Vertex>,
+    pub records: Table<Record>,
+    pub changes: Changes,
+    pub accumulators: BTreeMap<Vertex, Accumulator>,
+    attachments: Vec<Vertex>,
+    journal: transaction::Journal,
+    /// The fixed step whose tick is being edited, while the frame around it stands still.
+    pub tick: Option<Group>,
+    /// Nodes outside that step which its edits have rewired.
+    late_wakes: Vec<Node>,
+    /// What was removed, until its user data may be released.
+    pub graveyard: Vec<Record>,
+}
+
+impl Model {
+    pub fn catalogue(&self) -> Catalogue<'_> {
+        Catalogue { handles: &self.handles, records: &self.records }
+    }
+
+    /// The vertex of a node or a group.
+    #[inline]
+    pub fn node(&self, node: Node) -> Result<Vertex, Error> {
+        self.catalogue().node(node)
+    }
+
+    fn label(&self, vertex: Vertex) -> Label<'_> {
+        Label(&self.records[vertex].name)
+    }
+
+    /// Does what edits leave until no frame is open.
+    pub fn finish_edits(&mut self) {
+        while let Some(node) = self.late_wakes.pop() {
+            if let Some(vertex) = self.handles.get(node.0) {
+                self.schedule.wave().wake(vertex);
+            }
+        }
+        self.schedule.catch_up();
+        self.graveyard.clear();
+    }
+}

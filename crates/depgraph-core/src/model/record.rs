@@ -1,0 +1,193 @@
+//! What each vertex is to the user, and finding it by handle.
+
+use alloc::{boxed::Box, format, vec::Vec};
+use core::fmt::{self, Write};
+
+use super::{Body, Declared, Value, atoms::AtomData, attachments::Attachment};
+use crate::storage::{Handles, Table, Vertex};
+use crate::{Error, ErrorKind, Extension, Node, Ticks};
+
+#[derive(Default)]
+pub(crate) struct Record {
+    /// Zero for a hidden vertex.
+    pub handle: u64,
+    pub name: Box<str>,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub(crate) enum Role {
+    #[default]
+    Free,
+    /// `declared` is sorted, with the strongest use of each datum first.
+    Node {
+        body: Body,
+        declared: Vec<Declared>,
+        pinned: bool,
+    },
+    Loop,
+    Step(Box<Ticks>),
+    Atom(Box<AtomData>),
+    Attachment(Box<Attachment>),
+    /// The hidden vertex between the writers and the readers of an attachment, in one group.
+    Settle {
+        body: Body,
+        attachment: Vertex,
+    },
+}
+
+impl Record {
+    pub fn is_node_or_group(&self) -> bool {
+        matches!(self.role, Role::Node { .. } | Role::Loop | Role::Step(_))
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        matches!(self.role, Role::Node { pinned: true, .. })
+    }
+
+    #[inline]
+    pub fn declared(&self) -> &[Declared] {
+        if let Role::Node { declared, .. } = &self.role { declared } else { &[] }
+    }
+
+    /// The declaration of `data` that counts: a write before a read, a read before feedback.
+    #[inline]
+    pub fn declaration(&self, data: u64) -> Option<&Declared> {
+        let declared = self.declared();
+        declared.get(declared.partition_point(|row| row.data < data)).filter(|row| row.data == data)
+    }
+
+    pub fn atom(&self) -> Option<&AtomData> {
+        if let Role::Atom(atom) = &self.role { Some(atom) } else { None }
+    }
+
+    pub fn atom_mut(&mut self) -> Option<&mut AtomData> {
+        if let Role::Atom(atom) = &mut self.role { Some(atom) } else { None }
+    }
+
+    pub fn attachment(&self) -> Option<&Attachment> {
+        if let Role::Attachment(attachment) = &self.role { Some(attachment) } else { None }
+    }
+
+    pub fn attachment_mut(&mut self) -> Option<&mut Attachment> {
+        if let Role::Attachment(attachment) = &mut self.role { Some(attachment) } else { None }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        self.atom()
+            .map(|atom| &atom.value)
+            .or(self.attachment().map(|attachment| &attachment.value))
+    }
+
+    pub fn value_mut(&mut self) -> Option<&mut Value> {
+        match &mut self.role {
+            Role::Atom(atom) => Some(&mut atom.value),
+            Role::Attachment(attachment) => Some(&mut attachment.value),
+            _ => None,
+        }
+    }
+}
+
+/// The records by handle. Every worker may read them during a sweep.
+#[derive(Clone, Copy)]
+pub(crate) struct Catalogue<'a> {
+    pub handles: &'a Handles<Vertex>,
+    pub records: &'a Table<Record>,
+}
+
+impl<'a> Catalogue<'a> {
+    #[inline]
+    fn find<T>(
+        self,
+        handle: u64,
+        wanted: &str,
+        pick: impl Fn(&'a Record) -> Option<T>,
+    ) -> Result<(Vertex, T), Error> {
+        let vertex = self
+            .handles
+            .get(handle)
+            .ok_or_else(|| self.handles.refusal(handle, wanted, "graph"))?;
+        let wrong =
+            || Error::invalid(format!("{} is no {wanted}", Label(&self.records[vertex].name)));
+        Ok((vertex, pick(&self.records[vertex]).ok_or_else(wrong)?))
+    }
+
+    #[inline]
+    pub fn node(self, node: Node) -> Result<Vertex, Error> {
+        Ok(self.find(node.0, "node", |record| record.is_node_or_group().then_some(()))?.0)
+    }
+
+    pub fn atom(self, handle: u64) -> Result<(Vertex, &'a AtomData), Error> {
+        self.find(handle, "atom", Record::atom)
+    }
+
+    pub fn attachment(self, handle: u64) -> Result<(Vertex, &'a Attachment), Error> {
+        self.find(handle, "attachment", Record::attachment)
+    }
+
+    pub fn value(self, handle: u64) -> Result<(Vertex, &'a Value), Error> {
+        self.find(handle, "atom or attachment", Record::value)
+    }
+
+    pub fn datum(self, handle: u64) -> Result<Vertex, Error> {
+        Ok(self.value(handle)?.0)
+    }
+
+    pub fn step(self, step: Node) -> Result<(Vertex, Ticks), Error> {
+        self.find(step.0, "fixed step", |record| {
+            if let Role::Step(ticks) = &record.role { Some(**ticks) } else { None }
+        })
+    }
+
+    pub fn ticks(self, step: Node) -> Result<Ticks, Error> {
+        Ok(self.step(step)?.1)
+    }
+
+    pub fn remote<E: Extension>(self, handle: u64) -> Result<&'a E::Remote, Error> {
+        let (vertex, attachment) = self.attachment(handle)?;
+        let remote = attachment
+            .remote
+            .downcast_ref()
+            .filter(|_| attachment.value.is(core::any::TypeId::of::<E>()));
+        remote.ok_or_else(|| self.unreadable(vertex))
+    }
+
+    /// Why a value that exists could not be lent as asked.
+    #[cold]
+    pub fn unreadable(self, datum: Vertex) -> Error {
+        let record = &self.records[datum];
+        let cause = match record.role {
+            Role::Atom(_) => "holds another type than the handle says",
+            _ => {
+                "has unsettled changes, or is of another type than the handle says; a writer reads it through `get_mut`"
+            }
+        };
+        Error::new(ErrorKind::Access, format!("{} {cause}", Label(&record.name)))
+    }
+}
+
+/// A user's name for something, quoted where it could pass for part of our own text.
+#[derive(Clone, Copy)]
+pub(crate) struct Label<'a>(pub &'a str);
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_control = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+        let name = self.0;
+        if !name.is_empty()
+            && name.trim_matches(' ') == name
+            && !name.contains(|c| is_control(c) || c == '[' || c == '"')
+        {
+            return f.write_str(name);
+        }
+        f.write_char('"')?;
+        for c in name.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                c if is_control(c) => write!(f, "\\u{{{:x}}}", u32::from(c))?,
+                c => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
+}

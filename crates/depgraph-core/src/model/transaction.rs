@@ -1,0 +1,194 @@
+//! Applying an operation whole or not at all.
+
+use alloc::{format, vec::Vec};
+use core::mem::take;
+
+use super::{Accumulator, Declared, Mode, Model, Op, Role};
+use crate::order::Order;
+use crate::plan::{Edge, Group};
+use crate::storage::Vertex;
+use crate::{Error, ErrorKind, Node};
+
+/// A staged step, as what is needed to take it back.
+pub(super) enum Undo {
+    Linked(Edge),
+    Unlinked(Edge),
+    /// From this home.
+    Moved(Vertex, Group),
+    Lowered {
+        node: Vertex,
+        datum: Vertex,
+        mode: Mode,
+        added: bool,
+    },
+    Counted {
+        node: Vertex,
+        row: Declared,
+        added: bool,
+    },
+    Replaced(Vertex, Vec<Declared>),
+    Locked(Vertex, i32),
+    Advanced(Vertex, Accumulator),
+}
+
+#[derive(Default)]
+pub(super) struct Journal {
+    pub undo: Vec<Undo>,
+    pub created: Vec<Vertex>,
+    /// Their handles are already unbound. Members come before their groups.
+    pub removed: Vec<Vertex>,
+    pub woken: Vec<Vertex>,
+    /// Vertices to raise by so many levels, to make room for more writers.
+    pub headroom: Vec<(Vertex, usize)>,
+}
+
+impl Model {
+    pub fn apply(&mut self, op: Op) -> Result<(), Error> {
+        let reshapes = !matches!(op, Op::Edit(edit) if edit.is_mark());
+        let staged = match op {
+            Op::Create(creation) => self.stage_creation(creation),
+            Op::Edit(edit) => self.stage(edit),
+            Op::Batch(edits) => edits.into_iter().enumerate().try_for_each(|(index, edit)| {
+                self.stage(edit)
+                    .map_err(|error| error.at(format_args!("edit {index} of the batch")))
+            }),
+        };
+        self.conclude(staged, reshapes)
+    }
+
+    pub(super) fn conclude(
+        &mut self,
+        staged: Result<(), Error>,
+        reshapes: bool,
+    ) -> Result<(), Error> {
+        let result = staged.and_then(|()| {
+            self.schedule.layout.order.resolve().map_err(|cycle| self.cycle_error(&cycle))
+        });
+        if result.is_ok() {
+            self.commit(reshapes);
+        } else {
+            self.roll_back();
+        }
+        let Journal { undo, created, removed, woken, headroom } = &mut self.journal;
+        undo.clear();
+        undo.shrink_to(256);
+        headroom.clear();
+        for list in [created, removed, woken] {
+            list.clear();
+            list.shrink_to(256);
+        }
+        result
+    }
+
+    pub(super) fn check_room(&self, edges: usize) -> Result<(), Error> {
+        if self.schedule.layout.order.edge_count() + edges >= Order::MAX_EDGES {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("a graph holds at most {} edges", Order::MAX_EDGES),
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn link(&mut self, edge: Edge) -> Result<(), Error> {
+        self.check_room(1)?;
+        self.schedule.link(edge);
+        self.journal.undo.push(Undo::Linked(edge));
+        self.journal.woken.push(edge.1);
+        Ok(())
+    }
+
+    pub(super) fn unlink(&mut self, edge: Edge) -> bool {
+        let found = self.schedule.unlink(edge);
+        if found {
+            self.journal.undo.push(Undo::Unlinked(edge));
+            self.journal.woken.push(edge.1);
+        }
+        found
+    }
+
+    /// Makes a handle stale for the rest of the transaction, and frees the vertex on commit.
+    pub(super) fn condemn(&mut self, vertex: Vertex) {
+        self.handles.unbind(self.records[vertex].handle);
+        self.journal.removed.push(vertex);
+    }
+
+    fn commit(&mut self, reshapes: bool) {
+        let journal = take(&mut self.journal);
+        for &(vertex, levels) in &journal.headroom {
+            let order = &mut self.schedule.layout.order;
+            order.raise(vertex, order.level(vertex) + levels as i32);
+        }
+        if reshapes {
+            self.schedule.commit(self.tick.is_some());
+        }
+        for &vertex in &journal.created {
+            match &self.records[vertex].role {
+                Role::Node { body, .. } | Role::Settle { body, .. } => {
+                    self.schedule.admit(vertex, body.call())
+                }
+                Role::Loop | Role::Step(_) => self.schedule.admit(vertex, Default::default()),
+                Role::Atom(_) | Role::Attachment(_) | Role::Free => {}
+            }
+        }
+        for &vertex in &journal.removed {
+            self.free(vertex);
+        }
+        for &vertex in &journal.woken {
+            if self
+                .tick
+                .is_some_and(|step| self.schedule.layout.nest.member_of(step, vertex).is_none())
+            {
+                self.late_wakes.push(Node(self.records[vertex].handle));
+            } else {
+                self.schedule.wave().wake(vertex);
+            }
+        }
+        self.journal = journal;
+    }
+
+    fn roll_back(&mut self) {
+        while let Some(undo) = self.journal.undo.pop() {
+            match undo {
+                Undo::Linked(edge) => _ = self.schedule.unlink(edge),
+                Undo::Unlinked(edge) => self.schedule.link(edge),
+                Undo::Moved(vertex, home) => self.schedule.set_home(vertex, home),
+                Undo::Lowered { node, datum, mode, added } => self.lower(node, datum, mode, !added),
+                Undo::Counted { node, row, added } => _ = self.count_row(node, &row, !added),
+                Undo::Replaced(node, rows) => _ = self.replace_rows(node, rows),
+                Undo::Locked(vertex, count) => {
+                    _ = self.schedule.status.add_locks(&self.schedule.layout, vertex, -count)
+                }
+                Undo::Advanced(step, accumulator) => {
+                    _ = self.accumulators.insert(step, accumulator)
+                }
+            }
+        }
+        for &vertex in &self.journal.removed {
+            if self.records[vertex].handle != 0 {
+                self.handles.bind(self.records[vertex].handle, vertex);
+            }
+        }
+        while let Some(vertex) = self.journal.created.pop() {
+            self.free(vertex);
+        }
+        self.schedule.abandon();
+    }
+
+    /// Frees a vertex that nothing refers to any more, and buries its record.
+    fn free(&mut self, vertex: Vertex) {
+        let record = take(&mut self.records[vertex]);
+        match &record.role {
+            Role::Step(_) => _ = self.accumulators.remove(&vertex),
+            Role::Atom(atom) => self.forget_atom(vertex, atom),
+            Role::Attachment(_) => self.attachments.retain(|&other| other != vertex),
+            Role::Settle { attachment, .. } => self.forget_phases(*attachment, vertex),
+            Role::Node { .. } | Role::Loop | Role::Free => {}
+        }
+        if record.handle != 0 {
+            self.handles.remove(record.handle);
+        }
+        self.schedule.remove(vertex);
+        self.graveyard.push(record);
+    }
+}

@@ -1,0 +1,86 @@
+//! Which vertices lead to which.
+
+use alloc::vec::Vec;
+
+use super::{Kind, Order, Way};
+use crate::storage::{BitSet, Vertex};
+
+/// A depth-first walk that can be advanced one edge at a time.
+#[derive(Default)]
+struct Walk {
+    seen: BitSet,
+    path: Vec<(Vertex, u32)>,
+}
+
+impl Walk {
+    fn start(&mut self, order: &Order, vertex: Vertex) {
+        self.seen.clear();
+        self.seen.grow(order.bound());
+        self.seen.insert(vertex.index());
+        self.path.clear();
+        self.path.push((vertex, 0));
+    }
+
+    /// Follows one edge, staying short of `goal`'s level. Returns the answer once it is known.
+    fn step(&mut self, order: &Order, way: Way, goal: Vertex) -> Option<bool> {
+        let Some((current, next_link)) = self.path.last_mut() else { return Some(false) };
+        let Some(link) = order.links(*current, way).get(*next_link as usize) else {
+            self.path.pop();
+            return None;
+        };
+        *next_link += 1;
+        let next = link.other();
+        if link.carries(Kind::ORDER) && !self.seen.contains(next.index()) {
+            if next == goal {
+                return Some(true);
+            }
+            if way.orient(order.level(next)) < way.orient(order.level(goal)) {
+                self.seen.insert(next.index());
+                self.path.push((next, 0));
+            }
+        }
+        None
+    }
+}
+
+/// Scratch space for asking whether a path exists.
+#[derive(Default)]
+pub(crate) struct Reach([Walk; 2]);
+
+impl Reach {
+    /// Whether a path leads from one vertex to another. It searches from both ends in turn, so
+    /// it costs in proportion to the smaller side.
+    pub fn connects(&mut self, order: &Order, from: Vertex, to: Vertex) -> bool {
+        if order.level(from) >= order.level(to) {
+            return false;
+        }
+        if order.ordering(from, to).is_some() {
+            return true;
+        }
+        let [forward, backward] = &mut self.0;
+        forward.start(order, from);
+        backward.start(order, to);
+        loop {
+            let answer = forward.step(order, Way::Forward, to);
+            if let Some(answer) = answer.or_else(|| backward.step(order, Way::Backward, from)) {
+                return answer;
+            }
+        }
+    }
+}
+
+impl Order {
+    /// The starts and all that ordering edges lead to from them.
+    pub fn closure(&self, starts: impl IntoIterator<Item = Vertex>, way: Way) -> BitSet {
+        let mut seen = BitSet::default();
+        seen.grow(self.bound());
+        let mut stack: Vec<_> = starts.into_iter().collect();
+        while let Some(vertex) = stack.pop() {
+            if !seen.contains(vertex.index()) {
+                seen.insert(vertex.index());
+                stack.extend(self.neighbours(vertex, way, Kind::ORDER));
+            }
+        }
+        seen
+    }
+}

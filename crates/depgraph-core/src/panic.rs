@@ -1,0 +1,52 @@
+//! Keeping a panic in users' code from unwinding through the scheduler.
+
+use alloc::{boxed::Box, format, string::String};
+use core::any::Any;
+
+pub(crate) type Payload = Box<dyn Any + Send>;
+
+/// Aborts if it is dropped by a panic: other threads may still point into the stack.
+pub(crate) struct Fuse;
+
+impl Fuse {
+    pub fn defuse(self) {
+        core::mem::forget(self);
+    }
+}
+
+impl Drop for Fuse {
+    fn drop(&mut self) {
+        panic!("cannot unwind out of a running frame");
+    }
+}
+
+/// Runs `body` and catches its panic. Without `std` nothing can catch one, so it aborts.
+#[inline]
+pub(crate) fn contain<R>(body: impl FnOnce() -> R) -> Result<R, Payload> {
+    #[cfg(feature = "std")]
+    return std::panic::catch_unwind(core::panic::AssertUnwindSafe(body));
+    #[cfg(not(feature = "std"))]
+    {
+        let fuse = Fuse;
+        let result = body();
+        fuse.defuse();
+        Ok(result)
+    }
+}
+
+/// Lets a panic that was caught on another thread go on.
+pub(crate) fn resume(payload: Payload) -> ! {
+    #[cfg(feature = "std")]
+    std::panic::resume_unwind(payload);
+    #[cfg(not(feature = "std"))]
+    panic!("{}", describe(&payload));
+}
+
+#[cold]
+pub(crate) fn describe(payload: &Payload) -> String {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    match owned.or(payload.downcast_ref::<&str>().copied()) {
+        Some(text) => format!("panic: {text}"),
+        None => "panic".into(),
+    }
+}

@@ -1,0 +1,88 @@
+//! The flat schedule, and what is due. It does not know what a node does.
+//!
+//! Each vertex that runs has a *seat*: a position in one array, where a level's seats are
+//! adjacent. What is due is a bitset over positions. A *junction* (an atom) only joins edges, and
+//! has no seat.
+
+mod nest;
+mod schedule;
+mod scope;
+mod seating;
+mod status;
+mod wave;
+
+use alloc::vec::Vec;
+
+use crate::order::Order;
+use crate::storage::{Lists, Span, Table, Vertex};
+pub(crate) use nest::{Group, Nest, Repeat};
+pub(crate) use schedule::{Edge, Schedule};
+pub(crate) use scope::{Pulls, Scope};
+pub(crate) use status::{Flags, Lap, Pace, Status};
+pub(crate) use wave::Wave;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Seat {
+    pub position: u32,
+    pub level: i32,
+    pub group: Group,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Level {
+    pub seats: Span,
+    /// How many of the seats are fixed steps.
+    pub steps: u32,
+}
+
+/// The levels of one group. A loop has just one, in canonical order.
+#[derive(Default)]
+pub(crate) struct Ladder {
+    /// The number of the first level, which may be negative.
+    pub base: i32,
+    pub levels: Vec<Level>,
+}
+
+/// The part of a schedule that stands still while nodes run, so that every worker may read it.
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub order: Order,
+    pub nest: Nest,
+    seats: Table<Option<Seat>>,
+    occupants: Lists<Vertex>,
+    ladders: Vec<Ladder>,
+    /// Goes up with every edit.
+    revision: u64,
+}
+
+impl Layout {
+    #[inline]
+    pub fn seat(&self, vertex: Vertex) -> Option<Seat> {
+        self.seats[vertex]
+    }
+
+    #[inline]
+    pub fn occupant(&self, position: usize) -> Vertex {
+        self.occupants.items[position]
+    }
+
+    pub fn occupants(&self, level: &Level) -> &[Vertex] {
+        self.occupants.get(level.seats)
+    }
+
+    /// One more than the highest position.
+    pub fn positions(&self) -> usize {
+        self.occupants.items.len()
+    }
+
+    #[inline]
+    pub fn ladder(&self, group: Group) -> &Ladder {
+        &self.ladders[group.index()]
+    }
+
+    /// Sorts the vertices in or below `group` as they run. A nested group's members all tie.
+    pub fn rank(&self, vertex: Vertex, group: Group) -> (i32, u32) {
+        let seat = self.nest.member_of(group, vertex).and_then(|member| self.seat(member));
+        seat.map_or((0, 0), |seat| (seat.level, seat.position))
+    }
+}

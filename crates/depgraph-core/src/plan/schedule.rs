@@ -1,0 +1,172 @@
+//! The order and the seats, kept in step under edits.
+
+use alloc::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+use alloc::{vec, vec::Vec};
+
+use super::status::{GroupStatus, Traits};
+use super::{Flags, Group, Ladder, Layout, Repeat, Status, Wave};
+use crate::order::{Kind, Way};
+use crate::storage::Vertex;
+
+/// An edge as its maker sees it, whatever groups its ends are in.
+pub(crate) type Edge = (Vertex, Vertex, Kind);
+
+/// `C` is what a seat holds for the layer that runs it.
+pub(crate) struct Schedule<C> {
+    pub layout: Layout,
+    pub status: Status,
+    /// By position.
+    pub calls: Vec<C>,
+    /// How many crossing edges each lifted edge stands for.
+    lifted: BTreeMap<Edge, u32>,
+    /// Vertices whose seat may no longer match their level or home.
+    pub(super) displaced: Vec<Vertex>,
+    /// How many of those are left from earlier edits.
+    pub(super) waiting: usize,
+    pub(super) untidy_loops: BTreeSet<Group>,
+}
+
+impl<C> Default for Schedule<C> {
+    fn default() -> Self {
+        Self {
+            layout: Layout { ladders: vec![Ladder::default()], ..Layout::default() },
+            status: Status { groups: vec![GroupStatus::default()], ..Status::default() },
+            calls: Vec::new(),
+            lifted: BTreeMap::new(),
+            displaced: Vec::new(),
+            waiting: 0,
+            untidy_loops: BTreeSet::new(),
+        }
+    }
+}
+
+impl<C: Copy + Default> Schedule<C> {
+    pub fn wave(&mut self) -> Wave<'_> {
+        Wave { layout: &self.layout, status: &mut self.status }
+    }
+
+    pub fn set(&mut self, vertex: Vertex, flag: Flags, value: bool) {
+        self.status.set(&self.layout, vertex, flag, value);
+    }
+
+    /// A vertex with no edges and no seat.
+    pub fn add(&mut self, home: Group, mut flags: Flags, repeat: Repeat) -> Vertex {
+        let vertex = self.layout.order.add();
+        self.layout.nest.add(vertex, home, repeat);
+        self.layout.seats.put(vertex, None);
+        flags.set(Flags::LOOP, matches!(repeat, Repeat::Loop { .. }));
+        flags.set(Flags::STEP, repeat == Repeat::Step);
+        self.status.traits.put(vertex, Traits { flags, ..Traits::default() });
+        self.layout.ladders.resize_with(self.layout.nest.bound(), Ladder::default);
+        self.status.groups.resize_with(self.layout.nest.bound(), GroupStatus::default);
+        vertex
+    }
+
+    /// Frees a vertex that has no edges and no members left.
+    pub fn remove(&mut self, vertex: Vertex) {
+        self.unseat(vertex);
+        if let Some(group) = self.layout.nest.owned(vertex) {
+            for mut level in core::mem::take(&mut self.layout.ladders[group.index()]).levels {
+                self.layout.occupants.release(&mut level.seats);
+            }
+            *self.status.group(group) = GroupStatus::default();
+            self.status.unsettled.retain(|&other| other != group);
+            self.untidy_loops.remove(&group);
+        }
+        self.layout.nest.remove(vertex);
+        self.layout.order.remove(vertex);
+    }
+
+    /// Links an edge unchecked. `kind` includes [`Kind::ORDER`].
+    pub fn link(&mut self, (from, to, kind): Edge) {
+        let (stored, lifted) = self.lower((from, to, kind));
+        self.layout.order.link(from, to, stored);
+        self.count_sleeper((from, to, kind), 1);
+        if let Some(edge) = lifted {
+            let count = self.lifted.entry(edge).or_insert(0);
+            *count += 1;
+            if *count == 1 {
+                self.layout.order.link(edge.0, edge.1, edge.2);
+            }
+        }
+    }
+
+    /// Drops one such edge, and says whether there was one.
+    pub fn unlink(&mut self, (from, to, kind): Edge) -> bool {
+        let (stored, lifted) = self.lower((from, to, kind));
+        if !self.layout.order.unlink(from, to, stored) {
+            return false;
+        }
+        self.count_sleeper((from, to, kind), -1);
+        if let Some(Entry::Occupied(mut count)) = lifted.map(|edge| self.lifted.entry(edge)) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                let ((from, to, kind), _) = count.remove_entry();
+                self.layout.order.unlink(from, to, kind);
+            }
+        }
+        true
+    }
+
+    /// The edges at one side of a vertex, newest first.
+    pub fn edges(&self, vertex: Vertex, way: Way) -> impl Iterator<Item = Edge> {
+        let links = self.layout.order.links(vertex, way).iter().rev();
+        links.filter(|link| !link.carries(Kind::LIFTED)).map(move |link| {
+            let kind = link.kind().difference(Kind::CROSSING) | Kind::ORDER;
+            if way == Way::Forward {
+                (vertex, link.other(), kind)
+            } else {
+                (link.other(), vertex, kind)
+            }
+        })
+    }
+
+    /// Moves a vertex to another group unchecked, and lifts anew every edge that this affects.
+    pub fn set_home(&mut self, vertex: Vertex, home: Group) {
+        let nest = &self.layout.nest;
+        let is_outside = |other| nest.lineage(other).all(|outer| outer != vertex);
+        let mut edges = Vec::new();
+        for inner in nest.subtree(vertex) {
+            edges.extend(self.edges(inner, Way::Forward));
+            edges.extend(self.edges(inner, Way::Backward).filter(|edge| is_outside(edge.0)));
+        }
+        for &edge in &edges {
+            self.unlink(edge);
+        }
+        self.layout.nest.set_home(vertex, home);
+        self.displaced.push(vertex);
+        edges.into_iter().rev().for_each(|edge| self.link(edge));
+    }
+
+    /// The kind under which an edge is stored, and the edge that carries its order if it cannot.
+    fn lower(&mut self, (from, to, kind): Edge) -> (Kind, Option<Edge>) {
+        let nest = &self.layout.nest;
+        if nest.bound() == 1 {
+            return (kind, None);
+        }
+        let (outer_from, outer_to) = nest.siblings(from, to);
+        let group = nest.home(outer_from);
+        if nest.is_loop(group) {
+            self.untidy_loops.insert(group);
+            if kind.contains(Kind::FEEDBACK) {
+                return (kind - Kind::ORDER, None);
+            }
+        }
+        if (outer_from, outer_to) == (from, to) {
+            return (kind, None);
+        }
+        let lifted = Kind::ORDER | Kind::LIFTED | kind & (Kind::FAILURE | Kind::DATA);
+        ((kind - Kind::ORDER) | Kind::CROSSING, Some((outer_from, outer_to, lifted)))
+    }
+
+    fn count_sleeper(&mut self, (from, to, kind): Edge, delta: i32) {
+        let may_sleep = || self.status.flags(to).intersects(Flags::ON_CHANGE | Flags::GROUP);
+        if kind.contains(Kind::CHANGE) && (kind.contains(Kind::FEEDBACK) || may_sleep()) {
+            let sleepers = self.status.traits[from].sleepers.wrapping_add_signed(delta);
+            self.status.traits[from].sleepers = sleepers;
+            if sleepers <= 1 {
+                self.set(from, Flags::WAKES, sleepers > 0);
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Which seats a pull may run.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{Group, Layout};
+use crate::order::Way;
+use crate::storage::{BitSet, Vertex};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    All,
+    /// These positions, none of which is above the level.
+    Only(&'a BitSet, i32),
+    Except(&'a BitSet),
+}
+
+impl Scope<'_> {
+    #[inline]
+    pub fn word(self, word: usize) -> u64 {
+        match self {
+            Self::All => !0,
+            Self::Only(open, _) => open.word(word),
+            Self::Except(settled) => !settled.word(word),
+        }
+    }
+
+    pub fn contains(self, position: usize) -> bool {
+        self.word(position / 64) >> (position % 64) & 1 != 0
+    }
+}
+
+/// What each target needs, and what the pulls of this frame have settled.
+#[derive(Default)]
+pub(crate) struct Pulls {
+    /// Words of positions. Sparse, so that a small pull in a large graph is cheap.
+    needs: BTreeMap<Vertex, Vec<(usize, u64)>>,
+    /// The layout's revision when `needs` was filled.
+    revision: u64,
+    /// And when the frame began.
+    frame_revision: u64,
+    open: BitSet,
+    highest: Option<i32>,
+    settled: BitSet,
+    all_settled: bool,
+}
+
+impl Pulls {
+    pub fn begin_frame(&mut self, layout: &Layout) {
+        self.frame_revision = layout.revision;
+        self.settled.clear();
+        self.all_settled = false;
+    }
+
+    /// Adds a target to the next pull. A member stands for its outermost group.
+    pub fn add_target(&mut self, layout: &Layout, target: Vertex) {
+        if self.revision != layout.revision {
+            self.revision = layout.revision;
+            self.needs.clear();
+        }
+        let target = layout.nest.member_of(Group::ROOT, target).unwrap_or(target);
+        let need = self.needs.entry(target).or_insert_with(|| {
+            let mut positions = BitSet::default();
+            positions.grow(layout.positions());
+            let vertices = layout.order.closure([target], Way::Backward);
+            let seats = vertices.iter().filter_map(|index| layout.seat(Vertex(index as u32)));
+            seats.for_each(|seat| positions.insert(seat.position as usize));
+            positions.words().collect()
+        });
+        self.open.grow(layout.positions());
+        self.settled.grow(layout.positions());
+        for &(word, mask) in need.iter().filter(|_| !self.all_settled) {
+            self.open.insert_word(word, mask & !self.settled.word(word));
+        }
+        self.highest = self.highest.max(layout.seat(target).map(|seat| seat.level));
+    }
+
+    /// The scope of a pull of the added targets, or of everything that is not yet settled.
+    pub fn scope(&self, everything: bool) -> Scope<'_> {
+        if !everything || self.all_settled {
+            Scope::Only(&self.open, self.highest.unwrap_or(i32::MIN))
+        } else if self.settled.is_empty() {
+            Scope::All
+        } else {
+            Scope::Except(&self.settled)
+        }
+    }
+
+    pub fn end_pull(&mut self, everything: bool) {
+        self.all_settled |= everything;
+        self.settled.insert_all(&self.open);
+        self.open.clear();
+        self.highest = None;
+    }
+
+    /// Whether a tick's edits may have left the edges and the seats at odds for this frame.
+    pub fn is_reshaped(&self, layout: &Layout) -> bool {
+        self.frame_revision != layout.revision
+    }
+
+    /// Whether an earlier pull of this frame covered a vertex outside any group.
+    pub fn is_settled(&self, layout: &Layout, vertex: Vertex) -> bool {
+        self.all_settled
+            || layout.seat(vertex).is_some_and(|seat| self.settled.contains(seat.position as usize))
+    }
+}

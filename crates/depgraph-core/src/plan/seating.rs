@@ -1,0 +1,221 @@
+//! Giving vertices their seats, and moving them when their levels change.
+
+use alloc::{vec, vec::Vec};
+use core::mem::take;
+
+use super::{Flags, Group, Ladder, Level, Pace, Schedule, Seat};
+use crate::storage::{BitSet, Lists, Vertex};
+
+/// What goes with a vertex from one seat to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Luggage<C> {
+    call: C,
+    due: bool,
+}
+
+impl<C: Copy + Default> Schedule<C> {
+    /// Seats a new vertex, due, after the others of its level.
+    pub fn admit(&mut self, vertex: Vertex, call: C) {
+        self.seat(vertex, Luggage { call, due: true });
+    }
+
+    /// Ends an accepted edit. With `mid_frame`, seats outside groups stay where the suspended
+    /// sweep expects them, until a later call.
+    pub fn commit(&mut self, mid_frame: bool) {
+        self.layout.revision += 1;
+        let mut displaced = take(&mut self.displaced);
+        self.layout.order.commit(&mut displaced);
+        displaced.retain(|&vertex| {
+            let Some(seat) = self.layout.seat(vertex) else { return false };
+            if (seat.group, seat.level) == self.rightful_place(vertex) {
+                return false;
+            }
+            let must_wait = mid_frame && seat.group == Group::ROOT;
+            if !must_wait && let Some(luggage) = self.unseat(vertex) {
+                self.seat(vertex, luggage);
+            }
+            must_wait
+        });
+        displaced.shrink_to(1024);
+        self.waiting = displaced.len();
+        self.displaced = displaced;
+    }
+
+    /// Ends a refused edit, once its edges and homes are the old ones again.
+    pub fn abandon(&mut self) {
+        self.layout.order.forget_pending();
+        self.displaced.truncate(self.waiting);
+    }
+
+    /// Moves the seats that had to wait, and compacts if edits have spread the levels too far.
+    pub fn catch_up(&mut self) {
+        if !self.displaced.is_empty() {
+            self.commit(false);
+        }
+        if self.layout.order.is_worn() {
+            self.compact();
+        }
+    }
+
+    /// Makes the order canonical, and packs the seats in that order.
+    pub fn compact(&mut self) {
+        let status = &self.status;
+        let vertices =
+            self.layout.order.compact(|vertex| status.flags(vertex).contains(Flags::HIDDEN));
+        let seated = vertices.into_iter().filter_map(|vertex| {
+            let position = self.layout.seat(vertex)?.position as usize;
+            let luggage =
+                Luggage { call: self.calls[position], due: self.status.due.contains(position) };
+            Some((self.rightful_place(vertex), vertex, luggage))
+        });
+        let mut seated: Vec<_> = seated.collect();
+        seated.sort_by_key(|&(place, ..)| place);
+
+        self.layout.revision += 1;
+        self.layout.occupants = Lists::default();
+        self.layout.ladders.fill_with(Ladder::default);
+        (self.calls, self.status.planes, self.status.due) = Default::default();
+        for group in &mut self.status.groups {
+            (group.due_levels, group.paces) = Default::default();
+        }
+        // Groups come in index order, which need not be from the outside in.
+        seated.iter().for_each(|&(_, vertex, _)| self.layout.seats[vertex] = None);
+        for peers in seated.chunk_by(|a, b| a.0 == b.0) {
+            let (group, level) = peers[0].0;
+            let index = self.make_level(group, level);
+            let seats = self.layout.occupants.append(peers.len() as u32);
+            self.layout.ladders[group.index()].levels[index].seats = seats;
+            peers.iter().for_each(|&(_, vertex, luggage)| self.seat(vertex, luggage));
+        }
+    }
+
+    /// A group's seated members with their levels, as it runs them.
+    pub fn running_order(&self, group: Group) -> Vec<(i32, Vertex)> {
+        if self.layout.nest.is_loop(group) {
+            return self.loop_order(group);
+        }
+        let levels = self.layout.ladder(group).levels.iter().zip(0..);
+        levels
+            .flat_map(|(level, rank)| {
+                self.layout.occupants(level).iter().map(move |&vertex| (rank, vertex))
+            })
+            .collect()
+    }
+
+    fn loop_order(&self, group: Group) -> Vec<(i32, Vertex)> {
+        let order = &self.layout.order;
+        let members: Vec<_> = self.layout.nest.members(group).collect();
+        let levels = order.canonical_levels(
+            &members,
+            |vertex| members.partition_point(|&member| member < vertex),
+            |vertex| self.status.flags(vertex).contains(Flags::HIDDEN),
+        );
+        let mut ranked: Vec<_> = levels.into_iter().zip(members).collect();
+        ranked.sort_by_key(|&(level, vertex)| (level, order.born(vertex)));
+        ranked.retain(|&(_, vertex)| self.layout.seat(vertex).is_some());
+        ranked
+    }
+
+    /// Puts the members of edited loops back in canonical order. Due before every sweep.
+    pub fn tidy_loops(&mut self) {
+        while let Some(&group) = self.untidy_loops.first() {
+            let members = self.loop_order(group).into_iter();
+            let standing: Vec<_> =
+                members.filter_map(|(_, vertex)| Some((vertex, self.unseat(vertex)?))).collect();
+            standing.into_iter().for_each(|(vertex, luggage)| self.seat(vertex, luggage));
+            self.untidy_loops.remove(&group);
+        }
+    }
+
+    fn rightful_place(&self, vertex: Vertex) -> (Group, i32) {
+        let home = self.layout.nest.home(vertex);
+        (home, if self.layout.nest.is_loop(home) { 0 } else { self.layout.order.level(vertex) })
+    }
+
+    fn seat(&mut self, vertex: Vertex, luggage: Luggage<C>) {
+        let (group, level) = self.rightful_place(vertex);
+        let index = self.make_level(group, level);
+        let peers = &mut self.layout.ladders[group.index()].levels[index];
+        peers.steps += u32::from(self.status.flags(vertex).contains(Flags::STEP));
+        let before = peers.seats;
+        self.layout.occupants.push(&mut peers.seats, vertex);
+        let after = peers.seats;
+
+        let positions = self.layout.positions();
+        if positions > self.calls.len() {
+            self.calls.resize(positions, C::default());
+            self.status.planes.resize(positions.div_ceil(64), Default::default());
+            self.status.due.grow(positions);
+        }
+        if before.start != after.start {
+            before.range().zip(after.range()).for_each(|(from, to)| self.slide(from, to));
+        }
+
+        let position = after.range().end - 1;
+        self.layout.seats[vertex] = Some(Seat { position: position as u32, level, group });
+        self.calls[position] = luggage.call;
+        self.status.paint(position, self.status.flags(vertex));
+        if luggage.due {
+            self.wave().make_due(vertex);
+        }
+        if self.layout.nest.is_loop(group) {
+            self.untidy_loops.insert(group);
+        }
+    }
+
+    pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<Luggage<C>> {
+        let seat = self.layout.seats[vertex].take()?;
+        let position = seat.position as usize;
+        let luggage = Luggage { call: self.calls[position], due: self.status.due.remove(position) };
+        let ladder = &mut self.layout.ladders[seat.group.index()];
+        let peers = &mut ladder.levels[(seat.level - ladder.base) as usize];
+        peers.steps -= u32::from(self.status.flags(vertex).contains(Flags::STEP));
+        let (index, last) = (seat.position - peers.seats.start, peers.seats.range().end - 1);
+        if self.layout.occupants.swap_remove(&mut peers.seats, index).is_some() {
+            self.slide(last, position);
+        } else if peers.seats.len == 0 {
+            self.layout.occupants.release(&mut peers.seats);
+        }
+        if self.layout.nest.is_loop(seat.group) {
+            self.untidy_loops.insert(seat.group);
+        }
+        Some(luggage)
+    }
+
+    /// Brings the rest of a seat along, after its occupant has moved within one level.
+    fn slide(&mut self, from: usize, to: usize) {
+        let vertex = self.layout.occupant(to);
+        if let Some(seat) = &mut self.layout.seats[vertex] {
+            seat.position = to as u32;
+        }
+        self.calls[to] = self.calls[from];
+        self.status.paint(to, self.status.flags(vertex));
+        if self.status.due.remove(from) {
+            self.status.due.insert(to);
+        }
+    }
+
+    /// The index of a level in its ladder, which grows at either end to hold it.
+    fn make_level(&mut self, group: Group, level: i32) -> usize {
+        let (ladder, status) = (&mut self.layout.ladders[group.index()], self.status.group(group));
+        if ladder.levels.is_empty() {
+            ladder.base = level;
+        } else if level < ladder.base {
+            let extra = ladder.levels.len().max((ladder.base - level) as usize);
+            ladder.base -= extra as i32;
+            ladder.levels.splice(..0, vec![Level::default(); extra]);
+            status.paces.splice(..0, vec![Pace::default(); extra]);
+            let mut shifted = BitSet::default();
+            shifted.grow(ladder.levels.len());
+            status.due_levels.iter().for_each(|index| shifted.insert(index + extra));
+            status.due_levels = shifted;
+        }
+        let index = (level - ladder.base) as usize;
+        if index >= ladder.levels.len() {
+            ladder.levels.resize(index + 1, Level::default());
+            status.paces.resize(index + 1, Pace::default());
+            status.due_levels.grow(index + 1);
+        }
+        index
+    }
+}

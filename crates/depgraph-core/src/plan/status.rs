@@ -1,0 +1,144 @@
+//! The part of a schedule that changes while nodes run.
+
+use alloc::vec::Vec;
+
+use super::{Group, Layout};
+use crate::storage::{BitSet, Table, Vertex};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u16 {
+        const ON_CHANGE = 1;
+        const PINNED = 1 << 1;
+        const COSTLY = 1 << 2;
+        const LOOP = 1 << 3;
+        const STEP = 1 << 4;
+        /// Users do not see it in the order.
+        const HIDDEN = 1 << 5;
+        /// Its change must be passed on, because something that can sleep depends on it.
+        const WAKES = 1 << 6;
+        /// The layer above wants to hear that it ran.
+        const WATCHED = 1 << 7;
+        const LOCKED = 1 << 8;
+        /// Something that it depends on has failed in this frame.
+        const DOOMED = 1 << 9;
+        /// Removed during this frame; its seat goes at the end.
+        const REMOVED = 1 << 10;
+        /// The sweep has passed it, and it waits for a costly input.
+        const PARKED = 1 << 11;
+        /// A group whose members are all to be woken when it next starts.
+        const POKED = 1 << 12;
+
+        const GROUP = Self::LOOP.bits() | Self::STEP.bits();
+        const SKIP = Self::LOCKED.bits() | Self::DOOMED.bits() | Self::REMOVED.bits() | Self::PARKED.bits();
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Traits {
+    pub flags: Flags,
+    /// The hinted cost in nanoseconds; zero for none.
+    pub cost: u32,
+    /// The edges that give it [`Flags::WAKES`].
+    pub sleepers: u32,
+    /// Below zero only within a frame, so that unordered locks and unlocks commute.
+    pub locks: i32,
+}
+
+/// The flags of 64 adjacent seats, so that a sweep decides for all of them at once.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Planes {
+    pub skip: u64,
+    pub pinned: u64,
+    /// Groups and costly nodes, which are started one by one.
+    pub apart: u64,
+    /// Nodes that need bookkeeping after they ran. The others cost a call and nothing more.
+    pub reactive: u64,
+}
+
+/// What the clock has said about the cheap nodes of a level.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pace {
+    /// Zero until measured.
+    pub node_ns: u32,
+    /// A batch took far longer than expected, so it may hide a costly node.
+    pub suspect: bool,
+}
+
+/// How far a loop has got.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lap {
+    /// The index of the next member to look at.
+    pub cursor: u32,
+    pub finished_laps: u32,
+    pub fed_back: bool,
+    pub changed: bool,
+    pub failed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct GroupStatus {
+    /// By index in the ladder: the levels that may hold something due.
+    pub due_levels: BitSet,
+    pub paces: Vec<Pace>,
+    pub lap: Lap,
+    pub unsettled: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Status {
+    pub traits: Table<Traits>,
+    /// By position. An every-frame node is simply never taken out.
+    pub due: BitSet,
+    pub planes: Vec<Planes>,
+    pub(super) groups: Vec<GroupStatus>,
+    pub(super) doomed: Vec<Vertex>,
+    /// The loops that reached their limit in this frame.
+    pub unsettled: Vec<Group>,
+}
+
+impl Status {
+    #[inline]
+    pub fn flags(&self, vertex: Vertex) -> Flags {
+        self.traits[vertex].flags
+    }
+
+    #[inline]
+    pub fn group(&mut self, group: Group) -> &mut GroupStatus {
+        &mut self.groups[group.index()]
+    }
+
+    pub fn set(&mut self, layout: &Layout, vertex: Vertex, flag: Flags, value: bool) {
+        self.traits[vertex].flags.set(flag, value);
+        if let Some(seat) = layout.seat(vertex) {
+            self.paint(seat.position as usize, self.flags(vertex));
+        }
+    }
+
+    /// Adds to a vertex's locks, and returns how many it then has.
+    pub fn add_locks(&mut self, layout: &Layout, vertex: Vertex, count: i32) -> i32 {
+        let locks = self.traits[vertex].locks.saturating_add(count);
+        self.traits[vertex].locks = locks;
+        self.set(layout, vertex, Flags::LOCKED, locks > 0);
+        locks
+    }
+
+    pub fn forget_unsettled(&mut self) {
+        for group in self.unsettled.drain(..) {
+            self.groups[group.index()].unsettled = false;
+        }
+        self.unsettled.reserve(self.groups.len() - 1);
+    }
+
+    #[inline]
+    pub(super) fn paint(&mut self, position: usize, flags: Flags) {
+        let (planes, bit) = (&mut self.planes[position / 64], position % 64);
+        let paint = |plane: &mut u64, any_of: Flags| {
+            *plane = *plane & !(1 << bit) | u64::from(flags.intersects(any_of)) << bit;
+        };
+        paint(&mut planes.skip, Flags::SKIP);
+        paint(&mut planes.pinned, Flags::PINNED);
+        paint(&mut planes.apart, Flags::COSTLY | Flags::GROUP);
+        paint(&mut planes.reactive, Flags::ON_CHANGE | Flags::WAKES | Flags::WATCHED);
+    }
+}

@@ -1,0 +1,94 @@
+//! How change and failure travel along edges.
+
+use super::{Flags, Group, Layout, Status};
+use crate::order::{Kind, Way};
+use crate::storage::Vertex;
+
+/// A schedule whose layout is fixed for now.
+pub(crate) struct Wave<'a> {
+    pub layout: &'a Layout,
+    pub status: &'a mut Status,
+}
+
+impl Wave<'_> {
+    /// Makes a vertex due, and for a group all of its members.
+    #[inline]
+    pub fn wake(&mut self, vertex: Vertex) {
+        if self.layout.nest.bound() > 1 && self.layout.nest.owned(vertex).is_some() {
+            self.status.traits[vertex].flags |= Flags::POKED;
+        }
+        self.make_due(vertex);
+    }
+
+    /// Makes a vertex due, with the groups around it.
+    #[inline]
+    pub fn make_due(&mut self, vertex: Vertex) {
+        let mut next = Some(vertex);
+        while let Some(seat) = next.and_then(|vertex| self.layout.seat(vertex)) {
+            self.status.due.insert(seat.position as usize);
+            let index = seat.level - self.layout.ladder(seat.group).base;
+            self.status.group(seat.group).due_levels.insert(index as usize);
+            next = self.layout.nest.vertex(seat.group);
+        }
+    }
+
+    /// Passes on a change of `vertex` to what depends on it.
+    #[inline]
+    pub fn spread(&mut self, vertex: Vertex) {
+        for link in self.layout.order.links(vertex, Way::Forward) {
+            if link.carries(Kind::CHANGE) {
+                self.wake(link.other());
+                if link.kind() & (Kind::FEEDBACK | Kind::CROSSING) == Kind::FEEDBACK {
+                    let (member, _) = self.layout.nest.siblings(vertex, link.other());
+                    self.status.group(self.layout.nest.home(member)).lap.fed_back = true;
+                }
+            }
+        }
+    }
+
+    /// Hands a wake of the whole group on to its members.
+    pub fn open(&mut self, vertex: Vertex, group: Group) {
+        if self.status.flags(vertex).contains(Flags::POKED) {
+            self.status.traits[vertex].flags -= Flags::POKED;
+            self.layout.nest.members(group).for_each(|member| self.wake(member));
+        }
+    }
+
+    /// Skips all that depends on a failed vertex, or on a group around it.
+    #[cold]
+    pub fn doom(&mut self, failed: Vertex) {
+        let layout = self.layout;
+        for origin in layout.nest.lineage(failed) {
+            let home = layout.nest.home(origin);
+            self.status.group(home).lap.failed = true;
+            // Edges that a tick has added may lead to seats which this frame has already passed.
+            let floor = layout.seat(origin).filter(|_| home == Group::ROOT).map(|seat| seat.level);
+            let (mut current, mut next) = (Some(origin), self.status.doomed.len());
+            while let Some(vertex) = current {
+                for dependent in
+                    layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
+                {
+                    let passed =
+                        layout.seat(dependent).is_some_and(|seat| Some(seat.level) <= floor);
+                    if !passed && !self.status.flags(dependent).contains(Flags::DOOMED) {
+                        self.status.set(layout, dependent, Flags::DOOMED, true);
+                        self.status.doomed.push(dependent);
+                    }
+                }
+                current = self.status.doomed.get(next).copied();
+                next += 1;
+            }
+        }
+    }
+
+    /// Ends the skipping inside `group`, whose frame or tick is over.
+    pub fn pardon(&mut self, group: Group) {
+        let mut doomed = core::mem::take(&mut self.status.doomed);
+        doomed.retain(|&vertex| {
+            let inside = self.layout.nest.member_of(group, vertex).is_some();
+            self.status.set(self.layout, vertex, Flags::DOOMED, !inside);
+            !inside
+        });
+        self.status.doomed = doomed;
+    }
+}

@@ -1,0 +1,184 @@
+//! Generational 64-bit handles that carry the tag of their container.
+//!
+//! A handle is 16 bits of tag, 22 of generation and 26 of index. The tag is never zero.
+
+use alloc::{format, sync::Arc};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use slotmap::{DefaultKey, Key, KeyData, SecondaryMap, SlotMap};
+
+use super::Lock;
+use crate::{Error, ErrorKind};
+
+const INDEX_BITS: u32 = 26;
+const TAG_SHIFT: u32 = 48;
+const LAST_INDEX: u64 = (1 << INDEX_BITS) - 1;
+const LAST_GENERATION: u64 = (1 << (TAG_SHIFT - INDEX_BITS)) - 1;
+
+static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
+static TAGS_IN_USE: [AtomicU32; 2048] = [const { AtomicU32::new(0) }; 2048];
+
+/// Tags go round, and skip those of live containers. Past 65,535 of those, they are shared.
+#[derive(Debug)]
+struct Tag {
+    value: u16,
+    owned: bool,
+}
+
+impl Tag {
+    fn new() -> Self {
+        let candidates = (0..=u16::MAX).map(|_| NEXT_TAG.fetch_add(1, Relaxed) as u16);
+        let free = candidates.filter(|&tag| tag != 0).find(|&tag| {
+            let bit = 1 << (tag % 32);
+            TAGS_IN_USE[usize::from(tag / 32)].fetch_or(bit, Relaxed) & bit == 0
+        });
+        let shared = || (NEXT_TAG.fetch_add(1, Relaxed) as u16).max(1);
+        Self { value: free.unwrap_or_else(shared), owned: free.is_some() }
+    }
+}
+
+impl Drop for Tag {
+    fn drop(&mut self) {
+        if self.owned {
+            TAGS_IN_USE[usize::from(self.value / 32)].fetch_and(!(1 << (self.value % 32)), Relaxed);
+        }
+    }
+}
+
+#[inline]
+fn key(handle: u64) -> DefaultKey {
+    let version = (handle >> INDEX_BITS & LAST_GENERATION) << 1 | 1;
+    KeyData::from_ffi(version << 32 | handle & LAST_INDEX).into()
+}
+
+/// Hands out a container's handles, from any thread and with no access to the container.
+#[derive(Clone)]
+pub struct Issuer(Arc<(Tag, Lock<SlotMap<DefaultKey, ()>>)>);
+
+impl Issuer {
+    /// A handle that means nothing until it is bound.
+    pub fn issue(&self) -> Result<u64, Error> {
+        let (tag, keys) = &*self.0;
+        keys.with(|keys| {
+            let key = keys.insert(());
+            let bits = key.data().as_ffi();
+            let (generation, index) = (bits >> 33, bits & 0xffff_ffff);
+            if index > LAST_INDEX {
+                keys.remove(key);
+                let message = format!("a graph or scene holds at most {LAST_INDEX} handles");
+                return Err(Error::new(ErrorKind::Limit, message));
+            }
+            Ok(u64::from(tag.value) << TAG_SHIFT | generation << INDEX_BITS | index)
+        })
+    }
+
+    fn retire(&self, handle: u64) {
+        self.0.1.with(|keys| {
+            // A slot whose generations are used up is never used again, so no handle returns.
+            if handle >> INDEX_BITS & LAST_GENERATION == LAST_GENERATION {
+                keys.detach(key(handle));
+            } else {
+                keys.remove(key(handle));
+            }
+        });
+    }
+}
+
+/// What each live handle of one container stands for.
+pub struct Handles<T> {
+    tag: u64,
+    values: SecondaryMap<DefaultKey, T>,
+    issuer: Issuer,
+}
+
+impl<T> Default for Handles<T> {
+    fn default() -> Self {
+        let tag = Tag::new();
+        Self {
+            tag: tag.value.into(),
+            values: SecondaryMap::new(),
+            issuer: Issuer(Arc::new((tag, Lock::new(SlotMap::new())))),
+        }
+    }
+}
+
+impl<T: Copy> Handles<T> {
+    /// The source of this container's handles.
+    pub fn issuer(&self) -> &Issuer {
+        &self.issuer
+    }
+
+    /// Gives an issued handle its value, or a new value.
+    #[inline]
+    pub fn bind(&mut self, handle: u64, value: T) {
+        self.values.insert(key(handle), value);
+    }
+
+    /// The value of a live handle of this container.
+    #[inline]
+    pub fn get(&self, handle: u64) -> Option<T> {
+        if handle >> TAG_SHIFT != self.tag {
+            return None;
+        }
+        self.values.get(key(handle)).copied()
+    }
+
+    /// Takes the value from a handle of this container, which can be bound again. Null is ignored.
+    pub fn unbind(&mut self, handle: u64) {
+        if handle != 0 {
+            self.values.remove(key(handle));
+        }
+    }
+
+    /// Whether the handle is issued but not yet bound.
+    pub fn is_pending(&self, handle: u64) -> bool {
+        handle >> TAG_SHIFT == self.tag
+            && self.get(handle).is_none()
+            && self.issuer.0.1.with(|keys| keys.contains_key(key(handle)))
+    }
+
+    /// Ends a handle of this container for good, bound or not.
+    pub fn remove(&mut self, handle: u64) {
+        self.values.remove(key(handle));
+        self.issuer.retire(handle);
+    }
+
+    /// Why `handle` does not resolve, for a `thing` such as "node" in a `container`.
+    #[cold]
+    pub fn refusal(&self, handle: u64, thing: &str, container: &str) -> Error {
+        let (kind, cause) = if handle == 0 {
+            (ErrorKind::Stale, "is null".into())
+        } else if handle >> TAG_SHIFT != self.tag {
+            (ErrorKind::Foreign, format!("belongs to something other than this {container}"))
+        } else if self.is_pending(handle) {
+            (ErrorKind::Stale, "cannot be used now: its creation or removal is under way".into())
+        } else {
+            (ErrorKind::Stale, "is stale: what it named was removed".into())
+        };
+        Error::new(kind, format!("{thing} handle {handle:#x} {cause}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handle_does_not_come_back_when_its_generations_run_out() {
+        let mut handles = Handles::default();
+        let first = handles.issuer().issue().unwrap();
+        handles.remove(first);
+        for _ in 0..=LAST_GENERATION + 1 {
+            let handle = handles.issuer().issue().unwrap();
+            handles.bind(handle, 7);
+            assert_eq!((handles.get(handle), handles.get(first)), (Some(7), None));
+            handles.remove(handle);
+        }
+    }
+
+    #[test]
+    fn a_live_container_keeps_its_tag_to_itself_when_tags_go_round() {
+        let kept = Handles::<u8>::default();
+        assert!((0..70_000).all(|_| Handles::<u8>::default().tag != kept.tag));
+    }
+}

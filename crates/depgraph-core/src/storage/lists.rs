@@ -1,0 +1,80 @@
+//! Many short lists in one arena, so that a million of them are not a million allocations.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// Where one list lies in its arena.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+    capacity: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Lists<T> {
+    pub items: Vec<T>,
+    /// The starts of unused blocks, by the power of two that they can hold.
+    free: [Vec<u32>; 32],
+}
+
+impl<T: Copy + Default> Lists<T> {
+    #[inline]
+    pub fn get(&self, span: Span) -> &[T] {
+        &self.items[span.range()]
+    }
+
+    /// An empty list with room for exactly `capacity` items, at the end of the arena.
+    pub fn append(&mut self, capacity: u32) -> Span {
+        let start = self.items.len();
+        self.items.resize(start + capacity as usize, T::default());
+        Span { start: start as u32, len: 0, capacity }
+    }
+
+    /// Adds an item. The list may move; where it was stays readable until the next push.
+    #[inline]
+    pub fn push(&mut self, span: &mut Span, item: T) {
+        if span.len == span.capacity {
+            self.enlarge(span);
+        }
+        self.items[(span.start + span.len) as usize] = item;
+        span.len += 1;
+    }
+
+    /// Removes an item, and returns the last one if that had to take its place.
+    #[inline]
+    pub fn swap_remove(&mut self, span: &mut Span, index: u32) -> Option<T> {
+        span.len -= 1;
+        let last = self.items[(span.start + span.len) as usize];
+        self.items[(span.start + index) as usize] = last;
+        (index != span.len).then_some(last)
+    }
+
+    pub fn release(&mut self, span: &mut Span) {
+        let span = core::mem::take(span);
+        if span.capacity > 0 {
+            self.free[span.capacity.ilog2() as usize].push(span.start);
+        }
+    }
+
+    fn enlarge(&mut self, span: &mut Span) {
+        let capacity = (span.capacity * 2).next_power_of_two().max(2);
+        if span.capacity > 0 && (span.start + span.capacity) as usize == self.items.len() {
+            span.capacity += self.append(capacity - span.capacity).capacity;
+            return;
+        }
+        let reused = self.free[capacity.ilog2() as usize].pop();
+        let start = reused.unwrap_or_else(|| self.append(capacity).start);
+        self.items.copy_within(span.range(), start as usize);
+        let len = span.len;
+        self.release(span);
+        *span = Span { start, len, capacity };
+    }
+}
