@@ -5,6 +5,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "gltf")]
+pub mod gltf;
 mod template;
 mod transform;
 
