@@ -1,0 +1,54 @@
+//! The `depgraph` command. Each subcommand is a module that calls a library and returns a report.
+
+mod pose;
+mod report;
+
+use std::io::{self, Write};
+use std::{env, error::Error, path::PathBuf, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+/// The exit code when a command could not run. clap uses it for bad flags too.
+const COULD_NOT_RUN: u8 = 2;
+
+/// Why a command could not run.
+type Failure = Box<dyn Error>;
+
+/// A dependency engine for games
+#[derive(Parser)]
+#[command(name = "depgraph", version)]
+struct Cli {
+    /// The project's folder, which other paths start from [default: the current folder]
+    #[arg(short = 'C', value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Print only JSON on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print where each node of a glTF file is, at rest or during an animation
+    Pose(pose::Args),
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse()).unwrap_or_else(|failure| {
+        // With standard error closed, the exit code is all that is left to say it with.
+        let _ = writeln!(io::stderr(), "error: {failure}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run(cli: Cli) -> Result<ExitCode, Failure> {
+    if let Some(project) = &cli.project {
+        env::set_current_dir(project)
+            .map_err(|error| format!("cannot enter {}: {error}", project.display()))?;
+    }
+    match cli.command {
+        Command::Pose(args) => report::print(&pose::run(&args)?, cli.json)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
