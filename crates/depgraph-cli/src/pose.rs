@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use depgraph_scene::glam::{Affine3A, Mat4};
 use depgraph_scene::gltf::{Clip, Model};
-use depgraph_scene::{Template, Transform};
+use depgraph_scene::{Error, Scene, Template, Transform};
 use serde::Serialize;
 
 use crate::Failure;
@@ -47,7 +47,7 @@ pub(crate) fn run(args: &Args) -> Result<Pose, Failure> {
             .ok_or_else(|| format!("{file}: there is no animation {index}; {}", choices(clips)))?;
         clip.sample(args.time.unwrap_or(0.0), &mut locals);
     }
-    let worlds = worlds(template, &locals);
+    let worlds = worlds(template, locals)?;
     if let Some(node) = template.parents_first().iter().find(|&&node| !worlds[node].is_finite()) {
         return Err(format!(
             "{file}: node {node}: its world transform overflows 32-bit floats and is not finite; \
@@ -59,14 +59,12 @@ pub(crate) fn run(args: &Args) -> Result<Pose, Failure> {
     Ok(Pose { world, model })
 }
 
-fn worlds(template: &Template, locals: &[Transform]) -> Vec<Affine3A> {
-    let mut worlds = vec![Affine3A::IDENTITY; template.len()];
-    for &node in template.parents_first() {
-        let Transform { translation, rotation, scale } = locals[node];
-        let local = Affine3A::from_scale_rotation_translation(scale, rotation, translation);
-        worlds[node] = template.parents()[node].map_or(local, |parent| worlds[parent] * local);
-    }
-    worlds
+fn worlds(template: &Template, locals: Vec<Transform>) -> Result<Vec<Affine3A>, Error> {
+    let mut scene = Scene::new();
+    let nodes = scene.instantiate(template, None)?;
+    scene.set_locals(nodes.iter().copied().zip(locals))?;
+    let scene = scene.checkpoint();
+    nodes.into_iter().map(|node| scene.world(node)).collect()
 }
 
 fn seconds(text: &str) -> Result<f32, &'static str> {

@@ -10,10 +10,12 @@ use crate::plan::{Flags, Group, Wave};
 use crate::storage::{Table, Vertex};
 use crate::{Error, ErrorKind, External, Store};
 
+type Again = dyn FnMut(&dyn Any, &mut dyn Any) + Send;
+
 /// Makes and updates a previous value.
 pub(crate) struct Copier {
     first: fn(&dyn Any) -> Option<Value>,
-    again: Box<dyn FnMut(&dyn Any, &mut dyn Any) + Send>,
+    again: Box<Again>,
 }
 
 impl Copier {

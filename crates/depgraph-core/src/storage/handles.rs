@@ -103,6 +103,11 @@ impl<T> Default for Handles<T> {
 }
 
 impl<T: Copy> Handles<T> {
+    /// The 16 bits that tell this container from every other live one.
+    pub fn tag(&self) -> u64 {
+        self.tag
+    }
+
     /// The source of this container's handles.
     pub fn issuer(&self) -> &Issuer {
         &self.issuer

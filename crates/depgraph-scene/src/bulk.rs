@@ -1,0 +1,170 @@
+//! Writing many nodes in one call. An iterator is Rust's stride.
+
+use alloc::{format, vec::Vec};
+
+use depgraph_core::storage::BitSet;
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::kernel::Local;
+use crate::tree::TOP;
+use crate::{Error, ErrorKind, Scene, SceneNode, Transform};
+
+/// The first bad item of a bulk call, which carries on with the others.
+#[derive(Default)]
+pub(crate) struct Skipped(Option<(usize, Error)>, usize);
+
+impl Skipped {
+    #[cold]
+    pub fn add(&mut self, index: usize, error: impl FnOnce() -> Error) {
+        if self.0.as_ref().is_none_or(|(first, _)| index < *first) {
+            self.0 = Some((index, error()));
+        }
+        self.1 += 1;
+    }
+
+    #[inline]
+    pub fn into_result(self) -> Result<(), Error> {
+        let Self(Some((index, error)), count) = self else { return Ok(()) };
+        Err(error.at(format_args!("skipped {count} of the items, first item {index}")))
+    }
+}
+
+/// Gathers the dirty bits of one word in a register. It writes them on drop, so that not even a
+/// panic in the user's iterator loses one.
+struct Marker<'a> {
+    touched: &'a mut BitSet,
+    word: usize,
+    mask: u64,
+}
+
+impl Marker<'_> {
+    #[inline]
+    fn mark(&mut self, slot: usize) {
+        if slot / 64 != self.word {
+            self.flush();
+            self.word = slot / 64;
+        }
+        self.mask |= 1 << (slot % 64);
+    }
+
+    #[inline]
+    fn flush(&mut self) {
+        if self.mask != 0 {
+            self.touched.insert_word(self.word, core::mem::take(&mut self.mask));
+        }
+    }
+}
+
+impl Drop for Marker<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl Scene {
+    /// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
+    ///
+    /// Like every bulk call, it skips a bad handle, does the rest, and reports the first one.
+    #[inline]
+    pub fn set_locals(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, Transform)>,
+    ) -> Result<(), Error> {
+        self.write(items, |local, value| *local = value.into())
+    }
+
+    /// Sets one part of many locals.
+    #[inline]
+    pub fn set_translations(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, Vec3)>,
+    ) -> Result<(), Error> {
+        self.write(items, |local, value| local.translation = value.into())
+    }
+
+    /// Sets one part of many locals.
+    #[inline]
+    pub fn set_rotations(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, Quat)>,
+    ) -> Result<(), Error> {
+        self.write(items, |local, value| local.rotation = value.into())
+    }
+
+    /// Sets one part of many locals.
+    #[inline]
+    pub fn set_scales(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, Vec3)>,
+    ) -> Result<(), Error> {
+        self.write(items, |local, value| local.scale = value.into())
+    }
+
+    /// Sets the locals that give these worlds, as after a physics step. Parents and children may
+    /// come in any order.
+    ///
+    /// Returns how many of them would have needed a local with shear, and got one without. A node
+    /// whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
+    pub fn set_worlds(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, Affine3A)>,
+    ) -> Result<usize, Error> {
+        let (mut skipped, mut sheared) = (Skipped::default(), 0);
+        let mut wanted: Vec<_> = core::mem::take(&mut self.wanted_worlds);
+        for (index, (node, world)) in items.into_iter().enumerate() {
+            match self.handles.get(node.0) {
+                Some(slot) => wanted.push((slot, index, world)),
+                None => skipped.add(index, || self.refusal(node)),
+            }
+        }
+        wanted.sort_unstable_by_key(|&(slot, index, _)| (slot, index));
+        for (slot, index, world) in wanted.drain(..) {
+            let parent = self.tree.parent(slot);
+            let mut relative = world.as_daffine3();
+            if parent != TOP {
+                relative = self.world_at(parent).to_affine().as_daffine3().inverse() * relative;
+            }
+            let (local, has_shear) = Transform::split(relative);
+            if local.translation.is_finite()
+                && local.rotation.is_finite()
+                && local.scale.is_finite()
+            {
+                self.locals[slot as usize] = local.into();
+                self.dirty.touched.insert(slot as usize);
+                sheared += usize::from(has_shear);
+            } else {
+                let node = self.nodes[slot as usize];
+                let message = || {
+                    format!(
+                        "no local gives {node:?} that world: it is not finite, or an ancestor has a zero scale"
+                    )
+                };
+                skipped.add(index, || Error::new(ErrorKind::Invalid, message()));
+            }
+        }
+        self.wanted_worlds = wanted;
+        skipped.into_result().map(|()| sheared)
+    }
+
+    #[inline]
+    fn write<T>(
+        &mut self,
+        items: impl IntoIterator<Item = (SceneNode, T)>,
+        store: impl Fn(&mut Local, T),
+    ) -> Result<(), Error> {
+        let (handles, locals) = (&self.handles, self.locals.as_mut_slice());
+        let mut marker = Marker { touched: &mut self.dirty.touched, word: 0, mask: 0 };
+        let mut skipped = Skipped::default();
+        for (index, (node, value)) in items.into_iter().enumerate() {
+            match handles.get(node.0) {
+                Some(slot) => {
+                    store(&mut locals[slot as usize], value);
+                    marker.mark(slot as usize);
+                }
+                None => skipped.add(index, move || handles.refusal(node.0, "scene node", "scene")),
+            }
+        }
+        skipped.into_result()
+    }
+}

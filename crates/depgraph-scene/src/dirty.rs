@@ -1,0 +1,73 @@
+//! Which worlds are out of date.
+
+use depgraph_core::storage::{BitSet, ones};
+
+use crate::tree::Tree;
+
+/// Past one touched slot in this many, one sweep beats following links.
+const DENSE: usize = 8;
+
+/// A write costs one bit. Its descendants are found once, however many writes there were.
+#[derive(Default)]
+pub(crate) struct Dirty {
+    /// The slots whose local or parent has changed since the last [`spread`](Self::spread).
+    pub touched: BitSet,
+    /// After a spread: the slots whose world is out of date. A member's descendants are members.
+    pub stale: BitSet,
+}
+
+impl Dirty {
+    pub fn grow(&mut self, slots: usize) {
+        self.touched.grow(slots);
+        self.stale.grow(slots);
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.touched.is_empty() && self.stale.is_empty()
+    }
+
+    pub fn forget(&mut self, slot: u32) {
+        self.touched.remove(slot as usize);
+        self.stale.remove(slot as usize);
+    }
+
+    #[inline]
+    pub fn spread(&mut self, tree: &Tree) {
+        if self.touched.is_empty() {
+            return;
+        }
+        if self.touched.count() * DENSE > tree.len() {
+            self.sweep(tree);
+        } else {
+            self.follow_links(tree);
+        }
+        self.touched.clear();
+    }
+
+    fn follow_links(&mut self, tree: &Tree) {
+        let mut ahead = self.touched.iter();
+        ahead.by_ref().take(16).for_each(|slot| tree.prefetch(slot as u32));
+        for root in self.touched.iter() {
+            ahead.next().into_iter().for_each(|slot| tree.prefetch(slot as u32));
+            tree.walk(root as u32, |slot| {
+                let was_stale = self.stale.contains(slot as usize);
+                self.stale.insert(slot as usize);
+                !was_stale
+            });
+        }
+    }
+
+    fn sweep(&mut self, tree: &Tree) {
+        let first = self.touched.next_word(0).unwrap_or(0);
+        for (word, parents) in tree.parents().chunks(64).enumerate().skip(first) {
+            let mut mask = self.stale.word(word) | self.touched.word(word);
+            for bit in ones(!mask & (!0 >> (64 - parents.len()))) {
+                let parent = parents[bit] as usize;
+                let parent_word =
+                    if parent / 64 == word { mask } else { self.stale.word(parent / 64) };
+                mask |= (parent_word >> (parent % 64) & 1) << bit;
+            }
+            self.stale.insert_word(word, mask);
+        }
+    }
+}

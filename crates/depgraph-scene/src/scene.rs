@@ -1,0 +1,227 @@
+//! The scene, and access to one node at a time.
+
+use alloc::{format, vec, vec::Vec};
+use core::fmt;
+
+use depgraph_core::storage::Handles;
+use depgraph_core::{JobSystem, Workers};
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::kernel::{Local, World};
+use crate::tree::{TOP, Tree};
+use crate::{Error, ErrorKind, InstructionSet, Transform, dirty::Dirty, tracker::Trackers};
+
+/// A node of a [`Scene`]. Once it is despawned, or in another scene, using the handle is an error.
+///
+/// The default is null.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct SceneNode(pub(crate) u64);
+
+impl SceneNode {
+    /// The handle as an integer; zero for null.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) gave. Other bits fail when they are used.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+impl fmt::Debug for SceneNode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SceneNode({:#x})", self.0)
+    }
+}
+
+/// A hierarchy of transforms, stored flat with parents first. It holds up to 2²⁶ nodes.
+///
+/// A write only marks its node dirty. Worlds are computed on read ([`world`](Self::world)), at a
+/// [`checkpoint`](Self::checkpoint), or a budget at a time ([`clean_some`](Self::clean_some)).
+/// Finite worlds have the same bits whichever is used. A NaN spoils only its own subtree.
+pub struct Scene {
+    pub(crate) handles: Handles<u32>,
+    pub(crate) tree: Tree,
+    pub(crate) dirty: Dirty,
+    /// By slot, as the next three are. Null for a hole.
+    pub(crate) nodes: Vec<SceneNode>,
+    pub(crate) locals: Vec<Local>,
+    pub(crate) worlds: Vec<World>,
+    /// Only as long as is needed for the values that were set.
+    pub(crate) users: Vec<u64>,
+    pub(crate) len: usize,
+    pub(crate) trackers: Trackers,
+    pub(crate) instruction_set: InstructionSet,
+    pub(crate) workers: Workers,
+    pub(crate) computed: u64,
+    pub(crate) despawned: u64,
+    /// Where [`clean_some`](Self::clean_some) goes on.
+    pub(crate) cursor: usize,
+    /// Lent during a frame, when reparenting and despawning must go through the graph's queue.
+    pub(crate) is_lent: bool,
+    pub(crate) scratch: Vec<u32>,
+    /// Scratch for [`set_worlds`](Self::set_worlds): slot, index of the item, world.
+    pub(crate) wanted_worlds: Vec<(u32, usize, Affine3A)>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    /// An empty scene that works on the calling thread, with the best instructions there are.
+    pub fn new() -> Self {
+        Self {
+            handles: Handles::default(),
+            tree: Tree::default(),
+            dirty: Dirty::default(),
+            nodes: vec![SceneNode::default()],
+            locals: vec![Transform::IDENTITY.into()],
+            worlds: vec![World::IDENTITY],
+            users: Vec::new(),
+            len: 0,
+            trackers: Trackers::default(),
+            instruction_set: InstructionSet::default(),
+            workers: Workers::default(),
+            computed: 0,
+            despawned: 0,
+            cursor: 0,
+            is_lent: false,
+            scratch: Vec::new(),
+            wanted_worlds: Vec::new(),
+        }
+    }
+
+    /// Lends threads to the checkpoint. An attached scene uses its graph's instead.
+    pub fn set_job_system(&mut self, job_system: impl JobSystem) {
+        self.workers = Workers::new(job_system);
+    }
+
+    /// The instructions that compute worlds.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.instruction_set
+    }
+
+    /// Chooses other instructions, as for a test. Worlds do not change.
+    pub fn set_instruction_set(&mut self, instruction_set: InstructionSet) -> Result<(), Error> {
+        if !instruction_set.is_supported() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("this processor has no {instruction_set}"),
+            ));
+        }
+        self.instruction_set = instruction_set;
+        Ok(())
+    }
+
+    /// The number of nodes.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no nodes.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Whether the handle names a node of this scene.
+    pub fn contains(&self, node: SceneNode) -> bool {
+        self.handles.get(node.0).is_some()
+    }
+
+    /// Every node, each after its parent.
+    pub fn nodes(&self) -> impl Iterator<Item = SceneNode> {
+        self.nodes.iter().copied().filter(|node| node.0 != 0)
+    }
+
+    /// A node's parent; `None` for a root.
+    pub fn parent(&self, node: SceneNode) -> Result<Option<SceneNode>, Error> {
+        let parent = self.tree.parent(self.slot(node)?);
+        Ok((parent != TOP).then(|| self.nodes[parent as usize]))
+    }
+
+    /// The children of a node, or with `None` the roots, in the order in which they were attached.
+    pub fn children(
+        &self,
+        parent: Option<SceneNode>,
+    ) -> Result<impl Iterator<Item = SceneNode>, Error> {
+        Ok(self.tree.children(self.slot_or_top(parent)?).map(|child| self.nodes[child as usize]))
+    }
+
+    /// A node's transform relative to its parent.
+    #[inline]
+    pub fn local(&self, node: SceneNode) -> Result<Transform, Error> {
+        Ok(self.locals[self.slot(node)? as usize].into())
+    }
+
+    /// Sets a node's transform relative to its parent. For many, see [`set_locals`](Self::set_locals).
+    #[inline]
+    pub fn set_local(&mut self, node: SceneNode, local: Transform) -> Result<(), Error> {
+        self.touch(node).map(|stored| *stored = local.into())
+    }
+
+    /// Sets one part of a local.
+    #[inline]
+    pub fn set_translation(&mut self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
+        self.touch(node).map(|stored| stored.translation = translation.into())
+    }
+
+    /// Sets one part of a local.
+    #[inline]
+    pub fn set_rotation(&mut self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
+        self.touch(node).map(|stored| stored.rotation = rotation.into())
+    }
+
+    /// Sets one part of a local.
+    #[inline]
+    pub fn set_scale(&mut self, node: SceneNode, scale: Vec3) -> Result<(), Error> {
+        self.touch(node).map(|stored| stored.scale = scale.into())
+    }
+
+    /// The value given to [`set_user`](Self::set_user), or 0.
+    pub fn user(&self, node: SceneNode) -> Result<u64, Error> {
+        Ok(self.users.get(self.slot(node)? as usize).copied().unwrap_or(0))
+    }
+
+    /// Gives a node a value of your own, such as an entity's id.
+    pub fn set_user(&mut self, node: SceneNode, value: u64) -> Result<(), Error> {
+        self.slot(node).map(|slot| self.put_user(slot, value))
+    }
+
+    pub(crate) fn put_user(&mut self, slot: u32, value: u64) {
+        self.users.resize(self.users.len().max(slot as usize + 1), 0);
+        self.users[slot as usize] = value;
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, node: SceneNode) -> Result<u32, Error> {
+        self.handles.get(node.0).ok_or_else(|| self.refusal(node))
+    }
+
+    pub(crate) fn slot_or_top(&self, node: Option<SceneNode>) -> Result<u32, Error> {
+        node.map_or(Ok(TOP), |node| self.slot(node))
+    }
+
+    #[cold]
+    pub(crate) fn refusal(&self, node: SceneNode) -> Error {
+        self.handles.refusal(node.0, "scene node", "scene")
+    }
+
+    /// The way to a local for every single setter, so that none can forget the dirty flag.
+    #[inline]
+    fn touch(&mut self, node: SceneNode) -> Result<&mut Local, Error> {
+        let slot = self.slot(node)? as usize;
+        self.dirty.touched.insert(slot);
+        Ok(&mut self.locals[slot])
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("len", &self.len).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,76 @@
+//! Reading a scene in which no world is out of date.
+
+use core::ops::Deref;
+
+use glam::Affine3A;
+
+use crate::bulk::Skipped;
+use crate::kernel::World;
+use crate::{Changes, Error, Scene, SceneNode, Tracker};
+
+/// A scene whose worlds are all up to date, so that any number of threads can read them.
+///
+/// It comes from [`Scene::checkpoint`], and is what a graph's readers get.
+#[derive(Clone, Copy, Debug)]
+pub struct CleanScene<'a>(&'a Scene);
+
+impl<'a> CleanScene<'a> {
+    pub(crate) fn new(scene: &'a Scene) -> Self {
+        Self(scene)
+    }
+
+    /// A node's world transform.
+    #[inline]
+    pub fn world(self, node: SceneNode) -> Result<Affine3A, Error> {
+        Ok(self.0.worlds[self.0.slot(node)? as usize].to_affine())
+    }
+
+    /// Writes each node's world as a column-major 4x4 matrix.
+    ///
+    /// Like every bulk call, it skips a bad handle, does the rest, and reports the first one.
+    #[inline]
+    pub fn export_4x4<'b>(
+        self,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 16])>,
+    ) -> Result<(), Error> {
+        self.export(items, |world| world.to_mat4().to_cols_array())
+    }
+
+    /// Writes each node's world as three rows of four, as GPUs take it: the translation is last.
+    #[inline]
+    pub fn export_3x4<'b>(
+        self,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
+    ) -> Result<(), Error> {
+        self.export(items, |world| core::array::from_fn(|index| world.0[index / 4][index % 4]))
+    }
+
+    /// What has moved, appeared or gone since `tracker` last asked.
+    pub fn changes(self, tracker: &mut Tracker) -> Result<Changes<'_>, Error> {
+        self.0.trackers.collect(tracker, &self.0.nodes)
+    }
+
+    #[inline]
+    fn export<'b, T: 'b>(
+        self,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut T)>,
+        convert: impl Fn(World) -> T,
+    ) -> Result<(), Error> {
+        let mut skipped = Skipped::default();
+        for (index, (node, out)) in items.into_iter().enumerate() {
+            match self.0.handles.get(node.0) {
+                Some(slot) => *out = convert(self.0.worlds[slot as usize]),
+                None => skipped.add(index, move || self.0.refusal(node)),
+            }
+        }
+        skipped.into_result()
+    }
+}
+
+impl Deref for CleanScene<'_> {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        self.0
+    }
+}
