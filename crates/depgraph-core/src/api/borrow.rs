@@ -113,6 +113,12 @@ impl Context<'_> {
         self.declared(atom.0, true).map(|declared| declared.record(store))
     }
 
+    /// Whether this node has declared that it writes `data`.
+    pub fn may_write(&self, data: impl Data) -> bool {
+        let declared = self.stage.catalogue.records[self.vertex()].declaration(data.bits());
+        declared.is_some_and(|declared| declared.mode.is_write())
+    }
+
     /// The body of an attachment's hidden vertex.
     pub(crate) fn settle(&mut self, attachment: Vertex) -> u64 {
         let Some(attachment) = self.stage.catalogue.records[attachment].attachment() else {

@@ -65,7 +65,20 @@ macro_rules! editing_methods {
         pub fn previous_with(
             &$($mut)? self,
             atom: Atom<External>,
-            copy: impl FnMut() + Send + 'static,
+            mut copy: impl FnMut() + Send + 'static,
+        ) -> Result<Atom<External>, Error> {
+            self.try_previous_with(atom, move || {
+                copy();
+                Ok(())
+            })
+        }
+
+        /// For the C ABI, whose callbacks fail by status.
+        #[doc(hidden)]
+        pub fn try_previous_with(
+            &$($mut)? self,
+            atom: Atom<External>,
+            copy: impl FnMut() -> Result<(), alloc::string::String> + Send + 'static,
         ) -> Result<Atom<External>, Error> {
             let new = New::Previous(atom.0, Copier::external(copy));
             self.editor().create("".into(), None, new).map(Atom::from_bits)

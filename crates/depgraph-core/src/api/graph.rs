@@ -164,6 +164,11 @@ impl Graph {
         self.get_mut(atom).map(|slot| *slot = value)
     }
 
+    /// Says that the engine has changed its own data outside any node, as [`set`](Self::set) does.
+    pub fn mark_changed(&mut self, atom: Atom<External>) -> Result<(), Error> {
+        self.set(atom, External)
+    }
+
     /// Takes over an extension, such as a scene, so that nodes can declare it.
     pub fn attach<E: Extension>(&mut self, name: &str, extension: E) -> Result<Attached<E>, Error> {
         self.frame.forbid("attach")?;

@@ -6,7 +6,6 @@ use core::any::{Any, TypeId};
 use super::chain::{Chain, Turn};
 use super::{Copier, Mode, Model, Record, Role, Value};
 use crate::order::Kind;
-use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::{Issuer, Vertex};
 use crate::{Error, ErrorKind, External};
@@ -58,11 +57,9 @@ impl Model {
     ) -> Result<(), Error> {
         let (source, atom) = self.catalogue().atom(source)?;
         let name = format!("previous {}", self.records[source].name).into();
-        let value = contain(|| copier.first_copy(atom.value.get()))
-            .map_err(|payload| {
-                Error::new(ErrorKind::Failed, describe(&payload))
-                    .at(format_args!("copying {}", self.label(source)))
-            })?
+        let value = copier
+            .first_copy(atom.value.get())
+            .map_err(|error| error.at(format_args!("copying {}", self.label(source))))?
             .ok_or_else(|| self.catalogue().unreadable(source))?;
         let vertex = self.add_atom(Record { name, ..record }, value, Some(source));
         self.changes.copiers.insert(vertex, copier);

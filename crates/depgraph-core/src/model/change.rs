@@ -1,6 +1,6 @@
 //! What follows from a store to an atom: later writers, readers and previous values.
 
-use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::{any::Any, cmp::Reverse};
 
 use super::{Mode, Model, Record, Value, atoms::AtomData};
@@ -10,7 +10,7 @@ use crate::plan::{Flags, Group, Wave};
 use crate::storage::{Table, Vertex};
 use crate::{Error, ErrorKind, External, Store};
 
-type Again = dyn FnMut(&dyn Any, &mut dyn Any) + Send;
+type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 
 /// Makes and updates a previous value.
 pub(crate) struct Copier {
@@ -24,6 +24,7 @@ impl Copier {
             if let (Some(from), Some(to)) = (from.downcast_ref::<T>(), to.downcast_mut::<T>()) {
                 to.clone_from(from);
             }
+            Ok(())
         };
         Self {
             first: |from| from.downcast_ref::<T>().cloned().map(Value::new),
@@ -31,17 +32,27 @@ impl Copier {
         }
     }
 
-    pub fn external(mut copy: impl FnMut() + Send + 'static) -> Self {
+    pub fn external(mut copy: impl FnMut() -> Result<(), String> + Send + 'static) -> Self {
         Self { again: Box::new(move |_, _| copy()), ..Self::of_value::<External>() }
     }
 
-    pub(super) fn first_copy(&mut self, from: &dyn Any) -> Option<Value> {
-        let mut value = (self.first)(from)?;
-        if from.is::<External>() {
-            (self.again)(from, value.get_mut());
+    /// `None` if `from` is of another type.
+    pub(super) fn first_copy(&mut self, from: &dyn Any) -> Result<Option<Value>, Error> {
+        let mut value = guarded(|| Ok((self.first)(from)))?;
+        if let Some(value) = value.as_mut().filter(|_| from.is::<External>()) {
+            self.copy(from, value.get_mut())?;
         }
-        Some(value)
+        Ok(value)
     }
+
+    fn copy(&mut self, from: &dyn Any, to: &mut dyn Any) -> Result<(), Error> {
+        guarded(|| (self.again)(from, to))
+    }
+}
+
+fn guarded<T>(users_code: impl FnOnce() -> Result<T, String>) -> Result<T, Error> {
+    let result = contain(users_code).unwrap_or_else(|payload| Err(describe(&payload)));
+    result.map_err(|reason| Error::new(ErrorKind::Failed, reason))
 }
 
 #[derive(Default)]
@@ -151,10 +162,9 @@ impl Model {
                 && let Some(source) = atom.source.and_then(|source| self.records[source].value())
                 && let Some(copier) = self.changes.copiers.get_mut(&vertex)
             {
-                let copied = contain(|| (copier.again)(source.get(), atom.value.get_mut()));
+                let copied = copier.copy(source.get(), atom.value.get_mut());
                 self.changes.changed(&mut self.schedule.wave(), vertex, atom);
-                if let Err(payload) = copied {
-                    let error = Error::new(ErrorKind::Failed, describe(&payload));
+                if let Err(error) = copied {
                     problems.push(error.at(format_args!("copying {}", super::Label(&record.name))));
                 }
             }

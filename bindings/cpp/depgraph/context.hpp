@@ -1,0 +1,138 @@
+// What a node sees while it runs.
+#ifndef DEPGRAPH_CONTEXT_HPP
+#define DEPGRAPH_CONTEXT_HPP
+
+#include "editor.hpp"
+#include "scene.hpp"
+
+namespace dg {
+inline namespace DEPGRAPH_MODE {
+
+// Good on the node's own thread, until the node returns.
+class Context : public Editor<dg_context> {
+  public:
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+
+    Node this_node() const { return dg_context_node(handle_); }
+    std::size_t worker() const { return dg_context_worker(handle_); }
+
+    Status unchanged() { return detail::call(dg_context_unchanged, handle_); }
+    Status report(Atom target, Store store) {
+        return detail::call(dg_context_report, handle_, target, static_cast<std::uint32_t>(store));
+    }
+    Status fail(std::string_view reason) {
+        return detail::call(dg_context_fail, handle_, detail::string(reason));
+    }
+
+    // A scene that this node has declared. Asking for another fails the node, and gives a scene
+    // that refuses every call.
+    SceneRef scene(Attached attached) {
+        const auto lent = detail::ask<dg_scene*>(dg_context_scene, handle_, attached);
+        if (!lent.ok()) fail(lent.message());
+        return SceneRef(lent.value());
+    }
+
+    // Queued scene edits, for any node.
+    Result<SceneNode> spawn(Attached attached, SceneNode parent = {}, const Transform& local = {}) {
+        return detail::ask<SceneNode>(dg_context_scene_spawn, handle_, attached, parent, &local);
+    }
+    Status despawn(Attached attached, SceneNode target) {
+        return detail::call(dg_context_scene_despawn, handle_, attached, target);
+    }
+    Status set_parent(Attached attached, SceneNode target, SceneNode parent) {
+        return detail::call(dg_context_scene_set_parent, handle_, attached, target, parent);
+    }
+
+    // Calls `body(begin, end)` or `body(begin, end, worker)` for each range of `grain` indices.
+    // What the first such range throws is thrown again from here.
+    template <class F>
+    Status parallel_for(std::size_t count, std::size_t grain, const F& body) {
+        struct Shared {
+            const F& body;
+            detail::Thrown thrown;
+        } shared{body, {}};
+        const dg_piece piece = [](void* user, std::size_t begin, std::size_t end,
+                                  [[maybe_unused]] std::uint32_t index) noexcept {
+            Shared& self = *static_cast<Shared*>(user);
+            const auto run = [&] {
+                if constexpr (std::is_invocable_v<const F&, std::size_t, std::size_t>) {
+                    self.body(begin, end);
+                } else {
+                    self.body(begin, end, std::size_t{index});
+                }
+                return DG_OK;
+            };
+            return detail::shield(
+                run, [&](const char*) { self.thrown.keep(begin, std::current_exception()); });
+        };
+        Status status =
+            detail::call(dg_context_parallel_for, handle_, count, grain, piece, &shared);
+        detail::rethrow(shared.thrown.take());
+        return status;
+    }
+
+  private:
+    template <class>
+    friend class NodeBuilder;
+
+    explicit Context(dg_context* context) : Editor(context, nullptr) {}
+
+    template <class F>
+    dg_status run(F& body) noexcept {
+        const auto invoke = [&]() -> decltype(auto) {
+            if constexpr (std::is_invocable_v<F&, Context&>) {
+                return body(*this);
+            } else {
+                return body();
+            }
+        };
+        const auto checked = [&] {
+            if constexpr (std::is_base_of_v<Status, std::decay_t<decltype(invoke())>>) {
+                if (const Status status = invoke(); !status.ok()) fail(status.message());
+            } else {
+                static_assert(std::is_void_v<decltype(invoke())>,
+                              "a node returns void or dg::Status");
+                invoke();
+            }
+            return DG_OK;
+        };
+        return detail::shield(checked, [&](const char* what) {
+            if (thrown()) thrown()->keep(this_node().bits, std::current_exception());
+            fail(what);
+        });
+    }
+};
+
+template <class Handle>
+template <class F>
+Result<Node> NodeBuilder<Handle>::add(F body) {
+    // Only what can be called as const may be copied for each run. The cheap tests come first, as
+    // asking a generic lambda compiles its body.
+    using Stored =
+        detail::Stored<F,
+                       std::conjunction_v<std::is_trivially_copyable<F>,
+                                          std::disjunction<std::is_invocable<const F&>,
+                                                           std::is_invocable<const F&, Context&>>>>;
+    dg_node_desc desc = desc_;
+    desc.name = detail::string(name_);
+    desc.user = Stored::store(std::move(body));
+    desc.release = Stored::release();
+    desc.run = [](dg_context* context, void* user) noexcept {
+        return Stored::with(user, [&](auto& stored) { return Context(context).run(stored); });
+    };
+    desc.depends_on = inputs_.data();
+    desc.depends_on_count = inputs_.size();
+    desc.accesses = accesses_.data();
+    desc.access_count = accesses_.size();
+    if constexpr (std::is_same_v<Handle, dg_graph>) {
+        return detail::ask<Node>(dg_graph_add, handle_, &desc);
+    } else {
+        return detail::ask<Node>(dg_context_add, handle_, &desc);
+    }
+}
+
+}  // namespace DEPGRAPH_MODE
+}  // namespace dg
+
+#endif

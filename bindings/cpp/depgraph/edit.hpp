@@ -1,0 +1,78 @@
+// Declarations, and edits as values for batches.
+#ifndef DEPGRAPH_EDIT_HPP
+#define DEPGRAPH_EDIT_HPP
+
+#include <chrono>
+
+#include "types.hpp"
+
+namespace dg {
+
+namespace detail {
+
+inline std::uint64_t nanoseconds(std::chrono::duration<double> time) {
+    const double rounded = time.count() * 1e9 + 0.5;
+    return rounded >= 1.8e19 ? UINT64_MAX : rounded >= 1 ? static_cast<std::uint64_t>(rounded) : 0;
+}
+
+}  // namespace detail
+
+// Any std::chrono duration converts to this. It is rounded to nanoseconds, and is never negative.
+using Duration = std::chrono::duration<double>;
+
+struct Access : dg_access {
+    static Access read(Atom atom) { return {{DG_ACCESS_READ, 0, atom, {}}}; }
+    static Access write(Atom atom, std::int32_t priority = 0) {
+        return {{DG_ACCESS_WRITE, priority, atom, {}}};
+    }
+    static Access feedback(Atom atom) { return {{DG_ACCESS_FEEDBACK, 0, atom, {}}}; }
+    static Access read(Attached scene) { return {{DG_ACCESS_READ, 0, {}, scene}}; }
+    static Access write(Attached scene) { return {{DG_ACCESS_WRITE, 0, {}, scene}}; }
+    static Access write_late(Attached scene) { return {{DG_ACCESS_WRITE, 1, {}, scene}}; }
+};
+
+// Each is the Graph function of that name.
+struct Edit : dg_edit {
+    static Edit depend(Node node, Node on) { return of(DG_EDIT_DEPEND, node, on); }
+    static Edit undepend(Node node, Node on) { return of(DG_EDIT_UNDEPEND, node, on); }
+    static Edit depend_feedback(Node node, Node on) {
+        return of(DG_EDIT_DEPEND_FEEDBACK, node, on);
+    }
+    static Edit undepend_feedback(Node node, Node on) {
+        return of(DG_EDIT_UNDEPEND_FEEDBACK, node, on);
+    }
+    static Edit set_caller(Node node, Node caller) { return of(DG_EDIT_SET_CALLER, node, caller); }
+    static Edit join(Node node, Node group) { return of(DG_EDIT_JOIN, node, group); }
+    static Edit declare(Node node, Access use) { return of(DG_EDIT_DECLARE, node, {}, use); }
+    static Edit undeclare(Node node, Access use) { return of(DG_EDIT_UNDECLARE, node, {}, use); }
+    static Edit remove_atom(Atom atom) {
+        return of(DG_EDIT_REMOVE_ATOM, {}, {}, Access::read(atom));
+    }
+    static Edit remove(Node node) { return of(DG_EDIT_REMOVE, node); }
+    static Edit mark_dirty(Node node) { return of(DG_EDIT_MARK_DIRTY, node); }
+    static Edit lock(Node node) { return of(DG_EDIT_LOCK, node); }
+    static Edit unlock(Node node) { return of(DG_EDIT_UNLOCK, node); }
+    static Edit advance(Node step, Duration time) {
+        return of(DG_EDIT_ADVANCE, step, {}, {}, detail::nanoseconds(time));
+    }
+    static Edit replay(Node step, std::uint32_t ticks) {
+        return of(DG_EDIT_REPLAY, step, {}, {}, ticks);
+    }
+
+  private:
+    static Edit of(std::uint32_t what, Node first, Node second = {}, dg_access use = {},
+                   std::uint64_t count = 0) {
+        return {{what, first, second, use, count}};
+    }
+};
+
+// What a writer did to an atom.
+enum class Store : std::uint32_t {
+    untouched = DG_STORE_UNTOUCHED,
+    same = DG_STORE_SAME,
+    changed = DG_STORE_CHANGED,
+};
+
+}  // namespace dg
+
+#endif

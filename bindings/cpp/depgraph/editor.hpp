@@ -1,0 +1,182 @@
+// The editing calls, written once for Graph and for Context.
+#ifndef DEPGRAPH_EDITOR_HPP
+#define DEPGRAPH_EDITOR_HPP
+
+#include "callback.hpp"
+#include "edit.hpp"
+
+namespace dg {
+inline namespace DEPGRAPH_MODE {
+
+class Context;
+
+// A node being described. By default it runs every frame, on any worker.
+template <class Handle>
+class NodeBuilder {
+  public:
+    NodeBuilder(Handle* handle, std::string_view name) : handle_(handle), name_(name) {}
+
+    NodeBuilder& on_change() { return desc_.flags |= DG_NODE_ON_CHANGE, *this; }
+    NodeBuilder& pinned() { return desc_.flags |= DG_NODE_PINNED, *this; }
+    NodeBuilder& group(Node loop_or_step) { return desc_.group = loop_or_step, *this; }
+    NodeBuilder& cost(Duration time) {
+        desc_.cost_ns = static_cast<std::uint32_t>(
+            (std::min<std::uint64_t>)(detail::nanoseconds(time), UINT32_MAX));
+        return *this;
+    }
+    NodeBuilder& depends_on(Node node) { return inputs_.push_back(node), *this; }
+    NodeBuilder& declare(Access access) { return accesses_.push_back(access), *this; }
+    NodeBuilder& reads(Atom atom) { return declare(Access::read(atom)); }
+    NodeBuilder& writes(Atom atom) { return declare(Access::write(atom)); }
+    NodeBuilder& modifies(Atom atom) { return declare(Access::write(atom, 1)); }
+    NodeBuilder& reads_feedback(Atom atom) { return declare(Access::feedback(atom)); }
+    NodeBuilder& reads(Attached scene) { return declare(Access::read(scene)); }
+    NodeBuilder& writes(Attached scene) { return declare(Access::write(scene)); }
+    NodeBuilder& writes_late(Attached scene) { return declare(Access::write_late(scene)); }
+
+    // `body` takes a Context& or nothing. It returns nothing, or a Status that may fail the node.
+    template <class F>
+    Result<Node> add(F body);
+
+  private:
+    Handle* handle_;
+    std::string name_;
+    dg_node_desc desc_ = detail::sized<dg_node_desc>();
+    std::vector<Node> inputs_;
+    std::vector<Access> accesses_;
+};
+
+// On a Graph each call takes effect at once. On a Context it is queued: see dg_context_add.
+template <class Handle>
+class Editor {
+  public:
+    Handle* handle() const { return handle_; }
+
+    NodeBuilder<Handle> node(std::string_view name) { return {handle_, name}; }
+    template <class F>
+    Result<Node> add(std::string_view name, F body) {
+        return node(name).add(std::move(body));
+    }
+
+    Result<Atom> atom(std::string_view name) {
+        return make<Atom>(dg_graph_add_atom, dg_context_add_atom, detail::string(name));
+    }
+    // `copy()` copies the engine's data to where the engine keeps its previous value.
+    template <class F>
+    Result<Atom> previous(Atom source, F copy) {
+        using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
+        auto desc = detail::sized<dg_previous_desc>();
+        desc.atom = source;
+        desc.user = Stored::store({std::move(copy), thrown()});
+        desc.release = Stored::release();
+        desc.copy = [](void* user) noexcept {
+            return Stored::with(user, [](auto& stored) {
+                return detail::shield([&] { return stored.first(), DG_OK; },
+                                      [&](const char*) {
+                                          if (stored.second)
+                                              stored.second->keep(0, std::current_exception());
+                                      });
+            });
+        };
+        Result<Atom> result = make<Atom>(dg_graph_previous, dg_context_previous, &desc);
+        if (is_graph && result.code() == DG_ERROR_FAILED) detail::rethrow(thrown()->take());
+        return result;
+    }
+
+    Result<Node> add_loop(std::string_view name, std::uint32_t limit) {
+        return make<Node>(dg_graph_add_loop, dg_context_add_loop, detail::string(name), limit);
+    }
+    Result<Node> close_loop(std::string_view name, Node dependent, Node on, std::uint32_t limit) {
+        return make<Node>(dg_graph_close_loop, dg_context_close_loop, detail::string(name),
+                          dependent, on, limit);
+    }
+    Result<Node> add_fixed_step(std::string_view name, Duration period, std::uint32_t cap) {
+        return make<Node>(dg_graph_add_fixed_step, dg_context_add_fixed_step, detail::string(name),
+                          detail::nanoseconds(period), cap);
+    }
+
+    Status depend(Node dependent, Node on) {
+        return edit(dg_graph_depend, dg_context_depend, dependent, on);
+    }
+    Status undepend(Node dependent, Node on) {
+        return edit(dg_graph_undepend, dg_context_undepend, dependent, on);
+    }
+    Status depend_feedback(Node dependent, Node on) {
+        return edit(dg_graph_depend_feedback, dg_context_depend_feedback, dependent, on);
+    }
+    Status undepend_feedback(Node dependent, Node on) {
+        return edit(dg_graph_undepend_feedback, dg_context_undepend_feedback, dependent, on);
+    }
+    Status set_caller(Node target, Node caller) {
+        return edit(dg_graph_set_caller, dg_context_set_caller, target, caller);
+    }
+    Status join(Node target, Node group) {
+        return edit(dg_graph_join, dg_context_join, target, group);
+    }
+    Status declare(Node target, Access access) {
+        return edit(dg_graph_declare, dg_context_declare, target, access);
+    }
+    Status undeclare(Node target, Access access) {
+        return edit(dg_graph_undeclare, dg_context_undeclare, target, access);
+    }
+    Status remove_atom(Atom target) {
+        return edit(dg_graph_remove_atom, dg_context_remove_atom, target);
+    }
+    Status remove(Node target) { return edit(dg_graph_remove, dg_context_remove, target); }
+    Status mark_dirty(Node target) {
+        return edit(dg_graph_mark_dirty, dg_context_mark_dirty, target);
+    }
+    Status lock(Node target) { return edit(dg_graph_lock, dg_context_lock, target); }
+    Status unlock(Node target) { return edit(dg_graph_unlock, dg_context_unlock, target); }
+    Status advance(Node step, Duration time) {
+        return edit(dg_graph_advance, dg_context_advance, step, detail::nanoseconds(time));
+    }
+    Status replay(Node step, std::uint32_t count) {
+        return edit(dg_graph_replay, dg_context_replay, step, count);
+    }
+    Status apply(Array<const Edit> edits) {
+        return edit(dg_graph_apply, dg_context_apply, edits.data(), edits.size(), edits.stride());
+    }
+
+    Result<dg_ticks> ticks(Node step) const {
+        return detail::describe<dg_ticks>(pick(dg_graph_ticks, dg_context_ticks), handle_, step);
+    }
+
+  protected:
+    static constexpr bool is_graph = std::is_same_v<Handle, dg_graph>;
+
+    Editor(Handle* own, detail::Thrown* kept) : handle_(own), thrown_(kept) {}
+
+    // Null in a graph that the wrapper did not make.
+    detail::Thrown* thrown() const {
+        if constexpr (is_graph) {
+            return thrown_;
+        } else {
+            return static_cast<detail::Thrown*>(dg_context_graph_user(handle_));
+        }
+    }
+
+    Handle* handle_;
+    detail::Thrown* thrown_;
+
+  private:
+    template <class OfGraph, class OfContext>
+    static auto pick(OfGraph of_graph, OfContext of_context) {
+        return std::get < is_graph ? 0 : 1 > (std::pair(of_graph, of_context));
+    }
+
+    template <class OfGraph, class OfContext, class... Arguments>
+    Status edit(OfGraph of_graph, OfContext of_context, Arguments... arguments) {
+        return detail::call(pick(of_graph, of_context), handle_, arguments...);
+    }
+
+    template <class T, class OfGraph, class OfContext, class... Arguments>
+    Result<T> make(OfGraph of_graph, OfContext of_context, Arguments... arguments) {
+        return detail::ask<T>(pick(of_graph, of_context), handle_, arguments...);
+    }
+};
+
+}  // namespace DEPGRAPH_MODE
+}  // namespace dg
+
+#endif

@@ -1,0 +1,97 @@
+// The graph.
+#ifndef DEPGRAPH_GRAPH_HPP
+#define DEPGRAPH_GRAPH_HPP
+
+#include "context.hpp"
+
+namespace dg {
+inline namespace DEPGRAPH_MODE {
+
+// Nodes, what they depend on, and the order that follows from it. See Editor for the edits.
+class Graph : public Editor<dg_graph> {
+  public:
+    Graph() : Editor(nullptr, new detail::Thrown) {
+        auto desc = detail::sized<dg_graph_desc>();
+        desc.user = thrown_;
+        dg_graph_create(&desc, &handle_);
+    }
+    Graph(Graph&& other) noexcept
+        : Editor(std::exchange(other.handle_, nullptr), std::exchange(other.thrown_, nullptr)) {}
+    Graph& operator=(Graph other) noexcept {
+        std::swap(handle_, other.handle_);
+        std::swap(thrown_, other.thrown_);
+        return *this;
+    }
+    ~Graph() {
+        if (dg_graph_destroy(handle_) == DG_OK) delete thrown_;
+    }
+
+    // If nodes threw, these throw what the first of them in the order did, once all else has run.
+    Status run() { return finish(dg_graph_run(handle_)); }
+    Status begin() { return detail::call(dg_graph_begin, handle_); }
+    Status pull(Node target) { return finish(dg_graph_pull(handle_, &target, 1, 0)); }
+    Status pull(Array<const Node> targets) {
+        return finish(dg_graph_pull(handle_, targets.data(), targets.size(), targets.stride()));
+    }
+    // Without this, a braced list of one would fit both of the above.
+    Status pull(std::initializer_list<Node> targets) { return pull(Array<const Node>(targets)); }
+    Status pull_rest() { return finish(dg_graph_pull_rest(handle_)); }
+    Status end() { return finish(dg_graph_end(handle_)); }
+
+    Status set_job_system(JobSystem& jobs) {
+        const dg_job_system hook = jobs.descriptor();
+        return detail::call(dg_graph_set_job_system, handle_, &hook);
+    }
+    Status set_job_system(const Pool& pool) {
+        return detail::call(dg_graph_set_pool, handle_, pool.handle());
+    }
+    std::size_t workers() const {
+        return detail::ask<std::size_t>(dg_graph_workers, handle_).value();
+    }
+
+    Result<Attached> attach(std::string_view label, Scene& scene) {
+        return detail::ask<Attached>(dg_graph_attach, handle_, detail::string(label),
+                                     scene.handle());
+    }
+    Status detach(Attached scene) { return detail::call(dg_graph_detach, handle_, scene); }
+    Status mark_changed(Atom target) {
+        return detail::call(dg_graph_mark_changed, handle_, target);
+    }
+
+    Status compact() { return detail::call(dg_graph_compact, handle_); }
+    // Empty if the graph is busy.
+    std::string order() const { return text(dg_graph_order); }
+    // Empty for a node that is not there.
+    std::string name(Node target) const { return text(dg_graph_name, target); }
+    bool contains(Node target) const {
+        return dg_graph_name(handle_, target, nullptr, 0, nullptr) == DG_OK;
+    }
+    Result<std::vector<Node>> unneeded(Array<const Node> targets) const {
+        return detail::ask_list<Node>(dg_graph_unneeded, handle_, targets.data(), targets.size(),
+                                      targets.stride());
+    }
+    std::vector<Node> unsettled() const {
+        return detail::ask_list<Node>(dg_graph_unsettled, handle_).value();
+    }
+
+  private:
+    Status finish(dg_status code) {
+        Status status = detail::status(code, handle_);
+        if (code == DG_ERROR_FRAME) detail::rethrow(thrown_->take(status.nodes()));
+        return status;
+    }
+
+    template <class Function, class... Arguments>
+    std::string text(Function function, Arguments... arguments) const {
+        return detail::text([&](char* buffer, std::size_t capacity) {
+            std::size_t length = 0;
+            function(handle_, arguments..., buffer, capacity, &length);
+            return length;
+        });
+    }
+};
+
+}  // namespace DEPGRAPH_MODE
+}  // namespace dg
+
+#endif

@@ -1,0 +1,204 @@
+// The transform hierarchy.
+#ifndef DEPGRAPH_SCENE_HPP
+#define DEPGRAPH_SCENE_HPP
+
+#include "jobs.hpp"
+#include "status.hpp"
+
+namespace dg {
+
+// In a template, the parent of a root.
+inline constexpr std::uint32_t no_parent = DG_NO_PARENT;
+
+// A hierarchy to copy into a scene. It borrows its arrays, which have one length.
+struct Template {
+    Array<const std::uint32_t> parents;
+    Array<const dg_transform> locals;
+};
+
+// One reader's place in a scene's history, from SceneRef::track.
+class Tracker {
+  public:
+    explicit Tracker(dg_tracker* tracker = nullptr) : tracker_(tracker) {}
+    dg_tracker* handle() const { return tracker_.get(); }
+
+  private:
+    detail::Owned<dg_tracker, dg_tracker_destroy> tracker_;
+};
+
+// Good until the tracker is next used.
+struct Changes {
+    Array<const dg_scene_node> changed;
+    Array<const dg_scene_node> despawned;
+};
+
+// A scene that something else owns: a Scene, or the graph that lends it to a node.
+class SceneRef {
+  public:
+    explicit SceneRef(dg_scene* scene = nullptr) : scene_(scene) {}
+    dg_scene* handle() const { return scene_; }
+
+    Result<SceneNode> spawn(SceneNode parent = {}, const Transform& local = {}) {
+        return detail::ask<SceneNode>(dg_scene_spawn, scene_, parent, &local);
+    }
+    Status despawn(SceneNode node) { return detail::call(dg_scene_despawn, scene_, node); }
+    Status set_parent(SceneNode node, SceneNode parent) {
+        return detail::call(dg_scene_set_parent, scene_, node, parent);
+    }
+
+    // Returns the new nodes, by template index.
+    Result<std::vector<SceneNode>> instantiate(const Template& source, SceneNode parent = {}) {
+        if (source.parents.size() != source.locals.size()) return {mismatch(), {}};
+        auto desc = detail::sized<dg_template>();
+        desc.count = source.parents.size();
+        desc.parents = source.parents.data();
+        desc.parent_stride = source.parents.stride();
+        desc.locals = source.locals.data();
+        desc.local_stride = source.locals.stride();
+        std::vector<SceneNode> nodes(desc.count);
+        Status status = detail::call(dg_scene_instantiate, scene_, &desc, parent, nodes.data(),
+                                     nodes.size(), sizeof(SceneNode));
+        if (!status.ok()) nodes.clear();
+        return {std::move(status), std::move(nodes)};
+    }
+
+    std::size_t size() const {
+        std::size_t count = 0;
+        dg_scene_nodes(scene_, nullptr, 0, 0, &count);
+        return count;
+    }
+    bool contains(SceneNode node) const { return dg_scene_parent(scene_, node, nullptr) == DG_OK; }
+    Result<SceneNode> parent(SceneNode node) const {
+        return detail::ask<SceneNode>(dg_scene_parent, scene_, node);
+    }
+    Result<std::vector<SceneNode>> children(SceneNode node = {}) const {
+        return detail::ask_list<SceneNode>(dg_scene_children, scene_, node);
+    }
+    Result<std::vector<SceneNode>> nodes() const {
+        return detail::ask_list<SceneNode>(dg_scene_nodes, scene_);
+    }
+    Result<std::uint64_t> user(SceneNode node) const {
+        return detail::ask<std::uint64_t>(dg_scene_user, scene_, node);
+    }
+    Status set_user(SceneNode node, std::uint64_t value) {
+        return detail::call(dg_scene_set_user, scene_, node, value);
+    }
+
+    Result<Transform> local(SceneNode node) const {
+        return detail::ask<Transform>(dg_scene_local, scene_, node);
+    }
+    Status set_local(SceneNode node, const Transform& value) {
+        return detail::call(dg_scene_set_local, scene_, node, &value);
+    }
+    Status set_translation(SceneNode node, const Vec3& value) {
+        return set_translations({&node, 1}, {&value, 1});
+    }
+    Status set_rotation(SceneNode node, const Quat& value) {
+        return set_rotations({&node, 1}, {&value, 1});
+    }
+    Status set_scale(SceneNode node, const Vec3& value) {
+        return set_scales({&node, 1}, {&value, 1});
+    }
+
+    // A bulk call takes as many values as nodes. It skips a bad id, does the rest, and reports it.
+    using Nodes = Array<const dg_scene_node>;
+    Status set_locals(Nodes targets, Array<const dg_transform> values) {
+        return bulk<const dg_transform>(dg_scene_set_locals, targets, values);
+    }
+    Status set_translations(Nodes targets, Array<const Vec3> values) {
+        return bulk<const float>(dg_scene_set_translations, targets, values);
+    }
+    Status set_rotations(Nodes targets, Array<const Quat> values) {
+        return bulk<const float>(dg_scene_set_rotations, targets, values);
+    }
+    Status set_scales(Nodes targets, Array<const Vec3> values) {
+        return bulk<const float>(dg_scene_set_scales, targets, values);
+    }
+    // Returns how many lost shear.
+    Result<std::size_t> set_worlds(Nodes targets, Array<const Matrix4x4> values) {
+        std::size_t sheared = 0;
+        Status status = bulk<const float>(dg_scene_set_worlds, targets, values, &sheared);
+        return {std::move(status), sheared};
+    }
+    Status export_4x4(Nodes sources, Array<Matrix4x4> worlds) const {
+        return bulk<float>(dg_scene_export_4x4, sources, worlds);
+    }
+    Status export_3x4(Nodes sources, Array<Matrix3x4> worlds) const {
+        return bulk<float>(dg_scene_export_3x4, sources, worlds);
+    }
+
+    Result<Matrix4x4> world(SceneNode node) const {
+        Matrix4x4 matrix{};
+        Status status = detail::call(dg_scene_world, scene_, node, matrix.data());
+        return {std::move(status), matrix};
+    }
+    Status checkpoint() { return detail::call(dg_scene_checkpoint, scene_); }
+    // Says whether the scene is then clean.
+    Result<bool> clean_some(std::size_t budget) {
+        const auto result = detail::ask<std::uint32_t>(dg_scene_clean_some, scene_, budget);
+        return {result, result.value() != 0};
+    }
+    Result<std::uint64_t> worlds_computed() const {
+        return detail::ask<std::uint64_t>(dg_scene_worlds_computed, scene_);
+    }
+
+    Result<Tracker> track() {
+        const auto result = detail::ask<dg_tracker*>(dg_scene_track, scene_);
+        return {result, Tracker(result.value())};
+    }
+    Result<Changes> changes(Tracker& tracker) const {
+        const auto result =
+            detail::describe<dg_changes>(dg_scene_changes, scene_, tracker.handle());
+        const dg_changes& found = result.value();
+        return {result, Changes{{found.changed, found.changed_count},
+                                {found.despawned, found.despawned_count}}};
+    }
+
+    // One of the DG_INSTRUCTION_SET_ values.
+    Result<std::uint32_t> instruction_set() const {
+        return detail::ask<std::uint32_t>(dg_scene_instruction_set, scene_);
+    }
+    Status set_instruction_set(std::uint32_t set) {
+        return detail::call(dg_scene_set_instruction_set, scene_, set);
+    }
+
+  private:
+    static Status mismatch() { return Status("the arrays differ in length", DG_ERROR_INVALID); }
+
+    template <class Element, class Function, class T, class... Rest>
+    Status bulk(Function function, Nodes ids, Array<T> values, Rest... rest) const {
+        if (ids.size() != values.size()) return mismatch();
+        return detail::call(function, scene_, ids.data(), ids.size(), ids.stride(),
+                            reinterpret_cast<Element*>(values.data()), values.stride(), rest...);
+    }
+
+    dg_scene* scene_;
+};
+
+// A scene of its own. It and the graph that it is attached to may be destroyed in either order.
+class Scene : public SceneRef {
+  public:
+    Scene() : SceneRef(detail::create<dg_scene>(dg_scene_create)) {}
+    Scene(Scene&& other) noexcept : SceneRef(std::exchange<SceneRef>(other, SceneRef())) {}
+    Scene& operator=(Scene other) noexcept {
+        std::swap<SceneRef>(*this, other);
+        return *this;
+    }
+    ~Scene() { dg_scene_destroy(handle()); }
+
+    Status set_job_system(JobSystem& jobs) {
+        const dg_job_system hook = jobs.descriptor();
+        return detail::call(dg_scene_set_job_system, handle(), &hook);
+    }
+    Status set_job_system(const Pool& pool) {
+        return detail::call(dg_scene_set_pool, handle(), pool.handle());
+    }
+};
+
+inline std::string_view instruction_set_name(std::uint32_t set) {
+    return detail::view(dg_instruction_set_name(set));
+}
+
+}  // namespace dg
+
+#endif

@@ -1,0 +1,130 @@
+// What calls return.
+#ifndef DEPGRAPH_STATUS_HPP
+#define DEPGRAPH_STATUS_HPP
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "types.hpp"
+
+namespace dg {
+
+// The outcome of a call. It keeps its own copy of the detail, and allocates only on failure.
+class Status {
+  public:
+    Status() = default;
+    // For a node to fail with.
+    explicit Status(std::string message, dg_status code = DG_ERROR_FAILED,
+                    std::vector<Node> nodes = {})
+        : code_(code), message_(std::move(message)), nodes_(std::move(nodes)) {}
+
+    bool ok() const { return code_ == DG_OK; }
+    dg_status code() const { return code_; }
+    const std::string& message() const { return message_; }
+    // A cycle's nodes, each before the next, or the nodes that failed.
+    const std::vector<Node>& nodes() const { return nodes_; }
+
+  private:
+    dg_status code_ = DG_OK;
+    std::string message_;
+    std::vector<Node> nodes_;
+};
+
+// A status with a value, to which it converts. After a failure the value is empty: a null id, for
+// one, which every call refuses.
+template <class T>
+class Result : public Status {
+  public:
+    Result(Status status, T value) : Status(std::move(status)), value_(std::move(value)) {}
+
+    T& value() & { return value_; }
+    const T& value() const& { return value_; }
+    T value() && { return std::move(value_); }
+    operator const T&() const& { return value_; }
+    // A `Result<bool>` in a condition could mean either of two things.
+    explicit operator bool() const = delete;
+
+  private:
+    T value_;
+};
+
+namespace detail {
+
+// `copy(buffer, capacity)` returns the length of the whole text.
+template <class Copy>
+std::string text(Copy copy) {
+    std::string result(copy(nullptr, 0), '\0');
+    copy(result.data(), result.size() + 1);
+    return result;
+}
+
+// `copy(items, capacity, stride, &count)` returns a status.
+template <class T, class Copy>
+dg_status list(std::vector<T>& items, Copy copy) {
+    std::size_t count = 0;
+    const dg_status code = copy(nullptr, 0, sizeof(T), &count);
+    items.resize(count);
+    return code != DG_OK || count == 0 ? code : copy(items.data(), count, sizeof(T), &count);
+}
+
+template <class Object>
+Status status(dg_status code, Object* object, std::size_t (*error)(Object*, char*, std::size_t),
+              std::vector<Node> nodes = {}) {
+    if (code == DG_OK) return {};
+    const auto copy = [&](char* buffer, std::size_t size) { return error(object, buffer, size); };
+    return Status(text(copy), code, std::move(nodes));
+}
+
+inline Status status(dg_status code, dg_graph* graph) {
+    if (code == DG_OK) return {};
+    std::vector<Node> nodes;
+    list(nodes, [&](auto... out) { return dg_graph_error_nodes(graph, out...); });
+    return status(code, graph, dg_graph_error, std::move(nodes));
+}
+
+inline Status status(dg_status code, dg_context* context) {
+    return status(code, context, dg_context_error);
+}
+inline Status status(dg_status code, dg_scene* scene) {
+    return status(code, scene, dg_scene_error);
+}
+inline Status status(dg_status code, dg_model* model) {
+    return status(code, model, dg_model_error);
+}
+
+// Calls a C function whose first parameter is the object.
+template <class Function, class Object, class... Arguments>
+Status call(Function function, Object* object, Arguments... arguments) {
+    return status(function(object, arguments...), object);
+}
+
+// The same, for one whose last parameter is its output.
+template <class T, class Function, class Object, class... Arguments>
+Result<T> ask(Function function, Object* object, Arguments... arguments) {
+    T value{};
+    Status outcome = call(function, object, arguments..., &value);
+    return {std::move(outcome), value};
+}
+
+// The same, for an output that starts with its size.
+template <class T, class Function, class Object, class... Arguments>
+Result<T> describe(Function function, Object* object, Arguments... arguments) {
+    T value = sized<T>();
+    Status outcome = call(function, object, arguments..., &value);
+    return {std::move(outcome), value};
+}
+
+// The same, for an output that is a list.
+template <class T, class Function, class Object, class... Arguments>
+Result<std::vector<T>> ask_list(Function function, Object* object, Arguments... arguments) {
+    std::vector<T> items;
+    const dg_status code =
+        list(items, [&](auto... out) { return function(object, arguments..., out...); });
+    return {status(code, object), std::move(items)};
+}
+
+}  // namespace detail
+}  // namespace dg
+
+#endif

@@ -1,0 +1,66 @@
+//! A `dg_context *`, which points to core's own [`Context`].
+
+use depgraph_core::Context;
+
+use super::{Failure, guard};
+use crate::graph::dg_graph;
+use crate::status::*;
+
+/// Only C makes one, and the header says that it is good until its callback returns.
+///
+/// cbindgen:no-export
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct ContextPointer(pub(super) *mut Context<'static>);
+
+impl ContextPointer {
+    /// For what is harmless beside the pieces of a parallel loop, and in them.
+    #[inline]
+    pub(crate) fn peek<R>(self, body: impl FnOnce(&Context<'_>) -> R) -> Option<R> {
+        // SAFETY: the callback is running, and `&mut` is made only within `call`, on its thread.
+        unsafe { self.0.as_ref() }.map(body)
+    }
+
+    /// The graph that is running.
+    pub(crate) fn graph<R>(self, body: impl FnOnce(&dg_graph) -> R) -> Option<R> {
+        // SAFETY: the host is the graph, which cannot be destroyed while it runs.
+        self.peek(|context| body(unsafe { &*context.host().cast::<dg_graph>() }))
+    }
+
+    #[inline]
+    pub(crate) fn enter<R>(
+        self,
+        body: impl FnOnce(&mut Context<'_>) -> Result<R, Failure>,
+    ) -> Result<R, Failure> {
+        self.check()?;
+        // SAFETY: no piece is running, so only the callback's own thread has the pointer. No
+        // `body` calls back into C, except to release data, which has no context.
+        body(unsafe { &mut *self.0 })
+    }
+
+    /// Runs an export's body behind the panic guard, and keeps its error.
+    #[inline]
+    pub(crate) fn call(
+        self,
+        body: impl FnOnce(&mut Context<'_>) -> Result<(), Failure>,
+    ) -> dg_status {
+        self.report(guard(|| self.enter(body)))
+    }
+
+    pub(crate) fn report(self, result: Result<(), Failure>) -> dg_status {
+        let Err(Failure { status, error }) = result else { return DG_OK };
+        let _ = self.enter(|context| Ok(context.set_last_error(error)));
+        status
+    }
+
+    pub(crate) fn check(self) -> Result<(), Failure> {
+        match self.peek(|context| context.is_splitting()) {
+            None => Err(Failure::invalid("the context is null")),
+            Some(true) => Err(Failure::new(
+                DG_ERROR_BUSY,
+                "busy: a piece of a parallel loop cannot use its node's context",
+            )),
+            Some(false) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! An error on its way to C, and the one panic guard.
+
+use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use depgraph_core::{Error, ErrorKind};
+
+use super::put_text;
+use crate::status::*;
+
+/// An [`Error`], with a status that is not always one of its kinds.
+#[derive(Clone)]
+pub(crate) struct Failure {
+    pub status: dg_status,
+    pub error: Error,
+}
+
+impl Failure {
+    #[cold]
+    pub fn new(status: dg_status, message: impl Into<String>) -> Self {
+        Self { status, error: Error::new(ErrorKind::Invalid, message) }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(DG_ERROR_INVALID, message)
+    }
+
+    pub fn at(self, place: impl std::fmt::Display) -> Self {
+        Self { error: self.error.at(place), ..self }
+    }
+}
+
+impl From<Error> for Failure {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Stale => DG_ERROR_STALE,
+            ErrorKind::Foreign => DG_ERROR_FOREIGN,
+            ErrorKind::Cycle => DG_ERROR_CYCLE,
+            ErrorKind::Missing => DG_ERROR_MISSING,
+            ErrorKind::Access => DG_ERROR_ACCESS,
+            ErrorKind::Limit => DG_ERROR_LIMIT,
+            ErrorKind::Failed => DG_ERROR_FAILED,
+            ErrorKind::Frame => DG_ERROR_FRAME,
+            _ => DG_ERROR_INVALID,
+        };
+        Self { status, error }
+    }
+}
+
+#[inline]
+pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    let bug = |_| {
+        Err(Failure::new(DG_ERROR_INTERNAL, "a bug in depgraph stopped the call; please report it"))
+    };
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(bug)
+}
+
+/// An object's last error. It has its own lock, so that a call refused as busy can leave one too.
+#[derive(Default)]
+pub(crate) struct ErrorSlot(Mutex<Option<Error>>);
+
+impl ErrorSlot {
+    /// Runs an export's body behind the panic guard, and keeps its error.
+    #[inline]
+    pub fn call(&self, body: impl FnOnce() -> Result<(), Failure>) -> dg_status {
+        match guard(body) {
+            Ok(()) => DG_OK,
+            Err(failure) => {
+                *self.last() = Some(failure.error);
+                failure.status
+            }
+        }
+    }
+
+    pub fn last(&self) -> MutexGuard<'_, Option<Error>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// # Safety
+    /// `buffer` is null, or has room for `capacity` bytes.
+    pub unsafe fn copy_message(slot: Option<&Self>, buffer: *mut c_char, capacity: usize) -> usize {
+        let last = slot.map(Self::last);
+        let message = last
+            .as_ref()
+            .map_or("the object is null", |last| last.as_ref().map_or("", Error::message));
+        // SAFETY: the caller's promise.
+        unsafe { put_text(message, buffer, capacity) }
+    }
+}

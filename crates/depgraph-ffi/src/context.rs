@@ -1,0 +1,208 @@
+//! What a callback can do, besides queueing edits of its graph.
+
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::sync::Mutex;
+
+use depgraph_core::{Attached, Error, Store};
+use depgraph_scene::Scene;
+
+use crate::boundary::*;
+use crate::graph::dg_ticks;
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::types::*;
+
+/// A running node's way to everything. It is good on the callback's thread, until that returns.
+pub struct dg_context {
+    _opaque: (),
+}
+
+/// The writer did nothing to the atom.
+pub const DG_STORE_UNTOUCHED: u32 = 0;
+/// It stored the value that was there: later writers are due, but readers do not wake.
+pub const DG_STORE_SAME: u32 = 1;
+/// It stored another value: later writers are due, and readers wake.
+pub const DG_STORE_CHANGED: u32 = 2;
+
+/// Does the indices from `begin` up to `end`, on the worker with that index.
+pub type dg_piece = Option<
+    unsafe extern "C" fn(user: *mut c_void, begin: usize, end: usize, worker: u32) -> dg_status,
+>;
+
+/// Copies the message of this callback's last failed call, and returns its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_context_error(
+    context: ContextPointer,
+    buffer: *mut c_char,
+    capacity: usize,
+) -> usize {
+    let last = context
+        .enter(|context| Ok(context.last_error().cloned()))
+        .unwrap_or_else(|failure| Some(failure.error));
+    // SAFETY: C's promise for results.
+    unsafe { put_text(last.as_ref().map_or("", Error::message), buffer, capacity) }
+}
+
+/// The node that is running.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_node(context: ContextPointer) -> dg_node {
+    context.peek(|context| context.this().into()).unwrap_or_default()
+}
+
+/// An index below the number of workers that nothing else has right now.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_worker(context: ContextPointer) -> u32 {
+    context.peek(|context| context.worker() as u32).unwrap_or(0)
+}
+
+/// The `user` of the graph's `dg_graph_desc`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_graph_user(context: ContextPointer) -> *mut c_void {
+    context.graph(|graph| graph.user).unwrap_or(std::ptr::null_mut())
+}
+
+/// Says that this run changed nothing, so its on-change dependents need not wake. An atom with no
+/// report of its own then counts as `DG_STORE_SAME`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_unchanged(context: ContextPointer) -> dg_status {
+    context.call(|context| Ok(context.unchanged()))
+}
+
+/// Says what this node did to one of the atoms that it writes: a `DG_STORE_` value. The strongest
+/// report counts.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_report(
+    context: ContextPointer,
+    atom: dg_atom,
+    store: u32,
+) -> dg_status {
+    context.call(|context| {
+        let store = match store {
+            DG_STORE_UNTOUCHED => Store::Untouched,
+            DG_STORE_SAME => Store::Same,
+            DG_STORE_CHANGED => Store::Changed,
+            _ => return Err(Failure::invalid(format!("{store} is no DG_STORE_ value"))),
+        };
+        Ok(context.report(atom.into(), store)?)
+    })
+}
+
+/// Fails the node with a reason. It stays due, its writes stand, and its dependents skip this frame.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_fail(context: ContextPointer, reason: dg_string) -> dg_status {
+    context.call(|context| Ok(context.fail(reason.lossy())))
+}
+
+/// Calls `piece` on each consecutive range of `grain` indices in 0 up to `count`, on any workers,
+/// and returns when all are done. The ranges are the same for any number of workers.
+///
+/// Returns the status of the first range that failed. A piece may read a clean scene that the node
+/// was lent, but the context is busy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_context_parallel_for(
+    context: ContextPointer,
+    count: usize,
+    grain: usize,
+    piece: dg_piece,
+    user: *mut c_void,
+) -> dg_status {
+    context.report(guard(|| {
+        context.check()?;
+        let piece = piece.ok_or_else(|| Failure::invalid("piece is null"))?;
+        // SAFETY: there is nothing to release.
+        let (user, first_failure) = (unsafe { UserData::new(user, None) }, Mutex::new(None));
+        let body = |range: std::ops::Range<usize>, worker| {
+            let user = &user;
+            // SAFETY: C's promise for callbacks.
+            let status = unsafe { piece(user.pointer, range.start, range.end, worker as u32) };
+            if status != DG_OK
+                && let Ok(mut first) = first_failure.lock()
+            {
+                *first = first.iter().copied().chain([(range.start, status)]).min();
+            }
+        };
+        context.peek(|context| context.parallel_for(count, grain, body));
+        match first_failure.into_inner() {
+            Ok(Some((begin, status))) => Err(Failure::new(
+                status,
+                format!("the piece from index {begin} returned status {status}"),
+            )),
+            _ => Ok(()),
+        }
+    }))
+}
+
+/// Says what a fixed step has done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_context_ticks(
+    context: ContextPointer,
+    step: dg_node,
+    ticks: *mut dg_ticks,
+) -> dg_status {
+    // SAFETY: C's promise for descriptors.
+    context.call(|context| unsafe { write_descriptor(ticks, context.ticks(step.into())?.into()) })
+}
+
+/// Lends a scene that this node has declared, for the `dg_scene_` functions, until the callback
+/// returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
+/// except that despawning and reparenting are queued.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene(
+    context: ContextPointer,
+    attached: dg_attached,
+    scene: Option<&mut MaybeUninit<*mut dg_scene>>,
+) -> dg_status {
+    let (pointer, attached) = (context, Attached::<Scene>::from(attached));
+    let mut worker = 0;
+    let status = context.call(|context| {
+        worker = context.worker();
+        if !context.may_write(attached) {
+            context.try_get(attached)?;
+        }
+        Ok(())
+    });
+    let view = pointer
+        .graph(|graph| graph.links.open_view(pointer, worker, attached))
+        .filter(|_| status == DG_OK);
+    put(scene, view.unwrap_or(std::ptr::null_mut()));
+    status
+}
+
+/// Queues `dg_scene_spawn`, from any node. The id can be used in other queued edits at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_spawn(
+    context: ContextPointer,
+    attached: dg_attached,
+    parent: dg_scene_node,
+    local: Option<&dg_transform>,
+    node: Option<&mut MaybeUninit<dg_scene_node>>,
+) -> dg_status {
+    context.call(|context| {
+        let local = local.map(|&local| local.into()).unwrap_or_default();
+        Ok(put(node, context.queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into()))
+    })
+}
+
+/// Queues `dg_scene_despawn`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_despawn(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+) -> dg_status {
+    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.despawn(node.into())))
+}
+
+/// Queues `dg_scene_set_parent`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_set_parent(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+    parent: dg_scene_node,
+) -> dg_status {
+    context.call(|context| {
+        Ok(context.queue::<Scene>(attached.into())?.set_parent(node.into(), parent.some()))
+    })
+}

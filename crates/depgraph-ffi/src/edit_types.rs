@@ -1,0 +1,293 @@
+//! The structs that describe edits and new nodes, and carrying them out on a graph or a context.
+
+use std::{ffi::c_void, mem::transmute, time::Duration};
+
+use depgraph_core::{Access, Atom, Body, Context, Data, Edit, External, Graph, Node};
+
+use crate::boundary::*;
+use crate::context::dg_context;
+use crate::status::*;
+use crate::types::*;
+
+/// A node's code. It may be called on any worker, unless the node is pinned. Any status but
+/// `DG_OK` fails the node.
+pub type dg_callback =
+    Option<unsafe extern "C" fn(context: *mut dg_context, user: *mut c_void) -> dg_status>;
+
+/// The node runs only when it is new, marked dirty or rewired, or when an input has changed.
+pub const DG_NODE_ON_CHANGE: u32 = 1;
+/// The node runs on the stack that runs the frame.
+pub const DG_NODE_PINNED: u32 = 2;
+
+/// Reads it, after all its writers.
+pub const DG_ACCESS_READ: u32 = 0;
+/// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
+pub const DG_ACCESS_WRITE: u32 = 1;
+/// Reads an atom inside a loop without waiting for the loop's writers. A change repeats the loop.
+pub const DG_ACCESS_FEEDBACK: u32 = 2;
+
+/// A node's way of using one atom or one attached scene. Declarations are counted.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_access {
+    /// One of the `DG_ACCESS_` values.
+    mode: u32,
+    /// Writers go by priority, then by creation. A modifier of an atom has 1. For a scene, 0 is
+    /// early and 1 is late.
+    priority: i32,
+    /// Set one of these two.
+    atom: dg_atom,
+    attached: dg_attached,
+}
+
+/// A new node. By default it runs every frame, on any worker.
+#[repr(C)]
+pub struct dg_node_desc {
+    size: usize,
+    /// A label, which need not be unique.
+    name: dg_string,
+    /// Null for a node that only joins edges.
+    run: dg_callback,
+    /// Passed to `run`, and prefetched before it.
+    user: *mut c_void,
+    /// Called once the node is removed, and never while a frame is open.
+    release: dg_release,
+    /// `DG_NODE_` bits.
+    flags: u32,
+    /// About how long it takes. This decides only whether threads are worth using.
+    cost_ns: u32,
+    /// The loop or fixed step that it is a member of.
+    group: dg_node,
+    /// The nodes that it runs after.
+    depends_on: *const dg_node,
+    depends_on_count: usize,
+    depends_on_stride: usize,
+    accesses: *const dg_access,
+    access_count: usize,
+    access_stride: usize,
+}
+
+/// A new atom for the previous value of another.
+#[repr(C)]
+pub struct dg_previous_desc {
+    size: usize,
+    atom: dg_atom,
+    /// Copies the engine's data to where the engine keeps its previous value. No node is running.
+    copy: Option<unsafe extern "C" fn(user: *mut c_void) -> dg_status>,
+    user: *mut c_void,
+    release: dg_release,
+}
+
+/// Uses `node` and `other`, as do the next four.
+pub const DG_EDIT_DEPEND: u32 = 1;
+pub const DG_EDIT_UNDEPEND: u32 = 2;
+pub const DG_EDIT_DEPEND_FEEDBACK: u32 = 3;
+pub const DG_EDIT_UNDEPEND_FEEDBACK: u32 = 4;
+pub const DG_EDIT_SET_CALLER: u32 = 5;
+/// Uses `node`, and `other` for the group.
+pub const DG_EDIT_JOIN: u32 = 6;
+/// Uses `node` and `access`, as does the next.
+pub const DG_EDIT_DECLARE: u32 = 7;
+pub const DG_EDIT_UNDECLARE: u32 = 8;
+/// Uses `access.atom`.
+pub const DG_EDIT_REMOVE_ATOM: u32 = 9;
+/// Uses `node`, as do the next three.
+pub const DG_EDIT_REMOVE: u32 = 10;
+pub const DG_EDIT_MARK_DIRTY: u32 = 11;
+pub const DG_EDIT_LOCK: u32 = 12;
+pub const DG_EDIT_UNLOCK: u32 = 13;
+/// Uses `node`, and `amount` in nanoseconds.
+pub const DG_EDIT_ADVANCE: u32 = 14;
+/// Uses `node`, and `amount` in ticks.
+pub const DG_EDIT_REPLAY: u32 = 15;
+
+/// One step of a batch. Each kind is the `dg_graph_` function of that name.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_edit {
+    /// One of the `DG_EDIT_` values.
+    kind: u32,
+    node: dg_node,
+    other: dg_node,
+    access: dg_access,
+    amount: u64,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and pointers.
+unsafe impl Descriptor for dg_node_desc {
+    const NAME: &str = "dg_node_desc";
+}
+
+// SAFETY: as above.
+unsafe impl Descriptor for dg_previous_desc {
+    const NAME: &str = "dg_previous_desc";
+}
+
+impl dg_access {
+    pub(crate) fn checked(self) -> Result<Access, Failure> {
+        Ok(match (self.atom.some(), self.attached.some(), self.mode, self.priority) {
+            (Some(_), Some(_), ..) | (None, None, ..) => {
+                return Err(Failure::invalid("set one of dg_access's atom and attached"));
+            }
+            (Some(atom), _, DG_ACCESS_READ, _) => atom.read(),
+            (Some(atom), _, DG_ACCESS_WRITE, priority) => atom.write_at(priority),
+            (Some(atom), _, DG_ACCESS_FEEDBACK, _) => atom.feedback(),
+            (_, Some(scene), DG_ACCESS_READ, _) => scene.read(),
+            (_, Some(scene), DG_ACCESS_WRITE, 0) => scene.write(),
+            (_, Some(scene), DG_ACCESS_WRITE, 1) => scene.write_late(),
+            (.., mode, priority) => {
+                return Err(Failure::invalid(format!(
+                    "mode {mode} with priority {priority} is no way to use this data"
+                )));
+            }
+        })
+    }
+}
+
+impl dg_edit {
+    fn checked(self) -> Result<Edit, Failure> {
+        let (node, other) = (self.node.into(), self.other.into());
+        Ok(match self.kind {
+            DG_EDIT_DEPEND => Edit::Depend(node, other),
+            DG_EDIT_UNDEPEND => Edit::Undepend(node, other),
+            DG_EDIT_DEPEND_FEEDBACK => Edit::DependFeedback(node, other),
+            DG_EDIT_UNDEPEND_FEEDBACK => Edit::UndependFeedback(node, other),
+            DG_EDIT_SET_CALLER => Edit::SetCaller(node, self.other.some()),
+            DG_EDIT_JOIN => Edit::Join(node, other),
+            DG_EDIT_DECLARE => Edit::Declare(node, self.access.checked()?),
+            DG_EDIT_UNDECLARE => Edit::Undeclare(node, self.access.checked()?),
+            DG_EDIT_REMOVE_ATOM => {
+                Edit::RemoveAtom(Atom::<External>::from(self.access.atom).into())
+            }
+            DG_EDIT_REMOVE => Edit::Remove(node),
+            DG_EDIT_MARK_DIRTY => Edit::MarkDirty(node),
+            DG_EDIT_LOCK => Edit::Lock(node),
+            DG_EDIT_UNLOCK => Edit::Unlock(node),
+            DG_EDIT_ADVANCE => Edit::Advance(node, Duration::from_nanos(self.amount)),
+            DG_EDIT_REPLAY => Edit::Replay(
+                node,
+                u32::try_from(self.amount)
+                    .map_err(|_| Failure::invalid("too many ticks to replay"))?,
+            ),
+            kind => return Err(Failure::invalid(format!("{kind} is no DG_EDIT_ value"))),
+        })
+    }
+
+    /// # Safety
+    /// C's promise for arrays.
+    pub(crate) unsafe fn batch(
+        edits: *const Self,
+        count: usize,
+        stride: usize,
+    ) -> Result<Vec<Edit>, Failure> {
+        // SAFETY: the caller's promise.
+        let edits = unsafe { Array::new("edits", edits, count, stride) }?.read().enumerate();
+        edits
+            .map(|(index, edit)| {
+                edit.checked()
+                    .map_err(|failure| failure.at(format_args!("edit {index} of the batch")))
+            })
+            .collect()
+    }
+}
+
+/// A graph to edit now, or a context to queue on.
+pub(crate) enum Target<'a, 'b> {
+    Graph(&'a mut Graph),
+    Context(&'a Context<'b>),
+}
+
+/// A descriptor that owns its user data, so that every way out of a call releases it.
+pub(crate) struct NewNode(dg_node_desc, Body);
+
+impl NewNode {
+    /// # Safety
+    /// C's promises for descriptors and callbacks.
+    pub unsafe fn read(desc: *const dg_node_desc) -> Result<Self, Failure> {
+        extern "C" fn nothing(_: *mut dg_context, _: *mut c_void) -> dg_status {
+            DG_OK
+        }
+        type Typed = unsafe extern "C" fn(*mut dg_context, *mut c_void) -> dg_status;
+        type Erased = unsafe extern "C" fn(*mut c_void, *mut c_void) -> i32;
+        // SAFETY: the caller's promise. The two function types differ only in a pointer's target.
+        unsafe {
+            let desc = read_descriptor(desc)?;
+            let body = Body::from_raw(
+                transmute::<Typed, Erased>(desc.run.unwrap_or(nothing)),
+                desc.user,
+                desc.release,
+            );
+            Ok(Self(desc, body))
+        }
+    }
+
+    pub fn add(self, target: Target<'_, '_>) -> Result<Node, Failure> {
+        let Self(desc, body) = self;
+        if desc.flags & !(DG_NODE_ON_CHANGE | DG_NODE_PINNED) != 0 {
+            return Err(Failure::invalid(format!(
+                "flags {:#x} holds a bit that is no DG_NODE_ value",
+                desc.flags
+            )));
+        }
+        let mut builder = match target {
+            Target::Graph(graph) => graph.node(desc.name.text("name")?),
+            Target::Context(context) => context.node(desc.name.text("name")?),
+        };
+        builder = builder.cost(Duration::from_nanos(desc.cost_ns.into()));
+        builder = if desc.flags & DG_NODE_ON_CHANGE != 0 { builder.on_change() } else { builder };
+        builder = if desc.flags & DG_NODE_PINNED != 0 { builder.pinned() } else { builder };
+        builder =
+            desc.group.some().into_iter().fold(builder, |builder, group| builder.group(group));
+        // SAFETY: `read` was promised the descriptor's arrays.
+        let (inputs, accesses) = unsafe {
+            let inputs = Array::new(
+                "depends_on",
+                desc.depends_on,
+                desc.depends_on_count,
+                desc.depends_on_stride,
+            )?;
+            (inputs, Array::new("accesses", desc.accesses, desc.access_count, desc.access_stride)?)
+        };
+        builder = inputs.read().fold(builder, |builder, input| builder.depends_on(input.into()));
+        for (index, access) in accesses.read().enumerate() {
+            builder = builder.declare(
+                access.checked().map_err(|failure| failure.at(format_args!("access {index}")))?,
+            );
+        }
+        Ok(builder.add_body(body)?)
+    }
+}
+
+/// As [`NewNode`], for a previous value.
+pub(crate) struct NewPrevious(dg_previous_desc, UserData);
+
+impl NewPrevious {
+    /// # Safety
+    /// C's promises for descriptors and callbacks.
+    pub unsafe fn read(desc: *const dg_previous_desc) -> Result<Self, Failure> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let desc = read_descriptor(desc)?;
+            let user = UserData::new(desc.user, desc.release);
+            Ok(Self(desc, user))
+        }
+    }
+
+    pub fn add(self, target: Target<'_, '_>) -> Result<Atom<External>, Failure> {
+        let Self(desc, user) = self;
+        let callback =
+            desc.copy.ok_or_else(|| Failure::invalid("dg_previous_desc.copy is null"))?;
+        let copy = move || {
+            let user = &user;
+            // SAFETY: `read` was promised this callback.
+            match unsafe { callback(user.pointer) } {
+                DG_OK => Ok(()),
+                status => Err(format!("its callback returned status {status}")),
+            }
+        };
+        Ok(match target {
+            Target::Graph(graph) => graph.try_previous_with(desc.atom.into(), copy)?,
+            Target::Context(context) => context.try_previous_with(desc.atom.into(), copy)?,
+        })
+    }
+}

@@ -1,0 +1,314 @@
+//! Creating a graph, running its frames, and asking about it.
+
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+
+use depgraph_core::{Graph, Node, Ticks};
+
+use crate::boundary::*;
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::types::*;
+
+/// Nodes, what they depend on, and the order that follows from it.
+pub struct dg_graph {
+    pub(crate) graph: Object<Graph>,
+    pub(crate) links: Links,
+    pub(crate) user: *mut c_void,
+    error: ErrorSlot,
+    /// A pull's targets, kept so that a frame does not allocate.
+    targets: Object<Vec<Node>>,
+}
+
+/// For `dg_graph_create`.
+#[repr(C)]
+pub struct dg_graph_desc {
+    size: usize,
+    /// What `dg_context_graph_user` returns.
+    user: *mut c_void,
+}
+
+/// What a fixed step has done. Set `size` before asking.
+#[repr(C)]
+pub struct dg_ticks {
+    size: usize,
+    /// The time that one tick stands for.
+    period_ns: u64,
+    /// The ticks finished since the step was added. For a member, the index of this tick.
+    total: u64,
+    /// The ticks finished in this frame, or between frames in the last one.
+    in_frame: u32,
+    /// The time left over, as a fraction of a period from 0 up to 1, for interpolation.
+    fraction: f32,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and pointers.
+unsafe impl Descriptor for dg_graph_desc {
+    const NAME: &str = "dg_graph_desc";
+}
+
+// SAFETY: as above.
+unsafe impl Descriptor for dg_ticks {
+    const NAME: &str = "dg_ticks";
+}
+
+impl From<Ticks> for dg_ticks {
+    fn from(Ticks { period, total, in_frame, fraction, .. }: Ticks) -> Self {
+        Self { size: 0, period_ns: period.as_nanos() as u64, total, in_frame, fraction }
+    }
+}
+
+/// Runs an export's body on a graph.
+#[inline]
+pub(crate) fn with_graph(
+    graph: Option<&dg_graph>,
+    body: impl FnOnce(&mut Graph, &dg_graph) -> Result<(), Failure>,
+) -> dg_status {
+    graph.map_or(DG_ERROR_INVALID, |host| {
+        host.error.call(|| host.graph.enter(|graph| body(graph, host)))
+    })
+}
+
+fn run_nodes(
+    graph: Option<&dg_graph>,
+    run: impl FnOnce(&mut Graph, &dg_graph) -> Result<(), Failure>,
+) -> dg_status {
+    with_graph(graph, |graph, host| {
+        graph.set_host(std::ptr::from_ref(host).cast_mut().cast());
+        let result = run(graph, host);
+        host.links.close_views();
+        result
+    })
+}
+
+/// Makes an empty graph that runs on the calling thread. `desc` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_create(
+    desc: *const dg_graph_desc,
+    graph: Option<&mut MaybeUninit<*mut dg_graph>>,
+) -> dg_status {
+    create(graph, || {
+        let user = if desc.is_null() {
+            std::ptr::null_mut()
+        } else {
+            // SAFETY: C's promise for descriptors.
+            unsafe { read_descriptor(desc) }?.user
+        };
+        let (graph, targets) = (Object::new(Graph::new()), Object::new(Vec::new()));
+        Ok(dg_graph { graph, links: Links::default(), user, error: ErrorSlot::default(), targets })
+    })
+}
+
+/// Ends an open frame, detaches the scenes, releases all user data and frees the graph.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_destroy(graph: *mut dg_graph) -> dg_status {
+    let close = |host: &dg_graph| {
+        host.error.call(|| {
+            host.graph.enter_last(|graph| {
+                let _ = graph.end();
+                host.links.detach_all(graph)?;
+                // Here, so that a release function that calls the graph finds it busy, not gone.
+                drop(std::mem::take(graph));
+                Ok(())
+            })
+        })
+    };
+    // SAFETY: C's promise for objects.
+    unsafe { destroy(graph, close) }
+}
+
+/// Copies the message of the graph's last failed call, and returns its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_error(
+    graph: Option<&dg_graph>,
+    buffer: *mut c_char,
+    capacity: usize,
+) -> usize {
+    // SAFETY: C's promise for results.
+    unsafe { ErrorSlot::copy_message(graph.map(|graph| &graph.error), buffer, capacity) }
+}
+
+/// Lists the nodes of the last failed call: a cycle, each before the next, or the nodes that failed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_error_nodes(
+    graph: Option<&dg_graph>,
+    nodes: *mut dg_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    let Some(last) = graph.map(|graph| graph.error.last()) else { return DG_ERROR_INVALID };
+    let listed = last.iter().flat_map(|error| error.nodes()).map(|&node| node.into());
+    // SAFETY: C's promise for arrays.
+    unsafe { put_list(listed, (nodes, capacity, stride), count) }
+        .map_or_else(|failure| failure.status, |()| DG_OK)
+}
+
+/// Runs a whole frame: each due node once, after all that it depends on.
+///
+/// A node that fails stays due, and all that depends on it is skipped. The rest still runs, and the
+/// call returns `DG_ERROR_FRAME`. After warm-up, a frame with no edits or errors allocates nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_run(graph: Option<&dg_graph>) -> dg_status {
+    run_nodes(graph, |graph, _| Ok(graph.run()?))
+}
+
+/// Opens a frame that is run in steps, by `dg_graph_pull`. Until `dg_graph_end`, marks and locks
+/// count at once, and other edits are queued.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_begin(graph: Option<&dg_graph>) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.begin()?))
+}
+
+/// Settles the targets and all that they depend on, and touches nothing else. What is settled does
+/// not run again in this frame. A member stands for its whole group.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_pull(
+    graph: Option<&dg_graph>,
+    targets: *const dg_node,
+    count: usize,
+    stride: usize,
+) -> dg_status {
+    run_nodes(graph, |graph, host| {
+        // SAFETY: C's promise for arrays.
+        let targets = unsafe { Array::new("targets", targets, count, stride) }?;
+        host.targets.enter(|packed| {
+            packed.clear();
+            packed.extend(targets.read().map(Node::from));
+            Ok(graph.pull(packed)?)
+        })
+    })
+}
+
+/// Settles all that earlier pulls have not.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_pull_rest(graph: Option<&dg_graph>) -> dg_status {
+    run_nodes(graph, |graph, _| Ok(graph.pull_rest()?))
+}
+
+/// Closes the frame and applies its queued edits. What was not pulled stays due.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_end(graph: Option<&dg_graph>) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.end()?))
+}
+
+/// Makes the order canonical: by depth, then by creation, whatever the history of edits.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_compact(graph: Option<&dg_graph>) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.compact()?))
+}
+
+/// Copies the order in which nodes run, a line for each, in a format that is stable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_order(
+    graph: Option<&dg_graph>,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_graph(graph, |graph, _| {
+        // SAFETY: C's promise for results.
+        Ok(put(length, unsafe { put_text(&graph.order().to_string(), buffer, capacity) }))
+    })
+}
+
+/// Lists, in running order, the nodes that a pull of the targets would leave alone. With no
+/// targets, that is every node.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_unneeded(
+    graph: Option<&dg_graph>,
+    targets: *const dg_node,
+    target_count: usize,
+    target_stride: usize,
+    nodes: *mut dg_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    with_graph(graph, |graph, _| unsafe {
+        let targets: Vec<_> = Array::new("targets", targets, target_count, target_stride)?
+            .read()
+            .map(Node::from)
+            .collect();
+        put_list(
+            graph.unneeded(&targets)?.into_iter().map(Into::into),
+            (nodes, capacity, stride),
+            count,
+        )
+    })
+}
+
+/// Lists the loops that reached their limit in the last frame. They go on in the next.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_unsettled(
+    graph: Option<&dg_graph>,
+    loops: *mut dg_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    with_graph(graph, |graph, _| unsafe {
+        put_list(graph.unsettled().map(Into::into), (loops, capacity, stride), count)
+    })
+}
+
+/// Says what a fixed step has done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_ticks(
+    graph: Option<&dg_graph>,
+    step: dg_node,
+    ticks: *mut dg_ticks,
+) -> dg_status {
+    // SAFETY: C's promise for descriptors.
+    with_graph(graph, |graph, _| unsafe {
+        write_descriptor(ticks, graph.ticks(step.into())?.into())
+    })
+}
+
+/// Copies a node's name. Its status also tells whether the node is alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_name(
+    graph: Option<&dg_graph>,
+    node: dg_node,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_graph(graph, |graph, _| {
+        // SAFETY: C's promise for results.
+        Ok(put(length, unsafe { put_text(graph.name(node.into())?, buffer, capacity) }))
+    })
+}
+
+/// Says that the engine has changed an atom's data outside any node. Its writers and readers wake.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_mark_changed(graph: Option<&dg_graph>, atom: dg_atom) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.mark_changed(atom.into())?))
+}
+
+/// Attaches a scene, so that nodes can declare it. It then uses the graph's job system, and is busy
+/// whenever the graph is. Destroying either of the two detaches it.
+///
+/// Its early writers run first and its late writers next, each alone and in creation order. Its
+/// readers then get a clean scene. These phases carry no change and no failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_attach(
+    graph: Option<&dg_graph>,
+    name: dg_string,
+    scene: Option<&dg_scene>,
+    attached: Option<&mut MaybeUninit<dg_attached>>,
+) -> dg_status {
+    with_graph(graph, |graph, host| {
+        let scene = scene.ok_or_else(|| Failure::invalid("the scene is null"))?;
+        Links::attach(host, graph, scene, name.text("name")?)
+            .map(|handle| put(attached, handle.into()))
+    })
+}
+
+/// Gives a scene back, with no job system, and drops every declaration of it.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_detach(graph: Option<&dg_graph>, attached: dg_attached) -> dg_status {
+    with_graph(graph, |graph, host| host.links.detach(graph, attached.into()))
+}

@@ -1,0 +1,34 @@
+//! The C ABI of depgraph. `include/depgraph.h` is generated from this crate and is its manual.
+//!
+//! It has no logic of its own. All the following of pointers is in `boundary`.
+// Every export is `no_mangle`, and the header states the safety rules once for all of them.
+#![allow(unsafe_code, clippy::missing_safety_doc, non_camel_case_types)]
+// An export is one call, whose `()` becomes `DG_OK`.
+#![allow(clippy::unit_arg)]
+
+mod boundary;
+
+// In the order of the header.
+
+mod status;
+mod types;
+
+mod graph;
+
+mod edit_types;
+mod editing;
+
+mod context;
+
+mod queueing;
+
+mod jobs;
+
+mod scene;
+
+mod transforms;
+
+#[cfg(feature = "gltf")]
+mod model;
+
+mod allocator;

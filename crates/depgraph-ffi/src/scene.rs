@@ -1,0 +1,254 @@
+//! Creating a scene, and its hierarchy.
+
+use std::{ffi::c_char, mem::MaybeUninit};
+
+use depgraph_scene::{InstructionSet, Template, TemplateError, Transform};
+
+use crate::boundary::*;
+use crate::status::*;
+use crate::types::*;
+
+/// A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite
+/// worlds have the same bits for every instruction set, number of workers and way to clean.
+pub struct dg_scene {
+    pub(crate) kind: SceneKind,
+    pub(crate) error: ErrorSlot,
+}
+
+/// In a template, the parent of a root.
+pub const DG_NO_PARENT: u32 = 0xffff_ffff;
+
+/// A hierarchy to copy into a scene. A parent may come before or after its children.
+#[repr(C)]
+pub struct dg_template {
+    pub(crate) size: usize,
+    pub(crate) count: usize,
+    /// Each node's parent index, or `DG_NO_PARENT`.
+    pub(crate) parents: *const u32,
+    pub(crate) parent_stride: usize,
+    pub(crate) locals: *const dg_transform,
+    pub(crate) local_stride: usize,
+}
+
+/// One node at a time, on any processor.
+pub const DG_INSTRUCTION_SET_SCALAR: u32 = 1;
+pub const DG_INSTRUCTION_SET_SSE2: u32 = 2;
+pub const DG_INSTRUCTION_SET_AVX2: u32 = 3;
+pub const DG_INSTRUCTION_SET_NEON: u32 = 4;
+pub const DG_INSTRUCTION_SET_SIMD128: u32 = 5;
+
+const INSTRUCTION_SETS: [(u32, InstructionSet); 5] = [
+    (DG_INSTRUCTION_SET_SCALAR, InstructionSet::Scalar),
+    (DG_INSTRUCTION_SET_SSE2, InstructionSet::Sse2),
+    (DG_INSTRUCTION_SET_AVX2, InstructionSet::Avx2),
+    (DG_INSTRUCTION_SET_NEON, InstructionSet::Neon),
+    (DG_INSTRUCTION_SET_SIMD128, InstructionSet::Simd128),
+];
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and pointers.
+unsafe impl Descriptor for dg_template {
+    const NAME: &str = "dg_template";
+}
+
+impl dg_scene {
+    pub(crate) fn new(kind: SceneKind) -> Self {
+        Self { kind, error: ErrorSlot::default() }
+    }
+}
+
+fn instruction_set(value: u32) -> Option<InstructionSet> {
+    INSTRUCTION_SETS.iter().find(|entry| entry.0 == value).map(|entry| entry.1)
+}
+
+/// Makes an empty scene that works on the calling thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_create(scene: Option<&mut MaybeUninit<*mut dg_scene>>) -> dg_status {
+    create(scene, || Ok(dg_scene::new(SceneKind::new())))
+}
+
+/// Detaches and frees a scene. That is refused while its graph has a frame open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_destroy(scene: *mut dg_scene) -> dg_status {
+    // SAFETY: C's promise for objects. A lent scene refuses to close.
+    unsafe { destroy(scene, |scene| scene.error.call(|| scene.kind.close())) }
+}
+
+/// Copies the message of the scene's last failed call, and returns its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_error(
+    scene: Option<&dg_scene>,
+    buffer: *mut c_char,
+    capacity: usize,
+) -> usize {
+    // SAFETY: C's promise for results.
+    unsafe { ErrorSlot::copy_message(scene.map(|scene| &scene.error), buffer, capacity) }
+}
+
+/// Adds a node under `parent`, or with zero as a root. A null `local` is the identity.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_spawn(
+    scene: Option<&dg_scene>,
+    parent: dg_scene_node,
+    local: Option<&dg_transform>,
+    node: Option<&mut MaybeUninit<dg_scene_node>>,
+) -> dg_status {
+    let local = local.map(|&local| local.into()).unwrap_or_default();
+    with_scene(scene, |scene| Ok(put(node, scene.write()?.spawn(parent.some(), local)?.into())))
+}
+
+/// Adds a copy of a template under `parent`, and lists its nodes by template index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_instantiate(
+    scene: Option<&dg_scene>,
+    source: *const dg_template,
+    parent: dg_scene_node,
+    nodes: *mut dg_scene_node,
+    capacity: usize,
+    stride: usize,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        // SAFETY: C's promises for descriptors and arrays.
+        let (parents, locals, slots) = unsafe {
+            let source = read_descriptor(source)?;
+            let parents =
+                Array::new("parents", source.parents, source.count, source.parent_stride)?;
+            let locals = Array::new("locals", source.locals, source.count, source.local_stride)?;
+            (parents, locals, Array::new("nodes", nodes, capacity, stride)?.slots("nodes")?)
+        };
+        let parents =
+            parents.read().map(|parent| (parent != DG_NO_PARENT).then_some(parent as usize));
+        let template =
+            Template::new(parents.zip(locals.read().map(Transform::from))).map_err(|error| {
+                let status = if matches!(error, TemplateError::Cycle(_)) {
+                    DG_ERROR_CYCLE
+                } else {
+                    DG_ERROR_INVALID
+                };
+                Failure::new(status, error.to_string())
+            })?;
+        let spawned = scene.write()?.instantiate(&template, parent.some())?;
+        Ok(slots.zip(spawned).for_each(|(slot, node)| *slot = node.into()))
+    })
+}
+
+/// Removes a node and all its descendants. While its graph has a frame open, this is queued.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_despawn(scene: Option<&dg_scene>, node: dg_scene_node) -> dg_status {
+    with_scene(scene, |scene| match scene {
+        Lent::Guard(guard) => Ok(guard.despawn(node.into())?),
+        _ => Ok(scene.write()?.despawn(node.into())?),
+    })
+}
+
+/// Makes a node the last child of `parent`, or with zero a root. It keeps its local. While its
+/// graph has a frame open, this is queued.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_parent(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    parent: dg_scene_node,
+) -> dg_status {
+    with_scene(scene, |scene| match scene {
+        Lent::Guard(guard) => Ok(guard.set_parent(node.into(), parent.some())?),
+        _ => Ok(scene.write()?.set_parent(node.into(), parent.some())?),
+    })
+}
+
+/// Gives a node's parent; zero for a root. Its status also tells whether the node is alive.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_parent(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    parent: Option<&mut MaybeUninit<dg_scene_node>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        Ok(put(parent, scene.read().parent(node.into())?.unwrap_or_default().into()))
+    })
+}
+
+/// Lists a node's children, or with zero the roots, in the order in which they were attached.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_children(
+    scene: Option<&dg_scene>,
+    parent: dg_scene_node,
+    children: *mut dg_scene_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let listed = scene.read().children(parent.some())?.map(Into::into);
+        // SAFETY: C's promise for arrays.
+        unsafe { put_list(listed, (children, capacity, stride), count) }
+    })
+}
+
+/// Lists every node, each after its parent. With capacity 0 it gives the count at no cost.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_nodes(
+    scene: Option<&dg_scene>,
+    nodes: *mut dg_scene_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        // SAFETY: C's promise for arrays.
+        unsafe {
+            put_list(
+                scene.read().nodes().take(capacity).map(Into::into),
+                (nodes, capacity, stride),
+                None,
+            )
+        }?;
+        Ok(put(count, scene.read().len()))
+    })
+}
+
+/// Gives a node a value of your own, such as an entity's id.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_user(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    value: u64,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.set_user(node.into(), value)?))
+}
+
+/// Gives that value back; 0 if none was set.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_user(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    value: Option<&mut MaybeUninit<u64>>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(put(value, scene.read().user(node.into())?)))
+}
+
+/// Gives the `DG_INSTRUCTION_SET_` value in use: by default, the fastest that the processor has.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_instruction_set(
+    scene: Option<&dg_scene>,
+    set: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let entry = INSTRUCTION_SETS.iter().find(|entry| entry.1 == scene.read().instruction_set());
+        Ok(put(set, entry.map_or(0, |entry| entry.0)))
+    })
+}
+
+/// Chooses other instructions, as for a test. Worlds do not change.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_instruction_set(scene: Option<&dg_scene>, set: u32) -> dg_status {
+    with_scene(scene, |scene| {
+        let set = instruction_set(set)
+            .ok_or_else(|| Failure::invalid(format!("{set} is no DG_INSTRUCTION_SET_ value")))?;
+        Ok(scene.write()?.set_instruction_set(set)?)
+    })
+}
+
+/// The usual name of a `DG_INSTRUCTION_SET_` value, in lower case. It is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_instruction_set_name(set: u32) -> dg_string {
+    dg_string::of(instruction_set(set).map_or("unknown", InstructionSet::name))
+}

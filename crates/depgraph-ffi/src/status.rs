@@ -1,0 +1,66 @@
+//! Statuses, and the version.
+
+use crate::types::dg_string;
+
+/// What a call or a callback returns: `DG_OK`, or one of the `DG_ERROR_` values. More may be added.
+pub type dg_status = i32;
+
+/// The version of the ABI that this header describes. Later libraries keep it working.
+pub const DG_ABI_VERSION: u32 = 1;
+
+/// Success.
+pub const DG_OK: dg_status = 0;
+/// A null pointer, a bad size, enum or text, or a call at the wrong point of a frame.
+pub const DG_ERROR_INVALID: dg_status = 1;
+/// The object is in another call.
+pub const DG_ERROR_BUSY: dg_status = 2;
+/// An id is zero, or what it named is gone or not there yet.
+pub const DG_ERROR_STALE: dg_status = 3;
+/// An id belongs to another graph or scene.
+pub const DG_ERROR_FOREIGN: dg_status = 4;
+/// The edit would close a cycle.
+pub const DG_ERROR_CYCLE: dg_status = 5;
+/// The edge, declaration or lock to drop is not there.
+pub const DG_ERROR_MISSING: dg_status = 6;
+/// A node reached for data that it has not declared.
+pub const DG_ERROR_ACCESS: dg_status = 7;
+/// A container is full, or the system would not start a thread.
+pub const DG_ERROR_LIMIT: dg_status = 8;
+/// A callback failed. Callbacks return this when no other status fits.
+pub const DG_ERROR_FAILED: dg_status = 9;
+/// The frame ran, but nodes failed or queued edits were refused. The message has a line for each.
+pub const DG_ERROR_FRAME: dg_status = 10;
+/// A file could not be read.
+pub const DG_ERROR_IO: dg_status = 11;
+/// A file's content is malformed.
+pub const DG_ERROR_FORMAT: dg_status = 12;
+/// A bug in the library. The object can then only be destroyed.
+pub const DG_ERROR_INTERNAL: dg_status = 13;
+
+/// The `DG_ABI_VERSION` of the library that is linked.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_abi_version() -> u32 {
+    DG_ABI_VERSION
+}
+
+/// A few words for a status. They are static, and followed by a NUL.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_status_name(status: dg_status) -> dg_string {
+    dg_string::of_static(match status {
+        DG_OK => c"ok",
+        DG_ERROR_INVALID => c"invalid argument",
+        DG_ERROR_BUSY => c"busy",
+        DG_ERROR_STALE => c"stale id",
+        DG_ERROR_FOREIGN => c"foreign id",
+        DG_ERROR_CYCLE => c"cycle",
+        DG_ERROR_MISSING => c"nothing to drop",
+        DG_ERROR_ACCESS => c"undeclared access",
+        DG_ERROR_LIMIT => c"limit reached",
+        DG_ERROR_FAILED => c"callback failed",
+        DG_ERROR_FRAME => c"problems in the frame",
+        DG_ERROR_IO => c"cannot read file",
+        DG_ERROR_FORMAT => c"malformed file",
+        DG_ERROR_INTERNAL => c"internal error",
+        _ => c"unknown status",
+    })
+}

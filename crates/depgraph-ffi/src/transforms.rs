@@ -1,0 +1,341 @@
+//! Writing a scene's locals, and reading its worlds.
+
+use std::mem::MaybeUninit;
+
+use depgraph_scene::glam::{Affine3A, Mat4, Quat, Vec3};
+use depgraph_scene::{Error, Scene, SceneNode, Tracker, Transform};
+
+use crate::boundary::*;
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::types::*;
+
+/// One reader's place in a scene's history.
+pub struct dg_tracker {
+    tracker: Object<Tracker>,
+}
+
+/// What has happened since a tracker last asked. Set `size` before asking. The arrays are packed,
+/// and good until the tracker is next used.
+#[repr(C)]
+pub struct dg_changes {
+    size: usize,
+    /// The living nodes that are new or whose world was computed again: once each, parents first.
+    changed: *const dg_scene_node,
+    changed_count: usize,
+    /// The nodes that are gone, including any that came and went unseen.
+    despawned: *const dg_scene_node,
+    despawned_count: usize,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and pointers.
+unsafe impl Descriptor for dg_changes {
+    const NAME: &str = "dg_changes";
+}
+
+/// The nodes of a bulk call: pointer, count and stride.
+type Nodes = (*const dg_scene_node, usize, usize);
+
+/// # Safety
+/// C's promise for arrays.
+#[inline]
+unsafe fn nodes_of<'a>(
+    (nodes, count, stride): Nodes,
+) -> Result<impl Iterator<Item = SceneNode> + 'a, Failure> {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { Array::new("nodes", nodes, count, stride) }?.read().map(SceneNode::from))
+}
+
+/// Pairs each node with its value, for a bulk write.
+///
+/// # Safety
+/// C's promise for arrays.
+#[inline]
+unsafe fn pairs<'a, C: Copy + 'a, T>(
+    nodes: Nodes,
+    (values, stride): (*const C, usize),
+    convert: impl Fn(C) -> T + 'a,
+) -> Result<impl Iterator<Item = (SceneNode, T)> + 'a, Failure> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        Ok(nodes_of(nodes)?
+            .zip(Array::new("the array of values", values, nodes.1, stride)?.read().map(convert)))
+    }
+}
+
+#[inline]
+fn write<I>(
+    scene: Option<&dg_scene>,
+    items: Result<I, Failure>,
+    set: impl FnOnce(&mut Scene, I) -> Result<(), Error>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(set(scene.write()?, items?)?))
+}
+
+fn affine(matrix: [f32; 16]) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array(&matrix))
+}
+
+/// Splits a matrix of 16 floats. A mirror becomes a negative x scale. Shear is lost.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_transform_from_matrix(
+    matrix: *const f32,
+    transform: Option<&mut MaybeUninit<dg_transform>>,
+) -> dg_status {
+    // SAFETY: C's promise for matrices.
+    let Some(&matrix) = (unsafe { matrix.cast::<[f32; 16]>().as_ref() }) else {
+        return DG_ERROR_INVALID;
+    };
+    put(transform, Transform::from_affine(affine(matrix)).into());
+    DG_OK
+}
+
+/// Gives a node's transform relative to its parent.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_local(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    local: Option<&mut MaybeUninit<dg_transform>>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(put(local, scene.read().local(node.into())?.into())))
+}
+
+/// Sets a node's transform relative to its parent. A null `local` is the identity.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_local(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    local: Option<&dg_transform>,
+) -> dg_status {
+    let local = local.map(|&local| local.into()).unwrap_or_default();
+    with_scene(scene, |scene| Ok(scene.write()?.set_local(node.into(), local)?))
+}
+
+/// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
+///
+/// Every bulk call skips a bad id, does the rest, and reports the first one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_locals(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    locals: *const dg_transform,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    write(
+        scene,
+        unsafe { pairs((nodes, count, node_stride), (locals, stride), Transform::from) },
+        Scene::set_locals,
+    )
+}
+
+/// Sets one part of many locals, from three floats each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_translations(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    translations: *const f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    write(
+        scene,
+        unsafe {
+            pairs((nodes, count, node_stride), (translations.cast(), stride), Vec3::from_array)
+        },
+        Scene::set_translations,
+    )
+}
+
+/// Sets one part of many locals, from four floats each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_rotations(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    rotations: *const f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    write(
+        scene,
+        unsafe { pairs((nodes, count, node_stride), (rotations.cast(), stride), Quat::from_array) },
+        Scene::set_rotations,
+    )
+}
+
+/// Sets one part of many locals, from three floats each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_scales(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    scales: *const f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    write(
+        scene,
+        unsafe { pairs((nodes, count, node_stride), (scales.cast(), stride), Vec3::from_array) },
+        Scene::set_scales,
+    )
+}
+
+/// Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
+/// children may come in any order.
+///
+/// `sheared` counts those that would have needed a local with shear, and got one without. A node
+/// whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_worlds(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    worlds: *const f32,
+    stride: usize,
+    sheared: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    let items = unsafe { pairs((nodes, count, node_stride), (worlds.cast(), stride), affine) };
+    write(scene, items, |scene, items| scene.set_worlds(items).map(|count| put(sheared, count)))
+}
+
+/// Gives a node's world as 16 floats. It computes only what is out of date among its ancestors.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_world(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    world: *mut f32,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let found = match scene {
+            Lent::Clean(clean) => clean.world(node.into())?,
+            _ => scene.write()?.world(node.into())?,
+        };
+        // SAFETY: C's promise for matrices.
+        Ok(put(
+            unsafe { world.cast::<MaybeUninit<[f32; 16]>>().as_mut() },
+            Mat4::from(found).to_cols_array(),
+        ))
+    })
+}
+
+/// Computes every world that is out of date, with vector instructions and threads.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_checkpoint(scene: Option<&dg_scene>) -> dg_status {
+    with_scene(scene, |scene| Ok(_ = scene.clean()))
+}
+
+/// Computes at most `budget` worlds, going on where the last call stopped. `is_clean` becomes 1 if
+/// none is left, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_clean_some(
+    scene: Option<&dg_scene>,
+    budget: usize,
+    is_clean: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(put(is_clean, scene.write()?.clean_some(budget).into())))
+}
+
+/// Says how many times a world has been computed. Any number of changes between two cleanings add
+/// one for each node that they moved.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_worlds_computed(
+    scene: Option<&dg_scene>,
+    count: Option<&mut MaybeUninit<u64>>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(put(count, scene.read().worlds_computed())))
+}
+
+/// After a checkpoint, writes each node's world as 16 floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_export_4x4(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    worlds: *mut f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    with_scene(scene, |scene| unsafe {
+        let items = nodes_of((nodes, count, node_stride))?
+            .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
+        Ok(scene.clean().export_4x4(items)?)
+    })
+}
+
+/// After a checkpoint, writes each node's world as three rows of four floats, as GPUs take it. The
+/// translation is last in each row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_export_3x4(
+    scene: Option<&dg_scene>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    worlds: *mut f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    with_scene(scene, |scene| unsafe {
+        let items = nodes_of((nodes, count, node_stride))?
+            .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
+        Ok(scene.clean().export_3x4(items)?)
+    })
+}
+
+/// Starts to note changes for one reader. Its first list has every node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_track(
+    scene: Option<&dg_scene>,
+    tracker: Option<&mut MaybeUninit<*mut dg_tracker>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let out = tracker.ok_or_else(|| Failure::invalid("tracker is null"))?;
+        let new = scene.write()?.track();
+        create(Some(out), || Ok(dg_tracker { tracker: Object::new(new) }));
+        Ok(())
+    })
+}
+
+/// After a checkpoint, says what has moved, appeared or gone since the tracker last asked.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_changes(
+    scene: Option<&dg_scene>,
+    tracker: Option<&dg_tracker>,
+    changes: *mut dg_changes,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let report = |changed: &[SceneNode], despawned: &[SceneNode]| {
+            let (changed_count, despawned_count) = (changed.len(), despawned.len());
+            let (changed, despawned) = (changed.as_ptr().cast(), despawned.as_ptr().cast());
+            // SAFETY: C's promise for descriptors. Both kinds of id are one `u64`.
+            unsafe {
+                write_descriptor(
+                    changes,
+                    dg_changes { size: 0, changed, changed_count, despawned, despawned_count },
+                )
+            }
+        };
+        // First with nothing, so that a bad descriptor cannot lose a list.
+        report(&[], &[])?;
+        tracker.ok_or_else(|| Failure::invalid("tracker is null"))?.tracker.enter(|tracker| {
+            let found = scene.clean().changes(tracker)?;
+            report(found.changed, found.despawned)
+        })
+    })
+}
+
+/// Frees a tracker, before or after its scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_tracker_destroy(tracker: *mut dg_tracker) -> dg_status {
+    // SAFETY: C's promise for objects.
+    unsafe { destroy(tracker, |it| it.tracker.gate.close().map_or(DG_ERROR_BUSY, |()| DG_OK)) }
+}

@@ -1,0 +1,131 @@
+//! Ids and other small values, and their Rust counterparts.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::{borrow::Cow, str::Utf8Error};
+
+use depgraph_core::{Atom, Attached, External, Node};
+use depgraph_scene::glam::{Quat, Vec3};
+use depgraph_scene::{Scene, SceneNode, Transform};
+
+use crate::boundary::{Failure, bytes_of};
+
+/// UTF-8 text, which need not end in a NUL.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_string {
+    data: *const c_char,
+    length: usize,
+}
+
+/// A node or a group of a graph.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct dg_node {
+    bits: u64,
+}
+
+/// The name of a piece of the engine's data, whose writers run before its readers.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct dg_atom {
+    bits: u64,
+}
+
+/// A scene as its graph knows it.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct dg_attached {
+    bits: u64,
+}
+
+/// A node of a scene.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct dg_scene_node {
+    bits: u64,
+}
+
+/// A place relative to a parent: scale first, then rotation, then translation. The identity is
+/// `{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}`. The rotation is used as given, and not normalised.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_transform {
+    pub(crate) translation: [f32; 3],
+    pub(crate) rotation: [f32; 4],
+    pub(crate) scale: [f32; 3],
+}
+
+/// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
+pub type dg_release = Option<unsafe extern "C" fn(user: *mut c_void)>;
+
+impl dg_string {
+    pub(crate) fn of(text: &str) -> Self {
+        Self { data: text.as_ptr().cast(), length: text.len() }
+    }
+
+    pub(crate) fn of_static(text: &'static CStr) -> Self {
+        Self { data: text.as_ptr(), length: text.count_bytes() }
+    }
+
+    /// `name` is the parameter's.
+    pub(crate) fn text(&self, name: &str) -> Result<&str, Failure> {
+        let not_utf8 = |error: Utf8Error| {
+            Failure::invalid(format!("{name} is not UTF-8 from byte {}", error.valid_up_to()))
+        };
+        str::from_utf8(self.bytes(name)?).map_err(not_utf8)
+    }
+
+    /// For a message, which is worth having even if it is damaged.
+    pub(crate) fn lossy(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes("").unwrap_or_default())
+    }
+
+    fn bytes(&self, name: &str) -> Result<&[u8], Failure> {
+        // SAFETY: strings that are read come from C, which promises their bytes for the call.
+        unsafe { bytes_of(name, self.data.cast(), self.length) }
+    }
+}
+
+macro_rules! id {
+    ($c:ident, $rust:ty) => {
+        impl From<$c> for $rust {
+            #[inline]
+            fn from(id: $c) -> Self {
+                Self::from_bits(id.bits)
+            }
+        }
+
+        impl From<$rust> for $c {
+            #[inline]
+            fn from(handle: $rust) -> Self {
+                Self { bits: handle.to_bits() }
+            }
+        }
+
+        impl $c {
+            /// The handle, unless the id is zero.
+            pub(crate) fn some(self) -> Option<$rust> {
+                (self.bits != 0).then(|| self.into())
+            }
+        }
+    };
+}
+
+id!(dg_node, Node);
+id!(dg_atom, Atom<External>);
+id!(dg_attached, Attached<Scene>);
+id!(dg_scene_node, SceneNode);
+
+impl From<dg_transform> for Transform {
+    #[inline]
+    fn from(dg_transform { translation, rotation, scale }: dg_transform) -> Self {
+        Self::new(Vec3::from(translation), Quat::from_array(rotation), Vec3::from(scale))
+    }
+}
+
+impl From<Transform> for dg_transform {
+    #[inline]
+    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+}

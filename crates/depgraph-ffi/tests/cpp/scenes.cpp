@@ -1,0 +1,110 @@
+#include <depgraph.hpp>
+
+#include "../check.h"
+
+namespace {
+
+float world_x(dg::SceneRef scene, dg::SceneNode node) {
+    const auto world = scene.world(node);
+    OK(world);
+    return world.value()[12];
+}
+
+void a_read_is_never_stale() {
+    dg::Scene first;
+    const dg::SceneNode parent = first.spawn({}, dg::Transform({1, 0, 0}));
+    const dg::SceneNode child = first.spawn(parent, dg::Transform({2, 0, 0}));
+    dg::Scene scene = std::move(first);
+    CHECK(world_x(scene, child) == 3 && scene.size() == 2 && scene.parent(child).value() == parent);
+    OK(scene.set_scale(parent, {2, 2, 2}));
+    CHECK(!scene.clean_some(1).value() && scene.clean_some(1).value());
+    CHECK(world_x(scene, child) == 5);
+    OK(scene.set_rotation(parent, {0, 0, 1, 0}));
+    OK(scene.set_user(child, 7));
+    CHECK(world_x(scene, child) == -3 && scene.user(child).value() == 7);
+    OK(scene.set_parent(child, {}));
+    CHECK(scene.children().value() == std::vector<dg::SceneNode>{parent, child});
+    CHECK(scene.set_locals({parent, child}, {dg::Transform()}).code() == DG_ERROR_INVALID);
+
+    dg::Matrix4x4 mirror = {-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    OK(scene.set_local(child, dg::Transform::from_matrix(mirror)));
+    CHECK(scene.world(child).value() == mirror);
+    mirror[12] = 9;
+    CHECK(scene.set_worlds({child}, {mirror}).value() == 0 && world_x(scene, child) == 9);
+}
+
+void a_late_camera_has_no_lag_and_the_bullet_is_drawn_at_the_muzzle() {
+    dg::Graph graph;
+    dg::Scene scene;
+    const dg::Attached world = graph.attach("world", scene);
+    const dg::SceneNode car = scene.spawn(), camera = scene.spawn();
+    dg::Tracker tracker = scene.track().value();
+    dg::SceneNode bullet;
+    OK(graph.node("render").reads(world).add([&](dg::Context& context) {
+        const dg::SceneRef lent = context.scene(world);
+        CHECK(world_x(lent, camera) == 28 && world_x(lent, bullet) == 34);
+        CHECK(lent.changes(tracker).value().changed[2].bits == bullet.bits);
+    }));
+    OK(graph.node("camera").writes_late(world).add([&](dg::Context& context) {
+        dg::SceneRef lent = context.scene(world);
+        bullet = lent.spawn({}, dg::Transform({world_x(lent, car) + 1, 0, 0}));
+        return lent.set_translation(camera, {world_x(lent, car) - 5, 0, 0});
+    }));
+    OK(graph.node("drive").writes(world).add([&](dg::Context& context) {
+        return context.scene(world).set_translation(car, {33, 0, 0});
+    }));
+    OK(graph.add("reaper", [&](dg::Context& context) { return context.despawn(world, car); }));
+    OK(graph.run());
+    CHECK(bullet && !scene.contains(car));
+}
+
+void asking_for_an_undeclared_scene_fails_the_node() {
+    dg::Scene scene;
+    dg::Graph graph;
+    const dg::Attached world = graph.attach("world", scene);
+    OK(graph.add("spy", [&](dg::Context& context) { CHECK(!context.scene(world).spawn().ok()); }));
+    CHECK(graph.run().message().find("spy reads world without declaring it") != std::string::npos);
+}
+
+std::vector<dg::Matrix3x4> pose_crowd(const dg::Model& model, std::uint32_t set,
+                                      std::size_t workers) {
+    dg::Scene scene;
+    OK(scene.set_job_system(dg::Pool(workers)));
+    if (set != 0) OK(scene.set_instruction_set(set));
+    const dg::Template figure = model.hierarchy();
+    for (int index = 0; index < 500; index++) {
+        std::vector<dg_transform> locals(figure.locals.data(),
+                                         figure.locals.data() + figure.locals.size());
+        OK(model.sample(0, static_cast<float>(index) / 500, locals));
+        OK(scene.set_locals(scene.instantiate(figure).value(), locals));
+    }
+    std::vector<dg::Matrix3x4> worlds(scene.size());
+    OK(scene.export_3x4(scene.nodes().value(), worlds));
+    return worlds;
+}
+
+void a_model_gives_the_same_bits_on_any_instructions_and_workers() {
+    dg::Model model;
+    const dg::Status broken = model.from_bytes("glTF", 4);
+    CHECK(broken.code() == DG_ERROR_FORMAT && !broken.message().empty());
+    OK(model.open("examples/demo/walker.gltf"));
+    CHECK(model.clip_count() == 1 && model.clip(0).value().name == "walk");
+    CHECK(model.node_name(0).value() == "hips");
+    CHECK(model.sample(1, 0, {}).message() == "there is no clip 1: the model has 1");
+    const auto expected = pose_crowd(model, DG_INSTRUCTION_SET_SCALAR, 1);
+    CHECK(expected.front() != expected[100 * model.hierarchy().locals.size()]);
+    for (const std::size_t workers : {1u, 2u, 8u}) {
+        const auto worlds = pose_crowd(model, 0, workers);
+        CHECK(std::memcmp(worlds.data(), expected.data(), worlds.size() * sizeof worlds[0]) == 0);
+    }
+}
+
+}  // namespace
+
+int main() {
+    a_read_is_never_stale();
+    a_late_camera_has_no_lag_and_the_bullet_is_drawn_at_the_muzzle();
+    asking_for_an_undeclared_scene_fails_the_node();
+    a_model_gives_the_same_bits_on_any_instructions_and_workers();
+    return PASSED();
+}

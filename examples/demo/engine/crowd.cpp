@@ -1,0 +1,67 @@
+#include "crowd.hpp"
+
+namespace {
+
+constexpr float figure_size = 1.8f;
+constexpr float spacing = 2.0f;
+
+// Files come in any unit, so a model is scaled by how far its nodes reach at rest.
+float scale_of(const dg::Template& figure) {
+    dg::Scene scratch;
+    float reach = 0;
+    for (const dg::SceneNode node : checked(scratch.instantiate(figure)).value()) {
+        reach = std::max(reach, length(column(checked(scratch.world(node)), 3)));
+    }
+    return reach > 1e-6f && std::isfinite(reach) ? figure_size / reach : 1;
+}
+
+// A number from 0 up to 1 that looks random, and is the same in every run.
+float scatter(std::size_t figure, std::uint32_t purpose) {
+    std::uint32_t bits = (static_cast<std::uint32_t>(figure) * 4 + purpose) * 0x9e3779b9u;
+    bits = (bits ^ bits >> 15) * 0x85ebca6bu;
+    return static_cast<float>(bits >> 8) / (1 << 24);
+}
+
+}  // namespace
+
+Crowd::Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size_t> clip,
+             std::size_t nodes)
+    : model_(model), clip_(clip) {
+    const dg::Template figure = model.hierarchy();
+    const std::size_t size = figure.locals.size();
+    const std::size_t figures = std::max<std::size_t>(1, (nodes + size / 2) / (size + 1));
+    const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(figures))));
+    const float scale = scale_of(figure);
+    half_width_ = static_cast<float>(side) * spacing / 2;
+
+    for (std::size_t index = 0; index < figures; index++) {
+        float x =
+            (static_cast<float>(index % side) + scatter(index, 0) * 0.6f) * spacing - half_width_;
+        const float z =
+            (static_cast<float>(index / side) + scatter(index, 1) * 0.6f) * spacing - half_width_;
+        x += std::copysign(spacing, x);
+        const dg::Transform place({x, 0, z}, yaw_pitch(scatter(index, 2) * 6.283f),
+                                  {scale, scale, scale});
+        stands_.push_back(checked(scene.spawn({}, place)));
+        const auto spawned = checked(scene.instantiate(figure, stands_.back())).value();
+        joints_.insert(joints_.end(), spawned.begin(), spawned.end());
+        locals_.insert(locals_.end(), figure.locals.data(), figure.locals.data() + size);
+    }
+}
+
+dg::Status Crowd::animate(dg::Context& context, dg::SceneRef scene, double time) {
+    if (clip_) {
+        const std::size_t size = joints_.size() / stands_.size();
+        const double duration = checked(model_.clip(*clip_)).value().duration;
+        checked(context.parallel_for(
+            stands_.size(), 2000 / size + 1, [&](std::size_t begin, std::size_t end) {
+                for (std::size_t index = begin; index < end; index++) {
+                    const double own_time =
+                        duration > 0 ? std::fmod(time + scatter(index, 3) * duration, duration) : 0;
+                    checked(model_.sample(*clip_, static_cast<float>(own_time),
+                                          {&locals_[index * size], size}));
+                }
+            }));
+    }
+    return scene.set_locals(joints_, locals_);
+}

@@ -1,0 +1,98 @@
+// A small engine that knows depgraph only through its public headers.
+#include <cctype>
+#include <cstdio>
+
+#include "options.hpp"
+#include "picture.hpp"
+#include "threads.hpp"
+
+namespace {
+
+constexpr unsigned char walker[] = {
+#include "walker.inc"
+};
+
+std::optional<std::size_t> choose_clip(const dg::Model& model, std::optional<std::size_t> wanted) {
+    if (wanted) return checked(model.clip(*wanted)), wanted;
+    for (const char* word : {"walk", "run", ""}) {
+        for (std::size_t index = 0; index < model.clip_count(); index++) {
+            std::string name(model.clip(index).value().name);
+            for (char& letter : name)
+                letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+            if (name.find(word) != std::string::npos) return index;
+        }
+    }
+    return std::nullopt;
+}
+
+// A file's names must not steer the terminal.
+std::string printable(std::string_view name) {
+    std::string text(name);
+    std::replace_if(
+        text.begin(), text.end(), [](unsigned char byte) { return byte < 32 || byte == 127; }, '?');
+    return text;
+}
+
+// The median, in milliseconds.
+double time_frames(Game& game, std::size_t frames) {
+    std::vector<std::chrono::duration<double, std::milli>> times(frames);
+    for (auto& time : times) {
+        const auto start = std::chrono::steady_clock::now();
+        game.run_frame();
+        time = std::chrono::steady_clock::now() - start;
+    }
+    std::sort(times.begin(), times.end());
+    return times[frames / 2].count();
+}
+
+void run(const Options& options) {
+    dg::Model model;
+    checked(options.file ? model.open(*options.file) : model.from_bytes(walker, sizeof walker));
+    const std::string source = options.file.value_or("the built-in walker");
+    const std::size_t figure_size = model.hierarchy().locals.size();
+    if (figure_size == 0)
+        throw std::runtime_error(source + " has no nodes, so there is nothing to spawn");
+    const auto clip = choose_clip(model, options.animation);
+    const std::string playing = clip ? "animation " + std::to_string(*clip) + " \"" +
+                                           printable(model.clip(*clip).value().name) + '"'
+                                     : "no animation";
+
+    Threads threads(options.workers > 0 ? options.workers
+                                        : std::max(1u, std::thread::hardware_concurrency()));
+    Game list(model, clip, options.nodes, Ordering::creation, threads);
+    time_frames(list, std::min<std::size_t>(options.frames, 10));
+    Game game(model, clip, options.nodes, Ordering::graph, threads);
+    const double milliseconds = time_frames(game, options.frames);
+
+    std::printf("model:           %s, %zu nodes, %s\n", source.c_str(), figure_size,
+                playing.c_str());
+    std::printf("crowd:           %zu figures, %zu scene nodes\n", game.crowd().stands().size(),
+                game.scene().size());
+    std::printf("instruction set: %s\n",
+                std::string(dg::instruction_set_name(game.scene().instruction_set())).c_str());
+    std::printf("workers:         %zu\n", game.graph().workers());
+    std::printf("order:\n%s", game.graph().order().c_str());
+    std::printf("time a frame:    %.3f ms (median of %zu)\n", milliseconds, options.frames);
+    std::printf("camera lag:      %.3f m in creation order, %.3f m in graph order\n",
+                list.worst_lag(), game.worst_lag());
+    std::fflush(stdout);
+    save_picture(game, options.image);
+    std::printf("last frame:      %s\n", options.image.c_str());
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    try {
+        const Options options(count, arguments);
+        if (options.help) {
+            std::fputs(Options::usage(), stdout);
+        } else {
+            run(options);
+        }
+        return 0;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,28 @@
+// The little geometry that the engine needs.
+#pragma once
+
+#include <cmath>
+#include <depgraph.hpp>
+
+struct Point {
+    float x, y, z;
+};
+
+inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+inline Point operator*(Point a, float k) { return {a.x * k, a.y * k, a.z * k}; }
+inline float dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline float length(Point a) { return std::sqrt(dot(a, a)); }
+
+// Columns 0 to 2 are the axes, and 3 is the position.
+inline Point column(const dg::Matrix4x4& m, std::size_t index) {
+    return {m[4 * index], m[4 * index + 1], m[4 * index + 2]};
+}
+inline Point position(const dg::Matrix3x4& m) { return {m[3], m[7], m[11]}; }
+
+// A turn about the vertical axis, after a tilt about the sideways one.
+inline dg::Quat yaw_pitch(float yaw, float pitch = 0) {
+    const float sy = std::sin(yaw / 2), cy = std::cos(yaw / 2);
+    const float sp = std::sin(pitch / 2), cp = std::cos(pitch / 2);
+    return {cy * sp, sy * cp, -sy * sp, cy * cp};
+}

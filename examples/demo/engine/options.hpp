@@ -1,0 +1,21 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+
+struct Options {
+    bool help = false;
+    std::optional<std::string> file;
+    std::optional<std::size_t> animation;
+    std::size_t nodes = 100000;
+    std::size_t frames = 120;
+    // Zero for one a core.
+    std::size_t workers = 0;
+    std::string image = "frame.png";
+
+    // Throws std::runtime_error.
+    Options(int count, char** arguments);
+
+    static const char* usage();
+};
