@@ -1,0 +1,116 @@
+//! Building the contenders. Peers get the vector flags that ours goes without.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+use crate::Result;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Program {
+    OursCpp,
+    OursRust,
+    Taskflow,
+    Tbb,
+    Loop,
+    Tree,
+    BevySerial,
+    BevyThreaded,
+}
+
+pub type Programs = BTreeMap<Program, PathBuf>;
+
+impl Program {
+    pub fn is_ours(self) -> bool {
+        matches!(self, Self::OursCpp | Self::OursRust)
+    }
+}
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..")
+}
+
+pub fn output_folder() -> PathBuf {
+    repository().join("target/peers")
+}
+
+pub fn all(wanted: impl Iterator<Item = Program>) -> Result<Programs> {
+    run(&mut Command::new(repository().join("benches/peers/install")))?;
+    let mut programs = Programs::new();
+    for program in wanted {
+        if let std::collections::btree_map::Entry::Vacant(entry) = programs.entry(program) {
+            entry.insert(build(program)?);
+        }
+    }
+    Ok(programs)
+}
+
+fn build(program: Program) -> Result<PathBuf> {
+    #[cfg(target_arch = "x86_64")]
+    let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_avx2 = false;
+    let (vector, rust_flags): (&[&str], _) =
+        if has_avx2 { (&["-mavx2", "-mfma"], "-Ctarget-cpu=x86-64-v3") } else { (&[], "") };
+    match program {
+        Program::OursCpp => {
+            let library =
+                cargo(".", "library", "", &["-p", "depgraph-ffi"])?.join("libdepgraph_ffi.a");
+            cpp("depgraph", &["-Iinclude", "-Ibindings/cpp", &library.to_string_lossy(), "-ldl"])
+        }
+        Program::OursRust => Ok(cargo("benches/peers", "ours", "", &["-p", "ours"])?.join("ours")),
+        Program::Taskflow => {
+            let include =
+                env::var("TASKFLOW_INCLUDE").unwrap_or("target/peers/taskflow/include".into());
+            cpp("taskflow", &[vector, &["-isystem", &include]].concat())
+        }
+        Program::Tbb => cpp("tbb", &[vector, &["-ltbb"]].concat()),
+        Program::Loop => cpp("loop", vector),
+        Program::Tree => cpp("tree", vector),
+        Program::BevySerial | Program::BevyThreaded => {
+            let features = if program == Program::BevyThreaded { "threaded" } else { "" };
+            let built = cargo(
+                "benches/peers",
+                "bevy",
+                rust_flags,
+                &["-p", "bevy-peer", "--features", features],
+            )?;
+            let kept = output_folder()
+                .join(format!("bevy-{}", if features.is_empty() { "serial" } else { features }));
+            fs::copy(built.join("bevy-peer"), &kept)?;
+            Ok(kept)
+        }
+    }
+}
+
+/// Returns the folder with what it built.
+fn cargo(workspace: &str, target: &str, rust_flags: &str, arguments: &[&str]) -> Result<PathBuf> {
+    let target = output_folder().join(target);
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(repository().join(workspace)).env("RUSTFLAGS", rust_flags);
+    run(cargo
+        .args(["build", "--release", "--locked", "--target-dir"])
+        .arg(&target)
+        .args(arguments))?;
+    Ok(target.join("release"))
+}
+
+fn cpp(name: &str, flags: &[&str]) -> Result<PathBuf> {
+    let program = output_folder().join(format!("cpp-{name}"));
+    let mut compiler = Command::new(env::var_os("CXX").unwrap_or("c++".into()));
+    compiler.current_dir(repository()).arg(format!("benches/peers/cpp/{name}.cpp"));
+    compiler.args(["-std=c++20", "-O3", "-DNDEBUG", "-pthread", "-Wall", "-Wextra", "-Werror"]);
+    run(compiler.args(flags).arg("-o").arg(&program))?;
+    Ok(program)
+}
+
+/// Standard output is kept for the results.
+fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let status = command
+        .stdout(io::stderr())
+        .status()
+        .map_err(|error| format!("cannot run {name}: {error}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{name} failed: {status}").into()) }
+}

@@ -1,0 +1,81 @@
+//! Times depgraph against its peers. `docs/performance.md` has the method.
+
+mod build;
+mod generate;
+mod race;
+mod scenario;
+
+use std::process::ExitCode;
+
+use race::Standings;
+use scenario::Scenario;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "usage: benches/compare [PREFIX] [--json]";
+
+fn main() -> ExitCode {
+    run().map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run() -> Result<()> {
+    let (flags, words): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    if words.len() > 1 || flags.iter().any(|flag| flag != "--json") {
+        return Err(USAGE.into());
+    }
+    let (prefix, all) = (words.concat(), scenario::all());
+    let chosen: Vec<_> = all.iter().filter(|scenario| scenario.id.starts_with(&prefix)).collect();
+    if chosen.is_empty() {
+        let ids: Vec<_> = all.iter().map(|scenario| scenario.id.as_str()).collect();
+        return Err(
+            format!("no scenario starts with {prefix:?}; there are {}", ids.join(", ")).into()
+        );
+    }
+
+    let programs = build::all(
+        chosen.iter().flat_map(|scenario| &scenario.entrants).map(|entrant| entrant.program),
+    )?;
+    let mut rows = Vec::new();
+    for scenario in chosen {
+        let standings =
+            race::run(scenario, &programs).map_err(|error| format!("{}: {error}", scenario.id))?;
+        eprintln!("{}", scenario.id);
+        for (entrant, time) in scenario.entrants.iter().zip(&standings.medians) {
+            eprintln!("  {time:>10.1} µs  {}", entrant.name);
+        }
+        rows.push((scenario, standings));
+    }
+    if flags.is_empty() {
+        print_table(&rows)
+    } else {
+        print_json(&rows)
+    }
+    Ok(())
+}
+
+fn print_table(rows: &[(&Scenario, Standings)]) {
+    println!(
+        "{:<20} {:>10} {:>10} {:>7} {:>9}  fastest peer",
+        "scenario", "ours µs", "peer µs", "ratio", "required"
+    );
+    for (Scenario { id, required, .. }, Standings { ours, peer, peer_name, .. }) in rows {
+        let (ratio, missed) = (peer / ours, if peer / ours < *required { "  MISSED" } else { "" });
+        println!(
+            "{id:<20} {ours:>10.1} {peer:>10.1} {ratio:>7.2} {required:>9}  {peer_name}{missed}"
+        );
+    }
+}
+
+fn print_json(rows: &[(&Scenario, Standings)]) {
+    let rows = rows.iter().map(|(scenario, Standings { ours, peer, peer_name, .. })| {
+        serde_json::json!({"scenario": scenario.id, "ours_us": ours, "peer": peer_name, "peer_us": peer, "ratio": peer / ours})
+    });
+    println!("{:#}", rows.collect::<serde_json::Value>());
+}
