@@ -43,7 +43,9 @@ using Matrix3x4 = std::array<float, 12>;
 struct Transform : dg_transform {
     constexpr Transform(Vec3 t = {0, 0, 0}, Quat r = {0, 0, 0, 1}, Vec3 s = {1, 1, 1})
         : dg_transform{{t[0], t[1], t[2]}, {r[0], r[1], r[2], r[3]}, {s[0], s[1], s[2]}} {}
-    constexpr Transform(const dg_transform& transform) : dg_transform(transform) {}
+    // A template, so that a braced list always means the translation above.
+    template <class C, class = std::enable_if_t<std::is_same_v<C, dg_transform>>>
+    constexpr Transform(const C& transform) : dg_transform(transform) {}
 
     static Transform from_matrix(const Matrix4x4& matrix) {
         Transform transform;

@@ -5,14 +5,13 @@ namespace {
 constexpr float figure_size = 1.8f;
 constexpr float spacing = 2.0f;
 
-// Files come in any unit, so a model is scaled by how far its nodes reach at rest.
-float scale_of(const dg::Template& figure) {
+std::vector<float> distances_at_rest(const dg::Template& figure) {
     dg::Scene scratch;
-    float reach = 0;
+    std::vector<float> distances;
     for (const dg::SceneNode node : checked(scratch.instantiate(figure)).value()) {
-        reach = std::max(reach, length(column(checked(scratch.world(node)), 3)));
+        distances.push_back(length(column(checked(scratch.world(node)), 3)));
     }
-    return reach > 1e-6f && std::isfinite(reach) ? figure_size / reach : 1;
+    return distances;
 }
 
 // A number from 0 up to 1 that looks random, and is the same in every run.
@@ -31,7 +30,11 @@ Crowd::Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size
     const std::size_t size = figure.locals.size();
     const std::size_t figures = std::max<std::size_t>(1, (nodes + size / 2) / (size + 1));
     const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(figures))));
-    const float scale = scale_of(figure);
+    // Files come in any unit, so a model is scaled by how far its nodes reach.
+    const std::vector<float> distances = distances_at_rest(figure);
+    const float reach = *std::max_element(distances.begin(), distances.end());
+    const float scale = reach > 1e-6f && std::isfinite(reach) ? figure_size / reach : 1;
+    for (const float distance : distances) at_origin_.push_back(distance * scale < 0.01f);
     half_width_ = static_cast<float>(side) * spacing / 2;
 
     for (std::size_t index = 0; index < figures; index++) {

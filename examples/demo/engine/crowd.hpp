@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 
 #include "maths.hpp"
 
@@ -26,6 +27,8 @@ class Crowd {
     const std::vector<dg::SceneNode>& stands() const { return stands_; }
     // The model's nodes, figure after figure.
     const std::vector<dg::SceneNode>& joints() const { return joints_; }
+    // Whether a node of the model rests at its origin, as the roots of a rig do.
+    bool is_at_origin(std::size_t node) const { return at_origin_[node]; }
     float half_width() const { return half_width_; }
 
   private:
@@ -33,5 +36,6 @@ class Crowd {
     std::optional<std::size_t> clip_;
     std::vector<dg::SceneNode> stands_, joints_;
     std::vector<dg_transform> locals_;
+    std::vector<bool> at_origin_;
     float half_width_;
 };

@@ -98,7 +98,8 @@ void save_picture(const Game& game, const std::string& path) {
         const Colour colour = figure == 0 ? hero_colour : crowd_colours[figure % 3];
         const Point at = position(worlds[joint]);
         painter.bone(at, at, 0.04f, colour);
-        if (parent != dg::no_parent)
+        // A rig's controls hang from its root, and lines to them would hide the figure.
+        if (parent != dg::no_parent && !game.crowd().is_at_origin(parent))
             painter.bone(position(worlds[figure * parents.size() + parent]), at, 0.02f, colour);
     }
     image.save(path, oversampling);

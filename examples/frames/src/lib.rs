@@ -1,0 +1,17 @@
+//! The programs are in `src/bin`. This library only makes the docs' Rust samples run as tests.
+#![cfg(doctest)]
+
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
+#[doc = include_str!("../../../docs/choosing.md")]
+struct Choosing;
+
+#[doc = include_str!("../../../docs/frames.md")]
+struct Frames;
+
+#[doc = include_str!("../../../docs/scenes.md")]
+struct Scenes;
+
+#[doc = include_str!("../../../docs/gltf.md")]
+struct Gltf;
