@@ -38,7 +38,8 @@ struct Split {
     left: Range<usize>,
     grain: usize,
     running: usize,
-    panic: Option<Payload>,
+    /// That of the lowest piece, with its start: the one that a single worker would meet.
+    panic: Option<(usize, Payload)>,
 }
 
 enum Task {
@@ -209,7 +210,7 @@ impl Board {
             }
         };
         fuse.defuse();
-        if let Some(payload) = finished.panic {
+        if let Some((_, payload)) = finished.panic {
             panic::resume(payload);
         }
     }
@@ -289,11 +290,15 @@ impl State {
     }
 
     fn hand_back_piece(&mut self, task: Option<Task>) {
-        if let Some(Task::Piece { id, panic, .. }) = task
+        if let Some(Task::Piece { id, range, panic, .. }) = task
             && let Some(split) = self.splits.iter_mut().find(|split| split.id == id)
         {
             split.running -= 1;
-            split.panic = split.panic.take().or(panic);
+            if let Some(payload) = panic
+                && split.panic.as_ref().is_none_or(|(start, _)| range.start < *start)
+            {
+                split.panic = Some((range.start, payload));
+            }
         }
     }
 }
