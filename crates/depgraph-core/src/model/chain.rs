@@ -49,9 +49,9 @@ impl Chain {
     }
 
     /// Each writer added at the end pushes all the readers up a level. Whenever a long chain has
-    /// doubled, they are pushed far enough for it to double again.
-    pub fn headroom(&self) -> Option<(Vertex, usize)> {
-        let len = self.writers.len();
-        (len >= 16 && len.is_power_of_two()).then_some((self.end, len))
+    /// no level left after its last writer, they are pushed far enough for it to double.
+    pub fn headroom(&self) -> Option<(Vertex, Vertex, usize)> {
+        let (len, &last) = (self.writers.len(), self.writers.values().next_back()?);
+        (len >= 16).then_some((last, self.end, len))
     }
 }

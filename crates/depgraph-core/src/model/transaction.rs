@@ -38,8 +38,8 @@ pub(super) struct Journal {
     /// Their handles are already unbound. Members come before their groups.
     pub removed: Vec<Vertex>,
     pub woken: Vec<Vertex>,
-    /// Vertices to raise by so many levels, to make room for more writers.
-    pub headroom: Vec<(Vertex, usize)>,
+    /// A chain's last writer and end, and how far to raise the end if no level lies between them.
+    pub headroom: Vec<(Vertex, Vertex, usize)>,
 }
 
 impl Model {
@@ -73,6 +73,7 @@ impl Model {
         undo.clear();
         undo.shrink_to(256);
         headroom.clear();
+        headroom.shrink_to(256);
         for list in [created, removed, woken] {
             list.clear();
             list.shrink_to(256);
@@ -115,9 +116,11 @@ impl Model {
 
     fn commit(&mut self, reshapes: bool) {
         let journal = take(&mut self.journal);
-        for &(vertex, levels) in &journal.headroom {
+        for &(last, end, levels) in &journal.headroom {
             let order = &mut self.schedule.layout.order;
-            order.raise(vertex, order.level(vertex) + levels as i32);
+            if order.level(end) == order.level(last) + 1 {
+                order.raise(end, order.level(end) + levels as i32);
+            }
         }
         if reshapes {
             self.schedule.commit(self.tick.is_some());
