@@ -56,6 +56,7 @@ impl Frame {
             host: self.host,
             calls,
         };
+        self.reach.forget();
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
             wave: Wave { layout, status },

@@ -22,7 +22,8 @@ impl Walk {
     }
 
     /// Follows one edge, staying short of `goal`'s level. Returns the answer once it is known.
-    fn step(&mut self, order: &Order, way: Way, goal: Vertex) -> Option<bool> {
+    /// Meeting one of `proven` is as good as meeting the goal.
+    fn step(&mut self, order: &Order, way: Way, goal: Vertex, proven: &BitSet) -> Option<bool> {
         let Some((current, next_link)) = self.path.last_mut() else { return Some(false) };
         let Some(link) = order.links(*current, way).get(*next_link as usize) else {
             self.path.pop();
@@ -31,7 +32,7 @@ impl Walk {
         *next_link += 1;
         let next = link.other();
         if link.carries(Kind::ORDER) && !self.seen.contains(next.index()) {
-            if next == goal {
+            if next == goal || way == Way::Backward && proven.contains(next.index()) {
                 return Some(true);
             }
             if way.orient(order.level(next)) < way.orient(order.level(goal)) {
@@ -45,9 +46,20 @@ impl Walk {
 
 /// Scratch space for asking whether a path exists.
 #[derive(Default)]
-pub(crate) struct Reach([Walk; 2]);
+pub(crate) struct Reach {
+    walks: [Walk; 2],
+    /// The start of the last search, and the paths found from it. They keep a node that asks
+    /// about each link of a long chain from walking that chain each time.
+    source: Option<Vertex>,
+    proven: BitSet,
+}
 
 impl Reach {
+    /// For when edges may have changed.
+    pub fn forget(&mut self) {
+        self.source = None;
+    }
+
     /// Whether a path leads from one vertex to another. It searches from both ends in turn, so
     /// it costs in proportion to the smaller side.
     pub fn connects(&mut self, order: &Order, from: Vertex, to: Vertex) -> bool {
@@ -57,14 +69,26 @@ impl Reach {
         if order.ordering(from, to).is_some() {
             return true;
         }
-        let [forward, backward] = &mut self.0;
+        if self.source.replace(from) != Some(from) {
+            self.proven.clear();
+            self.proven.grow(order.bound());
+        }
+        let [forward, backward] = &mut self.walks;
         forward.start(order, from);
         backward.start(order, to);
         loop {
-            let answer = forward.step(order, Way::Forward, to);
-            if let Some(answer) = answer.or_else(|| backward.step(order, Way::Backward, from)) {
-                return answer;
+            let (walk, found) = match forward.step(order, Way::Forward, to, &self.proven) {
+                Some(found) => (&*forward, found),
+                None => match backward.step(order, Way::Backward, from, &self.proven) {
+                    Some(found) => (&*backward, found),
+                    None => continue,
+                },
+            };
+            if found {
+                walk.path.iter().for_each(|(vertex, _)| self.proven.insert(vertex.index()));
+                self.proven.insert(to.index());
             }
+            return found;
         }
     }
 }
