@@ -1,0 +1,8 @@
+//! The scene's rules, alone and attached to a graph, through the public API.
+
+mod attached;
+mod cases;
+mod determinism;
+mod fixture;
+mod model;
+mod queued;
