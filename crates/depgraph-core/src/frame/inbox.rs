@@ -8,7 +8,7 @@ use crate::model::{Label, Model, Op};
 use crate::panic::{contain, describe};
 use crate::plan::Group;
 use crate::storage::{Issuer, Lock, Vertex};
-use crate::{Error, ErrorKind, Node};
+use crate::{Edit, Error, ErrorKind, Node};
 
 type ExtensionEdit = Box<dyn FnOnce(&mut dyn Any) -> Result<(), Error> + Send>;
 
@@ -31,8 +31,8 @@ pub(super) struct Letter {
     signature: Node,
     /// The sender's place in the order, then the letter's among those of that place.
     pub rank: ((i32, u32), usize),
-    /// It comes from a tick, and has had to wait for the end of the frame.
-    pub is_late: bool,
+    /// It has had to wait since a tick, when what else it names was still there.
+    pub was_in_time: bool,
 }
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ impl<'a> Mailbox<'a> {
             sender: self.sender,
             signature: Node(0),
             rank: Default::default(),
-            is_late: false,
+            was_in_time: false,
         };
         self.inbox.letters.with(|letters| {
             letters.push(letter);
@@ -118,7 +118,7 @@ impl Letter {
             sender: None,
             signature: Node(0),
             rank: Default::default(),
-            is_late: false,
+            was_in_time: false,
         }
     }
 
@@ -136,7 +136,7 @@ impl Letter {
             }
             // What it refers to was removed by a later tick. In a frame of its own, it would have
             // been applied and then undone by that removal.
-            Request::Op(Op::Edit(edit)) if self.is_late && is_buried(model, edit.handles().1) => {
+            Request::Op(Op::Edit(edit)) if self.was_in_time && !has_other_end(model, edit) => {
                 Ok(())
             }
             Request::Op(op) => model.apply(op),
@@ -166,10 +166,8 @@ fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Resul
         .unwrap_or_else(|payload| Err(Error::new(ErrorKind::Failed, describe(&payload))))
 }
 
-fn is_buried(model: &Model, handle: u64) -> bool {
-    handle != 0
-        && model.handles.get(handle).is_none()
-        && model.graveyard.iter().any(|record| record.handle == handle)
+pub(super) fn has_other_end(model: &Model, edit: Edit) -> bool {
+    model.handles.get(edit.handles().1).is_some()
 }
 
 /// A sender's name, also if it has just been removed.

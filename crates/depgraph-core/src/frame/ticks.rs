@@ -67,7 +67,8 @@ impl Frame {
                 Some(letter)
             };
             if let Some(mut letter) = passed_on {
-                (letter.rank, letter.is_late) = ((place, self.queued.len()), true);
+                letter.rank = (place, self.queued.len());
+                letter.was_in_time = matches!(letter.request, Request::Op(Op::Edit(edit)) if inbox::has_other_end(model, edit));
                 self.queued.push(letter);
             }
         }
