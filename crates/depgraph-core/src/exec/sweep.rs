@@ -94,7 +94,7 @@ impl Sweep {
     ) {
         let mut changed = 0;
         for run in batch.runs() {
-            changed |= run.nodes & !run.unchanged;
+            changed |= run.nodes & !run.unchanged & !wave.status.planes[run.word].hidden;
             for bit in ones(run.nodes & wave.status.planes[run.word].reactive | run.failed) {
                 settle(wave, run.word * 64 + bit, run.outcome(bit), observer);
             }

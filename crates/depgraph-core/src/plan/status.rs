@@ -54,6 +54,8 @@ pub(crate) struct Planes {
     pub apart: u64,
     /// Nodes that need bookkeeping after they ran. The others cost a call and nothing more.
     pub reactive: u64,
+    /// Their change is not their group's.
+    pub hidden: u64,
 }
 
 /// What the clock has said about the cheap nodes of a level.
@@ -138,6 +140,7 @@ impl Status {
         };
         paint(&mut planes.skip, Flags::SKIP);
         paint(&mut planes.pinned, Flags::PINNED);
+        paint(&mut planes.hidden, Flags::HIDDEN);
         paint(&mut planes.apart, Flags::COSTLY | Flags::GROUP);
         paint(&mut planes.reactive, Flags::ON_CHANGE | Flags::WAKES | Flags::WATCHED);
     }
