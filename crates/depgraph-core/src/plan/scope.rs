@@ -29,11 +29,17 @@ impl Scope<'_> {
     }
 }
 
+struct Need {
+    /// Words of positions. Sparse, so that a small pull in a large graph is cheap.
+    words: Vec<(usize, u64)>,
+    /// Not always the target's own level: a tick's edits move no seat until the frame ends.
+    highest: Option<i32>,
+}
+
 /// What each target needs, and what the pulls of this frame have settled.
 #[derive(Default)]
 pub(crate) struct Pulls {
-    /// Words of positions. Sparse, so that a small pull in a large graph is cheap.
-    needs: BTreeMap<Vertex, Vec<(usize, u64)>>,
+    needs: BTreeMap<Vertex, Need>,
     /// The layout's revision when `needs` was filled.
     revision: u64,
     /// And when the frame began.
@@ -63,15 +69,19 @@ impl Pulls {
             positions.grow(layout.positions());
             let vertices = layout.order.closure([target], Way::Backward);
             let seats = vertices.iter().filter_map(|index| layout.seat(Vertex(index as u32)));
-            seats.for_each(|seat| positions.insert(seat.position as usize));
-            positions.words().collect()
+            let mut highest = None;
+            for seat in seats {
+                positions.insert(seat.position as usize);
+                highest = highest.max(Some(seat.level));
+            }
+            Need { words: positions.words().collect(), highest }
         });
         self.open.grow(layout.positions());
         self.settled.grow(layout.positions());
-        for &(word, mask) in need.iter().filter(|_| !self.all_settled) {
+        for &(word, mask) in need.words.iter().filter(|_| !self.all_settled) {
             self.open.insert_word(word, mask & !self.settled.word(word));
         }
-        self.highest = self.highest.max(layout.seat(target).map(|seat| seat.level));
+        self.highest = self.highest.max(need.highest);
     }
 
     /// The scope of a pull of the added targets, or of everything that is not yet settled.
