@@ -143,6 +143,7 @@ macro_rules! editing_methods {
         }
 
         /// Moves a node or a loop into a group that is beside it, or inside one that is.
+        /// It cannot join a loop to which a feedback edge ties it.
         pub fn join(&$($mut)? self, node: Node, group: Node) -> $outcome {
             self.submit(Op::Edit(Edit::Join(node, group)))
         }

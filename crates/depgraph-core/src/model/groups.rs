@@ -150,6 +150,26 @@ impl Model {
         self.journal.undo.push(Undo::Moved(vertex, home));
         uses.into_iter().for_each(|(inner, uses)| self.lower_all(inner, uses, true));
         self.journal.woken.push(vertex);
-        Ok(())
+        self.check_feedback_around(vertex)
+    }
+
+    /// Refuses what `add_feedback` would: feedback between a loop and something inside it.
+    fn check_feedback_around(&self, moved: Vertex) -> Result<(), Error> {
+        let nest = &self.schedule.layout.nest;
+        let edges_of =
+            |inner| [Way::Forward, Way::Backward].map(|way| self.schedule.edges(inner, way));
+        let mut edges = nest.subtree(moved).into_iter().flat_map(edges_of).flatten();
+        let is_nested = |(a, b): (Vertex, Vertex)| a == b;
+        match edges.find(|&(on, node, kind)| {
+            kind == FEEDBACK && on != node && is_nested(nest.siblings(on, node))
+        }) {
+            None => Ok(()),
+            Some((on, node, _)) => {
+                let (node, on) = (self.label(node), self.label(on));
+                Err(Error::invalid(format!(
+                    "feedback from {on} to {node} would tie a loop to its own member; drop it first"
+                )))
+            }
+        }
     }
 }
