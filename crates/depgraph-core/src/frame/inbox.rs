@@ -137,7 +137,10 @@ impl Letter {
             // What it refers to was removed by a later tick. In a frame of its own, it would have
             // been applied and then undone by that removal.
             Request::Op(Op::Edit(edit)) if self.was_in_time && !has_other_end(model, edit) => {
-                Ok(())
+                match edit {
+                    Edit::SetCaller(node, _) => model.apply(Op::Edit(Edit::SetCaller(node, None))),
+                    _ => Ok(()),
+                }
             }
             Request::Op(op) => model.apply(op),
             Request::Unlocked(node) => check_unlock(model, node),
