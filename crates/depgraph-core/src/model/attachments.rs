@@ -88,7 +88,7 @@ impl Model {
         }
     }
 
-    fn make_phases(&mut self, attachment: Vertex, home: Group) {
+    pub(super) fn make_phases(&mut self, attachment: Vertex, home: Group) {
         if self.records[attachment].attachment().is_none_or(|it| it.phases.contains_key(&home)) {
             return;
         }

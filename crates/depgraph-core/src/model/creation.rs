@@ -63,6 +63,8 @@ impl Model {
                 let record = Record { role: Role::Attachment(attachment), ..record };
                 let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
                 self.attachments.push(vertex);
+                // Now, because a tick may be first to need them, when no seat outside it may move.
+                self.make_phases(vertex, Group::ROOT);
                 Ok(())
             }
         };
