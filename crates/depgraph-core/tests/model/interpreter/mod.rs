@@ -1,0 +1,169 @@
+//! The frame rules, run one node at a time. It says what each run finds and does, and the graph
+//! under test must then play exactly those runs.
+
+mod groups;
+mod requests;
+mod runs;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
+
+use depgraph_core::ErrorKind;
+
+use crate::coverage::Coverage;
+use crate::listing::Listing;
+use crate::program::{Act, Call, Id, Op, Problem, SCENE};
+use crate::world::{Atom, Home, World};
+use requests::Request;
+
+/// What the rules say of one call.
+#[derive(Default)]
+pub struct Verdict {
+    pub acts: Vec<Act>,
+    pub problems: Vec<Problem>,
+    /// A tick's edits left the order of independent members open, where `order()` cannot be read.
+    pub is_shuffled: bool,
+}
+
+/// What is forgotten when a frame ends.
+#[derive(Default)]
+struct Frame {
+    scripts: Vec<(Id, u32, Op)>,
+    runs: BTreeMap<Id, u32>,
+    settled: BTreeSet<Id>,
+    doomed: BTreeSet<Id>,
+    removed: BTreeSet<Id>,
+    /// The groups whose readers have had the scene settled for them, in this frame, tick or lap.
+    scene_settled: BTreeSet<Home>,
+    queue: Vec<Request>,
+    /// What has a handle, and is still in a queue.
+    pending: BTreeSet<Id>,
+    /// Nodes outside a fixed step that its ticks have rewired.
+    rewired: Vec<Id>,
+    tick: Option<groups::Tick>,
+    /// The groups in which something has changed, failed or fed back since they last asked.
+    changed: BTreeSet<Id>,
+    failed: BTreeSet<Id>,
+    fed_back: BTreeSet<Id>,
+}
+
+#[derive(Default)]
+pub struct Interpreter {
+    pub world: World,
+    /// The graph's own choice among the valid orders, as of the last time that no frame was open.
+    pub listing: Listing,
+    pub is_in_frame: bool,
+    pub unsettled: BTreeSet<Id>,
+    pub coverage: Coverage,
+    seed: u64,
+    frames: u64,
+    frame: Frame,
+    /// The scene's value when it was last settled for each group's readers.
+    scene_seen: BTreeMap<Home, u64>,
+    verdict: Verdict,
+}
+
+impl Interpreter {
+    pub fn new(seed: u64) -> Self {
+        let world = World { atoms: [(SCENE, Atom::default())].into(), ..World::default() };
+        Self { world, seed, ..Self::default() }
+    }
+
+    pub fn call(&mut self, call: &Call) -> Verdict {
+        match call {
+            Call::Edit(op) => self.edit_from_outside(op),
+            Call::Script(node, nth, op) => self.frame.scripts.push((*node, *nth, op.clone())),
+            Call::Set(atom, value) => self.set(*atom, *value),
+            Call::Compact if self.is_in_frame => self.report(ErrorKind::Invalid),
+            Call::Compact => self.coverage.hit("compact"),
+            Call::Pull(targets) | Call::Unneeded(targets) if !self.all_exist(targets) => {
+                self.report(ErrorKind::Stale)
+            }
+            Call::Unneeded(_) => self.coverage.hit("unneeded"),
+            Call::Run => {
+                self.begin();
+                self.pull(self.world.members(None).into_iter().collect());
+                self.end();
+            }
+            Call::Begin => self.begin(),
+            Call::Pull(targets) => self.pull(self.world.needed(targets)),
+            Call::PullRest => self.pull(self.world.members(None).into_iter().collect()),
+            Call::End => self.end(),
+        }
+        take(&mut self.verdict)
+    }
+
+    pub fn all_exist(&self, ids: &[Id]) -> bool {
+        ids.iter().all(|id| self.world.nodes.contains_key(id))
+    }
+
+    fn report(&mut self, problem: impl Into<Problem>) {
+        let problem = problem.into();
+        self.coverage.hit(format!("error: {:?}", problem.kind));
+        self.verdict.problems.push(problem);
+    }
+
+    fn begin(&mut self) {
+        self.is_in_frame = true;
+        self.frames += 1;
+        self.unsettled.clear();
+        self.world.nodes.values_mut().for_each(|node| node.clock.in_frame = 0);
+    }
+
+    fn pull(&mut self, needed: BTreeSet<Id>) {
+        for id in self.listing.members(None) {
+            if !needed.contains(&id) {
+                self.coverage.hit("left out of a pull");
+            } else if self.frame.settled.insert(id) {
+                self.take_turn(id);
+            } else {
+                self.coverage.hit("settled by an earlier pull");
+            }
+        }
+    }
+
+    fn end(&mut self) {
+        self.copy_previous(None);
+        for request in take(&mut self.frame.queue) {
+            self.carry_out(request);
+        }
+        for id in take(&mut self.frame).rewired {
+            self.world.wake(id);
+        }
+        self.is_in_frame = false;
+    }
+
+    /// A store by the caller comes before the first writer.
+    fn set(&mut self, id: Id, value: u64) {
+        match self.world.atoms.get_mut(&id) {
+            None => self.report(ErrorKind::Stale),
+            Some(atom) if atom.previous_of.is_some() => self.report(ErrorKind::Access),
+            Some(atom) if id == SCENE => atom.value = value,
+            Some(atom) => {
+                atom.value = value;
+                self.coverage.hit(if self.is_in_frame { "set between pulls" } else { "set" });
+                self.world.writers(id).into_iter().for_each(|writer| self.world.wake(writer));
+                self.atom_changed(id);
+            }
+        }
+    }
+
+    /// Rule 12. All the copies are made at once, so a previous value's own lags one more.
+    fn copy_previous(&mut self, step: Home) {
+        let mut copies = Vec::new();
+        for (&id, atom) in &self.world.atoms {
+            if atom.outdated && self.world.copying_step(id) == step {
+                copies.extend(atom.previous_of.map(|source| (id, self.world.atoms[&source].value)));
+            }
+        }
+        for &(id, value) in &copies {
+            self.coverage.hit(if step.is_some() {
+                "copy before a tick"
+            } else {
+                "copy after a frame"
+            });
+            (self.world.atom(id).value, self.world.atom(id).outdated) = (value, false);
+        }
+        copies.into_iter().for_each(|(id, _)| self.atom_changed(id));
+    }
+}

@@ -1,0 +1,111 @@
+//! Bugs that the random programs found, each at its smallest.
+
+use std::time::Duration;
+
+use depgraph_core::{Data, ErrorKind, Graph, Node};
+
+use crate::scene::Scene;
+
+const PERIOD: Duration = Duration::from_millis(10);
+
+/// A fixed step with time for one tick.
+fn ticking_step(graph: &mut Graph) -> Node {
+    let step = graph.add_fixed_step("step", PERIOD, 1).unwrap();
+    graph.advance(step, PERIOD).unwrap();
+    step
+}
+
+#[test]
+fn tick_edit_that_names_an_already_removed_member_is_refused() {
+    let mut graph = Graph::new();
+    let step = ticking_step(&mut graph);
+    let camera = graph.node("camera").add(|_| {}).unwrap();
+    let car = graph.node("car").group(step).add(|_| {}).unwrap();
+    let director = graph.node("director").group(step).add(move |f| {
+        f.remove(car);
+        f.depend(camera, car);
+    });
+    director.unwrap();
+
+    let error = graph.run().unwrap_err();
+    assert_eq!(error.problems().iter().map(|it| it.kind()).collect::<Vec<_>>(), [ErrorKind::Stale]);
+}
+
+#[test]
+fn scene_that_moved_does_not_change_a_group_whose_members_did_not() {
+    let mut graph = Graph::new();
+    let scene = graph.attach("scene", Scene::default()).unwrap();
+    let (group, runs) = (graph.add_loop("loop", 2).unwrap(), graph.atom("runs", 0));
+    graph.node("reader").group(group).reads(scene).add(|f| f.unchanged()).unwrap();
+    let after = graph.node("after").on_change().depends_on(group).writes(runs);
+    after.add(move |f| *f.get_mut(runs) += 1).unwrap();
+
+    graph.run().unwrap();
+    *graph.get_mut(scene).unwrap() += 1;
+    graph.run().unwrap();
+    assert_eq!(graph.get(runs), Ok(&1));
+}
+
+#[test]
+fn node_cannot_join_a_loop_to_which_feedback_ties_it() {
+    let mut graph = Graph::new();
+    let inner = graph.add_loop("inner", 2).unwrap();
+    let node = graph.node("node").add(|_| {}).unwrap();
+    graph.close_loop("outer", inner, node, 2).unwrap();
+
+    let before = graph.order();
+    assert_eq!(graph.join(node, inner).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(graph.order(), before);
+}
+
+#[test]
+fn pull_runs_a_later_node_that_a_tick_has_made_its_target_need() {
+    let mut graph = Graph::new();
+    let (step, runs) = (ticking_step(&mut graph), graph.atom("runs", 0));
+    let first = graph.node("first").add(|_| {}).unwrap();
+    graph.node("later").depends_on(first).writes(runs).add(move |f| *f.get_mut(runs) += 1).unwrap();
+    graph.node("member").group(step).add(move |f| f.declare(f.this(), runs.read())).unwrap();
+
+    graph.begin().unwrap();
+    graph.pull(&[step]).unwrap();
+    graph.pull(&[step]).unwrap();
+    graph.pull_rest().unwrap();
+    graph.end().unwrap();
+    assert_eq!(graph.get(runs), Ok(&1));
+}
+
+#[test]
+fn caller_that_a_tick_sets_and_then_removes_still_replaces_the_old_one() {
+    let mut graph = Graph::new();
+    let step = ticking_step(&mut graph);
+    let old = graph.node("old").add(|_| {}).unwrap();
+    let node = graph.node("node").add(|_| {}).unwrap();
+    graph.set_caller(node, Some(old)).unwrap();
+    let new = graph.node("new").group(step).add(move |f| {
+        f.set_caller(node, Some(f.this()));
+        f.remove(f.this());
+    });
+    new.unwrap();
+
+    graph.run().unwrap();
+    assert_eq!(graph.unneeded(&[node, step]), Ok(vec![old]));
+}
+
+#[test]
+fn first_declaration_of_a_scene_in_a_tick_does_not_disturb_the_pull() {
+    // Whether a level's seats move when it grows depends on how many it has.
+    for count in 1..10 {
+        let mut graph = Graph::new();
+        let (scene, step) =
+            (graph.attach("scene", Scene::default()).unwrap(), ticking_step(&mut graph));
+        graph.node("member").group(step).add(move |f| f.declare(f.this(), scene.write())).unwrap();
+        let flags: Vec<_> = (0..count).map(|_| graph.atom("ran", false)).collect();
+        let mut add =
+            |ran| graph.node("after").depends_on(step).writes(ran).add(move |f| f.set(ran, true));
+        let targets: Vec<_> = flags.iter().map(|&ran| add(ran).unwrap()).collect();
+
+        graph.begin().unwrap();
+        graph.pull(&targets).unwrap();
+        assert!(flags.iter().all(|&ran| graph.get(ran) == Ok(&true)), "with {count} targets");
+    }
+}

@@ -1,0 +1,37 @@
+//! The smallest extension: one number, which readers may see only once it is settled.
+
+use depgraph_core::{Edits, Extension, Workers};
+
+#[derive(Default)]
+pub struct Scene {
+    pub value: u64,
+    settled: u64,
+}
+
+impl Extension for Scene {
+    type View<'a> = u64;
+    type Guard<'a> = &'a mut u64;
+    type Queue<'a> = Edits<'a, Self>;
+    type Remote = ();
+
+    fn view(&self) -> Option<u64> {
+        (self.settled == self.value).then_some(self.value)
+    }
+
+    fn guard<'a>(&'a mut self, _: Option<Edits<'a, Self>>) -> &'a mut u64 {
+        &mut self.value
+    }
+
+    fn remote(&self) {}
+
+    fn queue<'a>((): &'a (), edits: Edits<'a, Self>) -> Edits<'a, Self> {
+        edits
+    }
+
+    fn settle(&mut self) -> u64 {
+        self.settled = self.value;
+        self.value
+    }
+
+    fn set_workers(&mut self, _: &Workers) {}
+}
