@@ -64,7 +64,8 @@ impl Error {
         &self.0.nodes
     }
 
-    /// For [`ErrorKind::Frame`], each failure and each refused edit, in the order of the nodes.
+    /// For [`ErrorKind::Frame`], each failure and each refused edit, in the order in which one
+    /// worker would have met them.
     pub fn problems(&self) -> &[Error] {
         &self.0.problems
     }

@@ -147,17 +147,19 @@ impl Scene {
         skipped.into_result().map(|()| sheared)
     }
 
-    #[inline]
+    /// Not inlined, so that the loop has the registers to itself.
+    #[inline(never)]
     fn write<T>(
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, T)>,
         store: impl Fn(&mut Local, T),
     ) -> Result<(), Error> {
         let (handles, locals) = (&self.handles, self.locals.as_mut_slice());
+        let slot_of = handles.lookup();
         let mut marker = Marker { touched: &mut self.dirty.touched, word: 0, mask: 0 };
         let mut skipped = Skipped::default();
         for (index, (node, value)) in items.into_iter().enumerate() {
-            match handles.get(node.0) {
+            match slot_of(node.0) {
                 Some(slot) => {
                     store(&mut locals[slot as usize], value);
                     marker.mark(slot as usize);

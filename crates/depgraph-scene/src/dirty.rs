@@ -45,15 +45,19 @@ impl Dirty {
     }
 
     fn follow_links(&mut self, tree: &Tree) {
-        let mut ahead = self.touched.iter();
-        ahead.by_ref().take(16).for_each(|slot| tree.prefetch(slot as u32));
-        for root in self.touched.iter() {
-            ahead.next().into_iter().for_each(|slot| tree.prefetch(slot as u32));
-            tree.walk(root as u32, |slot| {
-                let was_stale = self.stale.contains(slot as usize);
-                self.stale.insert(slot as usize);
-                !was_stale
-            });
+        let Self { touched, stale } = self;
+        let slots = |(word, mask)| ones(mask).map(move |bit| (word * 64 + bit) as u32);
+        let mut ahead = touched.words();
+        ahead.by_ref().take(16).flat_map(slots).for_each(|slot| tree.prefetch(slot));
+        for word in touched.words() {
+            ahead.next().into_iter().flat_map(slots).for_each(|slot| tree.prefetch(slot));
+            for root in slots(word) {
+                tree.walk(root, |slot| {
+                    let was_stale = stale.contains(slot as usize);
+                    stale.insert(slot as usize);
+                    !was_stale
+                });
+            }
         }
     }
 

@@ -36,7 +36,7 @@ impl fmt::Debug for SceneNode {
     }
 }
 
-/// A hierarchy of transforms, stored flat with parents first. It holds up to 2²⁶ nodes.
+/// A hierarchy of transforms, stored flat with parents first. It holds up to 2²⁴ nodes.
 ///
 /// A write only marks its node dirty. Worlds are computed on read ([`world`](Self::world)), at a
 /// [`checkpoint`](Self::checkpoint), or a budget at a time ([`clean_some`](Self::clean_some)).

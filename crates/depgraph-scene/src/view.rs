@@ -50,16 +50,18 @@ impl<'a> CleanScene<'a> {
         self.0.trackers.collect(tracker, &self.0.nodes)
     }
 
-    #[inline]
+    /// Not inlined, so that the loop has the registers to itself.
+    #[inline(never)]
     fn export<'b, T: 'b>(
         self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut T)>,
         convert: impl Fn(World) -> T,
     ) -> Result<(), Error> {
+        let (slot_of, worlds) = (self.0.handles.lookup(), self.0.worlds.as_slice());
         let mut skipped = Skipped::default();
         for (index, (node, out)) in items.into_iter().enumerate() {
-            match self.0.handles.get(node.0) {
-                Some(slot) => *out = convert(self.0.worlds[slot as usize]),
+            match slot_of(node.0) {
+                Some(slot) => *out = convert(worlds[slot as usize]),
                 None => skipped.add(index, move || self.0.refusal(node)),
             }
         }

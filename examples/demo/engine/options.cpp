@@ -46,7 +46,7 @@ Options::Options(int count, char** arguments) {
         } else if (flag == "--animation") {
             animation = number(flag, value(), 0, 1000000);
         } else if (flag == "--nodes") {
-            nodes = number(flag, value(), 1, 20000000);
+            nodes = number(flag, value(), 1, 10000000);
         } else if (flag == "--frames") {
             frames = number(flag, value(), 1, 10000000);
         } else if (flag == "--workers") {

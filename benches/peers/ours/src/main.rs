@@ -26,11 +26,11 @@ fn main() {
     }
 
     let frame = |scene: &mut Scene, frame| {
-        let posed = |index, node| (node, poses[pose_index(index, frame)]);
+        let poses = &poses;
+        let posed = move |index, node| (node, poses[pose_index(index, frame)]);
         let written = match workload.picked(frame) {
-            None => {
-                scene.set_locals(nodes.iter().enumerate().map(|(index, &node)| posed(index, node)))
-            }
+            None => scene
+                .set_locals(nodes.iter().enumerate().map(move |(index, &node)| posed(index, node))),
             Some(picked) => scene.set_locals(
                 picked.iter().map(|&index| posed(index as usize, nodes[index as usize])),
             ),

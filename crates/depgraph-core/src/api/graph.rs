@@ -18,7 +18,7 @@ use crate::{Error, JobSystem, Workers};
 ///
 /// The order is kept up under every edit, so a frame never sorts. A node runs at most once a
 /// frame (groups aside), after all that it depends on. After warm-up, a frame with no edits and
-/// no errors allocates nothing. A graph holds up to 2²⁶ nodes and atoms, and as many edges.
+/// no errors allocates nothing. A graph holds up to 2²⁴ nodes and atoms, and 2²⁶ edges.
 ///
 /// Between [`begin`](Self::begin) and [`end`](Self::end), marks and locks count at once. Other
 /// edits are queued and return `Ok`, and `end` reports those that it refuses.

@@ -28,20 +28,29 @@ impl Model {
         for note in edges.filter_map(|(&from, &to)| self.explain(from, to)).take(MAX_NOTES) {
             let _ = write!(message, "; {note}");
         }
-        match visible.iter().find(|&&vertex| self.schedule.layout.nest.owned(vertex).is_some()) {
-            Some(&group) => {
-                _ = write!(
-                    message,
-                    "; from outside, {} is one node, so no path may leave it and come back",
-                    self.label(group)
-                )
-            }
-            None => message.push_str(
-                "; drop an edge, make it feedback in a loop, or split the data into atoms",
-            ),
-        }
+        let _ = write!(message, "; {}", self.advice(cycle));
         let nodes = visible.into_iter().map(|vertex| Node(self.records[vertex].handle));
         Error::new(ErrorKind::Cycle, message).with_nodes(nodes.collect())
+    }
+
+    fn advice(&self, cycle: &[Vertex]) -> String {
+        let layout = &self.schedule.layout;
+        if let Some(&group) = cycle.iter().find(|&&vertex| layout.nest.owned(vertex).is_some()) {
+            let group = self.label(group);
+            return format!(
+                "from outside, {group} is one node, so no path may leave it and come back"
+            );
+        }
+        let edges = cycle.iter().zip(cycle.iter().cycle().skip(1));
+        let mut kinds = edges.filter_map(|(&from, &to)| layout.order.ordering(from, to));
+        // Of the edges that come from declarations, only a phase's carry no failure.
+        match kinds.find(|kind| kind.contains(Kind::DATA)).map(|kind| kind.contains(Kind::FAILURE))
+        {
+            None => "drop an edge, make it feedback in a loop, or split the data into atoms",
+            Some(true) => "split an atom, read its previous value, or use feedback in a loop",
+            Some(false) => "drop an edge, or move a node to another phase",
+        }
+        .into()
     }
 
     fn explain(&self, from: Vertex, to: Vertex) -> Option<String> {

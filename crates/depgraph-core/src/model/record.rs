@@ -184,6 +184,7 @@ impl fmt::Display for Label<'_> {
         for c in name.chars() {
             match c {
                 '"' | '\\' => write!(f, "\\{c}")?,
+                '\n' => f.write_str("\\n")?,
                 c if is_control(c) => write!(f, "\\u{{{:x}}}", u32::from(c))?,
                 c => f.write_char(c)?,
             }

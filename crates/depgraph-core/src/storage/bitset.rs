@@ -69,9 +69,9 @@ impl BitSet {
     /// Adds the bits of `mask` to a word.
     #[inline]
     pub fn insert_word(&mut self, word: usize, mask: u64) {
-        let before = self.words[word];
-        self.words[word] = before | mask;
-        if before == 0 && mask != 0 {
+        // Always touching the summaries is cheaper than a branch that scattered bits make random.
+        if mask != 0 {
+            self.words[word] |= mask;
             self.middle[word / 64] |= 1 << (word % 64);
             self.top[word / 4096] |= 1 << (word / 64 % 64);
         }
@@ -109,19 +109,31 @@ impl BitSet {
     }
 
     /// Each word that is not zero, with its index.
+    #[inline]
     pub fn words(&self) -> impl Iterator<Item = (usize, u64)> {
         core::iter::successors(self.next_word(0), |word| self.next_word(word + 1))
             .map(|word| (word, self.words[word]))
     }
 
     /// The members, in ascending order.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.words().flat_map(|(word, mask)| ones(mask).map(move |bit| word * 64 + bit))
+        core::iter::successors(self.next(0), |index| self.next(index + 1))
     }
 
     /// The number of members.
     pub fn count(&self) -> usize {
-        self.words().map(|(_, mask)| mask.count_ones() as usize).sum()
+        let mut count = 0;
+        for (top, &summary) in self.top.iter().enumerate() {
+            // Counting a few empty words is cheaper than skipping them.
+            for middle in ones(summary).map(|bit| top * 64 + bit) {
+                let (first, used) = (middle * 64, self.middle[middle]);
+                let words = first + used.trailing_zeros() as usize..=first + used.ilog2() as usize;
+                count +=
+                    self.words[words].iter().map(|word| word.count_ones() as usize).sum::<usize>();
+            }
+        }
+        count
     }
 
     /// Whether there is no member.

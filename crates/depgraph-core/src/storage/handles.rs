@@ -2,17 +2,22 @@
 //!
 //! A handle is 16 bits of tag, 22 of generation and 26 of index. The tag is never zero.
 
-use alloc::{format, sync::Arc};
+use alloc::{format, sync::Arc, vec::Vec};
+use core::marker::PhantomData;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use slotmap::{DefaultKey, Key, KeyData, SecondaryMap, SlotMap};
+use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use super::Lock;
 use crate::{Error, ErrorKind};
 
 const INDEX_BITS: u32 = 26;
 const TAG_SHIFT: u32 = 48;
-const LAST_INDEX: u64 = (1 << INDEX_BITS) - 1;
+const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
+/// Well below the mask, because a value must fit in the index bits too, and holes push values up.
+const MAX_HANDLES: u64 = 1 << 24;
+/// An entry that no handle matches.
+const VACANT: u64 = INDEX_MASK;
 const LAST_GENERATION: u64 = (1 << (TAG_SHIFT - INDEX_BITS)) - 1;
 
 static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
@@ -45,10 +50,9 @@ impl Drop for Tag {
     }
 }
 
-#[inline]
 fn key(handle: u64) -> DefaultKey {
     let version = (handle >> INDEX_BITS & LAST_GENERATION) << 1 | 1;
-    KeyData::from_ffi(version << 32 | handle & LAST_INDEX).into()
+    KeyData::from_ffi(version << 32 | handle & INDEX_MASK).into()
 }
 
 /// Hands out a container's handles, from any thread and with no access to the container.
@@ -63,9 +67,9 @@ impl Issuer {
             let key = keys.insert(());
             let bits = key.data().as_ffi();
             let (generation, index) = (bits >> 33, bits & 0xffff_ffff);
-            if index > LAST_INDEX {
+            if index > MAX_HANDLES {
                 keys.remove(key);
-                let message = format!("a graph or scene holds at most {LAST_INDEX} handles");
+                let message = format!("a graph or scene holds at most {MAX_HANDLES} handles");
                 return Err(Error::new(ErrorKind::Limit, message));
             }
             Ok(u64::from(tag.value) << TAG_SHIFT | generation << INDEX_BITS | index)
@@ -84,11 +88,14 @@ impl Issuer {
     }
 }
 
-/// What each live handle of one container stands for.
+/// The index, of type `T`, that each live handle of one container stands for.
 pub struct Handles<T> {
     tag: u64,
-    values: SecondaryMap<DefaultKey, T>,
+    /// By a handle's index: that handle, with its value in place of the index. So one subtraction
+    /// checks tag and generation, and gives the value.
+    entries: Vec<u64>,
     issuer: Issuer,
+    values: PhantomData<T>,
 }
 
 impl<T> Default for Handles<T> {
@@ -96,13 +103,14 @@ impl<T> Default for Handles<T> {
         let tag = Tag::new();
         Self {
             tag: tag.value.into(),
-            values: SecondaryMap::new(),
+            entries: Vec::new(),
             issuer: Issuer(Arc::new((tag, Lock::new(SlotMap::new())))),
+            values: PhantomData,
         }
     }
 }
 
-impl<T: Copy> Handles<T> {
+impl<T: From<u32> + Into<u32>> Handles<T> {
     /// The 16 bits that tell this container from every other live one.
     pub fn tag(&self) -> u64 {
         self.tag
@@ -116,22 +124,35 @@ impl<T: Copy> Handles<T> {
     /// Gives an issued handle its value, or a new value.
     #[inline]
     pub fn bind(&mut self, handle: u64, value: T) {
-        self.values.insert(key(handle), value);
+        let (index, value) = ((handle & INDEX_MASK) as usize, u64::from(value.into()));
+        assert!(value < VACANT);
+        if index >= self.entries.len() {
+            self.entries.resize(index + 1, VACANT);
+        }
+        self.entries[index] = handle & !INDEX_MASK | value;
     }
 
     /// The value of a live handle of this container.
     #[inline]
     pub fn get(&self, handle: u64) -> Option<T> {
-        if handle >> TAG_SHIFT != self.tag {
-            return None;
-        }
-        self.values.get(key(handle)).copied()
+        self.lookup()(handle)
     }
 
-    /// Takes the value from a handle of this container, which can be bound again. Null is ignored.
+    /// [`get`](Self::get) for a loop, which can keep the table's bounds in registers.
+    #[inline]
+    pub fn lookup(&self) -> impl Fn(u64) -> Option<T> {
+        let entries = self.entries.as_slice();
+        move |handle| {
+            let value =
+                entries.get((handle & INDEX_MASK) as usize)?.wrapping_sub(handle & !INDEX_MASK);
+            (value < VACANT).then(|| T::from(value as u32))
+        }
+    }
+
+    /// Takes the value from a handle, which can be bound again.
     pub fn unbind(&mut self, handle: u64) {
-        if handle != 0 {
-            self.values.remove(key(handle));
+        if self.get(handle).is_some() {
+            self.entries[(handle & INDEX_MASK) as usize] = VACANT;
         }
     }
 
@@ -144,7 +165,7 @@ impl<T: Copy> Handles<T> {
 
     /// Ends a handle of this container for good, bound or not.
     pub fn remove(&mut self, handle: u64) {
-        self.values.remove(key(handle));
+        self.unbind(handle);
         self.issuer.retire(handle);
     }
 
@@ -170,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_handle_does_not_come_back_when_its_generations_run_out() {
-        let mut handles = Handles::default();
+        let mut handles = Handles::<u32>::default();
         let first = handles.issuer().issue().unwrap();
         handles.remove(first);
         for _ in 0..=LAST_GENERATION + 1 {
@@ -183,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_live_container_keeps_its_tag_to_itself_when_tags_go_round() {
-        let kept = Handles::<u8>::default();
-        assert!((0..70_000).all(|_| Handles::<u8>::default().tag != kept.tag));
+        let kept = Handles::<u32>::default();
+        assert!((0..70_000).all(|_| Handles::<u32>::default().tag != kept.tag));
     }
 }

@@ -14,6 +14,20 @@ impl Vertex {
     }
 }
 
+impl From<u32> for Vertex {
+    #[inline]
+    fn from(index: u32) -> Self {
+        Self(index)
+    }
+}
+
+impl From<Vertex> for u32 {
+    #[inline]
+    fn from(vertex: Vertex) -> Self {
+        vertex.0
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Table<T>(Vec<T>);
 

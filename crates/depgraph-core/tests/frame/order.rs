@@ -98,7 +98,7 @@ fn hostile_names_cannot_forge_a_line_or_a_note() {
     0 ""
     0 " a"
     0 "a "
-    0 "a\u{a}1 b"
+    0 "a\n1 b"
     0 "a [pinned]"
     0 "\"a\""
     0 a\n

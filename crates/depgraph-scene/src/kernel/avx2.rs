@@ -3,8 +3,7 @@
 
 use core::arch::x86_64::*;
 use core::ops::{Add, Mul, Sub};
-
-use glam::Vec4;
+use core::ptr::{from_mut, from_ref};
 
 use super::formula::{local_rows, product};
 use super::{InstructionSet, Local, World, lanes::Lanes};
@@ -38,8 +37,8 @@ impl Avx2 {
         const { assert!((OFFSET + 4) * 4 <= size_of::<Local>()) };
         macro_rules! pair {
             ($lane:literal) => {{
-                let [low, high] = [locals[$lane], locals[$lane + 4]]
-                    .map(|local| core::ptr::from_ref(local).cast::<f32>());
+                let [low, high] =
+                    [locals[$lane], locals[$lane + 4]].map(|local| from_ref(local).cast::<f32>());
                 // SAFETY: `self` is proof of AVX2, and a local is ten floats.
                 Eight(unsafe { _mm256_loadu2_m128(high.add(OFFSET), low.add(OFFSET)) })
             }};
@@ -88,8 +87,8 @@ impl Lanes<8> for Avx2 {
 
     #[inline(always)]
     fn matrices(self, locals: [&Local; 8]) -> Self::Matrices {
-        let [tx, ty, tz, _] = self.columns::<0>(&locals);
-        let rotation = self.columns::<3>(&locals);
+        let [tx, ty, tz, _] = self.columns::<4>(&locals);
+        let rotation = self.columns::<0>(&locals);
         let [_, sx, sy, sz] = self.columns::<6>(&locals);
         // SAFETY: `self` is proof of AVX2.
         let one = Eight(unsafe { _mm256_set1_ps(1.0) });
@@ -97,27 +96,43 @@ impl Lanes<8> for Avx2 {
         [transpose(x), transpose(y), transpose(z)]
     }
 
+    /// The first two rows share a vector.
     #[inline(always)]
-    fn multiply(self, parent: &World, rows: &Self::Matrices, lane: usize) -> World {
-        macro_rules! half {
-            ($row:literal) => {{
-                let halves = core::ptr::from_ref(&rows[$row][lane % 4]).cast::<[f32; 4]>();
-                // SAFETY: an `Eight` is two such halves.
-                Vec4::from_array(unsafe { *halves.add(lane / 4 % 2) })
-            }};
+    fn multiply(self, parent: &World, rows: &Self::Matrices, lane: usize, out: &mut World) {
+        let (parent, out) = (from_ref(parent).cast::<f32>(), from_mut(out).cast::<f32>());
+        // SAFETY: `self` is proof of AVX2. A world is twelve floats, and an `Eight` two halves.
+        unsafe {
+            let half =
+                |row: usize| from_ref(&rows[row][lane % 4]).cast::<__m128>().add(lane / 4 % 2);
+            let (x, y, z) = (&*half(0), &*half(1), &*half(2));
+            let local = [
+                Eight(_mm256_broadcast_ps(x)),
+                Eight(_mm256_broadcast_ps(y)),
+                Eight(_mm256_broadcast_ps(z)),
+            ];
+
+            let two = _mm256_loadu_ps(parent);
+            let (a, b, c) = (
+                _mm256_permute_ps::<0x00>(two),
+                _mm256_permute_ps::<0x55>(two),
+                _mm256_permute_ps::<0xaa>(two),
+            );
+            let offset = _mm256_blend_ps::<0x88>(_mm256_setzero_ps(), two);
+            let first_two = product([Eight(a), Eight(b), Eight(c)], Eight(offset), local);
+
+            let (a, b, c) = (
+                _mm256_set1_ps(*parent.add(8)),
+                _mm256_set1_ps(*parent.add(9)),
+                _mm256_set1_ps(*parent.add(10)),
+            );
+            let offset = _mm256_zextps128_ps256(_mm_blend_ps::<8>(
+                _mm_setzero_ps(),
+                _mm_loadu_ps(parent.add(8)),
+            ));
+            let third = product([Eight(a), Eight(b), Eight(c)], Eight(offset), local);
+
+            _mm256_storeu_ps(out, first_two.0);
+            _mm_storeu_ps(out.add(8), _mm256_castps256_ps128(third.0));
         }
-        let local = [half!(0), half!(1), half!(2)];
-        macro_rules! row {
-            ($row:literal) => {{
-                let row: &[f32; 4] = parent.0[$row].as_ref();
-                let offset = Vec4::new(0.0, 0.0, 0.0, row[3]);
-                product(
-                    [Vec4::splat(row[0]), Vec4::splat(row[1]), Vec4::splat(row[2])],
-                    offset,
-                    local,
-                )
-            }};
-        }
-        World([row!(0), row!(1), row!(2)])
     }
 }

@@ -11,7 +11,7 @@ pub(super) trait Lanes<const N: usize>: Copy {
     type Matrices;
 
     fn matrices(self, locals: [&Local; N]) -> Self::Matrices;
-    fn multiply(self, parent: &World, matrices: &Self::Matrices, lane: usize) -> World;
+    fn multiply(self, parent: &World, matrices: &Self::Matrices, lane: usize, out: &mut World);
 }
 
 #[derive(Clone, Copy)]
@@ -26,13 +26,13 @@ impl Lanes<1> for Scalar {
     }
 
     #[inline(always)]
-    fn multiply(self, parent: &World, local: &Self::Matrices, _: usize) -> World {
-        World(parent.0.map(|row| {
+    fn multiply(self, parent: &World, local: &Self::Matrices, _: usize, out: &mut World) {
+        *out = World(parent.0.map(|row| {
             let offsets = [0.0, 0.0, 0.0, row.w];
             Vec4::from_array([0, 1, 2, 3].map(|column| {
                 product([row.x, row.y, row.z], offsets[column], local.map(|row| row[column]))
             }))
-        }))
+        }));
     }
 }
 
@@ -49,7 +49,7 @@ fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
 /// Overlapping loads of a local: the translation first, the rotation, and the scale last.
 #[inline(always)]
 fn quads(&Local { translation: t, rotation: r, scale: s }: &Local) -> [Vec4; 3] {
-    [Vec4::new(t[0], t[1], t[2], r[0]), Vec4::from_array(r), Vec4::new(r[3], s[0], s[1], s[2])]
+    [Vec4::new(t[0], t[1], t[2], s[0]), Vec4::from_array(r), Vec4::new(t[2], s[0], s[1], s[2])]
 }
 
 impl Lanes<4> for Four {
@@ -67,12 +67,12 @@ impl Lanes<4> for Four {
     }
 
     #[inline(always)]
-    fn multiply(self, parent: &World, rows: &Self::Matrices, lane: usize) -> World {
+    fn multiply(self, parent: &World, rows: &Self::Matrices, lane: usize, out: &mut World) {
         let local = [rows[0][lane], rows[1][lane], rows[2][lane]];
         let row = |row: Vec4| {
             let offset = Vec4::select(BVec4A::new(false, false, false, true), row, Vec4::ZERO);
             product([Vec4::splat(row.x), Vec4::splat(row.y), Vec4::splat(row.z)], offset, local)
         };
-        World([row(parent.0[0]), row(parent.0[1]), row(parent.0[2])])
+        *out = World([row(parent.0[0]), row(parent.0[1]), row(parent.0[2])]);
     }
 }

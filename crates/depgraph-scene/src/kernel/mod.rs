@@ -16,17 +16,18 @@ use crate::Transform;
 pub use instruction_set::InstructionSet;
 pub(crate) use run::Arrays;
 
-/// A [`Transform`] without padding: translation, rotation, scale.
+/// A [`Transform`] without padding. The fields lie as its do, so that a write is a plain copy.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Local {
-    pub translation: [f32; 3],
     pub rotation: [f32; 4],
+    pub translation: [f32; 3],
     pub scale: [f32; 3],
 }
 
 /// The three rows of an affine matrix, which is also how a GPU takes a 3x4.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct World(pub [Vec4; 3]);
 
 impl From<Transform> for Local {

@@ -1,7 +1,7 @@
 //! Running the kernel over a list of slots, or over a bitset on several workers.
 #![allow(unsafe_code)]
 
-use core::{marker::PhantomData, ops::Range};
+use core::{array::from_fn, hint::black_box, marker::PhantomData, mem::take, ops::Range};
 
 use depgraph_core::Workers;
 use depgraph_core::storage::{BitSet, ones, prefetch};
@@ -40,14 +40,14 @@ impl<'a> Arrays<'a> {
 
     /// Computes these worlds, in this order.
     pub fn compute(&mut self, slots: &[u32]) {
-        assert!(slots.iter().all(|&slot| (slot as usize) < self.locals.len()));
+        assert!(slots.iter().all(|&slot| (1..self.locals.len()).contains(&(slot as usize))));
         // SAFETY: the slots were just checked, and `&mut self` keeps other threads out.
-        unsafe { self.dispatch(slots, slots.len()) }
+        unsafe { self.dispatch(Slots::Listed(slots, slots.len())) }
     }
 
     /// Computes the `count` worlds in `stale`, which holds every descendant of each member.
     pub fn compute_all(&mut self, stale: &BitSet, count: usize, workers: &Workers) {
-        assert!(stale.next(self.locals.len()).is_none());
+        assert!(!stale.contains(0) && stale.next(self.locals.len()).is_none());
         let (this, words) = (&*self, self.locals.len().div_ceil(64));
         if workers.count() == 1 || count < WORTH_SHARING {
             // SAFETY: the slots were just checked, and `&mut self` keeps other threads out.
@@ -76,35 +76,37 @@ impl<'a> Arrays<'a> {
     ) {
         const BURST: usize = 256;
         let (mut slots, mut len) = ([0; BURST + AHEAD + 64], 0);
-        let mut next = set.next_word(words.start);
-        while let Some(word) = next.filter(|&word| word < words.end) {
-            let (mask, first) = (set.word(word) & filter(word), word as u32 * 64);
-            if mask == !0 {
-                slots[len..len + 64].iter_mut().zip(first..).for_each(|(to, slot)| *to = slot);
-                len += 64;
-            } else {
-                for bit in ones(mask) {
-                    slots[len] = first + bit as u32;
-                    len += 1;
+        let mask = |word| if word < words.end { set.word(word) & filter(word) } else { 0 };
+        let mut next = words.start;
+        while let Some(word) = set.next_word(next).filter(|&word| word < words.end) {
+            next = word + 1;
+            if mask(word) == !0 && mask(next) == !0 {
+                next = (next..).find(|&word| mask(word) != !0).unwrap_or(next);
+                // SAFETY: the caller's promise.
+                unsafe {
+                    self.dispatch(Slots::Listed(&slots[..len], take(&mut len)));
+                    self.dispatch(Slots::Words(word..next));
                 }
+                continue;
+            }
+            for bit in ones(mask(word)) {
+                slots[len] = (word * 64 + bit) as u32;
+                len += 1;
             }
             if len >= BURST + AHEAD {
                 // SAFETY: the caller's promise.
-                unsafe { self.dispatch(&slots[..len], BURST) };
+                unsafe { self.dispatch(Slots::Listed(&slots[..len], BURST)) };
                 slots.copy_within(BURST..len, 0);
                 len -= BURST;
             }
-            next = set.next_word(word + 1);
         }
         // SAFETY: the caller's promise.
-        unsafe { self.dispatch(&slots[..len], len) }
+        unsafe { self.dispatch(Slots::Listed(&slots[..len], len)) }
     }
 
-    /// Computes the first `count` of `slots`. The rest are only prefetched.
-    ///
     /// # Safety
     /// The slots are in bounds. No other thread uses their worlds, or writes their parents'.
-    unsafe fn dispatch(&self, slots: &[u32], count: usize) {
+    unsafe fn dispatch(&self, slots: Slots<'_>) {
         #[cfg(target_arch = "x86_64")]
         if self.instruction_set == InstructionSet::Avx2
             && let Some(avx2) = super::avx2::Avx2::detect()
@@ -112,14 +114,14 @@ impl<'a> Arrays<'a> {
             return avx2.enable(
                 #[inline(always)]
                 // SAFETY: the caller's promise.
-                || unsafe { self.run(avx2, slots, count) },
+                || unsafe { self.run(avx2, slots) },
             );
         }
         // SAFETY: the caller's promise.
         unsafe {
             match self.instruction_set {
-                InstructionSet::Scalar => self.run(Scalar, slots, count),
-                _ => self.run(Four, slots, count),
+                InstructionSet::Scalar => self.run(Scalar, slots),
+                _ => self.run(Four, slots),
             }
         }
     }
@@ -127,36 +129,84 @@ impl<'a> Arrays<'a> {
     /// # Safety
     /// As for [`dispatch`](Self::dispatch).
     #[inline(always)]
-    unsafe fn run<const N: usize>(&self, lanes: impl Lanes<N>, slots: &[u32], count: usize) {
+    unsafe fn run<const N: usize>(&self, lanes: impl Lanes<N>, slots: Slots<'_>) {
         let (locals, parents, worlds) =
             (self.locals.as_ptr(), self.tree.parents().as_ptr(), self.worlds);
-        macro_rules! compute {
-            ($lanes:expr, $group:expr) => {{
-                // SAFETY: the slots are in bounds, and a parent is below its child's slot.
-                unsafe {
-                    let matrices = $lanes.matrices($group.map(|slot| &*locals.add(slot as usize)));
-                    for (lane, slot) in $group.into_iter().enumerate() {
-                        let parent = &*worlds.add(*parents.add(slot as usize) as usize);
-                        *worlds.add(slot as usize) = $lanes.multiply(parent, &matrices, lane);
-                    }
+        let columns = Columns { locals, parents, worlds };
+        match slots {
+            Slots::Words(words) => {
+                for first in (words.start * 64..words.end * 64).step_by(N) {
+                    columns.prefetch_run::<N>(first + 2 * AHEAD);
+                    // SAFETY: the caller's promise.
+                    unsafe { columns.compute(lanes, from_fn(|lane| first + lane)) };
                 }
-            }};
-        }
-        let (groups, rest) = slots[..count].as_chunks::<N>();
-        for (index, group) in groups.iter().enumerate() {
-            for &slot in slots
-                .get(index * N + AHEAD..)
-                .and_then(|ahead| ahead.first_chunk::<N>())
-                .into_iter()
-                .flatten()
-            {
-                prefetch(locals.wrapping_add(slot as usize));
-                prefetch(worlds.wrapping_add(slot as usize));
             }
-            compute!(lanes, *group);
+            Slots::Listed(slots, count) => {
+                let (groups, rest) = slots[..count].as_chunks::<N>();
+                for (index, group) in groups.iter().enumerate() {
+                    if let Some(ahead) =
+                        slots.get(index * N + AHEAD..).and_then(<[_]>::first_chunk::<N>)
+                    {
+                        ahead.iter().for_each(|&slot| columns.prefetch_run::<1>(slot as usize));
+                    }
+                    // SAFETY: the caller's promise.
+                    unsafe { columns.compute(lanes, from_fn(|lane| group[lane] as usize)) };
+                }
+                for &slot in rest {
+                    // SAFETY: the caller's promise.
+                    unsafe { columns.compute(Scalar, [slot as usize]) };
+                }
+            }
         }
-        for &slot in rest {
-            compute!(Scalar, [slot]);
+    }
+}
+
+enum Slots<'a> {
+    /// All 64 of each of these words.
+    Words(Range<usize>),
+    /// The first so many of these. The rest are only prefetched.
+    Listed(&'a [u32], usize),
+}
+
+#[derive(Clone, Copy)]
+struct Columns {
+    locals: *const Local,
+    parents: *const u32,
+    worlds: *mut World,
+}
+
+impl Columns {
+    /// Prefetches the cache lines in which `N` adjacent slots end.
+    #[inline(always)]
+    fn prefetch_run<const N: usize>(self, first: usize) {
+        let (locals, worlds) =
+            (self.locals.wrapping_add(first + N), self.worlds.wrapping_add(first + N));
+        for line in 0..(N * size_of::<Local>()).div_ceil(64) {
+            prefetch(locals.wrapping_byte_sub(line * 64 + 1));
         }
+        for line in 0..(N * size_of::<World>()).div_ceil(64) {
+            prefetch(worlds.wrapping_byte_sub(line * 64 + 1));
+        }
+    }
+
+    /// # Safety
+    /// As for [`Arrays::dispatch`]. No slot is the top one, so a parent is never its own child.
+    #[inline(always)]
+    unsafe fn compute<const N: usize>(self, lanes: impl Lanes<N>, slots: [usize; N]) {
+        // SAFETY: the slots are in bounds.
+        let matrices = lanes.matrices(from_fn(|lane| unsafe { &*self.locals.add(slots[lane]) }));
+        // Kept in memory, from where a row is broadcast at no cost in shuffles.
+        let matrices = if N > 4 { black_box(&matrices) } else { &matrices };
+        macro_rules! unrolled {
+            ($($lane:literal)*) => {$(
+                if let Some(&slot) = slots.get($lane) {
+                    // SAFETY: the slot is in bounds, and its parent is below it.
+                    let (parent, out) = unsafe { (&*self.worlds.add(*self.parents.add(slot) as usize), &mut *self.worlds.add(slot)) };
+                    lanes.multiply(parent, matrices, $lane, out);
+                }
+            )*};
+        }
+        const { assert!(N <= 8) };
+        unrolled!(0 1 2 3 4 5 6 7);
     }
 }
