@@ -63,7 +63,7 @@ std::string text(Copy copy) {
 template <class T, class Copy>
 dg_status list(std::vector<T>& items, Copy copy) {
     std::size_t count = 0;
-    const dg_status code = copy(nullptr, 0, sizeof(T), &count);
+    const dg_status code = copy(nullptr, count, sizeof(T), &count);
     items.resize(count);
     return code != DG_OK || count == 0 ? code : copy(items.data(), count, sizeof(T), &count);
 }

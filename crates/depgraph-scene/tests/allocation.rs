@@ -158,5 +158,16 @@ fn frames_allocate_nothing(workers: usize) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
-    [1, 2, 8].into_iter().try_for_each(frames_allocate_nothing)
+    const NAME: &str = "warm_frames_allocate_nothing";
+    let has_flag = |flag| std::env::args().any(|argument| argument == flag);
+    // Test runners list a binary's tests first, and ask for the ignored ones apart.
+    match (has_flag("--ignored"), has_flag("--list")) {
+        (true, _) => {}
+        (false, true) => println!("{NAME}: test"),
+        (false, false) => {
+            [1, 2, 8].into_iter().try_for_each(frames_allocate_nothing)?;
+            println!("test {NAME} ... ok");
+        }
+    }
+    Ok(())
 }
