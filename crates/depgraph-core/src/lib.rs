@@ -52,4 +52,4 @@ pub use jobs::Pool;
 pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem, Workers};
 #[doc(hidden)]
-pub use model::Body;
+pub use {api::Loans, model::Body};

@@ -1,7 +1,9 @@
 //! A scene inside a graph.
 
+use alloc::sync::Arc;
 use core::fmt;
 use core::ops::{Deref, DerefMut};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use depgraph_core::storage::Issuer;
 use depgraph_core::{Edits, Extension, Workers};
@@ -38,8 +40,9 @@ impl Extension for Scene {
     }
 
     fn guard<'a>(&'a mut self, edits: Option<Edits<'a, Self>>) -> SceneGuard<'a> {
-        self.is_lent = edits.is_some();
-        SceneGuard { scene: self, edits }
+        self.is_lent.store(edits.is_some(), Relaxed);
+        let in_frame = edits.map(|edits| (edits, Arc::clone(&self.is_lent)));
+        SceneGuard { scene: self, in_frame }
     }
 
     fn remote(&self) -> Remote {
@@ -70,7 +73,7 @@ pub struct Remote(Issuer);
 #[derive(Debug)]
 pub struct SceneGuard<'a> {
     scene: &'a mut Scene,
-    edits: Option<Edits<'a, Scene>>,
+    in_frame: Option<(Edits<'a, Scene>, Arc<AtomicBool>)>,
 }
 
 impl SceneGuard<'_> {
@@ -88,8 +91,8 @@ impl SceneGuard<'_> {
         &mut self,
         edit: impl FnOnce(&mut Scene) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
-        match &self.edits {
-            Some(edits) => edits.push(edit),
+        match &self.in_frame {
+            Some((edits, _)) => edits.push(edit),
             None => edit(self.scene)?,
         }
         Ok(())
@@ -112,7 +115,9 @@ impl DerefMut for SceneGuard<'_> {
 
 impl Drop for SceneGuard<'_> {
     fn drop(&mut self) {
-        self.scene.is_lent = false;
+        if let Some((_, is_lent)) = &self.in_frame {
+            is_lent.store(false, Relaxed);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The three ways to bring worlds up to date.
 
 use alloc::vec::Vec;
-use core::mem::take;
+use core::{iter::successors, mem::take};
 
 use glam::Affine3A;
 
@@ -43,11 +43,15 @@ impl Scene {
         while slots.len() < budget
             && let Some(slot) = stale.next(self.cursor).or_else(|| stale.next(0))
         {
-            self.cursor = slot + 1;
-            // A stale parent behind the cursor gets its turn after the cursor has gone round.
-            if !stale.contains(self.tree.parent(slot as u32) as usize) {
-                stale.remove(slot);
-                slots.push(slot as u32);
+            // Its stale ancestors go first, as many as the budget allows.
+            let first = slots.len();
+            let ancestry = successors(Some(slot as u32), |&slot| Some(self.tree.parent(slot)));
+            slots.extend(ancestry.take_while(|&slot| stale.contains(slot as usize)));
+            slots[first..].reverse();
+            slots.truncate(budget);
+            for &slot in &slots[first..] {
+                stale.remove(slot as usize);
+                self.cursor = slot as usize + 1;
             }
         }
         self.compute(slots);

@@ -1,7 +1,7 @@
 //! Spawning, despawning and reparenting.
 
 use alloc::{format, vec, vec::Vec};
-use core::mem::take;
+use core::{mem::take, sync::atomic::Ordering::Relaxed};
 
 use depgraph_core::storage::BitSet;
 
@@ -58,6 +58,7 @@ impl Scene {
     }
 
     /// Makes a node the last child of `parent`, or a root. It keeps its local, so its world moves.
+    /// Naming the parent that it has changes nothing.
     ///
     /// If the new parent is stored after the node, this costs in proportion to the node's subtree.
     pub fn set_parent(&mut self, node: SceneNode, parent: Option<SceneNode>) -> Result<(), Error> {
@@ -108,7 +109,7 @@ impl Scene {
     }
 
     fn slot_to_restructure(&self, node: SceneNode) -> Result<u32, Error> {
-        if self.is_lent {
+        if self.is_lent.load(Relaxed) {
             let message = "during a frame, despawn and reparent through the guard itself, which queues the edit";
             return Err(Error::new(ErrorKind::Access, message));
         }

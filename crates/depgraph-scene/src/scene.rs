@@ -1,7 +1,7 @@
 //! The scene, and access to one node at a time.
 
-use alloc::{format, vec, vec::Vec};
-use core::fmt;
+use alloc::{format, sync::Arc, vec, vec::Vec};
+use core::{fmt, sync::atomic::AtomicBool};
 
 use depgraph_core::storage::Handles;
 use depgraph_core::{JobSystem, Workers};
@@ -60,7 +60,8 @@ pub struct Scene {
     /// Where [`clean_some`](Self::clean_some) goes on.
     pub(crate) cursor: usize,
     /// Lent during a frame, when reparenting and despawning must go through the graph's queue.
-    pub(crate) is_lent: bool,
+    /// The guard shares it, so that it is cleared even if the scene has been moved out.
+    pub(crate) is_lent: Arc<AtomicBool>,
     pub(crate) scratch: Vec<u32>,
     /// Scratch for [`set_worlds`](Self::set_worlds): slot, index of the item, world.
     pub(crate) wanted_worlds: Vec<(u32, usize, Affine3A)>,
@@ -90,7 +91,7 @@ impl Scene {
             computed: 0,
             despawned: 0,
             cursor: 0,
-            is_lent: false,
+            is_lent: Arc::default(),
             scratch: Vec::new(),
             wanted_worlds: Vec::new(),
         }

@@ -119,14 +119,15 @@ impl Context<'_> {
         declared.is_some_and(|declared| declared.mode.is_write())
     }
 
-    /// The body of an attachment's hidden vertex.
-    pub(crate) fn settle(&mut self, attachment: Vertex) -> u64 {
-        let Some(attachment) = self.stage.catalogue.records[attachment].attachment() else {
-            return 0;
-        };
+    /// The body of an attachment's hidden vertex. With no reader it does nothing.
+    pub(crate) fn settle(&mut self, attachment: Vertex) -> Option<u64> {
+        let home = self.stage.layout.nest.home(self.vertex());
+        let attachment = self.stage.catalogue.records[attachment]
+            .attachment()
+            .filter(|it| it.has_readers(home))?;
         // SAFETY: this vertex runs after every writer and before every reader of its group, and
         // from outside that group is a writer.
-        (attachment.settle)(unsafe { attachment.value.pointer().as_mut() })
+        Some((attachment.settle)(unsafe { attachment.value.pointer().as_mut() }))
     }
 
     #[inline]

@@ -28,6 +28,24 @@ pub struct Context<'a> {
     splitting: Cell<bool>,
     /// The C ABI's last error, with the position of the node that met it.
     last_error: Option<(u32, Error)>,
+    loans: Option<&'static Loans>,
+}
+
+/// For the C ABI, once it has lent a callback objects that point to this context.
+#[doc(hidden)]
+pub struct Loans {
+    /// Takes them back, before the context goes.
+    pub recall: fn(&Context<'_>),
+    /// The last error that was met on one of them.
+    pub last_error: fn(&Context<'_>) -> Option<Error>,
+}
+
+impl Drop for Context<'_> {
+    fn drop(&mut self) {
+        if let Some(loans) = self.loans {
+            (loans.recall)(self);
+        }
+    }
 }
 
 /// What a fixed step has done.
@@ -55,6 +73,7 @@ impl<'a> Context<'a> {
             outcome: Outcome::Changed,
             splitting,
             last_error: None,
+            loans: None,
         }
     }
 
@@ -140,7 +159,7 @@ impl<'a> Context<'a> {
     /// For a C callback that returned an error and gave no reason, other than its last failed call.
     #[cold]
     pub(crate) fn fail_with_status(&mut self, status: i32) {
-        match self.last_error().cloned() {
+        match self.last_error().cloned().or_else(|| (self.loans?.last_error)(self)) {
             Some(error) => self.fail(error),
             None => self.fail(format_args!("its callback returned status {status}")),
         }
@@ -157,6 +176,11 @@ impl<'a> Context<'a> {
     #[doc(hidden)]
     pub fn set_last_error(&mut self, error: Error) {
         self.last_error = Some((self.position, error));
+    }
+
+    #[doc(hidden)]
+    pub fn set_loans(&mut self, loans: &'static Loans) {
+        self.loans = Some(loans);
     }
 
     pub(crate) fn vertex(&self) -> Vertex {

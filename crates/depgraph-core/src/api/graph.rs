@@ -191,6 +191,12 @@ impl Graph {
         self.frame.host = host.expose_provenance();
     }
 
+    /// Lets the C ABI detach its scenes from a graph that it destroys in mid-frame.
+    #[doc(hidden)]
+    pub fn abandon_frame(&mut self) {
+        self.frame.abandon();
+    }
+
     /// Whether a frame has begun and not ended.
     pub fn is_in_frame(&self) -> bool {
         self.frame.is_open()

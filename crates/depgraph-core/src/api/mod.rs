@@ -13,7 +13,7 @@ mod order;
 
 pub use borrow::{Borrow, Mut};
 pub use builder::NodeBuilder;
-pub use context::{Context, Ticks};
+pub use context::{Context, Loans, Ticks};
 pub use data::{Access, Data, External, Store};
 pub use edit::Edit;
 pub use extension::{Edits, Extension};

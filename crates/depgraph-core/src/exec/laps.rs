@@ -40,6 +40,7 @@ pub(super) fn advance(wave: &mut Wave<'_>, mut group: Group) -> Turn {
             let finished_laps = lap.finished_laps + 1;
             if matches!(nest.repeat(group), Repeat::Loop { limit } if finished_laps < limit) {
                 state.lap = Lap { finished_laps, changed: lap.changed, ..Lap::default() };
+                wave.status.repeats += 1;
                 continue;
             }
             if !core::mem::replace(&mut state.unsettled, true) {

@@ -91,11 +91,12 @@ impl Frame {
         self.require_open("pull")?;
         let listed = targets.unwrap_or_default();
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
-        for &target in listed {
-            self.pulls.add_target(&model.schedule.layout, model.node(target)?);
-        }
+        self.pulls
+            .aim(&model.schedule.layout, listed.iter().flat_map(|&target| model.node(target)));
         self.inbox.deliver(model, Group::ROOT, &mut self.queued);
-        model.settle_again(|layout, vertex| self.pulls.is_settled(layout, vertex));
+        model.settle_again(&mut self.problems, |layout, vertex| {
+            self.pulls.is_settled(layout, vertex)
+        });
         self.settle(model, targets.is_none(), world);
         Error::of_frame(take(&mut self.problems))
     }
@@ -103,6 +104,7 @@ impl Frame {
     pub fn end(&mut self, model: &mut Model) -> Result<(), Error> {
         self.require_open("end a frame")?;
         self.is_open = false;
+        model.changes.pause += 1;
         model.schedule.wave().pardon(Group::ROOT);
         model.copy_previous(Group::ROOT, &mut self.problems);
         self.inbox.deliver(model, Group::ROOT, &mut self.queued);
@@ -112,6 +114,11 @@ impl Frame {
         let problems = take(&mut self.problems);
         model.finish_edits();
         Error::of_frame(problems)
+    }
+
+    /// Closes an open frame with no copying and no edits, for a graph that is about to be dropped.
+    pub fn abandon(&mut self) {
+        self.is_open = false;
     }
 
     fn require_open(&self, action: &str) -> Result<(), Error> {
@@ -136,6 +143,7 @@ impl Frame {
             }
         });
         self.pulls.end_pull(everything);
+        model.changes.pause += 1;
         inbox::sort(&mut self.queued[first..]);
         let reports = self.queued.extract_if(first.., |letter| letter.is_report());
         self.problems.extend(reports.filter_map(|letter| letter.carry_out(model).err()));

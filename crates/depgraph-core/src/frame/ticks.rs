@@ -44,7 +44,7 @@ impl Frame {
         if edited {
             self.sweeps[0].may_overtake &= !self.pulls.is_reshaped(&model.schedule.layout);
             self.sweeps[0].make_room(&model.schedule.layout);
-            model.settle_again(|layout, settle| {
+            model.settle_again(&mut self.problems, |layout, settle| {
                 self.pulls.is_settled(layout, settle)
                     || layout.rank(settle, Group::ROOT) < layout.rank(step, Group::ROOT)
             });

@@ -18,6 +18,7 @@ pub(crate) struct AtomData {
     pub value: Value,
     pub is_external: bool,
     pub writers: Chain,
+    pub feedback_readers: usize,
     /// The writers that are in a fixed step, with that step.
     stepped: BTreeMap<Turn, Group>,
     /// The atom whose previous value this one holds.
@@ -40,6 +41,7 @@ impl Model {
             value,
             is_external,
             writers,
+            feedback_readers: 0,
             stepped: BTreeMap::new(),
             source,
             previous: Vec::new(),
@@ -69,12 +71,16 @@ impl Model {
     }
 
     pub(super) fn lower_atom(&mut self, node: Vertex, vertex: Vertex, mode: Mode, add: bool) {
+        let Some(atom) = self.records[vertex].atom_mut() else { return };
         let Mode::Write(priority) = mode else {
+            if mode == Mode::Feedback {
+                atom.feedback_readers =
+                    atom.feedback_readers.saturating_add_signed(if add { 1 } else { -1 });
+            }
             let edge =
                 (vertex, node, if mode == Mode::Read { READ } else { READ | Kind::FEEDBACK });
             return if add { self.schedule.link(edge) } else { _ = self.schedule.unlink(edge) };
         };
-        let Some(atom) = self.records[vertex].atom_mut() else { return };
         let layout = &self.schedule.layout;
         let turn = (priority.0, layout.order.born(node));
         match layout.nest.homes(node).find(|&home| layout.nest.repeat(home) == Repeat::Step) {
@@ -82,7 +88,7 @@ impl Model {
             _ => _ = atom.stepped.remove(&turn),
         }
         atom.writers.splice(&mut self.schedule, turn, node, add);
-        self.journal.headroom.extend(atom.writers.headroom().filter(|_| add));
+        self.journal.headroom.extend(atom.writers.headroom(turn).filter(|_| add));
         self.house_atom(vertex);
     }
 

@@ -5,9 +5,10 @@ use core::any::{Any, TypeId};
 
 use super::{Body, Mode, Model, Record, Role, Value, chain::Chain};
 use crate::order::Kind;
+use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
-use crate::{Error, Extension, Workers};
+use crate::{Error, ErrorKind, Extension, Workers};
 
 const PHASE: Kind = Kind::ORDER.union(Kind::DATA);
 /// The change is the hidden vertex's own, which it reports when the attachment has moved.
@@ -31,6 +32,10 @@ struct Phases {
 }
 
 impl Attachment {
+    pub fn has_readers(&self, group: Group) -> bool {
+        self.phases.get(&group).is_some_and(|phases| phases.readers > 0)
+    }
+
     pub fn new<E: Extension>(extension: E) -> Self {
         Self {
             remote: Box::new(extension.remote()),
@@ -70,11 +75,12 @@ impl Model {
             if let Mode::Write(priority) = mode {
                 let turn = (priority.0, self.schedule.layout.order.born(user));
                 phases.writers.splice(&mut self.schedule, turn, user, add);
-                self.journal.headroom.extend(phases.writers.headroom().filter(|_| add));
+                self.journal.headroom.extend(phases.writers.headroom(turn).filter(|_| add));
             } else {
                 phases.readers = phases.readers.saturating_add_signed(step);
-                // With no reader, the user alone chooses when to settle.
-                self.schedule.set(settle, Flags::LOCKED, phases.readers == 0);
+                // With no reader it sleeps, and the user alone chooses when to settle.
+                self.schedule.set(settle, Flags::ON_CHANGE, phases.readers == 0);
+                self.journal.woken.push(settle);
                 let edge = (settle, user, READ);
                 if add { self.schedule.link(edge) } else { _ = self.schedule.unlink(edge) }
             }
@@ -95,13 +101,13 @@ impl Model {
         let mut seen = None;
         let body = Body::new(move |context| {
             let revision = context.settle(attachment);
-            if seen.replace(revision) == Some(revision) {
+            if core::mem::replace(&mut seen, revision) == revision {
                 context.unchanged();
             }
         });
         let name = self.records[attachment].name.clone();
         let record = Record { handle: 0, name, role: Role::Settle { body, attachment } };
-        let settle = self.add_vertex(record, home, Flags::HIDDEN | Flags::LOCKED, Repeat::Once);
+        let settle = self.add_vertex(record, home, Flags::HIDDEN | Flags::ON_CHANGE, Repeat::Once);
         if let Some(attachment) = self.records[attachment].attachment_mut() {
             attachment
                 .phases
@@ -125,14 +131,20 @@ impl Model {
     }
 
     /// Settles again, for the readers still to come, where the hidden vertex has had its turn.
-    pub fn settle_again(&mut self, has_run: impl Fn(&crate::plan::Layout, Vertex) -> bool) {
+    pub fn settle_again(
+        &mut self,
+        problems: &mut Vec<Error>,
+        has_run: impl Fn(&crate::plan::Layout, Vertex) -> bool,
+    ) {
         for &vertex in &self.attachments {
             if let Some(attachment) = self.records[vertex].attachment_mut()
                 && let Some(phases) = attachment.phases.get(&Group::ROOT)
                 && phases.readers > 0
                 && has_run(&self.schedule.layout, phases.writers.end)
+                && let Err(payload) = contain(|| (attachment.settle)(attachment.value.get_mut()))
             {
-                (attachment.settle)(attachment.value.get_mut());
+                let error = Error::new(ErrorKind::Failed, describe(&payload));
+                problems.push(error.at(format_args!("settling {}", self.label(vertex))));
             }
         }
     }

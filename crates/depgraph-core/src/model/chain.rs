@@ -16,11 +16,13 @@ pub(crate) struct Chain {
     pub end: Vertex,
     kind: Kind,
     writers: BTreeMap<Turn, Vertex>,
+    /// How many writers each priority has.
+    counts: BTreeMap<i32, usize>,
 }
 
 impl Chain {
     pub fn new(end: Vertex, kind: Kind) -> Self {
-        Self { end, kind, writers: BTreeMap::new() }
+        Self { end, kind, writers: BTreeMap::new(), counts: BTreeMap::new() }
     }
 
     /// The writers after a turn, or all of them.
@@ -37,6 +39,11 @@ impl Chain {
             .map(|previous| (previous, writer, self.kind))
             .into_iter()
             .chain([(writer, next, self.kind)]);
+        let count = self.counts.entry(turn.0).or_default();
+        *count = count.saturating_add_signed(if add { 1 } else { -1 });
+        if *count == 0 {
+            self.counts.remove(&turn.0);
+        }
         if add {
             self.writers.insert(turn, writer);
             direct.into_iter().for_each(|edge| _ = schedule.unlink(edge));
@@ -48,10 +55,17 @@ impl Chain {
         }
     }
 
-    /// Each writer added at the end pushes all the readers up a level. Whenever a long chain has
-    /// no level left after its last writer, they are pushed far enough for it to double.
-    pub fn headroom(&self) -> Option<(Vertex, Vertex, usize)> {
-        let (len, &last) = (self.writers.len(), self.writers.values().next_back()?);
-        (len >= 16).then_some((last, self.end, len))
+    /// A writer added at the end of its priority pushes all that follows up a level. After a long
+    /// run of writers, that is pushed far enough for the run to double: this gives the writer, what
+    /// follows it, and the levels to make room for.
+    pub fn headroom(&self, turn: Turn) -> Option<(Vertex, Vertex, usize)> {
+        let mut from_here = self.writers.range(turn..);
+        let (_, &writer) = from_here.next()?;
+        let (next, run) = match from_here.next() {
+            None => (self.end, self.writers.len()),
+            Some((&(priority, _), _)) if priority == turn.0 => return None,
+            Some((_, &next)) => (next, *self.counts.get(&turn.0)?),
+        };
+        (run >= 16).then_some((writer, next, run))
     }
 }

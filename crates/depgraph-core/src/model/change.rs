@@ -58,9 +58,11 @@ fn guarded<T>(users_code: impl FnOnce() -> Result<T, String>) -> Result<T, Error
 #[derive(Default)]
 struct Marks {
     /// The last pass in which its later writers were woken, and its readers. Doing each once a
-    /// pass keeps many writers linear.
+    /// pass keeps many writers linear. A loop that goes round starts a new pass too.
     stored: u64,
     changed: u64,
+    /// One more than the last pause in which the caller changed it.
+    set: u64,
     is_outdated: bool,
 }
 
@@ -69,8 +71,12 @@ pub(crate) struct Changes {
     marks: Table<Marks>,
     /// Goes up at each frame, and around each tick.
     pub pass: u64,
+    /// Goes up after each pull and each frame.
+    pub pause: u64,
     pub(super) copiers: BTreeMap<Vertex, Copier>,
-    /// The previous values whose source has changed since they were copied.
+    /// The copiers of removed atoms, until their user data may be released.
+    buried: Vec<Copier>,
+    /// The previous values whose source has changed since they were copied, and removed ones.
     outdated: Vec<Vertex>,
     copying: Vec<Vertex>,
 }
@@ -79,14 +85,18 @@ impl Changes {
     pub(super) fn add_atom(&mut self, vertex: Vertex) {
         self.marks.put(vertex, Marks::default());
         let room = self.copiers.len() + 1;
-        self.outdated.reserve(room.saturating_sub(self.outdated.len()));
-        self.copying.reserve(room);
+        self.outdated.reserve(room);
+        self.copying.reserve(self.outdated.capacity());
     }
 
     pub(super) fn remove_atom(&mut self, vertex: Vertex) {
-        self.copiers.remove(&vertex);
-        if self.marks[vertex].is_outdated {
-            self.outdated.retain(|&other| other != vertex);
+        self.buried.extend(self.copiers.remove(&vertex));
+        self.marks[vertex].is_outdated = false;
+    }
+
+    pub(super) fn release_buried(&mut self) {
+        while let Some(copier) = self.buried.pop() {
+            let _ = contain(|| drop(copier));
         }
     }
 
@@ -98,8 +108,7 @@ impl Changes {
         node: Vertex,
         outcome: Outcome,
     ) {
-        // A loop comes back to readers that it has already run, so there every store counts.
-        let in_loop = wave.layout.nest.is_loop(wave.layout.nest.home(node));
+        let pass = self.pass + wave.status.repeats;
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
             let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
             let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
@@ -111,13 +120,14 @@ impl Changes {
                 (true, _) => Store::Changed,
             });
             let marks = &mut self.marks[row.datum];
-            let is_news =
-                |mark: &mut u64| core::mem::replace(mark, self.pass) != self.pass || in_loop;
+            let is_news = |mark: &mut u64| core::mem::replace(mark, pass) != pass;
             if store >= Store::Same && is_news(&mut marks.stored) {
                 let turn = (priority.0, wave.layout.order.born(node));
                 atom.writers.after(Some(turn)).for_each(|later| wave.wake(later));
             }
-            if store == Store::Changed && is_news(&mut marks.changed) {
+            // A feedback reader may have run between two writers, so for it every change counts.
+            if store == Store::Changed && (is_news(&mut marks.changed) || atom.feedback_readers > 0)
+            {
                 self.changed(wave, row.datum, atom);
             }
         }
@@ -129,14 +139,23 @@ impl Changes {
         vertex: Vertex,
         atom: &AtomData,
     ) {
-        atom.writers.after(None).for_each(|writer| wave.wake(writer));
-        self.changed(wave, vertex, atom);
+        if core::mem::replace(&mut self.marks[vertex].set, self.pause + 1) != self.pause + 1 {
+            atom.writers.after(None).for_each(|writer| wave.wake(writer));
+            self.changed(wave, vertex, atom);
+        } else {
+            // Whom it woke is still due, but a previous value may be new since.
+            self.outdate_previous(atom);
+        }
     }
 
     fn changed(&mut self, wave: &mut Wave<'_>, vertex: Vertex, atom: &AtomData) {
         if wave.status.flags(vertex).contains(Flags::WAKES) {
             wave.spread(vertex);
         }
+        self.outdate_previous(atom);
+    }
+
+    fn outdate_previous(&mut self, atom: &AtomData) {
         for &previous in &atom.previous {
             if !core::mem::replace(&mut self.marks[previous].is_outdated, true) {
                 self.outdated.push(previous);
@@ -150,11 +169,14 @@ impl Model {
     pub fn copy_previous(&mut self, group: Group, problems: &mut Vec<Error>) {
         let (changes, layout) = (&mut self.changes, &self.schedule.layout);
         let mut copying = core::mem::take(&mut changes.copying);
+        changes.outdated.retain(|&vertex| changes.marks[vertex].is_outdated);
         copying.extend(
             changes.outdated.extract_if(.., |&mut vertex| layout.nest.home(vertex) == group),
         );
         // Newest first: the previous value of a previous value is copied before that one is.
         copying.sort_unstable_by_key(|&vertex| Reverse(layout.order.born(vertex)));
+        // A vertex that was freed and used again may be listed twice.
+        copying.dedup();
         for vertex in copying.drain(..) {
             self.changes.marks[vertex].is_outdated = false;
             let mut record = core::mem::take(&mut self.records[vertex]);

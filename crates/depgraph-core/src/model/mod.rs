@@ -79,5 +79,6 @@ impl Model {
         }
         self.schedule.catch_up();
         self.graveyard.clear();
+        self.changes.release_buried();
     }
 }

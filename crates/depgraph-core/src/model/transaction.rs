@@ -38,13 +38,17 @@ pub(super) struct Journal {
     /// Their handles are already unbound. Members come before their groups.
     pub removed: Vec<Vertex>,
     pub woken: Vec<Vertex>,
-    /// A chain's last writer and end, and how far to raise the end if no level lies between them.
+    /// A writer and what follows it in its chain, and how far to raise that if no level lies between them.
     pub headroom: Vec<(Vertex, Vertex, usize)>,
 }
 
 impl Model {
     pub fn apply(&mut self, op: Op) -> Result<(), Error> {
-        let reshapes = !matches!(op, Op::Edit(edit) if edit.is_mark());
+        let reshapes = match &op {
+            Op::Create(_) => true,
+            Op::Edit(edit) => !edit.is_mark(),
+            Op::Batch(edits) => !edits.iter().all(|edit| edit.is_mark()),
+        };
         let staged = match op {
             Op::Create(creation) => self.stage_creation(creation),
             Op::Edit(edit) => self.stage(edit),

@@ -75,6 +75,7 @@ impl Value {
 impl Drop for Value {
     fn drop(&mut self) {
         // SAFETY: it came from a box, and no declaration of it will be used again.
-        drop(unsafe { Box::from_raw(self.pointer.0.as_ptr()) });
+        let value = unsafe { Box::from_raw(self.pointer.0.as_ptr()) };
+        let _ = crate::panic::contain(|| drop(value));
     }
 }

@@ -22,8 +22,14 @@ impl Walk {
     }
 
     /// Follows one edge, staying short of `goal`'s level. Returns the answer once it is known.
-    /// Meeting one of `proven` is as good as meeting the goal.
-    fn step(&mut self, order: &Order, way: Way, goal: Vertex, proven: &BitSet) -> Option<bool> {
+    /// Meeting a vertex that is known to be on the way is as good as meeting the goal.
+    fn step(
+        &mut self,
+        order: &Order,
+        way: Way,
+        goal: Vertex,
+        is_on_the_way: impl Fn(usize) -> bool,
+    ) -> Option<bool> {
         let Some((current, next_link)) = self.path.last_mut() else { return Some(false) };
         let Some(link) = order.links(*current, way).get(*next_link as usize) else {
             self.path.pop();
@@ -32,7 +38,7 @@ impl Walk {
         *next_link += 1;
         let next = link.other();
         if link.carries(Kind::ORDER) && !self.seen.contains(next.index()) {
-            if next == goal || way == Way::Backward && proven.contains(next.index()) {
+            if is_on_the_way(next.index()) {
                 return Some(true);
             }
             if way.orient(order.level(next)) < way.orient(order.level(goal)) {
@@ -77,13 +83,16 @@ impl Reach {
         forward.start(order, from);
         backward.start(order, to);
         loop {
-            let (walk, found) = match forward.step(order, Way::Forward, to, &self.proven) {
-                Some(found) => (&*forward, found),
-                None => match backward.step(order, Way::Backward, from, &self.proven) {
-                    Some(found) => (&*backward, found),
-                    None => continue,
-                },
-            };
+            let (walk, found) =
+                match forward.step(order, Way::Forward, to, |next| backward.seen.contains(next)) {
+                    Some(found) => (&*forward, found),
+                    None => match backward.step(order, Way::Backward, from, |next| {
+                        forward.seen.contains(next) || self.proven.contains(next)
+                    }) {
+                        Some(found) => (&*backward, found),
+                        None => continue,
+                    },
+                };
             if found {
                 walk.path.iter().for_each(|(vertex, _)| self.proven.insert(vertex.index()));
                 self.proven.insert(to.index());
@@ -96,15 +105,20 @@ impl Reach {
 impl Order {
     /// The starts and all that ordering edges lead to from them.
     pub fn closure(&self, starts: impl IntoIterator<Item = Vertex>, way: Way) -> BitSet {
-        let mut seen = BitSet::default();
+        let (mut seen, mut stack) = (BitSet::default(), starts.into_iter().collect());
+        self.close(&mut stack, way, &mut seen);
+        seen
+    }
+
+    /// [`closure`](Self::closure) in the caller's buffers. It empties `stack`, which has the starts.
+    pub fn close(&self, stack: &mut Vec<Vertex>, way: Way, seen: &mut BitSet) {
+        seen.clear();
         seen.grow(self.bound());
-        let mut stack: Vec<_> = starts.into_iter().collect();
         while let Some(vertex) = stack.pop() {
             if !seen.contains(vertex.index()) {
                 seen.insert(vertex.index());
                 stack.extend(self.neighbours(vertex, way, Kind::ORDER));
             }
         }
-        seen
     }
 }

@@ -29,6 +29,10 @@ impl Scope<'_> {
     }
 }
 
+/// Up to this many targets in a pull are cached one by one, and more as one list.
+const FEW: usize = 8;
+
+#[derive(Default)]
 struct Need {
     /// Words of positions. Sparse, so that a small pull in a large graph is cheap.
     words: Vec<(usize, u64)>,
@@ -36,10 +40,38 @@ struct Need {
     highest: Option<i32>,
 }
 
+/// Buffers for working out a [`Need`].
+#[derive(Default)]
+struct Search {
+    stack: Vec<Vertex>,
+    vertices: BitSet,
+    positions: BitSet,
+}
+
+impl Search {
+    fn fill(&mut self, need: &mut Need, layout: &Layout, targets: &[Vertex]) {
+        self.stack.extend(targets);
+        layout.order.close(&mut self.stack, Way::Backward, &mut self.vertices);
+        self.positions.clear();
+        self.positions.grow(layout.positions());
+        need.highest = None;
+        for seat in self.vertices.iter().filter_map(|index| layout.seat(Vertex(index as u32))) {
+            self.positions.insert(seat.position as usize);
+            need.highest = need.highest.max(Some(seat.level));
+        }
+        need.words.clear();
+        need.words.extend(self.positions.words());
+    }
+}
+
 /// What each target needs, and what the pulls of this frame have settled.
 #[derive(Default)]
 pub(crate) struct Pulls {
     needs: BTreeMap<Vertex, Need>,
+    /// The last long list of targets. Their needs overlap, so each by itself would be quadratic.
+    many: (Vec<Vertex>, Need),
+    targets: Vec<Vertex>,
+    search: Search,
     /// The layout's revision when `needs` was filled.
     revision: u64,
     /// And when the frame began.
@@ -57,31 +89,38 @@ impl Pulls {
         self.all_settled = false;
     }
 
-    /// Adds a target to the next pull. A member stands for its outermost group.
-    pub fn add_target(&mut self, layout: &Layout, target: Vertex) {
+    /// Sets the targets of the next pull. A member stands for its outermost group.
+    pub fn aim(&mut self, layout: &Layout, targets: impl Iterator<Item = Vertex>) {
         if self.revision != layout.revision {
             self.revision = layout.revision;
             self.needs.clear();
+            self.many.0.clear();
         }
-        let target = layout.nest.member_of(Group::ROOT, target).unwrap_or(target);
-        let need = self.needs.entry(target).or_insert_with(|| {
-            let mut positions = BitSet::default();
-            positions.grow(layout.positions());
-            let vertices = layout.order.closure([target], Way::Backward);
-            let seats = vertices.iter().filter_map(|index| layout.seat(Vertex(index as u32)));
-            let mut highest = None;
-            for seat in seats {
-                positions.insert(seat.position as usize);
-                highest = highest.max(Some(seat.level));
-            }
-            Need { words: positions.words().collect(), highest }
-        });
+        self.targets.clear();
+        self.targets
+            .extend(targets.filter_map(|target| layout.nest.member_of(Group::ROOT, target)));
         self.open.grow(layout.positions());
         self.settled.grow(layout.positions());
-        for &(word, mask) in need.words.iter().filter(|_| !self.all_settled) {
-            self.open.insert_word(word, mask & !self.settled.word(word));
+        let mut open = |need: &Need| {
+            for &(word, mask) in need.words.iter().filter(|_| !self.all_settled) {
+                self.open.insert_word(word, mask & !self.settled.word(word));
+            }
+            self.highest = self.highest.max(need.highest);
+        };
+        if self.targets.len() > FEW {
+            if self.many.0 != self.targets {
+                self.many.0.clone_from(&self.targets);
+                self.search.fill(&mut self.many.1, layout, &self.targets);
+            }
+            return open(&self.many.1);
         }
-        self.highest = self.highest.max(need.highest);
+        for &target in &self.targets {
+            open(self.needs.entry(target).or_insert_with(|| {
+                let mut need = Need::default();
+                self.search.fill(&mut need, layout, &[target]);
+                need
+            }));
+        }
     }
 
     /// The scope of a pull of the added targets, or of everything that is not yet settled.

@@ -95,6 +95,8 @@ pub(crate) struct Status {
     pub planes: Vec<Planes>,
     pub(super) groups: Vec<GroupStatus>,
     pub(super) doomed: Vec<Vertex>,
+    /// How often any loop has gone round again.
+    pub repeats: u64,
     /// The loops that reached their limit in this frame.
     pub unsettled: Vec<Group>,
 }

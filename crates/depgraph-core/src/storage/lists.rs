@@ -66,15 +66,37 @@ impl<T: Copy + Default> Lists<T> {
 
     fn enlarge(&mut self, span: &mut Span) {
         let capacity = (span.capacity * 2).next_power_of_two().max(2);
-        if span.capacity > 0 && (span.start + span.capacity) as usize == self.items.len() {
+        // A free block goes before growing in place, or steady churn would never reuse one.
+        let reused = self.free[capacity.ilog2() as usize].pop();
+        if reused.is_none()
+            && span.capacity > 0
+            && (span.start + span.capacity) as usize == self.items.len()
+        {
             span.capacity += self.append(capacity - span.capacity).capacity;
             return;
         }
-        let reused = self.free[capacity.ilog2() as usize].pop();
         let start = reused.unwrap_or_else(|| self.append(capacity).start);
         self.items.copy_within(span.range(), start as usize);
         let len = span.len;
         self.release(span);
         *span = Span { start, len, capacity };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arena_stops_growing_under_steady_churn() {
+        let mut lists = Lists::default();
+        let sizes = [(); 200].map(|()| {
+            let mut span = Span::default();
+            (0..100).for_each(|item| lists.push(&mut span, item));
+            assert!(lists.get(span).iter().copied().eq(0..100));
+            lists.release(&mut span);
+            lists.items.len()
+        });
+        assert_eq!(sizes[20], sizes[199]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
 
-use depgraph_core::{ErrorKind, Graph};
+use depgraph_core::{Edit, ErrorKind, Graph};
 use insta::assert_snapshot;
 
 use crate::fixture::{COSTLY, Log, Outcome, on_any_workers};
@@ -104,4 +104,26 @@ fn panic_while_releasing_data_leaves_a_graph_that_works() -> Outcome {
     assert!(!graph.contains(doomed));
     assert_eq!(log.frame(&mut graph), "survivor survivor");
     Ok(())
+}
+
+#[test]
+fn panic_in_a_drop_does_not_tear_an_edit() -> Outcome {
+    struct Bomb;
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    }
+
+    let mut graph = Graph::new();
+    let (held, named, bomb) = (graph.atom("held", Bomb), graph.external_atom("named"), Bomb);
+    graph.previous_with(named, move || _ = std::hint::black_box(&bomb))?;
+    let node = graph.node("node").add(|f| f.fail("it still runs"))?;
+    graph.apply([
+        Edit::RemoveAtom(held.into()),
+        Edit::RemoveAtom(named.into()),
+        Edit::Remove(node),
+    ])?;
+    assert!(!graph.contains(node));
+    graph.run()
 }

@@ -151,3 +151,67 @@ fn one_node_marks_each_of_a_long_chain_behind_it() -> Outcome {
     assert_eq!(ran.load(Relaxed), count);
     Ok(())
 }
+
+/// `count` nodes that count their runs in `ran`, each after `input`.
+fn counters(graph: &mut Graph, count: usize, input: Node, ran: &Arc<AtomicUsize>) -> Vec<Node> {
+    let add = |_| {
+        let ran = Arc::clone(ran);
+        graph
+            .node("counter")
+            .on_change()
+            .depends_on(input)
+            .add(move |_| _ = ran.fetch_add(1, Relaxed))
+            .unwrap()
+    };
+    (0..count).map(add).collect()
+}
+
+#[test]
+fn many_nodes_mark_and_are_pulled_through_one_hub() -> Outcome {
+    let (mut graph, ran) = (Graph::new(), Arc::default());
+    let hub = graph.node("hub").add(|f| f.unchanged())?;
+    let targets = counters(&mut graph, 100_000, hub, &ran);
+    for &target in &targets {
+        let marker = graph.node("marker").add(move |f| f.mark_dirty(target))?;
+        graph.depend(hub, marker)?;
+    }
+    for frame in 1..=2 {
+        graph.begin()?;
+        graph.pull(&targets[frame - 1..])?;
+        graph.end()?;
+    }
+    assert_eq!(ran.load(Relaxed), 199_999);
+    Ok(())
+}
+
+#[test]
+fn writers_and_modifiers_of_one_atom_are_added_by_turns_and_run_in_a_loop() -> Outcome {
+    let mut graph = Graph::new();
+    let (total, solver) = (graph.atom("total", 0), graph.add_loop("solver", 2)?);
+    for priority in [0, 1].repeat(50_000) {
+        let writer = graph.node("writer").group(solver).declare(total.write_at(priority));
+        writer.add(move |f| *f.get_mut(total) += 1)?;
+    }
+    graph.run()?;
+    assert_eq!(graph.get(total)?, &100_000);
+    Ok(())
+}
+
+#[test]
+fn atom_with_many_readers_is_set_many_times_between_frames() -> Outcome {
+    let mut graph = Graph::new();
+    let (events, seen) = (graph.atom("events", 0), Arc::new(AtomicUsize::new(0)));
+    for seen in vec![Arc::clone(&seen); 100_000] {
+        graph
+            .node("reader")
+            .on_change()
+            .reads(events)
+            .add(move |_| _ = seen.fetch_add(1, Relaxed))?;
+    }
+    for _ in 0..2 {
+        (0..100_000).try_for_each(|value| graph.set(events, value))?;
+        graph.run()?;
+    }
+    assert_eq!(seen.load(Relaxed), 200_000);
+    Ok(())
+}

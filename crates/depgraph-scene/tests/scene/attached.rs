@@ -210,3 +210,20 @@ fn detaching_gives_the_scene_back_and_drops_its_phases() {
         graph.run()
     });
 }
+
+#[test]
+fn scene_swapped_out_in_mid_frame_is_free_again() -> Outcome {
+    let mut graph = Graph::new();
+    let world = graph.attach("world", Scene::new())?;
+    let node = graph.get_mut(world)?.spawn(None, at(0.0))?;
+    graph.begin()?;
+    assert_eq!(
+        Scene::despawn(&mut *graph.get_mut(world)?, node).unwrap_err().kind(),
+        ErrorKind::Access
+    );
+    let mut old = std::mem::take(&mut *graph.get_mut(world)?);
+    graph.end()?;
+    old.despawn(node)?;
+    assert!(old.is_empty());
+    Ok(())
+}
