@@ -12,8 +12,9 @@
 // These conventions hold for every function:
 //
 // Errors       A call returns a status. After a failure, the object's _error function gives the
-//              message. A refused call changes nothing, unless it says otherwise. Nothing is kept
-//              in thread-local storage. Running out of memory aborts.
+//              message. Where threads share an object, that may be another thread's. A refused
+//              call changes nothing, not even its outputs, unless it says otherwise. Nothing is
+//              kept in thread-local storage. Running out of memory aborts.
 // Threads      Any thread may use an object, one call at a time. A call on an object that is in
 //              another call, destroy included, returns DG_ERROR_BUSY. So a callback uses its
 //              dg_context, and never its graph.
@@ -381,7 +382,8 @@ dg_string dg_status_name(dg_status status);
 // Makes an empty graph that runs on the calling thread. desc may be null.
 dg_status dg_graph_create(const dg_graph_desc *desc, dg_graph **graph);
 
-// Ends an open frame, detaches the scenes, releases all user data and frees the graph.
+// Detaches the scenes, releases all user data and frees the graph. An open frame is dropped, with
+// its queued edits.
 dg_status dg_graph_destroy(dg_graph *graph);
 
 // Copies the message of the graph's last failed call, and returns its length.
@@ -601,8 +603,8 @@ dg_status dg_context_fail(dg_context *context, dg_string reason);
 // Calls piece on each consecutive range of grain indices in 0 up to count, on any workers,
 // and returns when all are done. The ranges are the same for any number of workers.
 //
-// Returns the status of the first range that failed. A piece may read a clean scene that the node
-// was lent, but the context is busy.
+// Returns the status of the first range that failed. A piece may read a scene that the node was
+// lent (a writer's only after a checkpoint), but the context is busy.
 dg_status dg_context_parallel_for(dg_context *context,
                                   size_t count,
                                   size_t grain,
@@ -766,7 +768,8 @@ dg_status dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
 // Makes an empty scene that works on the calling thread.
 dg_status dg_scene_create(dg_scene **scene);
 
-// Detaches and frees a scene. That is refused while its graph has a frame open.
+// Detaches and frees a scene. It is busy while its graph runs. Between pulls, or in a release
+// function, the graph keeps the content until its next frame begins.
 dg_status dg_scene_destroy(dg_scene *scene);
 
 // Copies the message of the scene's last failed call, and returns its length.
@@ -906,7 +909,7 @@ dg_status dg_scene_clean_some(dg_scene *scene, size_t budget, uint32_t *is_clean
 // one for each node that they moved.
 dg_status dg_scene_worlds_computed(dg_scene *scene, uint64_t *count);
 
-// After a checkpoint, writes each node's world as 16 floats.
+// Makes a checkpoint, and writes each node's world as 16 floats.
 dg_status dg_scene_export_4x4(dg_scene *scene,
                               const dg_scene_node *nodes,
                               size_t count,
@@ -914,7 +917,7 @@ dg_status dg_scene_export_4x4(dg_scene *scene,
                               float *worlds,
                               size_t stride);
 
-// After a checkpoint, writes each node's world as three rows of four floats, as GPUs take it. The
+// Makes a checkpoint, and writes each node's world as three rows of four floats, as GPUs take it. The
 // translation is last in each row.
 dg_status dg_scene_export_3x4(dg_scene *scene,
                               const dg_scene_node *nodes,
@@ -926,7 +929,7 @@ dg_status dg_scene_export_3x4(dg_scene *scene,
 // Starts to note changes for one reader. Its first list has every node.
 dg_status dg_scene_track(dg_scene *scene, dg_tracker **tracker);
 
-// After a checkpoint, says what has moved, appeared or gone since the tracker last asked.
+// Makes a checkpoint, and says what has moved, appeared or gone since the tracker last asked.
 dg_status dg_scene_changes(dg_scene *scene,
                            dg_tracker *tracker,
                            dg_changes *changes);
@@ -968,7 +971,8 @@ dg_status dg_model_clip_count(dg_model *model, size_t *count);
 dg_status dg_model_clip(dg_model *model, size_t index, dg_clip *clip);
 
 // Overwrites the parts of locals that an animation targets, and leaves the rest: start from the
-// template's. It is a pure function of time in seconds, which is clamped.
+// template's. Nodes past count are left out. It is a pure function of time in seconds, which
+// is clamped.
 dg_status dg_model_sample(dg_model *model,
                           size_t clip,
                           float time,

@@ -47,7 +47,7 @@ struct Stored {
         if constexpr (is_inline) {
             alignas(void*) unsigned char bytes[sizeof(void*)];
             std::memcpy(bytes, static_cast<const void*>(&user), sizeof bytes);
-            return use(*reinterpret_cast<const F*>(bytes));
+            return use(*reinterpret_cast<F*>(bytes));
         } else {
             return use(*static_cast<F*>(user));
         }
@@ -61,6 +61,21 @@ struct Stored {
         }
     }
 };
+
+// Calls what returns nothing or a Status, and passes a failure to `failed`.
+template <class Body, class Failed>
+dg_status outcome(Body body, [[maybe_unused]] Failed failed) {
+    if constexpr (std::is_void_v<decltype(body())>) {
+        body();
+        return DG_OK;
+    } else {
+        static_assert(std::is_base_of_v<Status, std::decay_t<decltype(body())>>,
+                      "a callback returns void or dg::Status");
+        const Status status = body();
+        if (!status.ok()) failed(status);
+        return status.code();
+    }
+}
 
 // What callbacks have thrown, until the call that ran them is over.
 class Thrown {

@@ -45,23 +45,31 @@ class Context : public Editor<dg_context> {
     }
 
     // Calls `body(begin, end)` or `body(begin, end, worker)` for each range of `grain` indices.
-    // What the first such range throws is thrown again from here.
+    // It returns nothing or a Status. The first range's failure is returned, or thrown again.
     template <class F>
     Status parallel_for(std::size_t count, std::size_t grain, const F& body) {
         struct Shared {
             const F& body;
             detail::Thrown thrown;
-        } shared{body, {}};
+            std::mutex mutex;
+            std::size_t failed_at;
+            Status failure;
+        } shared{body, {}, {}, count, {}};
         const dg_piece piece = [](void* user, std::size_t begin, std::size_t end,
                                   [[maybe_unused]] std::uint32_t index) noexcept {
             Shared& self = *static_cast<Shared*>(user);
-            const auto run = [&] {
+            const auto invoke = [&] {
                 if constexpr (std::is_invocable_v<const F&, std::size_t, std::size_t>) {
-                    self.body(begin, end);
+                    return self.body(begin, end);
                 } else {
-                    self.body(begin, end, std::size_t{index});
+                    return self.body(begin, end, std::size_t{index});
                 }
-                return DG_OK;
+            };
+            const auto run = [&] {
+                return detail::outcome(invoke, [&](const Status& status) {
+                    const std::lock_guard<std::mutex> guard(self.mutex);
+                    if (begin < self.failed_at) self.failed_at = begin, self.failure = status;
+                });
             };
             return detail::shield(
                 run, [&](const char*) { self.thrown.keep(begin, std::current_exception()); });
@@ -69,7 +77,7 @@ class Context : public Editor<dg_context> {
         Status status =
             detail::call(dg_context_parallel_for, handle_, count, grain, piece, &shared);
         detail::rethrow(shared.thrown.take());
-        return status;
+        return shared.failure.ok() ? status : shared.failure;
     }
 
   private:
@@ -88,17 +96,10 @@ class Context : public Editor<dg_context> {
             }
         };
         const auto checked = [&] {
-            if constexpr (std::is_base_of_v<Status, std::decay_t<decltype(invoke())>>) {
-                if (const Status status = invoke(); !status.ok()) fail(status.message());
-            } else {
-                static_assert(std::is_void_v<decltype(invoke())>,
-                              "a node returns void or dg::Status");
-                invoke();
-            }
-            return DG_OK;
+            return detail::outcome(invoke, [&](const Status& status) { fail(status.message()); });
         };
         return detail::shield(checked, [&](const char* what) {
-            if (thrown()) thrown()->keep(this_node().bits, std::current_exception());
+            thrown()->keep(this_node().bits, std::current_exception());
             fail(what);
         });
     }
@@ -114,6 +115,9 @@ Result<Node> NodeBuilder<Handle>::add(F body) {
                        std::conjunction_v<std::is_trivially_copyable<F>,
                                           std::disjunction<std::is_invocable<const F&>,
                                                            std::is_invocable<const F&, Context&>>>>;
+    if constexpr (std::is_pointer_v<F>) {
+        if (!body) return {Status("the node's function is null", DG_ERROR_INVALID), {}};
+    }
     dg_node_desc desc = desc_;
     desc.name = detail::string(name_);
     desc.user = Stored::store(std::move(body));

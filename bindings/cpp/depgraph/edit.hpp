@@ -10,8 +10,8 @@ namespace dg {
 
 namespace detail {
 
-inline std::uint64_t nanoseconds(std::chrono::duration<double> time) {
-    const double rounded = time.count() * 1e9 + 0.5;
+inline std::uint64_t nanoseconds(std::chrono::duration<double> time, double bias = 0.5) {
+    const double rounded = time.count() * 1e9 + bias;
     return rounded >= 1.8e19 ? UINT64_MAX : rounded >= 1 ? static_cast<std::uint64_t>(rounded) : 0;
 }
 

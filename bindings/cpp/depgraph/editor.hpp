@@ -9,13 +9,13 @@ namespace dg {
 inline namespace DEPGRAPH_MODE {
 
 class Context;
+template <class Handle>
+class Editor;
 
 // A node being described. By default it runs every frame, on any worker.
 template <class Handle>
 class NodeBuilder {
   public:
-    NodeBuilder(Handle* handle, std::string_view name) : handle_(handle), name_(name) {}
-
     NodeBuilder& on_change() { return desc_.flags |= DG_NODE_ON_CHANGE, *this; }
     NodeBuilder& pinned() { return desc_.flags |= DG_NODE_PINNED, *this; }
     NodeBuilder& group(Node loop_or_step) { return desc_.group = loop_or_step, *this; }
@@ -37,8 +37,15 @@ class NodeBuilder {
     // `body` takes a Context& or nothing. It returns nothing, or a Status that may fail the node.
     template <class F>
     Result<Node> add(F body);
+    // A node that only joins edges.
+    Result<Node> add() {
+        return add([] {});
+    }
 
   private:
+    friend class Editor<Handle>;
+    NodeBuilder(Handle* handle, std::string_view name) : handle_(handle), name_(name) {}
+
     Handle* handle_;
     std::string name_;
     dg_node_desc desc_ = detail::sized<dg_node_desc>();
@@ -46,7 +53,8 @@ class NodeBuilder {
     std::vector<Access> accesses_;
 };
 
-// On a Graph each call takes effect at once. On a Context it is queued: see dg_context_add.
+// On a Graph between frames, each call takes effect at once. Between pulls and on a Context, most
+// are queued and succeed, and the frame's end reports a refusal: see dg_context_add.
 template <class Handle>
 class Editor {
   public:
@@ -71,11 +79,9 @@ class Editor {
         desc.release = Stored::release();
         desc.copy = [](void* user) noexcept {
             return Stored::with(user, [](auto& stored) {
-                return detail::shield([&] { return stored.first(), DG_OK; },
-                                      [&](const char*) {
-                                          if (stored.second)
-                                              stored.second->keep(0, std::current_exception());
-                                      });
+                return detail::shield(
+                    [&] { return detail::outcome(std::ref(stored.first), [](const Status&) {}); },
+                    [&](const char*) { stored.second->keep(0, std::current_exception()); });
             });
         };
         Result<Atom> result = make<Atom>(dg_graph_previous, dg_context_previous, &desc);
@@ -90,9 +96,10 @@ class Editor {
         return make<Node>(dg_graph_close_loop, dg_context_close_loop, detail::string(name),
                           dependent, on, limit);
     }
+    // The period is rounded down, so that a second holds sixty periods of 1.0 / 60.
     Result<Node> add_fixed_step(std::string_view name, Duration period, std::uint32_t cap) {
         return make<Node>(dg_graph_add_fixed_step, dg_context_add_fixed_step, detail::string(name),
-                          detail::nanoseconds(period), cap);
+                          detail::nanoseconds(period, 1e-3), cap);
     }
 
     Status depend(Node dependent, Node on) {
@@ -147,7 +154,7 @@ class Editor {
 
     Editor(Handle* own, detail::Thrown* kept) : handle_(own), thrown_(kept) {}
 
-    // Null in a graph that the wrapper did not make.
+    // Only Graph makes the graphs that these callbacks run in, and sets their user pointer.
     detail::Thrown* thrown() const {
         if constexpr (is_graph) {
             return thrown_;

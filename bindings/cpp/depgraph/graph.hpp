@@ -27,6 +27,7 @@ class Graph : public Editor<dg_graph> {
     }
 
     // If nodes threw, these throw what the first of them in the order did, once all else has run.
+    // A pull that throws leaves the frame open, so call end().
     Status run() { return finish(dg_graph_run(handle_)); }
     Status begin() { return detail::call(dg_graph_begin, handle_); }
     Status pull(Node target) { return finish(dg_graph_pull(handle_, &target, 1, 0)); }
@@ -38,6 +39,16 @@ class Graph : public Editor<dg_graph> {
     Status pull_rest() { return finish(dg_graph_pull_rest(handle_)); }
     Status end() { return finish(dg_graph_end(handle_)); }
 
+    // After one of those has thrown: every failure and refused edit, a line for each.
+    std::string last_error() const {
+        return detail::text([&](char* buffer, std::size_t capacity) {
+            return dg_graph_error(handle_, buffer, capacity);
+        });
+    }
+
+    Status set_job_system(std::nullptr_t) {
+        return detail::call(dg_graph_set_job_system, handle_, nullptr);
+    }
     Status set_job_system(JobSystem& jobs) {
         const dg_job_system hook = jobs.descriptor();
         return detail::call(dg_graph_set_job_system, handle_, &hook);

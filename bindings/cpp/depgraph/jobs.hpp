@@ -28,6 +28,7 @@ class Job {
 //         std::size_t workers() const override { return tbb::info::default_concurrency(); }
 //         void offer(dg::Job job) override { group.run(job); }
 //         void wait() override { group.wait(); }
+//         ~Tbb() noexcept override {}  // A task group's destructor is not noexcept.
 //     };
 //
 // None of its functions may throw.
@@ -56,8 +57,7 @@ class JobSystem {
     JobSystem() = default;
     JobSystem(const JobSystem&) = delete;
     JobSystem& operator=(const JobSystem&) = delete;
-    // Not noexcept, because the destructors of some task groups are not.
-    virtual ~JobSystem() noexcept(false) {}
+    virtual ~JobSystem() = default;
 };
 
 // The built-in job system. Its threads end once it and all that use it are gone.

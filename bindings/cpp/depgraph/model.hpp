@@ -25,11 +25,12 @@ class Model {
         return detail::call(dg_model_from_bytes, handle(), bytes, length, detail::string(folder));
     }
 
-    // The template: every node by its glTF index, in the rest pose. Empty until it is loaded.
+    // A copy of the template: every node by its glTF index, in the rest pose. Empty until loaded.
     Template hierarchy() const {
         const dg_template found =
             detail::describe<dg_template>(dg_model_template, handle()).value();
-        return {{found.parents, found.count}, {found.locals, found.count}};
+        return {{found.parents, found.parents + found.count},
+                {found.locals, found.locals + found.count}};
     }
     Result<std::string_view> node_name(std::size_t index) const {
         const auto result = detail::ask<dg_string>(dg_model_node_name, handle(), index);

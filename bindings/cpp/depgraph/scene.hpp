@@ -10,11 +10,14 @@ namespace dg {
 // In a template, the parent of a root.
 inline constexpr std::uint32_t no_parent = DG_NO_PARENT;
 
-// A hierarchy to copy into a scene. It borrows its arrays, which have one length.
+// A hierarchy to copy into a scene. Its two lists have one length.
 struct Template {
-    Array<const std::uint32_t> parents;
-    Array<const dg_transform> locals;
+    std::vector<std::uint32_t> parents;
+    std::vector<Transform> locals;
 };
+
+// Whether any world is still out of date.
+enum class Clean { partly, fully };
 
 // One reader's place in a scene's history, from SceneRef::track.
 class Tracker {
@@ -28,8 +31,8 @@ class Tracker {
 
 // Good until the tracker is next used.
 struct Changes {
-    Array<const dg_scene_node> changed;
-    Array<const dg_scene_node> despawned;
+    Array<const SceneNode> changed;
+    Array<const SceneNode> despawned;
 };
 
 // A scene that something else owns: a Scene, or the graph that lends it to a node.
@@ -52,9 +55,7 @@ class SceneRef {
         auto desc = detail::sized<dg_template>();
         desc.count = source.parents.size();
         desc.parents = source.parents.data();
-        desc.parent_stride = source.parents.stride();
         desc.locals = source.locals.data();
-        desc.local_stride = source.locals.stride();
         std::vector<SceneNode> nodes(desc.count);
         Status status = detail::call(dg_scene_instantiate, scene_, &desc, parent, nodes.data(),
                                      nodes.size(), sizeof(SceneNode));
@@ -133,10 +134,9 @@ class SceneRef {
         return {std::move(status), matrix};
     }
     Status checkpoint() { return detail::call(dg_scene_checkpoint, scene_); }
-    // Says whether the scene is then clean.
-    Result<bool> clean_some(std::size_t budget) {
+    Result<Clean> clean_some(std::size_t budget) {
         const auto result = detail::ask<std::uint32_t>(dg_scene_clean_some, scene_, budget);
-        return {result, result.value() != 0};
+        return {result, result.value() != 0 ? Clean::fully : Clean::partly};
     }
     Result<std::uint64_t> worlds_computed() const {
         return detail::ask<std::uint64_t>(dg_scene_worlds_computed, scene_);
@@ -150,8 +150,9 @@ class SceneRef {
         const auto result =
             detail::describe<dg_changes>(dg_scene_changes, scene_, tracker.handle());
         const dg_changes& found = result.value();
-        return {result, Changes{{found.changed, found.changed_count},
-                                {found.despawned, found.despawned_count}}};
+        return {result,
+                Changes{{static_cast<const SceneNode*>(found.changed), found.changed_count},
+                        {static_cast<const SceneNode*>(found.despawned), found.despawned_count}}};
     }
 
     // One of the DG_INSTRUCTION_SET_ values.
@@ -189,6 +190,9 @@ class Scene : public SceneRef {
     Status set_job_system(JobSystem& jobs) {
         const dg_job_system hook = jobs.descriptor();
         return detail::call(dg_scene_set_job_system, handle(), &hook);
+    }
+    Status set_job_system(std::nullptr_t) {
+        return detail::call(dg_scene_set_job_system, handle(), nullptr);
     }
     Status set_job_system(const Pool& pool) {
         return detail::call(dg_scene_set_pool, handle(), pool.handle());

@@ -2,6 +2,7 @@
 #ifndef DEPGRAPH_STATUS_HPP
 #define DEPGRAPH_STATUS_HPP
 
+#include <cassert>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,6 +21,7 @@ class Status {
         : code_(code), message_(std::move(message)), nodes_(std::move(nodes)) {}
 
     bool ok() const { return code_ == DG_OK; }
+    explicit operator bool() const { return ok(); }
     dg_status code() const { return code_; }
     const std::string& message() const { return message_; }
     // A cycle's nodes, each before the next, or the nodes that failed.
@@ -31,8 +33,8 @@ class Status {
     std::vector<Node> nodes_;
 };
 
-// A status with a value, to which it converts. After a failure the value is empty: a null id, for
-// one, which every call refuses.
+// A status with a value, to which it converts. After a failure an id is null, which every call
+// refuses. Any other value is empty, and converting to it asserts; value() never does.
 template <class T>
 class Result : public Status {
   public:
@@ -41,11 +43,23 @@ class Result : public Status {
     T& value() & { return value_; }
     const T& value() const& { return value_; }
     T value() && { return std::move(value_); }
-    operator const T&() const& { return value_; }
-    // A `Result<bool>` in a condition could mean either of two things.
-    explicit operator bool() const = delete;
+    const T& operator*() const& { return check(), value_; }
+    T operator*() && { return check(), std::move(value_); }
+    const T* operator->() const { return check(), &value_; }
+    // By value, so that a reference to the result of a call does not dangle.
+    operator T() const& { return check(), value_; }
+    operator T() && { return check(), std::move(value_); }
+    explicit operator bool() const& { return ok(); }
+    explicit operator bool() && { return ok(); }
 
   private:
+    template <class C>
+    static constexpr bool is_id(const Id<C>*) {
+        return true;
+    }
+    static constexpr bool is_id(const void*) { return false; }
+    void check() const { assert((ok() || is_id(&value_)) && "the call failed: see message()"); }
+
     T value_;
 };
 
@@ -54,9 +68,12 @@ namespace detail {
 // `copy(buffer, capacity)` returns the length of the whole text.
 template <class Copy>
 std::string text(Copy copy) {
-    std::string result(copy(nullptr, 0), '\0');
-    copy(result.data(), result.size() + 1);
-    return result;
+    // On a shared object, another thread may replace the text between two calls.
+    for (std::string result;;) {
+        const std::size_t room = result.size();
+        result.resize(copy(result.data(), room + 1));
+        if (result.size() <= room) return result;
+    }
 }
 
 // `copy(items, capacity, stride, &count)` returns a status.

@@ -13,6 +13,7 @@
 #include <memory>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace dg {
 
@@ -54,17 +55,81 @@ struct Transform : dg_transform {
     }
 };
 
-// Pointer, count and stride, from a container, a braced list, or a field of the engine's structs.
-// It borrows them, so it is meant to be an argument.
+template <class T>
+class Array;
+
+namespace detail {
+
+// Whether an array of U will do for one of T: U is a T, or plain floats stand for a vector or
+// matrix.
+template <class U, class T>
+inline constexpr bool fits = std::is_convertible_v<U*, T*>;
+template <class U, std::size_t N>
+inline constexpr bool fits<U, std::array<float, N>> =
+    std::is_convertible_v<U*, std::array<float, N>*> || std::is_same_v<U, float[N]> ||
+    std::is_same_v<U, float>;
+template <class U, std::size_t N>
+inline constexpr bool fits<U, const std::array<float, N>> =
+    fits<std::remove_const_t<U>, std::array<float, N>>;
+
+template <class>
+inline constexpr bool is_array = false;
+template <class T>
+inline constexpr bool is_array<Array<T>> = true;
+
+template <class Container>
+using Element = std::remove_pointer_t<decltype(std::data(std::declval<Container&>()))>;
+
+}  // namespace detail
+
+// Pointer, count and stride: from a container, a braced list, or a field of the engine's structs.
+// For vectors and matrices the pointer may be a float*, as in {&bodies[0].position.x, count,
+// sizeof(Body)}. It only borrows, so make one from a braced list only as an argument.
 template <class T>
 class Array {
   public:
+    class Iterator {
+      public:
+        using iterator_category = std::forward_iterator_tag;
+        using value_type = std::remove_const_t<T>;
+        using difference_type = std::ptrdiff_t;
+        using pointer = T*;
+        using reference = T&;
+
+        explicit Iterator(T* at = nullptr, std::size_t stride = 0) : at_(at), stride_(stride) {}
+        T& operator*() const { return *at_; }
+        T* operator->() const { return at_; }
+        Iterator& operator++() { return at_ = offset(at_, stride_), *this; }
+        Iterator operator++(int) {
+            return Iterator(std::exchange(at_, offset(at_, stride_)), stride_);
+        }
+        bool operator==(Iterator other) const { return at_ == other.at_; }
+        bool operator!=(Iterator other) const { return at_ != other.at_; }
+
+      private:
+        T* at_;
+        std::size_t stride_;
+    };
+
     Array() = default;
-    template <class U, class = std::enable_if_t<std::is_convertible_v<U*, T*>>>
-    Array(U* first, std::size_t count, std::size_t stride = sizeof(U))
-        : data_(first), size_(count), stride_(stride) {}
-    template <class Container, class = std::enable_if_t<std::is_convertible_v<
-                                   decltype(std::data(std::declval<Container&>())), T*>>>
+    // Stride 0 means packed.
+    template <class U, class = std::enable_if_t<detail::fits<U, T>>>
+    Array(U* first, std::size_t count, std::size_t stride = 0)
+        : size_(count),
+          stride_(stride != 0             ? stride
+                  : sizeof(U) > sizeof(T) ? sizeof(U)
+                                          : sizeof(T)) {
+        if constexpr (std::is_convertible_v<U*, T*>) {
+            data_ = first;
+        } else {
+            data_ = reinterpret_cast<T*>(first);
+        }
+    }
+    template <class U, class = std::enable_if_t<detail::fits<U, T>>>
+    Array(Array<U> other) : Array(other.data(), other.size(), other.stride()) {}
+    template <class Container, class U = detail::Element<Container>,
+              class = std::enable_if_t<detail::fits<U, T> && sizeof(U) >= sizeof(T) &&
+                                       !detail::is_array<std::decay_t<Container>>>>
     Array(Container&& items) : Array(std::data(items), std::size(items)) {}
     Array(const std::initializer_list<std::remove_const_t<T>>& items)
         : Array(items.begin(), items.size()) {}
@@ -72,15 +137,15 @@ class Array {
     T* data() const { return data_; }
     std::size_t size() const { return size_; }
     std::size_t stride() const { return stride_; }
-
-    T& operator[](std::size_t index) const {
-        using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
-        using Void = std::conditional_t<std::is_const_v<T>, const void, void>;
-        return *static_cast<T*>(
-            static_cast<Void*>(reinterpret_cast<Byte*>(data_) + index * stride_));
-    }
+    T& operator[](std::size_t index) const { return *offset(data_, index * stride_); }
+    Iterator begin() const { return Iterator(data_, stride_); }
+    Iterator end() const { return Iterator(offset(data_, size_ * stride_), stride_); }
 
   private:
+    static T* offset(T* item, std::size_t bytes) {
+        return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(item) + bytes);
+    }
+
     T* data_ = nullptr;
     std::size_t size_ = 0;
     std::size_t stride_ = sizeof(T);

@@ -97,8 +97,8 @@ pub extern "C" fn dg_context_fail(context: ContextPointer, reason: dg_string) ->
 /// Calls `piece` on each consecutive range of `grain` indices in 0 up to `count`, on any workers,
 /// and returns when all are done. The ranges are the same for any number of workers.
 ///
-/// Returns the status of the first range that failed. A piece may read a clean scene that the node
-/// was lent, but the context is busy.
+/// Returns the status of the first range that failed. A piece may read a scene that the node was
+/// lent (a writer's only after a checkpoint), but the context is busy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_parallel_for(
     context: ContextPointer,
@@ -154,18 +154,14 @@ pub extern "C" fn dg_context_scene(
     scene: Option<&mut MaybeUninit<*mut dg_scene>>,
 ) -> dg_status {
     let (pointer, attached) = (context, Attached::<Scene>::from(attached));
-    let mut worker = 0;
+    let mut view = std::ptr::null_mut();
     let status = context.call(|context| {
-        worker = context.worker();
         if !context.may_write(attached) {
             context.try_get(attached)?;
         }
-        Ok(())
+        Ok(view = Links::lend(pointer, context, attached))
     });
-    let view = pointer
-        .graph(|graph| graph.links.open_view(pointer, worker, attached))
-        .filter(|_| status == DG_OK);
-    put(scene, view.unwrap_or(std::ptr::null_mut()));
+    put(scene, view);
     status
 }
 

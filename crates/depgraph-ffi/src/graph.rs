@@ -75,9 +75,7 @@ fn run_nodes(
 ) -> dg_status {
     with_graph(graph, |graph, host| {
         graph.set_host(std::ptr::from_ref(host).cast_mut().cast());
-        let result = run(graph, host);
-        host.links.close_views();
-        result
+        host.links.while_running(|| run(graph, host))
     })
 }
 
@@ -99,13 +97,14 @@ pub unsafe extern "C" fn dg_graph_create(
     })
 }
 
-/// Ends an open frame, detaches the scenes, releases all user data and frees the graph.
+/// Detaches the scenes, releases all user data and frees the graph. An open frame is dropped, with
+/// its queued edits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_destroy(graph: *mut dg_graph) -> dg_status {
     let close = |host: &dg_graph| {
         host.error.call(|| {
             host.graph.enter_last(|graph| {
-                let _ = graph.end();
+                graph.abandon_frame();
                 host.links.detach_all(graph)?;
                 // Here, so that a release function that calls the graph finds it busy, not gone.
                 drop(std::mem::take(graph));
@@ -150,14 +149,20 @@ pub unsafe extern "C" fn dg_graph_error_nodes(
 /// call returns `DG_ERROR_FRAME`. After warm-up, a frame with no edits or errors allocates nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_run(graph: Option<&dg_graph>) -> dg_status {
-    run_nodes(graph, |graph, _| Ok(graph.run()?))
+    run_nodes(graph, |graph, host| {
+        host.links.free_disowned(graph);
+        Ok(graph.run()?)
+    })
 }
 
 /// Opens a frame that is run in steps, by `dg_graph_pull`. Until `dg_graph_end`, marks and locks
 /// count at once, and other edits are queued.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_begin(graph: Option<&dg_graph>) -> dg_status {
-    with_graph(graph, |graph, _| Ok(graph.begin()?))
+    with_graph(graph, |graph, host| {
+        host.links.free_disowned(graph);
+        Ok(graph.begin()?)
+    })
 }
 
 /// Settles the targets and all that they depend on, and touches nothing else. What is settled does

@@ -198,7 +198,8 @@ pub unsafe extern "C" fn dg_model_clip(
 }
 
 /// Overwrites the parts of `locals` that an animation targets, and leaves the rest: start from the
-/// template's. It is a pure function of `time` in seconds, which is clamped.
+/// template's. Nodes past `count` are left out. It is a pure function of `time` in seconds, which
+/// is clamped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_model_sample(
     model: Option<&dg_model>,

@@ -66,7 +66,8 @@ pub extern "C" fn dg_scene_create(scene: Option<&mut MaybeUninit<*mut dg_scene>>
     create(scene, || Ok(dg_scene::new(SceneKind::new())))
 }
 
-/// Detaches and frees a scene. That is refused while its graph has a frame open.
+/// Detaches and frees a scene. It is busy while its graph runs. Between pulls, or in a release
+/// function, the graph keeps the content until its next frame begins.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_destroy(scene: *mut dg_scene) -> dg_status {
     // SAFETY: C's promise for objects. A lent scene refuses to close.

@@ -254,7 +254,7 @@ pub extern "C" fn dg_scene_worlds_computed(
     with_scene(scene, |scene| Ok(put(count, scene.read().worlds_computed())))
 }
 
-/// After a checkpoint, writes each node's world as 16 floats.
+/// Makes a checkpoint, and writes each node's world as 16 floats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_export_4x4(
     scene: Option<&dg_scene>,
@@ -272,7 +272,7 @@ pub unsafe extern "C" fn dg_scene_export_4x4(
     })
 }
 
-/// After a checkpoint, writes each node's world as three rows of four floats, as GPUs take it. The
+/// Makes a checkpoint, and writes each node's world as three rows of four floats, as GPUs take it. The
 /// translation is last in each row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_export_3x4(
@@ -305,7 +305,7 @@ pub extern "C" fn dg_scene_track(
     })
 }
 
-/// After a checkpoint, says what has moved, appeared or gone since the tracker last asked.
+/// Makes a checkpoint, and says what has moved, appeared or gone since the tracker last asked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_changes(
     scene: Option<&dg_scene>,

@@ -48,7 +48,7 @@ Crowd::Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size
         stands_.push_back(checked(scene.spawn({}, place)));
         const auto spawned = checked(scene.instantiate(figure, stands_.back())).value();
         joints_.insert(joints_.end(), spawned.begin(), spawned.end());
-        locals_.insert(locals_.end(), figure.locals.data(), figure.locals.data() + size);
+        locals_.insert(locals_.end(), figure.locals.begin(), figure.locals.end());
     }
 }
 

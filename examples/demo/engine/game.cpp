@@ -73,7 +73,7 @@ dg::Status Game::render(dg::Context& context) {
     checked(context.scene(world_).checkpoint());
     return context.parallel_for(drawn_joints_.size(), 4096,
                                 [&](std::size_t begin, std::size_t end) {
-                                    checked(scene.export_3x4({&crowd_.joints()[begin], end - begin},
-                                                             {&drawn_joints_[begin], end - begin}));
+                                    return scene.export_3x4({&crowd_.joints()[begin], end - begin},
+                                                            {&drawn_joints_[begin], end - begin});
                                 });
 }

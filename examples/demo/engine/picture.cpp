@@ -91,7 +91,7 @@ void save_picture(const Game& game, const std::string& path) {
     Image image(1280 * oversampling, 720 * oversampling);
     Painter painter(image, game.drawn_camera());
     painter.backdrop();
-    const auto parents = game.crowd().model().hierarchy().parents;
+    const std::vector<std::uint32_t> parents = game.crowd().model().hierarchy().parents;
     const auto& worlds = game.drawn_joints();
     for (std::size_t joint = 0; joint < worlds.size(); joint++) {
         const std::size_t figure = joint / parents.size(), parent = parents[joint % parents.size()];

@@ -1,11 +1,9 @@
 //! The way from a `dg_scene *` to the scene, wherever that is.
 
-use std::ptr::{NonNull, null_mut};
-use std::sync::PoisonError;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use depgraph_core::{Attached, Context, Graph, Mut};
+use depgraph_core::{Attached, Context, Mut};
 use depgraph_scene::{CleanScene, Scene, SceneGuard};
 
 use super::{ContextPointer, Failure, Gate, Object};
@@ -25,7 +23,7 @@ pub(crate) enum SceneKind {
 
 pub(crate) enum Home {
     Own(Box<Scene>),
-    /// The graph's [`Links`] have this scene, and bring it home before the graph goes.
+    /// The graph's [`Links`](super::Links) have this scene, and bring it home before the graph goes.
     Graph(NonNull<dg_graph>, Attached<Scene>),
 }
 
@@ -113,9 +111,15 @@ impl SceneKind {
                 context.enter(|context| body(&mut Lent::Guard(context.try_borrow(Mut(attached))?)))
             });
         }
-        context
-            .peek(|context| body(&mut Lent::Clean(context.try_get(attached)?)))
-            .ok_or_else(over)?
+        let read = |context: &Context<'_>| match context.try_get(attached) {
+            Ok(clean) => body(&mut Lent::Clean(clean)),
+            Err(_) if context.may_write(attached) => Err(Failure::new(
+                DG_ERROR_ACCESS,
+                "a writer's pieces can read the scene only after a checkpoint",
+            )),
+            Err(error) => Err(error.into()),
+        };
+        context.peek(read).ok_or_else(over)?
     }
 
     pub fn owner(&self) -> Result<&Object<Home>, Failure> {
@@ -127,124 +131,15 @@ impl SceneKind {
         }
     }
 
-    /// The last call: takes the scene out of its graph.
+    /// The last call. If its graph cannot let go of it just now, the graph frees it later.
     pub fn close(&self) -> Result<(), Failure> {
         self.owner()?.enter_last(|home| {
             let Home::Graph(graph, attached) = *home else { return Ok(()) };
             // SAFETY: see `Home::Graph`.
             let host = unsafe { graph.as_ref() };
-            host.graph.enter(|graph| {
-                graph.detach(attached)?;
-                host.links.write().retain(|link| link.attached != attached);
-                Ok(())
-            })
+            host.links.disown(attached)?;
+            let _ = host.graph.enter(|graph| Ok(host.links.free_disowned(graph)));
+            Ok(())
         })
-    }
-}
-
-struct Link {
-    /// Destroying the scene removes its link first.
-    owner: NonNull<dg_scene>,
-    attached: Attached<Scene>,
-    /// One for each worker.
-    views: Box<[dg_scene]>,
-}
-
-/// A graph's attached scenes. Changed only behind its gate, and never while it runs.
-#[derive(Default)]
-pub(crate) struct Links(RwLock<Vec<Link>>);
-
-impl Links {
-    fn read(&self) -> RwLockReadGuard<'_, Vec<Link>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn write(&self) -> RwLockWriteGuard<'_, Vec<Link>> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn attach(
-        host: &dg_graph,
-        graph: &mut Graph,
-        scene: &dg_scene,
-        name: &str,
-    ) -> Result<Attached<Scene>, Failure> {
-        scene.kind.owner()?.enter(|home| {
-            let Home::Own(own) = home else {
-                return Err(Failure::invalid("the scene is already attached; detach it first"));
-            };
-            // A placeholder goes first, so that a refusal cannot lose the scene.
-            let attached = graph.attach(name, Scene::new())?;
-            std::mem::swap(&mut *graph.get_mut(attached)?, own);
-            *home = Home::Graph(host.into(), attached);
-            host.links.write().push(Link { owner: scene.into(), attached, views: Box::default() });
-            host.links.fit_views(graph.workers());
-            Ok(attached)
-        })
-    }
-
-    pub fn detach(&self, graph: &mut Graph, attached: Attached<Scene>) -> Result<(), Failure> {
-        let owner =
-            self.read().iter().find(|link| link.attached == attached).map(|link| link.owner);
-        let Some(owner) = owner else { return Ok(graph.detach(attached).map(drop)?) };
-        // SAFETY: see `Link::owner`.
-        unsafe { owner.as_ref() }
-            .kind
-            .owner()?
-            .enter(|home| Ok(*home = Home::Own(Box::new(graph.detach(attached)?))))?;
-        self.write().retain(|link| link.attached != attached);
-        Ok(())
-    }
-
-    pub fn detach_all(&self, graph: &mut Graph) -> Result<(), Failure> {
-        while let Some(attached) = { self.read().last().map(|link| link.attached) } {
-            self.detach(graph, attached)?;
-        }
-        Ok(())
-    }
-
-    /// Views are made ahead, so that a frame does not allocate.
-    pub fn fit_views(&self, workers: usize) {
-        for link in self.write().iter_mut().filter(|link| link.views.len() < workers) {
-            let view = || SceneKind::View {
-                context: AtomicPtr::default(),
-                attached: link.attached,
-                gate: Gate::default(),
-            };
-            link.views = (0..workers).map(|_| dg_scene::new(view())).collect();
-        }
-    }
-
-    pub fn open_view(
-        &self,
-        pointer: ContextPointer,
-        worker: usize,
-        attached: Attached<Scene>,
-    ) -> *mut dg_scene {
-        let links = self.read();
-        let view = links
-            .iter()
-            .find(|link| link.attached == attached)
-            .and_then(|link| link.views.get(worker));
-        view.map_or(null_mut(), |view| {
-            view.kind.point_at(pointer.0);
-            std::ptr::from_ref(view).cast_mut()
-        })
-    }
-
-    /// After a pull, so that a view which was kept gives an error.
-    pub fn close_views(&self) {
-        self.read()
-            .iter()
-            .flat_map(|link| &link.views)
-            .for_each(|view| view.kind.point_at(null_mut()));
-    }
-}
-
-impl SceneKind {
-    fn point_at(&self, pointer: *mut Context<'static>) {
-        if let Self::View { context, .. } = self {
-            context.store(pointer, Relaxed);
-        }
     }
 }

@@ -150,6 +150,36 @@ static void a_running_scene_is_reached_only_as_declared(dg_scene* scene) {
     CHECK(world_x(scene, spawned) == 33);
 }
 
+static dg_status keep_view(dg_context* context, void* user) {
+    (void)user;
+    OK(dg_context_scene(context, game.world, &game.kept));
+    return dg_scene_set_local(game.kept, none, NULL);
+}
+
+static dg_status use_kept_view(dg_context* context, void* status) {
+    (void)context;
+    *(dg_status*)status = dg_scene_checkpoint(game.kept);
+    return DG_OK;
+}
+
+static void a_lent_scene_explains_a_failure_and_is_refused_later_in_the_frame(dg_scene* scene) {
+    dg_node_desc desc = {.size = sizeof desc, .run = keep_view, .access_count = 1};
+    dg_status later = DG_OK;
+    dg_graph* graph;
+    char text[200];
+    OK(dg_graph_create(NULL, &graph));
+    OK(dg_graph_attach(graph, TEXT("world"), scene, &game.world));
+    desc.accesses = &(dg_access){.mode = DG_ACCESS_WRITE, .attached = game.world};
+    OK(dg_graph_add(graph, &desc, NULL));
+    desc.run = use_kept_view;
+    desc.user = &later;
+    OK(dg_graph_add(graph, &desc, NULL));
+    CHECK(dg_graph_run(graph) == DG_ERROR_FRAME && later == DG_ERROR_INVALID);
+    dg_graph_error(graph, text, sizeof text);
+    CHECK(strstr(text, "failed: scene node handle 0x0 is null"));
+    OK(dg_graph_destroy(graph));
+}
+
 static void a_scene_may_go_before_its_graph(dg_scene* unused) {
     dg_graph* graph;
     dg_scene* scene;
@@ -159,11 +189,10 @@ static void a_scene_may_go_before_its_graph(dg_scene* unused) {
     OK(dg_scene_create(&scene));
     OK(dg_graph_attach(graph, TEXT("world"), scene, &world));
     OK(dg_graph_begin(graph));
-    CHECK(dg_scene_destroy(scene) == DG_ERROR_INVALID);
-    OK(dg_graph_end(graph));
     OK(dg_scene_destroy(scene));
-    CHECK(dg_graph_detach(graph, world) == DG_ERROR_STALE);
+    OK(dg_graph_end(graph));
     OK(dg_graph_run(graph));
+    CHECK(dg_graph_detach(graph, world) == DG_ERROR_STALE);
     OK(dg_graph_destroy(graph));
 }
 
@@ -174,6 +203,7 @@ int main(void) {
         a_template_is_instantiated_and_a_cycle_in_one_is_refused,
         a_tracker_lists_what_moved_and_what_went,
         a_running_scene_is_reached_only_as_declared,
+        a_lent_scene_explains_a_failure_and_is_refused_later_in_the_frame,
         a_scene_may_go_before_its_graph,
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {

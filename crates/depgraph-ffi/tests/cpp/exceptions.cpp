@@ -49,9 +49,7 @@ void a_piece_throws_into_its_node() {
         });
     }));
     CHECK(caught<std::runtime_error>([&] { graph.run(); }).what() == std::string("piece 30"));
-    char message[64];
-    dg_graph_error(graph.handle(), message, sizeof message);
-    CHECK(message == std::string("splitter failed: piece 30"));
+    CHECK(graph.last_error() == "splitter failed: piece 30");
 }
 
 void a_copy_of_a_previous_value_may_throw() {

@@ -107,6 +107,37 @@ void a_returned_status_fails_the_node() {
     CHECK(status.message() == "loader failed: no disc" && status.nodes().at(0) == loader);
 }
 
+void a_piece_or_a_copy_may_fail_by_status() {
+    dg::Graph graph;
+    CHECK(!graph.previous(graph.atom("atom"), [] { return dg::Status("no room"); }));
+    OK(graph.add("splitter", [](dg::Context& context) {
+        return context.parallel_for(4, 1, [](std::size_t begin, std::size_t) {
+            return begin < 2 ? dg::Status() : dg::Status("piece " + std::to_string(begin));
+        });
+    }));
+    CHECK(graph.run().message() == "splitter failed: piece 2");
+}
+
+void a_graph_that_dies_in_mid_frame_copies_nothing() {
+    int copies = 0;
+    {
+        dg::Graph graph;
+        const dg::Atom atom = graph.atom("atom");
+        OK(graph.previous(atom, [&] { copies++; }));
+        const dg::Node writer = graph.node("writer").writes(atom).add();
+        OK(graph.begin());
+        OK(graph.pull(writer));
+    }
+    CHECK(copies == 1);
+}
+
+void a_second_holds_sixty_ticks() {
+    dg::Graph graph;
+    const dg::Node step = graph.add_fixed_step("step", dg::Duration(1.0 / 60), 100);
+    OK(graph.advance(step, 1s));
+    CHECK(graph.run() && graph.ticks(step)->in_frame == 60);
+}
+
 void the_pool_runs_pieces_and_spawns_from_any_worker() {
     std::atomic<std::size_t> sum{0}, spawned_runs{0};
     dg::Graph graph;
@@ -136,6 +167,9 @@ int main() {
     a_bullet_spawned_in_a_tick_joins_the_step();
     a_loop_that_is_pulled_settles();
     a_returned_status_fails_the_node();
+    a_piece_or_a_copy_may_fail_by_status();
+    a_graph_that_dies_in_mid_frame_copies_nothing();
+    a_second_holds_sixty_ticks();
     the_pool_runs_pieces_and_spawns_from_any_worker();
     return PASSED();
 }

@@ -17,7 +17,7 @@ void a_read_is_never_stale() {
     dg::Scene scene = std::move(first);
     CHECK(world_x(scene, child) == 3 && scene.size() == 2 && scene.parent(child).value() == parent);
     OK(scene.set_scale(parent, {2, 2, 2}));
-    CHECK(!scene.clean_some(1).value() && scene.clean_some(1).value());
+    CHECK(*scene.clean_some(1) == dg::Clean::partly && *scene.clean_some(1) == dg::Clean::fully);
     CHECK(world_x(scene, child) == 5);
     OK(scene.set_rotation(parent, {0, 0, 1, 0}));
     OK(scene.set_user(child, 7));
@@ -33,17 +33,59 @@ void a_read_is_never_stale() {
     CHECK(scene.set_worlds({child}, {mirror}).value() == 0 && world_x(scene, child) == 9);
 }
 
+void bulk_calls_take_fields_of_the_engines_own_structs() {
+    struct Entity {
+        dg::SceneNode node;
+        struct {
+            float x, y, z;
+        } position;
+        float health = 100;
+        dg::Matrix4x4 world;
+    } entities[3] = {};
+    dg::Scene scene;
+    const dg::Template chain{{dg::no_parent, 0, 1}, {{}, {}, {}}};
+    const std::vector<dg::SceneNode>& nodes = scene.instantiate(chain);
+    for (std::size_t index = 0; index < 3; index++) {
+        entities[index].node = nodes[index];
+        entities[index].position = {static_cast<float>(index + 1), 0, 0};
+    }
+    dg::Array<dg::SceneNode> ids(&entities[0].node, 3, sizeof(Entity));
+    OK(scene.set_translations(ids, {&entities[0].position.x, 3, sizeof(Entity)}));
+    OK(scene.export_4x4(ids, {&entities[0].world, 3, sizeof(Entity)}));
+    CHECK(entities[2].world[12] == 6 && entities[1].health == 100);
+    CHECK(std::vector<dg::SceneNode>(ids.begin(), ids.end()) == nodes);
+    float rows[3][12];
+    OK(scene.export_3x4(nodes, rows));
+    const dg::Matrix4x4& kept = scene.world(nodes[1]);
+    CHECK(rows[1][3] == 3 && kept[12] == 3);
+    CHECK(scene.worlds_computed() && scene.user(nodes[0]) && !scene.user({}));
+}
+
+void a_scene_may_die_in_mid_frame_or_with_a_node() {
+    {
+        dg::Graph graph;
+        auto shared = std::make_shared<dg::Scene>();
+        OK(graph.attach("shared", *shared));
+        const dg::Node holder = graph.add("holder", [last = std::move(shared)] {});
+        OK(graph.remove(holder));
+        dg::Scene scene;
+        OK(graph.attach("world", scene));
+        OK(graph.begin());
+    }
+    CHECK(dg_set_allocator(nullptr) == DG_OK);
+}
+
 void a_late_camera_has_no_lag_and_the_bullet_is_drawn_at_the_muzzle() {
     dg::Graph graph;
     dg::Scene scene;
     const dg::Attached world = graph.attach("world", scene);
     const dg::SceneNode car = scene.spawn(), camera = scene.spawn();
-    dg::Tracker tracker = scene.track().value();
+    dg::Tracker tracker = scene.track();
     dg::SceneNode bullet;
     OK(graph.node("render").reads(world).add([&](dg::Context& context) {
         const dg::SceneRef lent = context.scene(world);
         CHECK(world_x(lent, camera) == 28 && world_x(lent, bullet) == 34);
-        CHECK(lent.changes(tracker).value().changed[2].bits == bullet.bits);
+        CHECK(lent.changes(tracker)->changed[2] == bullet);
     }));
     OK(graph.node("camera").writes_late(world).add([&](dg::Context& context) {
         dg::SceneRef lent = context.scene(world);
@@ -73,8 +115,7 @@ std::vector<dg::Matrix3x4> pose_crowd(const dg::Model& model, std::uint32_t set,
     if (set != 0) OK(scene.set_instruction_set(set));
     const dg::Template figure = model.hierarchy();
     for (int index = 0; index < 500; index++) {
-        std::vector<dg_transform> locals(figure.locals.data(),
-                                         figure.locals.data() + figure.locals.size());
+        std::vector<dg::Transform> locals = figure.locals;
         OK(model.sample(0, static_cast<float>(index) / 500, locals));
         OK(scene.set_locals(scene.instantiate(figure).value(), locals));
     }
@@ -103,6 +144,8 @@ void a_model_gives_the_same_bits_on_any_instructions_and_workers() {
 
 int main() {
     a_read_is_never_stale();
+    bulk_calls_take_fields_of_the_engines_own_structs();
+    a_scene_may_die_in_mid_frame_or_with_a_node();
     a_late_camera_has_no_lag_and_the_bullet_is_drawn_at_the_muzzle();
     asking_for_an_undeclared_scene_fails_the_node();
     a_model_gives_the_same_bits_on_any_instructions_and_workers();

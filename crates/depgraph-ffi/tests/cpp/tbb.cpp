@@ -20,6 +20,7 @@ struct Tbb : dg::JobSystem {
     std::size_t workers() const override { return threads; }
     void offer(dg::Job job) override { group.run(job); }
     void wait() override { group.wait(); }
+    ~Tbb() noexcept override {}
 };
 
 // Every node mixes its inputs. Some split their work through the context, and some through TBB
