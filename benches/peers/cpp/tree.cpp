@@ -1,10 +1,8 @@
 // The tree that an engine would write: nodes with child pointers, dirty flags and glm.
-#define GLM_FORCE_INTRINSICS
-#define GLM_FORCE_DEFAULT_ALIGNED_GENTYPES
+// The nodes are in one pool, and the product is affine. glm's aligned types made it slower.
 #include <bit>
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
-#include <memory>
 #include <utility>
 
 #include "contender.hpp"
@@ -27,16 +25,19 @@ struct Node {
         dirty = true;
     }
 
-    void update(const glm::mat4* parent, bool moved) {
+    void update(const glm::mat4& parent, bool moved) {
         moved |= dirty;
         if (moved) {
-            glm::mat4 matrix = glm::mat4_cast(local.rotation);
-            for (int axis = 0; axis < 3; axis++) matrix[axis] *= local.scale[axis];
-            matrix[3] = glm::vec4(local.translation, 1);
-            world = parent ? *parent * matrix : matrix;
+            glm::mat3 basis = glm::mat3_cast(local.rotation);
+            for (int axis = 0; axis < 3; axis++) basis[axis] *= local.scale[axis];
+            const auto turn = [&](glm::vec3 v) {
+                return parent[0] * v.x + parent[1] * v.y + parent[2] * v.z;
+            };
+            world = {turn(basis[0]), turn(basis[1]), turn(basis[2]),
+                     turn(local.translation) + parent[3]};
             dirty = false;
         }
-        for (Node* child = first_child; child; child = child->next) child->update(&world, moved);
+        for (Node* child = first_child; child; child = child->next) child->update(world, moved);
     }
 };
 
@@ -52,20 +53,21 @@ int main(int, char** arguments) {
             {{at(0), at(1), at(2)}, {at(6), at(3), at(4), at(5)}, {at(7), at(8), at(9)}});
     }
 
-    std::vector<std::unique_ptr<Node>> nodes(count);
+    std::vector<Node> pool(count);
+    std::vector<Node*> nodes(count);
     std::vector<Node*> roots;
     for (std::size_t index = 0; index < count; index++) {
-        nodes[index] = std::make_unique<Node>();
+        nodes[index] = &pool[index];
         nodes[index]->set(poses[index % pose_count]);
-        if (parents[index] >= count) roots.push_back(nodes[index].get());
+        if (parents[index] >= count) roots.push_back(nodes[index]);
     }
     // Backwards, so that children are visited in the order of their addresses.
     for (std::size_t index = count; index-- > 0;) {
         if (parents[index] < count)
-            nodes[index]->next =
-                std::exchange(nodes[parents[index]]->first_child, nodes[index].get());
+            nodes[index]->next = std::exchange(nodes[parents[index]]->first_child, nodes[index]);
     }
 
+    const glm::mat4 identity(1);
     serve(
         [&](std::size_t frame) {
             const auto write = [&](std::size_t index) {
@@ -73,7 +75,7 @@ int main(int, char** arguments) {
             };
             for (std::size_t index = 0; index < count && writes == 0; index++) write(index);
             for (std::size_t pick = 0; pick < writes; pick++) write(picks[frame * writes + pick]);
-            for (Node* root : roots) root->update(nullptr, false);
+            for (Node* root : roots) root->update(identity, false);
         },
         [&] {
             for (const auto& node : nodes) {

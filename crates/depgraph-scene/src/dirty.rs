@@ -47,18 +47,27 @@ impl Dirty {
     fn follow_links(&mut self, tree: &Tree) {
         let Self { touched, stale } = self;
         let slots = |(word, mask)| ones(mask).map(move |bit| (word * 64 + bit) as u32);
+        // A subtree is mostly within one word, which is kept in a register.
+        let (mut current, mut mask) = (0, stale.word(0));
         let mut ahead = touched.words();
         ahead.by_ref().take(16).flat_map(slots).for_each(|slot| tree.prefetch(slot));
         for word in touched.words() {
             ahead.next().into_iter().flat_map(slots).for_each(|slot| tree.prefetch(slot));
             for root in slots(word) {
                 tree.walk(root, |slot| {
-                    let was_stale = stale.contains(slot as usize);
-                    stale.insert(slot as usize);
-                    !was_stale
+                    if slot as usize / 64 != current {
+                        stale.insert_word(current, mask);
+                        current = slot as usize / 64;
+                        mask = stale.word(current);
+                    }
+                    let bit = 1 << (slot % 64);
+                    let is_new = mask & bit == 0;
+                    mask |= bit;
+                    is_new
                 });
             }
         }
+        stale.insert_word(current, mask);
     }
 
     fn sweep(&mut self, tree: &Tree) {

@@ -68,20 +68,22 @@ impl Tree {
     /// Visits a subtree, parents first, and goes below a slot only if `enter` says so.
     #[inline]
     pub fn walk(&self, root: u32, mut enter: impl FnMut(u32) -> bool) {
+        let (parents, all_links) = (self.parents.as_slice(), self.links.as_slice());
         let mut slot = root;
         loop {
-            let child = self.links[slot as usize].first_child;
-            if enter(slot) && child != TOP {
-                slot = child;
+            let Links { first_child, mut next, .. } = all_links[slot as usize];
+            if enter(slot) && first_child != TOP {
+                slot = first_child;
                 continue;
             }
-            while slot != root && self.links[slot as usize].next == TOP {
-                slot = self.parent(slot);
+            while slot != root && next == TOP {
+                slot = parents[slot as usize];
+                next = all_links[slot as usize].next;
             }
             if slot == root {
                 return;
             }
-            slot = self.links[slot as usize].next;
+            slot = next;
         }
     }
 
