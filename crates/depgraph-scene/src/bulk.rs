@@ -2,12 +2,15 @@
 
 use alloc::{format, vec::Vec};
 
-use depgraph_core::storage::BitSet;
+use depgraph_core::storage::{BitSet, prefetch};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::kernel::Local;
 use crate::tree::TOP;
 use crate::{Error, ErrorKind, Scene, SceneNode, Transform};
+
+/// How many scattered writes are prefetched together.
+const BURST: usize = 32;
 
 /// The first bad item of a bulk call, which carries on with the others.
 #[derive(Default)]
@@ -147,26 +150,65 @@ impl Scene {
         skipped.into_result().map(|()| sheared)
     }
 
-    /// Not inlined, so that the loop has the registers to itself.
-    #[inline(never)]
-    fn write<T>(
+    #[inline]
+    fn write<T: Copy + Default>(
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, T)>,
-        store: impl Fn(&mut Local, T),
+        store: impl Fn(&mut Local, T) + Copy,
     ) -> Result<(), Error> {
+        let (mut items, mut skipped) = (items.into_iter(), Skipped::default());
+        let (mut burst, mut done) = ([Default::default(); BURST], 0);
+        // A scattered write waits for two cache misses in a row, and a burst overlaps them.
+        loop {
+            let len = burst.iter_mut().zip(&mut items).map(|(to, item)| *to = item).count();
+            let is_scattered = self.prefetch_locals(burst[..len].iter().map(|item| item.0));
+            self.write_each(done, burst[..len].iter().copied(), store, &mut skipped);
+            done += len;
+            if len < BURST {
+                break;
+            } else if !is_scattered {
+                self.write_each(done, items, store, &mut skipped);
+                break;
+            }
+        }
+        skipped.into_result()
+    }
+
+    /// Says whether most of the nodes are far from the one before.
+    #[inline]
+    fn prefetch_locals(&self, nodes: impl Iterator<Item = SceneNode>) -> bool {
+        let (mut last, mut jumps, slot_of) = (0, 0, self.handles.lookup());
+        for slot in nodes.filter_map(|node| slot_of(node.0)) {
+            let local = self.locals.as_ptr().wrapping_add(slot as usize);
+            prefetch(local);
+            prefetch(local.wrapping_add(1).wrapping_byte_sub(1));
+            jumps += usize::from(core::mem::replace(&mut last, slot).abs_diff(slot) > 16);
+        }
+        jumps > BURST / 2
+    }
+
+    /// Not inlined, so that the loop has the registers to itself.
+    #[inline(never)]
+    fn write_each<T>(
+        &mut self,
+        first_index: usize,
+        items: impl Iterator<Item = (SceneNode, T)>,
+        store: impl Fn(&mut Local, T),
+        skipped: &mut Skipped,
+    ) {
         let (handles, locals) = (&self.handles, self.locals.as_mut_slice());
         let slot_of = handles.lookup();
         let mut marker = Marker { touched: &mut self.dirty.touched, word: 0, mask: 0 };
-        let mut skipped = Skipped::default();
-        for (index, (node, value)) in items.into_iter().enumerate() {
+        for (index, (node, value)) in items.enumerate() {
             match slot_of(node.0) {
                 Some(slot) => {
                     store(&mut locals[slot as usize], value);
                     marker.mark(slot as usize);
                 }
-                None => skipped.add(index, move || handles.refusal(node.0, "scene node", "scene")),
+                None => skipped.add(first_index + index, move || {
+                    handles.refusal(node.0, "scene node", "scene")
+                }),
             }
         }
-        skipped.into_result()
     }
 }

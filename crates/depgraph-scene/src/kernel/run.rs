@@ -147,7 +147,12 @@ impl<'a> Arrays<'a> {
                     if let Some(ahead) =
                         slots.get(index * N + AHEAD..).and_then(<[_]>::first_chunk::<N>)
                     {
-                        ahead.iter().for_each(|&slot| columns.prefetch_run::<1>(slot as usize));
+                        for &slot in ahead {
+                            let slot = slot as usize;
+                            columns.prefetch_run::<1>(slot);
+                            prefetch(worlds.wrapping_add(slot));
+                            prefetch(worlds.wrapping_add(self.tree.parents()[slot] as usize));
+                        }
                     }
                     // SAFETY: the caller's promise.
                     unsafe { columns.compute(lanes, from_fn(|lane| group[lane] as usize)) };
