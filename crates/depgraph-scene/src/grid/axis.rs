@@ -5,11 +5,9 @@ use alloc::format;
 use super::invalid;
 use crate::Error;
 
-/// The least and the greatest of some coordinates. It is empty unless the first is at most the
-/// second.
+/// The least and the greatest of some coordinates. If the first is above the second it is empty,
+/// and the first says where it came nearest to holding any.
 pub(super) type Span = [f64; 2];
-
-pub(super) const EMPTY: Span = [f64::INFINITY, f64::NEG_INFINITY];
 
 /// The largest coordinate. Its square, and its product with four planes, still fit in `f64`.
 pub(super) const REACH: f64 = f32::MAX as f64;

@@ -4,7 +4,7 @@
 
 use glam::DVec4;
 
-use super::axis::{EMPTY, Span};
+use super::axis::Span;
 
 /// The outline, seen along one axis, of the part of a frustum that lies in a slab across that axis.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ impl Shadow {
         let mut span = [f64::NEG_INFINITY, f64::INFINITY];
         eliminate(&self.sides[..self.count], across, strip, |side| {
             if side[axis] == 0.0 && side.w < 0.0 {
-                span = EMPTY;
+                span[1] = f64::NEG_INFINITY;
             }
             narrow(&mut span, side[axis], side.w);
         });

@@ -2,7 +2,7 @@
 
 use glam::DVec4;
 
-use super::axis::{EMPTY, Span};
+use super::axis::Span;
 use super::shadow::Shadow;
 
 /// A convex shape, in the grid's own axes: x along a row, y across rows and z across layers.
@@ -23,7 +23,7 @@ pub(super) enum View {
 
 impl View {
     pub fn frustum(planes: [DVec4; 6]) -> Self {
-        Self::Frustum { planes, layer: (Shadow::default(), EMPTY) }
+        Self::Frustum { planes, layer: Default::default() }
     }
 
     /// What the shape covers on `axis`, where it is within `bounds` on the other two. A box leaves
@@ -37,7 +37,7 @@ impl View {
                     .map(|i| (bounds[i][0] - centre[i]).max(centre[i] - bounds[i][1]).max(0.0));
                 let left = radius * radius - (a * a + b * b);
                 if left < 0.0 {
-                    return EMPTY;
+                    return [centre[axis], f64::NEG_INFINITY];
                 }
                 let reach = libm::sqrt(left);
                 [centre[axis] - reach, centre[axis] + reach]
