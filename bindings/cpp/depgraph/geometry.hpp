@@ -29,8 +29,8 @@ struct Frustum : dg_frustum {
 
     static Result<Frustum> from_matrix(const Matrix4x4& view_projection, Depth depth) {
         Frustum frustum;
-        const dg_status code =
-            dg_frustum_from_matrix(view_projection.data(), static_cast<std::uint32_t>(depth), &frustum);
+        const dg_status code = dg_frustum_from_matrix(view_projection.data(),
+                                                      static_cast<std::uint32_t>(depth), &frustum);
         if (code == DG_OK) return {Status(), frustum};
         return {Status("the view-projection matrix is degenerate or not finite", code), frustum};
     }

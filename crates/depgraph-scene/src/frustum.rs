@@ -28,7 +28,9 @@ impl Frustum {
     /// The frustum of a projection times a view: perspective or orthographic, with depth that may
     /// be reversed or infinite.
     ///
-    /// A matrix that is not finite, or that flattens space, is refused.
+    /// A matrix that is not finite, or that flattens space, is refused. The planes are only as
+    /// exact as the matrix, and the far one suffers first: in a large world, put the camera at
+    /// zero.
     pub fn from_matrix(view_projection: Mat4, depth: Depth) -> Result<Self, Error> {
         let refuse =
             |cause| Error::new(ErrorKind::Invalid, format!("the view-projection matrix {cause}"));

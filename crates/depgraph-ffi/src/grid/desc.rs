@@ -19,8 +19,8 @@ pub const DG_GRID_XYZ: u32 = 2;
 /// `error` buffer.
 ///
 /// A point is 2 doubles and a cell is 2 `int32_t`, or 3 of each for `DG_GRID_XYZ`. On each axis,
-/// cell `i` reaches from `origin + i * cell_size` up to, but not including, the start of cell `i + 1`.
-/// Every number here must be within the range of `float`, and so must the whole grid.
+/// cell `i` reaches from `origin + i * cell_size` up to, but not including, the start of cell
+/// `i + 1`. Every number here must be within the range of `float`, and so must the whole grid.
 #[repr(C)]
 pub struct dg_grid_desc {
     size: usize,

@@ -114,9 +114,9 @@ pub unsafe extern "C" fn dg_grid_cell_box(
 /// Lists the cells that overlap a box, which includes its faces and may be infinite. A NaN, or
 /// `min` above `max`, is refused.
 ///
-/// In every `dg_grid_in_` list the cells ascend, with the first index changing fastest, and one that
-/// only touches the view may be among them. `capacity` and `count` are in cells. A call costs in
-/// proportion to the cells written, plus the rows in view if `count` is not null. With over 2^22
+/// In every `dg_grid_in_` list the cells ascend, with the first index changing fastest, and one
+/// that only touches the view may be among them. `capacity` and `count` are in cells. A call costs
+/// in proportion to the cells written, plus the rows in view if `count` is not null. With over 2^22
 /// rows to count, or more cells than `size_t` holds, it returns `DG_ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_grid_in_box(

@@ -21,7 +21,8 @@ use view::View;
 /// for an error: it says which cells are in view, and the game looks them up in its own state.
 ///
 /// On each axis, cell `i` reaches from `origin + i * cell_size` up to, but not including, the start
-/// of cell `i + 1`. A query costs in proportion to the cells that it finds, whatever the grid's size.
+/// of cell `i + 1`. A query costs in proportion to the cells that it finds, whatever the grid's
+/// size.
 ///
 /// ```
 /// use depgraph_scene::Grid;
@@ -120,7 +121,8 @@ impl<const N: usize> Grid<N> {
         Ok(Cells::new(*self, View::Box(spans)))
     }
 
-    /// The cells of which some part is within `radius` of `centre`. A 2D grid's height plays no part.
+    /// The cells of which some part is within `radius` of `centre`. A 2D grid's height plays no
+    /// part.
     ///
     /// Refuses a NaN, a negative radius, and a centre that does not fit in the range of `f32`.
     pub fn in_radius(&self, centre: [f64; N], radius: f64) -> Result<Cells<N>, Error> {
