@@ -117,6 +117,27 @@
 
 #define DG_INSTRUCTION_SET_SIMD128 5
 
+// A projection gives depths from 0 to 1, or the reverse, as in Direct3D, Metal, Vulkan and WebGPU.
+#define DG_DEPTH_ZERO_TO_ONE 0
+
+// A projection gives depths from -1 to 1, or the reverse, as in OpenGL.
+#define DG_DEPTH_MINUS_ONE_TO_ONE 1
+
+// The cells that share a side with a cell: 4 in 2D, and 6 in 3D.
+#define DG_ADJACENCY_SIDES 0
+
+// The cells that share a side, an edge or a corner with it: 8 in 2D, and 26 in 3D.
+#define DG_ADJACENCY_SIDES_AND_CORNERS 1
+
+// A 2D grid along x and y, whose height is z.
+#define DG_GRID_XY 0
+
+// A 2D grid along x and z, whose height is y. Its points and cells are {x, z}.
+#define DG_GRID_XZ 1
+
+// A 3D grid.
+#define DG_GRID_XYZ 2
+
 // A running node's way to everything. It is good on the callback's thread, until that returns.
 typedef struct dg_context dg_context;
 
@@ -307,6 +328,47 @@ typedef struct dg_changes {
     const dg_scene_node *despawned;
     size_t despawned_count;
 } dg_changes;
+
+// What a camera sees: each point for which a * x + b * y + c * z + d >= 0 for all six planes
+// {a, b, c, d}. So with all planes zero, everything is in view. They must be finite.
+typedef struct dg_frustum {
+    float planes[6][4];
+} dg_frustum;
+
+// A box whose faces are parallel to the axes. It includes its faces.
+typedef struct dg_aabb {
+    float min[3];
+    float max[3];
+} dg_aabb;
+
+// Equal cells, for a game that needs no scene. There is no object: each call takes this
+// descriptor, and allocates only for an error. Any number of threads may share one that has no
+// error buffer.
+//
+// A point is 2 doubles and a cell is 2 int32_t, or 3 of each for DG_GRID_XYZ. On each axis,
+// cell i reaches from origin + i * cell_size up to, but not including, the start of cell
+// i + 1. Every number here must be within the range of float, and so must the whole grid.
+typedef struct dg_grid_desc {
+    size_t size;
+    // One of the DG_GRID_ values. A 2D grid ignores the third number of each array, and a 3D
+    // grid ignores height.
+    uint32_t layout;
+    double origin[3];
+    // Positive. All zero means 1.
+    double cell_size[3];
+    // The least cell.
+    int32_t first[3];
+    // The greatest cell, which is part of the grid.
+    int32_t last[3];
+    // Queries treat each cell as larger by this at both ends of each of the grid's axes, for
+    // objects that overhang their cells.
+    double margin;
+    // In a frustum, each cell of a 2D grid is a column from height[0] up to height[1].
+    double height[2];
+    // If it is not null, a failed call writes its message here, unless size is bad.
+    char *error;
+    size_t error_capacity;
+} dg_grid_desc;
 
 // One animation of a model. Set size before asking.
 typedef struct dg_clip {
@@ -936,6 +998,87 @@ dg_status dg_scene_changes(dg_scene *scene,
 
 // Frees a tracker, before or after its scene.
 dg_status dg_tracker_destroy(dg_tracker *tracker);
+
+// Makes the frustum of a projection times a view, as 16 floats: perspective or orthographic, with
+// depth that may be reversed or infinite. The planes bound the least and greatest x, then y, then
+// depth of clip space; each has a unit normal, or is zero if it lies at infinity.
+//
+// Returns DG_ERROR_INVALID for an unknown depth, and for a matrix that is null, is not finite
+// or flattens space.
+dg_status dg_frustum_from_matrix(const float *view_projection,
+                                 uint32_t depth,
+                                 dg_frustum *frustum);
+
+// Gives 1 if the box may be in view, and 0 if one plane has all of it outside. It also gives 0 for
+// a box with a NaN, or with min above max.
+//
+// Returns DG_ERROR_INVALID for a null frustum or box, and for a plane that is not finite.
+dg_status dg_frustum_intersects(const dg_frustum *frustum,
+                                const dg_aabb *aabb,
+                                uint32_t *intersects);
+
+// Checks a grid, as every call on it does.
+dg_status dg_grid_check(const dg_grid_desc *grid);
+
+// Gives the cell that holds a point, and sets found to 1. Off the grid, or for a NaN, it sets
+// found to 0 and leaves cell as it was.
+dg_status dg_grid_cell_at(const dg_grid_desc *grid,
+                          const double *point,
+                          int32_t *cell,
+                          uint32_t *found);
+
+// Gives the least and the greatest corner of a cell, with no margin. It may be off the grid.
+dg_status dg_grid_cell_box(const dg_grid_desc *grid,
+                           const int32_t *cell,
+                           double *min,
+                           double *max);
+
+// Lists the cells that overlap a box, which includes its faces and may be infinite. A NaN, or
+// min above max, is refused.
+//
+// In every dg_grid_in_ list the cells ascend, with the first index changing fastest, and one
+// that only touches the view may be among them. capacity and count are in cells. A call costs
+// in proportion to the cells written, plus the rows in view if count is not null. With over 2^22
+// rows to count, or more cells than size_t holds, it returns DG_ERROR_LIMIT.
+dg_status dg_grid_in_box(const dg_grid_desc *grid,
+                         const double *min,
+                         const double *max,
+                         int32_t *cells,
+                         size_t capacity,
+                         size_t stride,
+                         size_t *count);
+
+// Lists the cells of which some part is within radius of centre. A NaN, a negative radius, or
+// a centre beyond the range of float is refused.
+dg_status dg_grid_in_radius(const dg_grid_desc *grid,
+                            const double *centre,
+                            double radius,
+                            int32_t *cells,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// Lists the cells that overlap a frustum.
+dg_status dg_grid_in_frustum(const dg_grid_desc *grid,
+                             const dg_frustum *frustum,
+                             int32_t *cells,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count);
+
+// Lists a cell's neighbours, for one of the DG_ADJACENCY_ values. Bit i of on_grid is set if
+// neighbour i is on the grid. One that is not keeps its place, which holds cell itself.
+//
+// They ascend, with the first index changing fastest. So in 2D the sides are -y, -x, +x and +y; in
+// 3D, -z comes before those and +z after.
+dg_status dg_grid_neighbours(const dg_grid_desc *grid,
+                             const int32_t *cell,
+                             uint32_t adjacency,
+                             int32_t *cells,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count,
+                             uint32_t *on_grid);
 
 // Makes a model to load a file into. The dg_model_ functions need the gltf feature, which is on
 // by default.

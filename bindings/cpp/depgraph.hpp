@@ -12,10 +12,11 @@
 #ifndef DEPGRAPH_HPP
 #define DEPGRAPH_HPP
 
-// For programs like the one above. To do without it, include the two headers below yourself.
+// For programs like the one above. To do without it, include the headers below yourself.
 #include <iostream>
 
 #include "depgraph/graph.hpp"
+#include "depgraph/grid.hpp"
 #include "depgraph/model.hpp"
 
 #endif

@@ -28,6 +28,9 @@ mod scene;
 
 mod transforms;
 
+mod geometry;
+mod grid;
+
 #[cfg(feature = "gltf")]
 mod model;
 

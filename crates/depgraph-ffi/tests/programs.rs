@@ -73,6 +73,11 @@ fn c_computes_scenes() {
 }
 
 #[test]
+fn c_finds_grid_cells() {
+    passes("c/grid.c", &[]);
+}
+
+#[test]
 fn c_misuse_is_refused() {
     passes("c/misuse.c", &[]);
 }
@@ -100,6 +105,11 @@ fn cpp_exceptions_are_thrown_again_after_the_run() {
 #[test]
 fn cpp_computes_scenes_without_exceptions_or_rtti() {
     passes("cpp/scenes.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
+fn cpp_finds_grid_cells_without_exceptions_or_rtti() {
+    passes("cpp/grid.cpp", &["-fno-exceptions", "-fno-rtti"]);
 }
 
 #[test]

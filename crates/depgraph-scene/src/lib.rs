@@ -28,12 +28,15 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod aabb;
 mod attach;
 mod bulk;
 mod clean;
 mod dirty;
+mod frustum;
 #[cfg(feature = "gltf")]
 pub mod gltf;
+mod grid;
 mod hierarchy;
 mod kernel;
 mod scene;
@@ -43,9 +46,12 @@ mod transform;
 mod tree;
 mod view;
 
+pub use aabb::Aabb;
 pub use attach::{SceneGuard, SceneQueue};
 pub use depgraph_core::{Error, ErrorKind};
+pub use frustum::{Depth, Frustum};
 pub use glam;
+pub use grid::{Adjacency, Cells, Grid, GridPlane};
 pub use kernel::InstructionSet;
 pub use scene::{Scene, SceneNode};
 pub use template::{Template, TemplateError};

@@ -15,3 +15,6 @@ struct Scenes;
 
 #[doc = include_str!("../../../docs/gltf.md")]
 struct Gltf;
+
+#[doc = include_str!("../../../docs/grid.md")]
+struct Grid;
