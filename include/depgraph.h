@@ -42,20 +42,53 @@
 // The version of the ABI that this header describes. Later libraries keep it working.
 #define DG_ABI_VERSION 1
 
-// The node runs only when it is new, marked dirty or rewired, or when an input has changed.
-#define DG_NODE_ON_CHANGE 1
-
-// The node runs on the stack that runs the frame.
-#define DG_NODE_PINNED 2
-
 // Reads it, after all its writers.
 #define DG_ACCESS_READ 0
 
 // Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
 #define DG_ACCESS_WRITE 1
 
-// Reads an atom inside a loop without waiting for the loop's writers. A change repeats the loop.
+// Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
+// the loop.
 #define DG_ACCESS_FEEDBACK 2
+
+// Reads a part of a scene node that dg_graph_set_subject can replace, and that may be zero. If
+// the reader itself would move it, that is a cycle.
+#define DG_ACCESS_SUBJECT 3
+
+// The whole scene.
+#define DG_PART_WHOLE 0
+
+// One part of a scene node's local, to read or write, as are the next two.
+#define DG_PART_TRANSLATION 1
+
+#define DG_PART_ROTATION 2
+
+#define DG_PART_SCALE 3
+
+// All three.
+#define DG_PART_LOCAL 4
+
+// The locals of a node and all its descendants, to write. A writer that also reads the node's
+// parent's world can read every world in the subtree.
+#define DG_PART_SUBTREE 5
+
+// The world of the node's parent, whichever that is. This and the next three are only read.
+#define DG_PART_PARENT_WORLD 6
+
+// The parent's world and the node's own translation.
+#define DG_PART_POSITION 7
+
+// The parent's world and the node's own rotation and scale.
+#define DG_PART_ORIENTATION 8
+
+#define DG_PART_WORLD 9
+
+// The node runs only when it is new, marked dirty or rewired, or when an input has changed.
+#define DG_NODE_ON_CHANGE 1
+
+// The node runs on the stack that runs the frame.
+#define DG_NODE_PINNED 2
 
 // Uses node and other, as do the next four.
 #define DG_EDIT_DEPEND 1
@@ -94,6 +127,9 @@
 // Uses node, and amount in ticks.
 #define DG_EDIT_REPLAY 15
 
+// Uses node, and access.node for the subject.
+#define DG_EDIT_SET_SUBJECT 16
+
 // The writer did nothing to the atom.
 #define DG_STORE_UNTOUCHED 0
 
@@ -106,6 +142,16 @@
 // In a template, the parent of a root.
 #define DG_NO_PARENT 4294967295
 
+// A node that gets another parent keeps its local, so its world moves.
+#define DG_KEEP_LOCAL 0
+
+// It keeps its world. The edit is refused if that would take a local with shear, or if the new
+// parent's world has a zero scale.
+#define DG_KEEP_WORLD 1
+
+// It keeps its world, less any shear that a local cannot hold.
+#define DG_KEEP_WORLD_WITHOUT_SHEAR 2
+
 // One node at a time, on any processor.
 #define DG_INSTRUCTION_SET_SCALAR 1
 
@@ -116,6 +162,29 @@
 #define DG_INSTRUCTION_SET_NEON 4
 
 #define DG_INSTRUCTION_SET_SIMD128 5
+
+// Moves the node to its subject's position, plus the offsets.
+#define DG_CONSTRAINT_FOLLOW 1
+
+// Turns the node to face its subject. It reads only positions, so two can look at each other.
+#define DG_CONSTRAINT_LOOK_AT 2
+
+// Copies that much of the subject's world, less any shear, as do the next three.
+#define DG_CONSTRAINT_COPY_POSITION 3
+
+#define DG_CONSTRAINT_COPY_ROTATION 4
+
+#define DG_CONSTRAINT_COPY_SCALE 5
+
+#define DG_CONSTRAINT_COPY_WORLD 6
+
+// As its parent is. A root is visible.
+#define DG_VISIBILITY_INHERITED 0
+
+#define DG_VISIBILITY_HIDDEN 1
+
+// Visible, even under a hidden parent.
+#define DG_VISIBILITY_VISIBLE 2
 
 // A projection gives depths from 0 to 1, or the reverse, as in Direct3D, Metal, Vulkan and WebGPU.
 #define DG_DEPTH_ZERO_TO_ONE 0
@@ -137,6 +206,9 @@
 
 // A 3D grid.
 #define DG_GRID_XYZ 2
+
+// The view's fraction counts.
+#define DG_VIEW_INTERPOLATE 1
 
 // A running node's way to everything. It is good on the callback's thread, until that returns.
 typedef struct dg_context dg_context;
@@ -160,6 +232,9 @@ typedef struct dg_scene dg_scene;
 
 // One reader's place in a scene's history.
 typedef struct dg_tracker dg_tracker;
+
+// What one camera remembers between frames: each node's level of detail, and room to work in.
+typedef struct dg_viewer dg_viewer;
 
 // UTF-8 text, which need not end in a NUL.
 typedef struct dg_string {
@@ -212,16 +287,27 @@ typedef dg_status (*dg_callback)(dg_context *context, void *user);
 // Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
 typedef void (*dg_release)(void *user);
 
-// A node's way of using one atom or one attached scene. Declarations are counted.
+// A node of a scene.
+typedef struct dg_scene_node {
+    uint64_t bits;
+} dg_scene_node;
+
+// A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
+//
+// Nodes that declare parts run between a scene's early and late writers, in parallel. A reader runs
+// after whatever moves what it reads, whichever ancestor that moves, also after reparenting.
 typedef struct dg_access {
     // One of the DG_ACCESS_ values.
     uint32_t mode;
-    // Writers go by priority, then by creation. A modifier of an atom has 1. For a scene, 0 is
+    // Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
     // early and 1 is late.
     int32_t priority;
     // Set one of these two.
     dg_atom atom;
     dg_attached attached;
+    // For a part of the scene: the scene node, and a DG_PART_ value.
+    dg_scene_node node;
+    uint32_t part;
 } dg_access;
 
 // A new node. By default it runs every frame, on any worker.
@@ -273,11 +359,6 @@ typedef struct dg_edit {
 // Does the indices from begin up to end, on the worker with that index.
 typedef dg_status (*dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
 
-// A node of a scene.
-typedef struct dg_scene_node {
-    uint64_t bits;
-} dg_scene_node;
-
 // A place relative to a parent: scale first, then rotation, then translation. The identity is
 // {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}. The rotation is used as given, and not normalised.
 typedef struct dg_transform {
@@ -285,6 +366,9 @@ typedef struct dg_transform {
     float rotation[4];
     float scale[3];
 } dg_transform;
+
+// Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal.
+typedef dg_status (*dg_scene_edit)(dg_scene *scene, void *user);
 
 // The engine's job system. The library starts no thread unless it is given a dg_pool.
 //
@@ -321,13 +405,59 @@ typedef struct dg_template {
 // and good until the tracker is next used.
 typedef struct dg_changes {
     size_t size;
-    // The living nodes that are new or whose world was computed again: once each, parents first.
+    // The living nodes that are new, whose world was computed again, or whose state or origin is
+    // another: once each, parents first.
     const dg_scene_node *changed;
     size_t changed_count;
     // The nodes that are gone, including any that came and went unseen.
     const dg_scene_node *despawned;
     size_t despawned_count;
 } dg_changes;
+
+// A graph node that moves one scene node by another. With a zero or despawned subject, or where
+// its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
+// itself. It runs on change, unless it has a half-life or a top speed.
+typedef struct dg_constraint_desc {
+    size_t size;
+    // One of the DG_CONSTRAINT_ values.
+    uint32_t kind;
+    // Among the writers of what it sets.
+    int32_t priority;
+    dg_attached attached;
+    dg_scene_node node;
+    dg_scene_node subject;
+    // To follow: along the world's axes, and along the subject's.
+    float offset[3];
+    float local_offset[3];
+    // To follow: the seconds after which half of the distance is left, and the most units a second.
+    // Time is the period of the fixed step that it is in, or else the scene's delta time.
+    float half_life;
+    float max_speed;
+    // To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
+    float forward[3];
+    float up[3];
+} dg_constraint_desc;
+
+// What one node sets for itself. Set size before asking.
+typedef struct dg_overrides {
+    size_t size;
+    // One of the DG_VISIBILITY_ values.
+    uint32_t visibility;
+    // 1 if it sets layers, and 0 if it inherits them.
+    uint32_t has_layers;
+    uint32_t layers;
+    uint32_t has_user;
+    uint64_t user;
+} dg_overrides;
+
+// What a node has, from itself or from the nearest ancestor that sets it. Set size before asking.
+typedef struct dg_state {
+    size_t size;
+    // By default 1, 1 and 0.
+    uint32_t is_visible;
+    uint32_t layers;
+    uint64_t user;
+} dg_state;
 
 // What a camera sees: each point for which a * x + b * y + c * z + d >= 0 for all six planes
 // {a, b, c, d}. So with all planes zero, everything is in view. They must be finite.
@@ -369,6 +499,50 @@ typedef struct dg_grid_desc {
     char *error;
     size_t error_capacity;
 } dg_grid_desc;
+
+// One way to draw a node, such as a mesh.
+typedef struct dg_representation {
+    // A value of your own, which comes back in the draw list.
+    uint64_t id;
+    // The value of the node's switch for which it is drawn.
+    uint32_t in_case;
+    // For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
+    float distance;
+} dg_representation;
+
+// From where and when a scene is seen. With every field zero, it is shown as it is.
+typedef struct dg_view {
+    size_t size;
+    // The point that worlds, the frustum and the eye are relative to. In a large world, the camera.
+    double origin[3];
+    // DG_VIEW_ bits.
+    uint32_t flags;
+    // How far interpolated nodes have come, from 0 before the last tick to 1 after it.
+    float fraction;
+    // What culling keeps.
+    dg_frustum frustum;
+    // The point from which levels of detail measure the distance to a node's position.
+    float eye[3];
+    // Culling keeps the nodes that are in one of these layers; with 0, in any.
+    uint32_t layers;
+    // A node keeps its level of detail until it is past a limit by this share of it.
+    float hysteresis;
+    uint32_t reserved;
+} dg_view;
+
+// One thing to draw.
+typedef struct dg_draw {
+    dg_scene_node node;
+    // The id of the representation that its switch and its distance have chosen.
+    uint64_t representation;
+    // Its state, as it has set or inherited it.
+    uint64_t user_state;
+    uint32_t layers;
+    // Its distance from the eye, for sorting.
+    float distance;
+    // Its world in this view.
+    float world[16];
+} dg_draw;
 
 // One animation of a model. Set size before asking.
 typedef struct dg_clip {
@@ -673,33 +847,19 @@ dg_status dg_context_parallel_for(dg_context *context,
                                   dg_piece piece,
                                   void *user);
 
+// The fixed step whose tick this node is running in, or zero.
+dg_node dg_context_step(dg_context *context);
+
 // Says what a fixed step has done.
 dg_status dg_context_ticks(dg_context *context, dg_node step, dg_ticks *ticks);
 
 // Lends a scene that this node has declared, for the dg_scene_ functions, until the callback
 // returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
-// except that despawning and reparenting are queued.
+// except that despawning and reparenting are queued. With parts declared, it can get and set those,
+// and give parents, children, user values, origins and the delta time; so can the node's pieces.
 dg_status dg_context_scene(dg_context *context,
                            dg_attached attached,
                            dg_scene **scene);
-
-// Queues dg_scene_spawn, from any node. The id can be used in other queued edits at once.
-dg_status dg_context_scene_spawn(dg_context *context,
-                                 dg_attached attached,
-                                 dg_scene_node parent,
-                                 const dg_transform *local,
-                                 dg_scene_node *node);
-
-// Queues dg_scene_despawn, from any node.
-dg_status dg_context_scene_despawn(dg_context *context,
-                                   dg_attached attached,
-                                   dg_scene_node node);
-
-// Queues dg_scene_set_parent, from any node.
-dg_status dg_context_scene_set_parent(dg_context *context,
-                                      dg_attached attached,
-                                      dg_scene_node node,
-                                      dg_scene_node parent);
 
 // Queues dg_graph_add. The id can be used in other queued edits at once. The node first runs in
 // the next frame or tick, and joins the caller's fixed step.
@@ -797,6 +957,44 @@ dg_status dg_context_apply(dg_context *context,
                            size_t count,
                            size_t stride);
 
+// Queues dg_scene_spawn, from any node. The id can be used in other queued edits at once.
+dg_status dg_context_scene_spawn(dg_context *context,
+                                 dg_attached attached,
+                                 dg_scene_node parent,
+                                 const dg_transform *local,
+                                 dg_scene_node *node);
+
+// Queues dg_scene_despawn, from any node.
+dg_status dg_context_scene_despawn(dg_context *context,
+                                   dg_attached attached,
+                                   dg_scene_node node);
+
+// Queues dg_scene_set_parent, from any node.
+dg_status dg_context_scene_set_parent(dg_context *context,
+                                      dg_attached attached,
+                                      dg_scene_node node,
+                                      dg_scene_node parent,
+                                      uint32_t keep);
+
+// Queues dg_scene_despawn_keeping_children, from any node.
+dg_status dg_context_scene_despawn_keeping_children(dg_context *context,
+                                                    dg_attached attached,
+                                                    dg_scene_node node,
+                                                    uint32_t keep);
+
+// Queues dg_scene_teleport, from any node.
+dg_status dg_context_scene_teleport(dg_context *context,
+                                    dg_attached attached,
+                                    dg_scene_node node);
+
+// Queues any other edit, such as hiding a node or giving a new one its representations. release
+// is called exactly once, even if this call fails.
+dg_status dg_context_scene_edit(dg_context *context,
+                                dg_attached attached,
+                                dg_scene_edit edit,
+                                void *user,
+                                dg_release release);
+
 // Runs ready work until there is none, and frees the job. Its graph may already be gone.
 void dg_job_run(dg_job *job);
 
@@ -854,11 +1052,19 @@ dg_status dg_scene_instantiate(dg_scene *scene,
 // Removes a node and all its descendants. While its graph has a frame open, this is queued.
 dg_status dg_scene_despawn(dg_scene *scene, dg_scene_node node);
 
-// Makes a node the last child of parent, or with zero a root. It keeps its local. While its
-// graph has a frame open, this is queued.
+// Removes one node. Its children become the last ones of its parent, in their order, and keep what a
+// DG_KEEP_ value says. While its graph has a frame open, this is queued.
+dg_status dg_scene_despawn_keeping_children(dg_scene *scene,
+                                            dg_scene_node node,
+                                            uint32_t keep);
+
+// Makes a node the last child of parent, or with zero a root. It keeps what a DG_KEEP_ value
+// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. While
+// the graph has a frame open, this is queued.
 dg_status dg_scene_set_parent(dg_scene *scene,
                               dg_scene_node node,
-                              dg_scene_node parent);
+                              dg_scene_node parent,
+                              uint32_t keep);
 
 // Gives a node's parent; zero for a root. Its status also tells whether the node is alive.
 dg_status dg_scene_parent(dg_scene *scene,
@@ -945,7 +1151,7 @@ dg_status dg_scene_set_scales(dg_scene *scene,
                               size_t stride);
 
 // Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
-// children may come in any order.
+// children may come in any order, except for a node that declares parts, which gives parents first.
 //
 // sheared counts those that would have needed a local with shear, and got one without. A node
 // whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
@@ -998,6 +1204,103 @@ dg_status dg_scene_changes(dg_scene *scene,
 
 // Frees a tracker, before or after its scene.
 dg_status dg_tracker_destroy(dg_tracker *tracker);
+
+// Gives a node's local translation as 3 floats.
+dg_status dg_scene_translation(dg_scene *scene,
+                               dg_scene_node node,
+                               float *translation);
+
+// Gives a node's local rotation as 4 floats.
+dg_status dg_scene_rotation(dg_scene *scene,
+                            dg_scene_node node,
+                            float *rotation);
+
+// Gives a node's local scale as 3 floats.
+dg_status dg_scene_scale(dg_scene *scene, dg_scene_node node, float *scale);
+
+// Gives the world of a node's parent as 16 floats; the identity for a root.
+dg_status dg_scene_parent_world(dg_scene *scene,
+                                dg_scene_node node,
+                                float *world);
+
+// Gives the translation of a node's world as 3 floats.
+dg_status dg_scene_position(dg_scene *scene,
+                            dg_scene_node node,
+                            float *position);
+
+// Gives the three axes of a node's world, with their scale, as 9 floats.
+dg_status dg_scene_orientation(dg_scene *scene,
+                               dg_scene_node node,
+                               float *axes);
+
+// For a callback that has declared a DG_ACCESS_SUBJECT: gives that node, or zero if it is null
+// or despawned.
+dg_status dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
+
+// Adds a constraint as the node that desc describes, which has no run of its own. If the
+// constraint would move its own subject, that is a cycle.
+dg_status dg_graph_add_constraint(dg_graph *graph,
+                                  const dg_node_desc *desc,
+                                  const dg_constraint_desc *constraint,
+                                  dg_node *node);
+
+// Queues dg_graph_add_constraint.
+dg_status dg_context_add_constraint(dg_context *context,
+                                    const dg_node_desc *desc,
+                                    const dg_constraint_desc *constraint,
+                                    dg_node *node);
+
+// Gives a constraint, or any node with a DG_ACCESS_SUBJECT, another subject. Zero means none.
+dg_status dg_graph_set_subject(dg_graph *graph,
+                               dg_node node,
+                               dg_scene_node subject);
+
+// Queues dg_graph_set_subject.
+dg_status dg_context_set_subject(dg_context *context,
+                                 dg_node node,
+                                 dg_scene_node subject);
+
+// Sets the seconds that this frame and those after it stand for; at first, 1/60.
+dg_status dg_scene_set_delta_time(dg_scene *scene, float seconds);
+
+// Gives that time back.
+dg_status dg_scene_delta_time(dg_scene *scene, float *seconds);
+
+// Hides or shows a node, with the descendants that do not override it: a DG_VISIBILITY_ value.
+dg_status dg_scene_set_visibility(dg_scene *scene,
+                                  dg_scene_node node,
+                                  uint32_t visibility);
+
+// Puts a node and such descendants in these layers, a bit for each. With null it inherits again.
+dg_status dg_scene_set_layers(dg_scene *scene,
+                              dg_scene_node node,
+                              const uint32_t *layers);
+
+// Gives a node and such descendants a value of your own, such as a material's id. With null it
+// inherits again.
+dg_status dg_scene_set_user_state(dg_scene *scene,
+                                  dg_scene_node node,
+                                  const uint64_t *user);
+
+// Gives what those three have set on this very node.
+dg_status dg_scene_overrides(dg_scene *scene,
+                             dg_scene_node node,
+                             dg_overrides *overrides);
+
+// Gives a node's state.
+dg_status dg_scene_state(dg_scene *scene,
+                         dg_scene_node node,
+                         dg_state *state);
+
+// Places a root and its descendants far away, at 3 doubles; null is zero. Their worlds stay relative
+// to this origin. A dg_view makes them relative to a camera, and constraints and reparenting that
+// keeps the world allow for it.
+dg_status dg_scene_set_origin(dg_scene *scene,
+                              dg_scene_node root,
+                              const double *origin);
+
+// Gives the origin of a node's root as 3 doubles.
+dg_status dg_scene_origin(dg_scene *scene, dg_scene_node node, double *origin);
 
 // Makes the frustum of a projection times a view, as 16 floats: perspective or orthographic, with
 // depth that may be reversed or infinite. The planes bound the least and greatest x, then y, then
@@ -1079,6 +1382,109 @@ dg_status dg_grid_neighbours(const dg_grid_desc *grid,
                              size_t stride,
                              size_t *count,
                              uint32_t *on_grid);
+
+// Replaces a node's representations, in any order. A draw list has at most one of them: the nearest
+// level that reaches the node, in the case that its switch has chosen. Children are not affected.
+dg_status dg_scene_set_representations(dg_scene *scene,
+                                       dg_scene_node node,
+                                       const dg_representation *representations,
+                                       size_t count,
+                                       size_t stride);
+
+// Lists a node's representations, by case and then by distance.
+dg_status dg_scene_representations(dg_scene *scene,
+                                   dg_scene_node node,
+                                   dg_representation *representations,
+                                   size_t capacity,
+                                   size_t stride,
+                                   size_t *count);
+
+// Chooses the case that a node is drawn in. In one that it has no representation for, it is not.
+dg_status dg_scene_set_switch(dg_scene *scene,
+                              dg_scene_node node,
+                              uint32_t value);
+
+// Gives that case; at first, 0.
+dg_status dg_scene_switch(dg_scene *scene, dg_scene_node node, uint32_t *value);
+
+// Gives a node a box, in its own space, that holds all its representations. With null it has none,
+// and is in every frustum.
+dg_status dg_scene_set_bounds(dg_scene *scene,
+                              dg_scene_node node,
+                              const dg_aabb *bounds);
+
+// Gives that box. With none, this and the next two return DG_ERROR_MISSING.
+dg_status dg_scene_bounds(dg_scene *scene,
+                          dg_scene_node node,
+                          dg_aabb *bounds);
+
+// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
+dg_status dg_scene_world_bounds(dg_scene *scene,
+                                dg_scene_node node,
+                                dg_aabb *bounds);
+
+// The same for a node with all its descendants. It costs in proportion to those.
+dg_status dg_scene_subtree_bounds(dg_scene *scene,
+                                  dg_scene_node node,
+                                  dg_aabb *bounds);
+
+// Unless it is given 0, makes a dg_view show a node between its local before the last tick and its
+// present one, from the next tick on. Its descendants follow with no setting of their own.
+dg_status dg_scene_set_interpolated(dg_scene *scene,
+                                    dg_scene_node node,
+                                    uint32_t is_interpolated);
+
+// Gives 1 if it does, and otherwise 0.
+dg_status dg_scene_is_interpolated(dg_scene *scene,
+                                   dg_scene_node node,
+                                   uint32_t *is_interpolated);
+
+// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
+dg_status dg_scene_begin_tick(dg_scene *scene);
+
+// Has the graph do that before each tick of this fixed step. Zero means none.
+dg_status dg_scene_set_fixed_step(dg_scene *scene, dg_node step);
+
+// Shows a node and its descendants with no streak until the next tick, however their locals are set
+// before or after this call. Reparenting does the same for the one node.
+dg_status dg_scene_teleport(dg_scene *scene, dg_scene_node node);
+
+// Makes a viewer. Keep one for each camera.
+dg_status dg_viewer_create(dg_viewer **viewer);
+
+// Frees a viewer, before or after any scene.
+dg_status dg_viewer_destroy(dg_viewer *viewer);
+
+// Makes a checkpoint, and lists the nodes that have a representation, are visible, and are in the
+// view's layers and frustum. One whose world is not finite is left out. The same edits give the
+// same order, and asking again with more room gives the same list.
+dg_status dg_scene_cull(dg_scene *scene,
+                        const dg_view *view,
+                        const dg_viewer *viewer,
+                        dg_draw *draws,
+                        size_t capacity,
+                        size_t stride,
+                        size_t *count);
+
+// dg_scene_export_4x4, of the worlds in a view: interpolated, and relative to its origin.
+dg_status dg_scene_view_4x4(dg_scene *scene,
+                            const dg_view *view,
+                            const dg_viewer *viewer,
+                            const dg_scene_node *nodes,
+                            size_t count,
+                            size_t node_stride,
+                            float *worlds,
+                            size_t stride);
+
+// dg_scene_export_3x4, of the worlds in a view.
+dg_status dg_scene_view_3x4(dg_scene *scene,
+                            const dg_view *view,
+                            const dg_viewer *viewer,
+                            const dg_scene_node *nodes,
+                            size_t count,
+                            size_t node_stride,
+                            float *worlds,
+                            size_t stride);
 
 // Makes a model to load a file into. The dg_model_ functions need the gltf feature, which is on
 // by default.

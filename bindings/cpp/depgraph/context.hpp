@@ -15,6 +15,7 @@ class Context : public Editor<dg_context> {
     Context& operator=(const Context&) = delete;
 
     Node this_node() const { return dg_context_node(handle_); }
+    Node step() const { return dg_context_step(handle_); }
     std::size_t worker() const { return dg_context_worker(handle_); }
 
     Status unchanged() { return detail::call(dg_context_unchanged, handle_); }
@@ -40,8 +41,32 @@ class Context : public Editor<dg_context> {
     Status despawn(Attached attached, SceneNode target) {
         return detail::call(dg_context_scene_despawn, handle_, attached, target);
     }
-    Status set_parent(Attached attached, SceneNode target, SceneNode parent) {
-        return detail::call(dg_context_scene_set_parent, handle_, attached, target, parent);
+    Status despawn_keeping_children(Attached attached, SceneNode target, Keep keep) {
+        return detail::call(dg_context_scene_despawn_keeping_children, handle_, attached, target,
+                            static_cast<std::uint32_t>(keep));
+    }
+    Status set_parent(Attached attached, SceneNode target, SceneNode parent,
+                      Keep keep = Keep::local) {
+        return detail::call(dg_context_scene_set_parent, handle_, attached, target, parent,
+                            static_cast<std::uint32_t>(keep));
+    }
+    Status teleport(Attached attached, SceneNode target) {
+        return detail::call(dg_context_scene_teleport, handle_, attached, target);
+    }
+    // `body(SceneRef)` returns nothing or a Status.
+    template <class F>
+    Status edit(Attached attached, F body) {
+        using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
+        const dg_scene_edit call = [](dg_scene* lent, void* user) noexcept {
+            return Stored::with(user, [&](auto& stored) {
+                const auto invoke = [&] { return stored.first(SceneRef(lent)); };
+                return detail::shield(
+                    [&] { return detail::outcome(invoke, [](const Status&) {}); },
+                    [&](const char*) { stored.second->keep(0, std::current_exception()); });
+            });
+        };
+        return detail::call(dg_context_scene_edit, handle_, attached, call,
+                            Stored::store({std::move(body), thrown()}), Stored::release());
     }
 
     // Calls `body(begin, end)` or `body(begin, end, worker)` for each range of `grain` indices.
@@ -118,17 +143,12 @@ Result<Node> NodeBuilder<Handle>::add(F body) {
     if constexpr (std::is_pointer_v<F>) {
         if (!body) return {Status("the node's function is null", DG_ERROR_INVALID), {}};
     }
-    dg_node_desc desc = desc_;
-    desc.name = detail::string(name_);
+    dg_node_desc desc = descriptor();
     desc.user = Stored::store(std::move(body));
     desc.release = Stored::release();
     desc.run = [](dg_context* context, void* user) noexcept {
         return Stored::with(user, [&](auto& stored) { return Context(context).run(stored); });
     };
-    desc.depends_on = inputs_.data();
-    desc.depends_on_count = inputs_.size();
-    desc.accesses = accesses_.data();
-    desc.access_count = accesses_.size();
     if constexpr (std::is_same_v<Handle, dg_graph>) {
         return detail::ask<Node>(dg_graph_add, handle_, &desc);
     } else {

@@ -20,15 +20,42 @@ inline std::uint64_t nanoseconds(std::chrono::duration<double> time, double bias
 // Any std::chrono duration converts to this. It is rounded to nanoseconds, and is never negative.
 using Duration = std::chrono::duration<double>;
 
+// Some of an attached scene, for a node to declare. Each is the DG_PART_ value of that name.
+struct Part {
+    Attached scene;
+    SceneNode node;
+    std::uint32_t part;
+
+    static Part translation(Attached in, SceneNode of) { return {in, of, DG_PART_TRANSLATION}; }
+    static Part rotation(Attached in, SceneNode of) { return {in, of, DG_PART_ROTATION}; }
+    static Part scale(Attached in, SceneNode of) { return {in, of, DG_PART_SCALE}; }
+    static Part local(Attached in, SceneNode of) { return {in, of, DG_PART_LOCAL}; }
+    static Part subtree(Attached in, SceneNode of) { return {in, of, DG_PART_SUBTREE}; }
+    static Part parent_world(Attached in, SceneNode of) { return {in, of, DG_PART_PARENT_WORLD}; }
+    static Part position(Attached in, SceneNode of) { return {in, of, DG_PART_POSITION}; }
+    static Part orientation(Attached in, SceneNode of) { return {in, of, DG_PART_ORIENTATION}; }
+    static Part world(Attached in, SceneNode of) { return {in, of, DG_PART_WORLD}; }
+};
+
 struct Access : dg_access {
-    static Access read(Atom atom) { return {{DG_ACCESS_READ, 0, atom, {}}}; }
-    static Access write(Atom atom, std::int32_t priority = 0) {
-        return {{DG_ACCESS_WRITE, priority, atom, {}}};
+    static Access read(Atom data) { return of(DG_ACCESS_READ, 0, data); }
+    static Access write(Atom data, std::int32_t at = 0) { return of(DG_ACCESS_WRITE, at, data); }
+    static Access feedback(Atom data) { return of(DG_ACCESS_FEEDBACK, 0, data); }
+    static Access read(Attached scene) { return read(whole(scene)); }
+    static Access write(Attached scene) { return write(whole(scene)); }
+    static Access write_late(Attached scene) { return write(whole(scene), 1); }
+    static Access read(Part data) { return of(DG_ACCESS_READ, 0, {}, data); }
+    static Access write(Part data, std::int32_t at = 0) {
+        return of(DG_ACCESS_WRITE, at, {}, data);
     }
-    static Access feedback(Atom atom) { return {{DG_ACCESS_FEEDBACK, 0, atom, {}}}; }
-    static Access read(Attached scene) { return {{DG_ACCESS_READ, 0, {}, scene}}; }
-    static Access write(Attached scene) { return {{DG_ACCESS_WRITE, 0, {}, scene}}; }
-    static Access write_late(Attached scene) { return {{DG_ACCESS_WRITE, 1, {}, scene}}; }
+    static Access feedback(Part data) { return of(DG_ACCESS_FEEDBACK, 0, {}, data); }
+    static Access subject(Part data) { return of(DG_ACCESS_SUBJECT, 0, {}, data); }
+
+  private:
+    static Part whole(Attached scene) { return {scene, {}, DG_PART_WHOLE}; }
+    static Access of(std::uint32_t how, std::int32_t at, Atom data, Part some = {}) {
+        return {{how, at, data, some.scene, some.node, some.part}};
+    }
 };
 
 // Each is the Graph function of that name.
@@ -42,6 +69,9 @@ struct Edit : dg_edit {
         return of(DG_EDIT_UNDEPEND_FEEDBACK, node, on);
     }
     static Edit set_caller(Node node, Node caller) { return of(DG_EDIT_SET_CALLER, node, caller); }
+    static Edit set_subject(Node node, SceneNode subject) {
+        return of(DG_EDIT_SET_SUBJECT, node, {}, Access::subject({{}, subject, DG_PART_WHOLE}));
+    }
     static Edit join(Node node, Node group) { return of(DG_EDIT_JOIN, node, group); }
     static Edit declare(Node node, Access use) { return of(DG_EDIT_DECLARE, node, {}, use); }
     static Edit undeclare(Node node, Access use) { return of(DG_EDIT_UNDECLARE, node, {}, use); }

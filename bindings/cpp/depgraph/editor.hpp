@@ -3,6 +3,7 @@
 #define DEPGRAPH_EDITOR_HPP
 
 #include "callback.hpp"
+#include "constraint.hpp"
 #include "edit.hpp"
 
 namespace dg {
@@ -33,6 +34,8 @@ class NodeBuilder {
     NodeBuilder& reads(Attached scene) { return declare(Access::read(scene)); }
     NodeBuilder& writes(Attached scene) { return declare(Access::write(scene)); }
     NodeBuilder& writes_late(Attached scene) { return declare(Access::write_late(scene)); }
+    NodeBuilder& reads(Part part) { return declare(Access::read(part)); }
+    NodeBuilder& writes(Part part) { return declare(Access::write(part)); }
 
     // `body` takes a Context& or nothing. It returns nothing, or a Status that may fail the node.
     template <class F>
@@ -41,10 +44,32 @@ class NodeBuilder {
     Result<Node> add() {
         return add([] {});
     }
+    // A node whose body is a constraint in that scene.
+    template <class Kind>
+    Result<Node> add(Attached scene, const Constraint<Kind>& constraint) {
+        const dg_node_desc desc = descriptor();
+        dg_constraint_desc rule = constraint.descriptor();
+        rule.attached = scene;
+        if constexpr (std::is_same_v<Handle, dg_graph>) {
+            return detail::ask<Node>(dg_graph_add_constraint, handle_, &desc, &rule);
+        } else {
+            return detail::ask<Node>(dg_context_add_constraint, handle_, &desc, &rule);
+        }
+    }
 
   private:
     friend class Editor<Handle>;
     NodeBuilder(Handle* handle, std::string_view name) : handle_(handle), name_(name) {}
+
+    dg_node_desc descriptor() const {
+        dg_node_desc desc = desc_;
+        desc.name = detail::string(name_);
+        desc.depends_on = inputs_.data();
+        desc.depends_on_count = inputs_.size();
+        desc.accesses = accesses_.data();
+        desc.access_count = accesses_.size();
+        return desc;
+    }
 
     Handle* handle_;
     std::string name_;
@@ -116,6 +141,9 @@ class Editor {
     }
     Status set_caller(Node target, Node caller) {
         return edit(dg_graph_set_caller, dg_context_set_caller, target, caller);
+    }
+    Status set_subject(Node target, SceneNode subject) {
+        return edit(dg_graph_set_subject, dg_context_set_subject, target, subject);
     }
     Status join(Node target, Node group) {
         return edit(dg_graph_join, dg_context_join, target, group);

@@ -2,8 +2,10 @@
 #ifndef DEPGRAPH_SCENE_HPP
 #define DEPGRAPH_SCENE_HPP
 
+#include <optional>
+
 #include "jobs.hpp"
-#include "status.hpp"
+#include "view.hpp"
 
 namespace dg {
 
@@ -14,6 +16,13 @@ inline constexpr std::uint32_t no_parent = DG_NO_PARENT;
 struct Template {
     std::vector<std::uint32_t> parents;
     std::vector<Transform> locals;
+};
+
+// What a node keeps when it gets another parent.
+enum class Keep : std::uint32_t {
+    local = DG_KEEP_LOCAL,
+    world = DG_KEEP_WORLD,
+    world_without_shear = DG_KEEP_WORLD_WITHOUT_SHEAR,
 };
 
 // Whether any world is still out of date.
@@ -45,8 +54,13 @@ class SceneRef {
         return detail::ask<SceneNode>(dg_scene_spawn, scene_, parent, &local);
     }
     Status despawn(SceneNode node) { return detail::call(dg_scene_despawn, scene_, node); }
-    Status set_parent(SceneNode node, SceneNode parent) {
-        return detail::call(dg_scene_set_parent, scene_, node, parent);
+    Status despawn_keeping_children(SceneNode node, Keep keep) {
+        return detail::call(dg_scene_despawn_keeping_children, scene_, node,
+                            static_cast<std::uint32_t>(keep));
+    }
+    Status set_parent(SceneNode node, SceneNode parent, Keep keep = Keep::local) {
+        return detail::call(dg_scene_set_parent, scene_, node, parent,
+                            static_cast<std::uint32_t>(keep));
     }
 
     // Returns the new nodes, by template index.
@@ -128,11 +142,32 @@ class SceneRef {
         return bulk<float>(dg_scene_export_3x4, sources, worlds);
     }
 
-    Result<Matrix4x4> world(SceneNode node) const {
-        Matrix4x4 matrix{};
-        Status status = detail::call(dg_scene_world, scene_, node, matrix.data());
-        return {std::move(status), matrix};
+    // Its value is 1 if the local lost shear.
+    Result<std::size_t> set_world(SceneNode node, const Matrix4x4& value) {
+        return set_worlds({&node, 1}, {&value, 1});
     }
+
+    Result<Vec3> translation(SceneNode node) const {
+        return numbers<Vec3>(dg_scene_translation, node);
+    }
+    Result<Quat> rotation(SceneNode node) const { return numbers<Quat>(dg_scene_rotation, node); }
+    Result<Vec3> scale(SceneNode node) const { return numbers<Vec3>(dg_scene_scale, node); }
+    Result<Matrix4x4> parent_world(SceneNode node) const {
+        return numbers<Matrix4x4>(dg_scene_parent_world, node);
+    }
+    Result<Vec3> position(SceneNode node) const { return numbers<Vec3>(dg_scene_position, node); }
+    Result<Matrix3x3> orientation(SceneNode node) const {
+        return numbers<Matrix3x3>(dg_scene_orientation, node);
+    }
+    Result<Matrix4x4> world(SceneNode node) const {
+        return numbers<Matrix4x4>(dg_scene_world, node);
+    }
+    Result<SceneNode> subject() const { return detail::ask<SceneNode>(dg_scene_subject, scene_); }
+    Result<float> delta_time() const { return detail::ask<float>(dg_scene_delta_time, scene_); }
+    Status set_delta_time(float seconds) {
+        return detail::call(dg_scene_set_delta_time, scene_, seconds);
+    }
+
     Status checkpoint() { return detail::call(dg_scene_checkpoint, scene_); }
     Result<Clean> clean_some(std::size_t budget) {
         const auto result = detail::ask<std::uint32_t>(dg_scene_clean_some, scene_, budget);
@@ -155,6 +190,87 @@ class SceneRef {
                         {static_cast<const SceneNode*>(found.despawned), found.despawned_count}}};
     }
 
+    Status set_visibility(SceneNode node, Visibility value) {
+        return detail::call(dg_scene_set_visibility, scene_, node,
+                            static_cast<std::uint32_t>(value));
+    }
+    // With std::nullopt, the node inherits again.
+    Status set_layers(SceneNode node, std::optional<std::uint32_t> value) {
+        return detail::call(dg_scene_set_layers, scene_, node, value ? &*value : nullptr);
+    }
+    Status set_user_state(SceneNode node, std::optional<std::uint64_t> value) {
+        return detail::call(dg_scene_set_user_state, scene_, node, value ? &*value : nullptr);
+    }
+    Result<dg_overrides> overrides(SceneNode node) const {
+        return detail::describe<dg_overrides>(dg_scene_overrides, scene_, node);
+    }
+    Result<dg_state> state(SceneNode node) const {
+        return detail::describe<dg_state>(dg_scene_state, scene_, node);
+    }
+    Status set_origin(SceneNode root, const DVec3& value) {
+        return detail::call(dg_scene_set_origin, scene_, root, value.data());
+    }
+    Result<DVec3> origin(SceneNode node) const { return numbers<DVec3>(dg_scene_origin, node); }
+
+    Status set_representations(SceneNode node, Array<const Representation> values) {
+        return detail::call(dg_scene_set_representations, scene_, node, values.data(),
+                            values.size(), values.stride());
+    }
+    Result<std::vector<Representation>> representations(SceneNode node) const {
+        return detail::ask_list<Representation>(dg_scene_representations, scene_, node);
+    }
+    Status set_switch(SceneNode node, std::uint32_t value) {
+        return detail::call(dg_scene_set_switch, scene_, node, value);
+    }
+    Result<std::uint32_t> switch_case(SceneNode node) const {
+        return detail::ask<std::uint32_t>(dg_scene_switch, scene_, node);
+    }
+    Status set_bounds(SceneNode node, std::optional<Aabb> value) {
+        return detail::call(dg_scene_set_bounds, scene_, node, value ? &*value : nullptr);
+    }
+    Result<Aabb> bounds(SceneNode node) const {
+        return detail::ask<Aabb>(dg_scene_bounds, scene_, node);
+    }
+    Result<Aabb> world_bounds(SceneNode node) const {
+        return detail::ask<Aabb>(dg_scene_world_bounds, scene_, node);
+    }
+    Result<Aabb> subtree_bounds(SceneNode node) const {
+        return detail::ask<Aabb>(dg_scene_subtree_bounds, scene_, node);
+    }
+
+    Status set_interpolated(SceneNode node, bool value) {
+        return detail::call(dg_scene_set_interpolated, scene_, node, std::uint32_t{value});
+    }
+    // False for a node that is not there.
+    bool is_interpolated(SceneNode node) const {
+        return detail::ask<std::uint32_t>(dg_scene_is_interpolated, scene_, node).value() != 0;
+    }
+    Status begin_tick() { return detail::call(dg_scene_begin_tick, scene_); }
+    Status set_fixed_step(Node step) { return detail::call(dg_scene_set_fixed_step, scene_, step); }
+    Status teleport(SceneNode node) { return detail::call(dg_scene_teleport, scene_, node); }
+
+    // Replaces `draws`. Keep that vector, so that a steady frame culls once and allocates nothing.
+    Status cull(const View& view, Viewer& viewer, std::vector<Draw>& draws) const {
+        const dg_view desc = view.descriptor();
+        for (std::size_t room = draws.size() + draws.size() / 8 + 16;;) {
+            std::size_t count = 0;
+            draws.resize(room);
+            Status status =
+                detail::call(dg_scene_cull, scene_, &desc, viewer.handle(),
+                             reinterpret_cast<dg_draw*>(draws.data()), room, sizeof(Draw), &count);
+            if (count <= room) return draws.resize(count), status;
+            room = count;
+        }
+    }
+    Status export_4x4(const View& view, Viewer& viewer, Nodes sources,
+                      Array<Matrix4x4> worlds) const {
+        return viewed(dg_scene_view_4x4, view, viewer, sources, worlds);
+    }
+    Status export_3x4(const View& view, Viewer& viewer, Nodes sources,
+                      Array<Matrix3x4> worlds) const {
+        return viewed(dg_scene_view_3x4, view, viewer, sources, worlds);
+    }
+
     // One of the DG_INSTRUCTION_SET_ values.
     Result<std::uint32_t> instruction_set() const {
         return detail::ask<std::uint32_t>(dg_scene_instruction_set, scene_);
@@ -171,6 +287,23 @@ class SceneRef {
         if (ids.size() != values.size()) return mismatch();
         return detail::call(function, scene_, ids.data(), ids.size(), ids.stride(),
                             reinterpret_cast<Element*>(values.data()), values.stride(), rest...);
+    }
+
+    template <class Function, class T>
+    Status viewed(Function function, const View& view, Viewer& viewer, Nodes ids,
+                  Array<T> worlds) const {
+        const dg_view desc = view.descriptor();
+        const auto bound = [&](dg_scene* own, auto... rest) {
+            return function(own, &desc, viewer.handle(), rest...);
+        };
+        return bulk<float>(bound, ids, worlds);
+    }
+
+    template <class T, class Function>
+    Result<T> numbers(Function function, SceneNode node) const {
+        T value{};
+        Status status = detail::call(function, scene_, node, value.data());
+        return {std::move(status), value};
     }
 
     dg_scene* scene_;

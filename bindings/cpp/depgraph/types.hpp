@@ -33,8 +33,11 @@ using Attached = Id<dg_attached>;
 using SceneNode = Id<dg_scene_node>;
 
 using Vec3 = std::array<float, 3>;
+using DVec3 = std::array<double, 3>;
 // xyzw.
 using Quat = std::array<float, 4>;
+// Three axes, one after the other.
+using Matrix3x3 = std::array<float, 9>;
 // Column-major: the translation is at 12, 13 and 14.
 using Matrix4x4 = std::array<float, 16>;
 // Three rows of four: the translation is at 3, 7 and 11.

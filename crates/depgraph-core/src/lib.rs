@@ -42,8 +42,8 @@ mod plan;
 pub mod storage;
 
 pub use api::{
-    Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Edit, Edits, Extension, External,
-    Graph, Mut, Node, NodeBuilder, Order, Store, Ticks,
+    Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Declarable, Divisible, Edit, Edits,
+    Extension, External, Graph, Item, Loan, Mut, Node, NodeBuilder, Order, Part, Store, Ticks,
 };
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "std")]
@@ -52,4 +52,7 @@ pub use jobs::Pool;
 pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem, Workers};
 #[doc(hidden)]
-pub use {api::Loans, model::Body};
+pub use {
+    api::{Claim, Claims, Fields, Loans},
+    model::Body,
+};

@@ -133,6 +133,12 @@ pub unsafe extern "C" fn dg_context_parallel_for(
     }))
 }
 
+/// The fixed step whose tick this node is running in, or zero.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_step(context: ContextPointer) -> dg_node {
+    context.peek(|context| context.step()).flatten().unwrap_or_default().into()
+}
+
 /// Says what a fixed step has done.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_ticks(
@@ -146,7 +152,8 @@ pub unsafe extern "C" fn dg_context_ticks(
 
 /// Lends a scene that this node has declared, for the `dg_scene_` functions, until the callback
 /// returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
-/// except that despawning and reparenting are queued.
+/// except that despawning and reparenting are queued. With parts declared, it can get and set those,
+/// and give parents, children, user values, origins and the delta time; so can the node's pieces.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_scene(
     context: ContextPointer,
@@ -156,49 +163,11 @@ pub extern "C" fn dg_context_scene(
     let (pointer, attached) = (context, Attached::<Scene>::from(attached));
     let mut view = std::ptr::null_mut();
     let status = context.call(|context| {
-        if !context.may_write(attached) {
+        if !context.may_write(attached) && !context.has_parts(attached) {
             context.try_get(attached)?;
         }
         Ok(view = Links::lend(pointer, context, attached))
     });
     put(scene, view);
     status
-}
-
-/// Queues `dg_scene_spawn`, from any node. The id can be used in other queued edits at once.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_context_scene_spawn(
-    context: ContextPointer,
-    attached: dg_attached,
-    parent: dg_scene_node,
-    local: Option<&dg_transform>,
-    node: Option<&mut MaybeUninit<dg_scene_node>>,
-) -> dg_status {
-    context.call(|context| {
-        let local = local.map(|&local| local.into()).unwrap_or_default();
-        Ok(put(node, context.queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into()))
-    })
-}
-
-/// Queues `dg_scene_despawn`, from any node.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_context_scene_despawn(
-    context: ContextPointer,
-    attached: dg_attached,
-    node: dg_scene_node,
-) -> dg_status {
-    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.despawn(node.into())))
-}
-
-/// Queues `dg_scene_set_parent`, from any node.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_context_scene_set_parent(
-    context: ContextPointer,
-    attached: dg_attached,
-    node: dg_scene_node,
-    parent: dg_scene_node,
-) -> dg_status {
-    context.call(|context| {
-        Ok(context.queue::<Scene>(attached.into())?.set_parent(node.into(), parent.some()))
-    })
 }

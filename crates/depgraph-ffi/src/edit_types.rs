@@ -2,8 +2,10 @@
 
 use std::{ffi::c_void, mem::transmute, time::Duration};
 
-use depgraph_core::{Access, Atom, Body, Context, Data, Edit, External, Graph, Node};
+use depgraph_core::{Atom, Body, Context, Edit, External, Graph, Node, NodeBuilder};
+use depgraph_scene::SceneNode;
 
+use crate::access::dg_access;
 use crate::boundary::*;
 use crate::context::dg_context;
 use crate::status::*;
@@ -18,27 +20,6 @@ pub type dg_callback =
 pub const DG_NODE_ON_CHANGE: u32 = 1;
 /// The node runs on the stack that runs the frame.
 pub const DG_NODE_PINNED: u32 = 2;
-
-/// Reads it, after all its writers.
-pub const DG_ACCESS_READ: u32 = 0;
-/// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
-pub const DG_ACCESS_WRITE: u32 = 1;
-/// Reads an atom inside a loop without waiting for the loop's writers. A change repeats the loop.
-pub const DG_ACCESS_FEEDBACK: u32 = 2;
-
-/// A node's way of using one atom or one attached scene. Declarations are counted.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct dg_access {
-    /// One of the `DG_ACCESS_` values.
-    mode: u32,
-    /// Writers go by priority, then by creation. A modifier of an atom has 1. For a scene, 0 is
-    /// early and 1 is late.
-    priority: i32,
-    /// Set one of these two.
-    atom: dg_atom,
-    attached: dg_attached,
-}
 
 /// A new node. By default it runs every frame, on any worker.
 #[repr(C)]
@@ -100,6 +81,8 @@ pub const DG_EDIT_UNLOCK: u32 = 13;
 pub const DG_EDIT_ADVANCE: u32 = 14;
 /// Uses `node`, and `amount` in ticks.
 pub const DG_EDIT_REPLAY: u32 = 15;
+/// Uses `node`, and `access.node` for the subject.
+pub const DG_EDIT_SET_SUBJECT: u32 = 16;
 
 /// One step of a batch. Each kind is the `dg_graph_` function of that name.
 #[derive(Clone, Copy)]
@@ -123,27 +106,6 @@ unsafe impl Descriptor for dg_previous_desc {
     const NAME: &str = "dg_previous_desc";
 }
 
-impl dg_access {
-    pub(crate) fn checked(self) -> Result<Access, Failure> {
-        Ok(match (self.atom.some(), self.attached.some(), self.mode, self.priority) {
-            (Some(_), Some(_), ..) | (None, None, ..) => {
-                return Err(Failure::invalid("set one of dg_access's atom and attached"));
-            }
-            (Some(atom), _, DG_ACCESS_READ, _) => atom.read(),
-            (Some(atom), _, DG_ACCESS_WRITE, priority) => atom.write_at(priority),
-            (Some(atom), _, DG_ACCESS_FEEDBACK, _) => atom.feedback(),
-            (_, Some(scene), DG_ACCESS_READ, _) => scene.read(),
-            (_, Some(scene), DG_ACCESS_WRITE, 0) => scene.write(),
-            (_, Some(scene), DG_ACCESS_WRITE, 1) => scene.write_late(),
-            (.., mode, priority) => {
-                return Err(Failure::invalid(format!(
-                    "mode {mode} with priority {priority} is no way to use this data"
-                )));
-            }
-        })
-    }
-}
-
 impl dg_edit {
     fn checked(self) -> Result<Edit, Failure> {
         let (node, other) = (self.node.into(), self.other.into());
@@ -153,6 +115,7 @@ impl dg_edit {
             DG_EDIT_DEPEND_FEEDBACK => Edit::DependFeedback(node, other),
             DG_EDIT_UNDEPEND_FEEDBACK => Edit::UndependFeedback(node, other),
             DG_EDIT_SET_CALLER => Edit::SetCaller(node, self.other.some()),
+            DG_EDIT_SET_SUBJECT => Edit::SetSubject(node, SceneNode::from(self.access.node).into()),
             DG_EDIT_JOIN => Edit::Join(node, other),
             DG_EDIT_DECLARE => Edit::Declare(node, self.access.checked()?),
             DG_EDIT_UNDECLARE => Edit::Undeclare(node, self.access.checked()?),
@@ -222,7 +185,19 @@ impl NewNode {
     }
 
     pub fn add(self, target: Target<'_, '_>) -> Result<Node, Failure> {
-        let Self(desc, body) = self;
+        Ok(self.describe(target)?.add_body(self.1)?)
+    }
+
+    /// For a node whose code is the library's.
+    pub fn without_body<'a>(self, target: Target<'a, '_>) -> Result<NodeBuilder<'a>, Failure> {
+        if self.0.run.is_some() {
+            return Err(Failure::invalid("a constraint's dg_node_desc has no run of its own"));
+        }
+        self.describe(target)
+    }
+
+    fn describe<'a>(&self, target: Target<'a, '_>) -> Result<NodeBuilder<'a>, Failure> {
+        let desc = &self.0;
         if desc.flags & !(DG_NODE_ON_CHANGE | DG_NODE_PINNED) != 0 {
             return Err(Failure::invalid(format!(
                 "flags {:#x} holds a bit that is no DG_NODE_ value",
@@ -254,7 +229,7 @@ impl NewNode {
                 access.checked().map_err(|failure| failure.at(format_args!("access {index}")))?,
             );
         }
-        Ok(builder.add_body(body)?)
+        Ok(builder)
     }
 }
 

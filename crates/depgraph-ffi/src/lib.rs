@@ -15,6 +15,7 @@ mod types;
 
 mod graph;
 
+mod access;
 mod edit_types;
 mod editing;
 
@@ -22,14 +23,25 @@ mod context;
 
 mod queueing;
 
+mod scene_queue;
+
 mod jobs;
 
 mod scene;
 
 mod transforms;
 
+mod parts;
+
+mod constraint;
+
+mod state;
+
 mod geometry;
 mod grid;
+
+mod drawable;
+mod view;
 
 #[cfg(feature = "gltf")]
 mod model;

@@ -4,6 +4,7 @@ use std::{mem::MaybeUninit, time::Duration};
 
 use depgraph_core::{Atom, External};
 
+use crate::access::dg_access;
 use crate::boundary::*;
 use crate::edit_types::*;
 use crate::status::*;

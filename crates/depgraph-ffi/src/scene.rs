@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, mem::MaybeUninit};
 
-use depgraph_scene::{InstructionSet, Template, TemplateError, Transform};
+use depgraph_scene::{InstructionSet, Keep, Template, TemplateError, Transform};
 
 use crate::boundary::*;
 use crate::status::*;
@@ -30,6 +30,14 @@ pub struct dg_template {
     pub(crate) local_stride: usize,
 }
 
+/// A node that gets another parent keeps its local, so its world moves.
+pub const DG_KEEP_LOCAL: u32 = 0;
+/// It keeps its world. The edit is refused if that would take a local with shear, or if the new
+/// parent's world has a zero scale.
+pub const DG_KEEP_WORLD: u32 = 1;
+/// It keeps its world, less any shear that a local cannot hold.
+pub const DG_KEEP_WORLD_WITHOUT_SHEAR: u32 = 2;
+
 /// One node at a time, on any processor.
 pub const DG_INSTRUCTION_SET_SCALAR: u32 = 1;
 pub const DG_INSTRUCTION_SET_SSE2: u32 = 2;
@@ -53,6 +61,15 @@ unsafe impl Descriptor for dg_template {
 impl dg_scene {
     pub(crate) fn new(kind: SceneKind) -> Self {
         Self { kind, error: ErrorSlot::default() }
+    }
+}
+
+pub(crate) fn keep_of(value: u32) -> Result<Keep, Failure> {
+    match value {
+        DG_KEEP_LOCAL => Ok(Keep::Local),
+        DG_KEEP_WORLD => Ok(Keep::World),
+        DG_KEEP_WORLD_WITHOUT_SHEAR => Ok(Keep::WorldWithoutShear),
+        _ => Err(Failure::invalid(format!("{value} is no DG_KEEP_ value"))),
     }
 }
 
@@ -141,17 +158,35 @@ pub extern "C" fn dg_scene_despawn(scene: Option<&dg_scene>, node: dg_scene_node
     })
 }
 
-/// Makes a node the last child of `parent`, or with zero a root. It keeps its local. While its
-/// graph has a frame open, this is queued.
+/// Removes one node. Its children become the last ones of its parent, in their order, and keep what a
+/// `DG_KEEP_` value says. While its graph has a frame open, this is queued.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_despawn_keeping_children(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    keep: u32,
+) -> dg_status {
+    with_scene(scene, |scene| match scene {
+        Lent::Guard(guard) => Ok(guard.despawn_keeping_children(node.into(), keep_of(keep)?)?),
+        _ => Ok(scene.write()?.despawn_keeping_children(node.into(), keep_of(keep)?)?),
+    })
+}
+
+/// Makes a node the last child of `parent`, or with zero a root. It keeps what a `DG_KEEP_` value
+/// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. While
+/// the graph has a frame open, this is queued.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_parent(
     scene: Option<&dg_scene>,
     node: dg_scene_node,
     parent: dg_scene_node,
+    keep: u32,
 ) -> dg_status {
     with_scene(scene, |scene| match scene {
-        Lent::Guard(guard) => Ok(guard.set_parent(node.into(), parent.some())?),
-        _ => Ok(scene.write()?.set_parent(node.into(), parent.some())?),
+        Lent::Guard(guard) => {
+            Ok(guard.set_parent_keeping(node.into(), parent.some(), keep_of(keep)?)?)
+        }
+        _ => Ok(scene.write()?.set_parent_keeping(node.into(), parent.some(), keep_of(keep)?)?),
     })
 }
 
@@ -163,7 +198,11 @@ pub extern "C" fn dg_scene_parent(
     parent: Option<&mut MaybeUninit<dg_scene_node>>,
 ) -> dg_status {
     with_scene(scene, |scene| {
-        Ok(put(parent, scene.read().parent(node.into())?.unwrap_or_default().into()))
+        let found = match scene {
+            Lent::Parts(parts) => parts.parent(node.into())?,
+            _ => scene.read()?.parent(node.into())?,
+        };
+        Ok(put(parent, found.unwrap_or_default().into()))
     })
 }
 
@@ -177,10 +216,15 @@ pub unsafe extern "C" fn dg_scene_children(
     stride: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let listed = scene.read().children(parent.some())?.map(Into::into);
-        // SAFETY: C's promise for arrays.
-        unsafe { put_list(listed, (children, capacity, stride), count) }
+    let out = (children, capacity, stride);
+    // SAFETY: C's promise for arrays.
+    with_scene(scene, |scene| unsafe {
+        match scene {
+            Lent::Parts(parts) => {
+                put_list(parts.children(parent.some())?.map(Into::into), out, count)
+            }
+            _ => put_list(scene.read()?.children(parent.some())?.map(Into::into), out, count),
+        }
     })
 }
 
@@ -197,12 +241,12 @@ pub unsafe extern "C" fn dg_scene_nodes(
         // SAFETY: C's promise for arrays.
         unsafe {
             put_list(
-                scene.read().nodes().take(capacity).map(Into::into),
+                scene.read()?.nodes().take(capacity).map(Into::into),
                 (nodes, capacity, stride),
                 None,
             )
         }?;
-        Ok(put(count, scene.read().len()))
+        Ok(put(count, scene.read()?.len()))
     })
 }
 
@@ -223,7 +267,10 @@ pub extern "C" fn dg_scene_user(
     node: dg_scene_node,
     value: Option<&mut MaybeUninit<u64>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(value, scene.read().user(node.into())?)))
+    with_scene(scene, |scene| match scene {
+        Lent::Parts(parts) => Ok(put(value, parts.user(node.into())?)),
+        _ => Ok(put(value, scene.read()?.user(node.into())?)),
+    })
 }
 
 /// Gives the `DG_INSTRUCTION_SET_` value in use: by default, the fastest that the processor has.
@@ -233,7 +280,8 @@ pub extern "C" fn dg_scene_instruction_set(
     set: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
     with_scene(scene, |scene| {
-        let entry = INSTRUCTION_SETS.iter().find(|entry| entry.1 == scene.read().instruction_set());
+        let in_use = scene.read()?.instruction_set();
+        let entry = INSTRUCTION_SETS.iter().find(|entry| entry.1 == in_use);
         Ok(put(set, entry.map_or(0, |entry| entry.0)))
     })
 }

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::{Affine3A, Mat4, Quat, Vec3};
-use depgraph_scene::{Error, Scene, SceneNode, Tracker, Transform};
+use depgraph_scene::{Error, PartsGuard, Scene, SceneNode, Tracker, Transform};
 
 use crate::boundary::*;
 use crate::scene::dg_scene;
@@ -20,7 +20,8 @@ pub struct dg_tracker {
 #[repr(C)]
 pub struct dg_changes {
     size: usize,
-    /// The living nodes that are new or whose world was computed again: once each, parents first.
+    /// The living nodes that are new, whose world was computed again, or whose state or origin is
+    /// another: once each, parents first.
     changed: *const dg_scene_node,
     changed_count: usize,
     /// The nodes that are gone, including any that came and went unseen.
@@ -39,7 +40,7 @@ type Nodes = (*const dg_scene_node, usize, usize);
 /// # Safety
 /// C's promise for arrays.
 #[inline]
-unsafe fn nodes_of<'a>(
+pub(crate) unsafe fn nodes_of<'a>(
     (nodes, count, stride): Nodes,
 ) -> Result<impl Iterator<Item = SceneNode> + 'a, Failure> {
     // SAFETY: the caller's promise.
@@ -64,12 +65,16 @@ unsafe fn pairs<'a, C: Copy + 'a, T>(
 }
 
 #[inline]
-fn write<I>(
+fn write<T, I: Iterator<Item = (SceneNode, T)>>(
     scene: Option<&dg_scene>,
     items: Result<I, Failure>,
-    set: impl FnOnce(&mut Scene, I) -> Result<(), Error>,
+    set_all: impl FnOnce(&mut Scene, I) -> Result<(), Error>,
+    set_one: impl FnMut(&PartsGuard<'_>, SceneNode, T) -> Result<(), Error>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(set(scene.write()?, items?)?))
+    with_scene(scene, |scene| match scene {
+        Lent::Parts(parts) => Ok(parts.set_each(items?, set_one)?),
+        _ => Ok(set_all(scene.write()?, items?)?),
+    })
 }
 
 fn affine(matrix: [f32; 16]) -> Affine3A {
@@ -97,7 +102,10 @@ pub extern "C" fn dg_scene_local(
     node: dg_scene_node,
     local: Option<&mut MaybeUninit<dg_transform>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(local, scene.read().local(node.into())?.into())))
+    with_scene(scene, |scene| match scene {
+        Lent::Parts(parts) => Ok(put(local, parts.local(node.into())?.into())),
+        _ => Ok(put(local, scene.read()?.local(node.into())?.into())),
+    })
 }
 
 /// Sets a node's transform relative to its parent. A null `local` is the identity.
@@ -108,7 +116,10 @@ pub extern "C" fn dg_scene_set_local(
     local: Option<&dg_transform>,
 ) -> dg_status {
     let local = local.map(|&local| local.into()).unwrap_or_default();
-    with_scene(scene, |scene| Ok(scene.write()?.set_local(node.into(), local)?))
+    with_scene(scene, |scene| match scene {
+        Lent::Parts(parts) => Ok(parts.set_local(node.into(), local)?),
+        _ => Ok(scene.write()?.set_local(node.into(), local)?),
+    })
 }
 
 /// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
@@ -128,6 +139,7 @@ pub unsafe extern "C" fn dg_scene_set_locals(
         scene,
         unsafe { pairs((nodes, count, node_stride), (locals, stride), Transform::from) },
         Scene::set_locals,
+        |parts, node, value| parts.set_local(node, value),
     )
 }
 
@@ -148,6 +160,7 @@ pub unsafe extern "C" fn dg_scene_set_translations(
             pairs((nodes, count, node_stride), (translations.cast(), stride), Vec3::from_array)
         },
         Scene::set_translations,
+        |parts, node, value| parts.set_translation(node, value),
     )
 }
 
@@ -166,6 +179,7 @@ pub unsafe extern "C" fn dg_scene_set_rotations(
         scene,
         unsafe { pairs((nodes, count, node_stride), (rotations.cast(), stride), Quat::from_array) },
         Scene::set_rotations,
+        |parts, node, value| parts.set_rotation(node, value),
     )
 }
 
@@ -184,11 +198,12 @@ pub unsafe extern "C" fn dg_scene_set_scales(
         scene,
         unsafe { pairs((nodes, count, node_stride), (scales.cast(), stride), Vec3::from_array) },
         Scene::set_scales,
+        |parts, node, value| parts.set_scale(node, value),
     )
 }
 
 /// Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
-/// children may come in any order.
+/// children may come in any order, except for a node that declares parts, which gives parents first.
 ///
 /// `sheared` counts those that would have needed a local with shear, and got one without. A node
 /// whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
@@ -204,7 +219,15 @@ pub unsafe extern "C" fn dg_scene_set_worlds(
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
     let items = unsafe { pairs((nodes, count, node_stride), (worlds.cast(), stride), affine) };
-    write(scene, items, |scene, items| scene.set_worlds(items).map(|count| put(sheared, count)))
+    let (mut all, mut each) = (0, 0);
+    let status = write(
+        scene,
+        items,
+        |scene, items| Ok(all = scene.set_worlds(items)?),
+        |parts, node, world| Ok(each += usize::from(parts.set_world(node, world)?)),
+    );
+    put(sheared.filter(|_| status == DG_OK), all + each);
+    status
 }
 
 /// Gives a node's world as 16 floats. It computes only what is out of date among its ancestors.
@@ -215,22 +238,16 @@ pub unsafe extern "C" fn dg_scene_world(
     world: *mut f32,
 ) -> dg_status {
     with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Clean(clean) => clean.world(node.into())?,
-            _ => scene.write()?.world(node.into())?,
-        };
+        let found = Mat4::from(scene.world(node.into())?).to_cols_array();
         // SAFETY: C's promise for matrices.
-        Ok(put(
-            unsafe { world.cast::<MaybeUninit<[f32; 16]>>().as_mut() },
-            Mat4::from(found).to_cols_array(),
-        ))
+        Ok(unsafe { put_numbers(world, found) })
     })
 }
 
 /// Computes every world that is out of date, with vector instructions and threads.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_checkpoint(scene: Option<&dg_scene>) -> dg_status {
-    with_scene(scene, |scene| Ok(_ = scene.clean()))
+    with_scene(scene, |scene| Ok(_ = scene.clean()?))
 }
 
 /// Computes at most `budget` worlds, going on where the last call stopped. `is_clean` becomes 1 if
@@ -251,7 +268,7 @@ pub extern "C" fn dg_scene_worlds_computed(
     scene: Option<&dg_scene>,
     count: Option<&mut MaybeUninit<u64>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(count, scene.read().worlds_computed())))
+    with_scene(scene, |scene| Ok(put(count, scene.read()?.worlds_computed())))
 }
 
 /// Makes a checkpoint, and writes each node's world as 16 floats.
@@ -268,7 +285,7 @@ pub unsafe extern "C" fn dg_scene_export_4x4(
     with_scene(scene, |scene| unsafe {
         let items = nodes_of((nodes, count, node_stride))?
             .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
-        Ok(scene.clean().export_4x4(items)?)
+        Ok(scene.clean()?.export_4x4(items)?)
     })
 }
 
@@ -287,7 +304,7 @@ pub unsafe extern "C" fn dg_scene_export_3x4(
     with_scene(scene, |scene| unsafe {
         let items = nodes_of((nodes, count, node_stride))?
             .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
-        Ok(scene.clean().export_3x4(items)?)
+        Ok(scene.clean()?.export_3x4(items)?)
     })
 }
 
@@ -327,7 +344,7 @@ pub unsafe extern "C" fn dg_scene_changes(
         // First with nothing, so that a bad descriptor cannot lose a list.
         report(&[], &[])?;
         tracker.ok_or_else(|| Failure::invalid("tracker is null"))?.tracker.enter(|tracker| {
-            let found = scene.clean().changes(tracker)?;
+            let found = scene.clean()?.changes(tracker)?;
             report(found.changed, found.despawned)
         })
     })

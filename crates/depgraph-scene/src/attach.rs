@@ -1,14 +1,15 @@
 //! A scene inside a graph.
 
-use alloc::sync::Arc;
+use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use depgraph_core::storage::Issuer;
-use depgraph_core::{Edits, Extension, Workers};
+use depgraph_core::{Edits, Extension, Fields, Item, Loan, Node, Workers};
 
-use crate::{CleanScene, Error, Scene, SceneNode, Transform};
+use crate::reparent::Move;
+use crate::{CleanScene, Error, Keep, Scene, SceneNode, Transform};
 
 /// Attach a scene with [`Graph::attach`](depgraph_core::Graph::attach).
 ///
@@ -39,10 +40,10 @@ impl Extension for Scene {
         self.as_clean()
     }
 
-    fn guard<'a>(&'a mut self, edits: Option<Edits<'a, Self>>) -> SceneGuard<'a> {
-        self.is_lent.store(edits.is_some(), Relaxed);
-        let in_frame = edits.map(|edits| (edits, Arc::clone(&self.is_lent)));
-        SceneGuard { scene: self, in_frame }
+    fn guard(mut loan: Loan<'_, Self>) -> SceneGuard<'_> {
+        loan.gather();
+        loan.is_lent.store(loan.is_in_frame(), Relaxed);
+        SceneGuard { is_lent: loan.is_in_frame().then(|| Arc::clone(&loan.is_lent)), loan }
     }
 
     fn remote(&self) -> Remote {
@@ -54,13 +55,36 @@ impl Extension for Scene {
     }
 
     fn settle(&mut self) -> u64 {
+        self.gather();
         self.checkpoint();
         // The container's tag tells a scene from one that has been swapped in for it.
-        (self.computed + self.despawned) ^ self.handles.tag() << 48
+        (self.computed + self.edits) ^ self.handles.tag() << 48
     }
 
     fn set_workers(&mut self, workers: &Workers) {
         self.workers = workers.clone();
+    }
+
+    fn begin_tick(&mut self, step: Node) {
+        if self.features.fixed_step == Some(step) {
+            self.begin_tick();
+        }
+    }
+
+    fn parent_item(&self, item: Item) -> Result<Option<Item>, Error> {
+        Ok(self.parent(SceneNode(item.0))?.map(Item::from))
+    }
+
+    fn watch(&mut self, item: Item, is_watched: bool) {
+        self.handles.get(item.0).into_iter().for_each(|slot| self.watch.set(slot, is_watched));
+    }
+
+    fn open(&mut self, moved: &mut Vec<(Item, Fields)>) {
+        self.gather();
+        self.dirty.spread(&self.tree);
+        self.features.origins.resolve(&self.tree, &mut self.trackers);
+        self.overlay.grow(self.tree.len());
+        self.watch.list(&self.nodes, moved);
     }
 }
 
@@ -70,52 +94,98 @@ pub struct Remote(Issuer);
 ///
 /// During a frame, despawning and reparenting are queued with the graph's edits, and their errors
 /// come with the frame's. Everything else takes effect at once.
+///
+/// Reparenting also reorders the nodes that declare parts, and is refused if that gives a cycle.
 #[derive(Debug)]
 pub struct SceneGuard<'a> {
-    scene: &'a mut Scene,
-    in_frame: Option<(Edits<'a, Scene>, Arc<AtomicBool>)>,
+    loan: Loan<'a, Scene>,
+    /// During a frame, the scene's flag.
+    is_lent: Option<Arc<AtomicBool>>,
+}
+
+/// An edit of the hierarchy, of which the graph must hear.
+#[derive(Clone, Copy)]
+enum Restructure {
+    Despawn(SceneNode),
+    DespawnKeepingChildren(SceneNode, Keep),
+    SetParent(SceneNode, Option<SceneNode>, Keep),
+}
+
+impl Restructure {
+    fn apply(self, scene: &mut Loan<'_, Scene>) -> Result<(), Error> {
+        let items = |planned: &Move| (planned.node.into(), planned.parent.map(Item::from));
+        scene.gather();
+        let node = match self {
+            Self::SetParent(node, parent, keep) => {
+                let planned = scene.plan_move(node, parent, keep)?;
+                scene.reparent(&[items(&planned)])?;
+                return scene.carry_out(planned);
+            }
+            Self::DespawnKeepingChildren(node, keep) => {
+                let planned = scene.plan_adoption(node, keep)?;
+                scene.reparent(&planned.iter().map(items).collect::<Vec<_>>())?;
+                planned.into_iter().try_for_each(|planned| scene.carry_out(planned))?;
+                node
+            }
+            Self::Despawn(node) => node,
+        };
+        scene.despawn(node)?;
+        // This only frees its declarers from its old ancestors, so the old order will do as well.
+        let _ = scene.reparent(&[(node.into(), None)]);
+        Ok(())
+    }
 }
 
 impl SceneGuard<'_> {
     /// [`Scene::despawn`], queued during a frame.
     pub fn despawn(&mut self, node: SceneNode) -> Result<(), Error> {
-        self.restructure(move |scene| scene.despawn(node))
+        self.restructure(Restructure::Despawn(node))
+    }
+
+    /// [`Scene::despawn_keeping_children`], queued during a frame.
+    pub fn despawn_keeping_children(&mut self, node: SceneNode, keep: Keep) -> Result<(), Error> {
+        self.restructure(Restructure::DespawnKeepingChildren(node, keep))
     }
 
     /// [`Scene::set_parent`], queued during a frame.
     pub fn set_parent(&mut self, node: SceneNode, parent: Option<SceneNode>) -> Result<(), Error> {
-        self.restructure(move |scene| scene.set_parent(node, parent))
+        self.set_parent_keeping(node, parent, Keep::Local)
     }
 
-    fn restructure(
+    /// [`Scene::set_parent_keeping`], queued during a frame.
+    pub fn set_parent_keeping(
         &mut self,
-        edit: impl FnOnce(&mut Scene) -> Result<(), Error> + Send + 'static,
+        node: SceneNode,
+        parent: Option<SceneNode>,
+        keep: Keep,
     ) -> Result<(), Error> {
-        match &self.in_frame {
-            Some((edits, _)) => edits.push(edit),
-            None => edit(self.scene)?,
-        }
-        Ok(())
+        self.restructure(Restructure::SetParent(node, parent, keep))
+    }
+
+    fn restructure(&mut self, edit: Restructure) -> Result<(), Error> {
+        self.loan.edit(move |scene| edit.apply(scene))
     }
 }
 
 impl Deref for SceneGuard<'_> {
     type Target = Scene;
 
+    #[inline]
     fn deref(&self) -> &Scene {
-        self.scene
+        &self.loan
     }
 }
 
 impl DerefMut for SceneGuard<'_> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Scene {
-        self.scene
+        &mut self.loan
     }
 }
 
 impl Drop for SceneGuard<'_> {
     fn drop(&mut self) {
-        if let Some((_, is_lent)) = &self.in_frame {
+        if let Some(is_lent) = &self.is_lent {
             is_lent.store(false, Relaxed);
         }
     }
@@ -137,7 +207,8 @@ impl SceneQueue<'_> {
             if !scene.handles.is_pending(node.0) {
                 return Err(scene.refusal(node));
             }
-            let parent = scene.slot_or_top(parent).inspect_err(|_| scene.handles.remove(node.0))?;
+            let parent = scene.slot_or_top(parent);
+            let parent = parent.inspect_err(|_| scene.handles.remove(node.0))?;
             scene.push(node, parent, local.into());
             Ok(())
         });
@@ -146,12 +217,39 @@ impl SceneQueue<'_> {
 
     /// Queues [`Scene::despawn`].
     pub fn despawn(&self, node: SceneNode) {
-        self.edits.push(move |scene| scene.despawn(node));
+        self.restructure(Restructure::Despawn(node));
+    }
+
+    /// Queues [`Scene::despawn_keeping_children`].
+    pub fn despawn_keeping_children(&self, node: SceneNode, keep: Keep) {
+        self.restructure(Restructure::DespawnKeepingChildren(node, keep));
     }
 
     /// Queues [`Scene::set_parent`].
     pub fn set_parent(&self, node: SceneNode, parent: Option<SceneNode>) {
-        self.edits.push(move |scene| scene.set_parent(node, parent));
+        self.set_parent_keeping(node, parent, Keep::Local);
+    }
+
+    /// Queues [`Scene::set_parent_keeping`].
+    pub fn set_parent_keeping(&self, node: SceneNode, parent: Option<SceneNode>, keep: Keep) {
+        self.restructure(Restructure::SetParent(node, parent, keep));
+    }
+
+    /// Queues [`Scene::teleport`].
+    pub fn teleport(&self, node: SceneNode) {
+        self.edit(move |scene| scene.teleport(node));
+    }
+
+    /// Queues any other edit, such as hiding a node or giving a new one its representations.
+    pub fn edit(&self, edit: impl FnOnce(&mut Scene) -> Result<(), Error> + Send + 'static) {
+        self.edits.push(move |scene| {
+            scene.gather();
+            edit(scene)
+        });
+    }
+
+    fn restructure(&self, edit: Restructure) {
+        self.edits.push(move |scene| edit.apply(scene));
     }
 }
 

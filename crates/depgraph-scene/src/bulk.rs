@@ -1,13 +1,14 @@
 //! Writing many nodes in one call. An iterator is Rust's stride.
 
-use alloc::{format, vec::Vec};
+use alloc::vec::Vec;
 
+use depgraph_core::Fields;
 use depgraph_core::storage::{BitSet, prefetch};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::kernel::Local;
-use crate::tree::TOP;
-use crate::{Error, ErrorKind, Scene, SceneNode, Transform};
+use crate::watch::{ROTATION, SCALE, TRANSLATION, Watch};
+use crate::{Error, Scene, SceneNode, Transform};
 
 /// How many scattered writes are prefetched together.
 const BURST: usize = 32;
@@ -36,6 +37,8 @@ impl Skipped {
 /// panic in the user's iterator loses one.
 struct Marker<'a> {
     touched: &'a mut BitSet,
+    watch: &'a mut Watch,
+    fields: Fields,
     word: usize,
     mask: u64,
 }
@@ -53,6 +56,7 @@ impl Marker<'_> {
     #[inline]
     fn flush(&mut self) {
         if self.mask != 0 {
+            self.watch.note(self.word, self.mask, self.fields);
             self.touched.insert_word(self.word, core::mem::take(&mut self.mask));
         }
     }
@@ -74,7 +78,7 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Transform)>,
     ) -> Result<(), Error> {
-        self.write(items, |local, value| *local = value.into())
+        self.write(items, Fields::OWN, |local, value| *local = value.into())
     }
 
     /// Sets one part of many locals.
@@ -83,7 +87,7 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Vec3)>,
     ) -> Result<(), Error> {
-        self.write(items, |local, value| local.translation = value.into())
+        self.write(items, TRANSLATION, |local, value| local.translation = value.into())
     }
 
     /// Sets one part of many locals.
@@ -92,7 +96,7 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Quat)>,
     ) -> Result<(), Error> {
-        self.write(items, |local, value| local.rotation = value.into())
+        self.write(items, ROTATION, |local, value| local.rotation = value.into())
     }
 
     /// Sets one part of many locals.
@@ -101,7 +105,15 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Vec3)>,
     ) -> Result<(), Error> {
-        self.write(items, |local, value| local.scale = value.into())
+        self.write(items, SCALE, |local, value| local.scale = value.into())
+    }
+
+    /// Sets the local that gives a node this world, and says whether that lost shear. It is refused
+    /// if the parent's world cannot be inverted, or the local would not be finite.
+    pub fn set_world(&mut self, node: SceneNode, world: Affine3A) -> Result<bool, Error> {
+        let parent = self.world_at(self.tree.parent(self.slot(node)?)).to_affine().as_daffine3();
+        let (local, lost_shear) = Transform::under(parent, world.as_daffine3(), node)?;
+        self.set_local(node, local).map(|()| lost_shear)
     }
 
     /// Sets the locals that give these worlds, as after a physics step. Parents and children may
@@ -123,27 +135,9 @@ impl Scene {
         }
         wanted.sort_unstable_by_key(|&(slot, index, _)| (slot, index));
         for (slot, index, world) in wanted.drain(..) {
-            let parent = self.tree.parent(slot);
-            let mut relative = world.as_daffine3();
-            if parent != TOP {
-                relative = self.world_at(parent).to_affine().as_daffine3().inverse() * relative;
-            }
-            let (local, has_shear) = Transform::split(relative);
-            if local.translation.is_finite()
-                && local.rotation.is_finite()
-                && local.scale.is_finite()
-            {
-                self.locals[slot as usize] = local.into();
-                self.dirty.touched.insert(slot as usize);
-                sheared += usize::from(has_shear);
-            } else {
-                let node = self.nodes[slot as usize];
-                let message = || {
-                    format!(
-                        "no local gives {node:?} that world: it is not finite, or an ancestor has a zero scale"
-                    )
-                };
-                skipped.add(index, || Error::new(ErrorKind::Invalid, message()));
+            match self.set_world(self.nodes[slot as usize], world) {
+                Ok(lost_shear) => sheared += usize::from(lost_shear),
+                Err(error) => skipped.add(index, || error),
             }
         }
         self.wanted_worlds = wanted;
@@ -154,6 +148,7 @@ impl Scene {
     fn write<T: Copy + Default>(
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, T)>,
+        fields: Fields,
         store: impl Fn(&mut Local, T) + Copy,
     ) -> Result<(), Error> {
         let (mut items, mut skipped) = (items.into_iter(), Skipped::default());
@@ -162,12 +157,12 @@ impl Scene {
         loop {
             let len = burst.iter_mut().zip(&mut items).map(|(to, item)| *to = item).count();
             let is_scattered = self.prefetch_locals(burst[..len].iter().map(|item| item.0));
-            self.write_each(done, burst[..len].iter().copied(), store, &mut skipped);
+            self.write_each(done, burst[..len].iter().copied(), (fields, store), &mut skipped);
             done += len;
             if len < BURST {
                 break;
             } else if !is_scattered {
-                self.write_each(done, items, store, &mut skipped);
+                self.write_each(done, items, (fields, store), &mut skipped);
                 break;
             }
         }
@@ -193,12 +188,18 @@ impl Scene {
         &mut self,
         first_index: usize,
         items: impl Iterator<Item = (SceneNode, T)>,
-        store: impl Fn(&mut Local, T),
+        (fields, store): (Fields, impl Fn(&mut Local, T)),
         skipped: &mut Skipped,
     ) {
-        let (handles, locals) = (&self.handles, self.locals.as_mut_slice());
+        let (handles, locals) = (&self.handles, &mut *self.locals);
         let slot_of = handles.lookup();
-        let mut marker = Marker { touched: &mut self.dirty.touched, word: 0, mask: 0 };
+        let mut marker = Marker {
+            touched: &mut self.dirty.touched,
+            watch: &mut self.watch,
+            fields,
+            word: 0,
+            mask: 0,
+        };
         for (index, (node, value)) in items.enumerate() {
             match slot_of(node.0) {
                 Some(slot) => {

@@ -19,6 +19,7 @@ impl Scene {
 
     /// Computes every world that is out of date, with vector instructions and threads.
     pub fn checkpoint(&mut self) -> CleanScene<'_> {
+        self.features.resolve(&self.tree, &mut self.trackers);
         self.dirty.spread(&self.tree);
         let stale = &mut self.dirty.stale;
         if !stale.is_empty() {
@@ -36,6 +37,7 @@ impl Scene {
     ///
     /// Each call goes on where the last one stopped, so nodes that always move starve no others.
     pub fn clean_some(&mut self, budget: usize) -> bool {
+        self.features.resolve(&self.tree, &mut self.trackers);
         self.dirty.spread(&self.tree);
         let mut slots = take(&mut self.scratch);
         slots.clear();
@@ -60,7 +62,8 @@ impl Scene {
 
     /// The readers' view, if no world is out of date.
     pub fn as_clean(&self) -> Option<CleanScene<'_>> {
-        self.dirty.is_clean().then(|| CleanScene::new(self))
+        (self.dirty.is_clean() && self.features.is_resolved() && !self.overlay.is_used())
+            .then(|| CleanScene::new(self))
     }
 
     /// How many times a world has been computed. Any number of changes between two cleanings

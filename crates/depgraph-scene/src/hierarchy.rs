@@ -1,13 +1,13 @@
-//! Spawning, despawning and reparenting.
+//! Spawning and despawning, and moving nodes between slots.
 
-use alloc::{format, vec, vec::Vec};
-use core::{mem::take, sync::atomic::Ordering::Relaxed};
+use alloc::{vec, vec::Vec};
+use core::mem::take;
 
-use depgraph_core::storage::BitSet;
+use depgraph_core::{Fields, storage::BitSet};
 
 use crate::kernel::{Local, World};
 use crate::tree::TOP;
-use crate::{Error, ErrorKind, Scene, SceneNode, Template, Transform};
+use crate::{Error, Scene, SceneNode, Template, Transform};
 
 impl Scene {
     /// Adds a node under `parent`, or as a root.
@@ -47,56 +47,50 @@ impl Scene {
 
     /// Removes a node and all its descendants.
     pub fn despawn(&mut self, node: SceneNode) -> Result<(), Error> {
-        let subtree = self.cut(self.slot_to_restructure(node)?);
+        self.require_unguarded(None)?;
+        let slot = self.slot(node)?;
+        self.watch.note(slot as usize / 64, 1 << (slot % 64), Fields::all() - Fields::SUBJECT);
+        let subtree = self.cut(slot);
         self.trackers.despawned(subtree.iter().map(|&slot| self.nodes[slot as usize]));
         for &slot in &subtree {
             self.handles.remove(self.nodes[slot as usize].0);
+            self.features.despawned(self.nodes[slot as usize]);
         }
-        self.despawned += subtree.len() as u64;
+        self.edits += 1;
         self.vacate(subtree);
         Ok(())
     }
 
-    /// Makes a node the last child of `parent`, or a root. It keeps its local, so its world moves.
-    /// Naming the parent that it has changes nothing.
-    ///
-    /// If the new parent is stored after the node, this costs in proportion to the node's subtree.
-    pub fn set_parent(&mut self, node: SceneNode, parent: Option<SceneNode>) -> Result<(), Error> {
-        let (slot, new) = (self.slot_to_restructure(node)?, self.slot_or_top(parent)?);
-        if self.tree.is_within(new, slot) {
-            let parent = parent.unwrap_or_default();
-            let message = format!(
-                "cycle: {parent:?} is {node:?} or its descendant, so it cannot be its parent"
-            );
-            return Err(Error::new(ErrorKind::Cycle, message));
-        }
-        if new == self.tree.parent(slot) {
-            return Ok(());
-        }
-        if new < slot {
+    /// Makes a slot the last child of another, and returns the slot that its node then has.
+    pub(crate) fn relink(&mut self, slot: u32, parent: u32) -> u32 {
+        if parent < slot {
             self.tree.detach(slot);
-            self.tree.attach(slot, new);
-            self.dirty.touched.insert(slot as usize);
-            return Ok(());
+            self.tree.attach(slot, parent);
+            return slot;
         }
-        let subtree = self.cut(slot);
+        let (node, subtree) = (self.nodes[slot as usize], self.cut(slot));
         for &old in &subtree {
             let moved_parent = self.handles.get(self.nodes[self.tree.parent(old) as usize].0);
-            let moved = self.push(
-                self.nodes[old as usize],
-                moved_parent.unwrap_or(new),
-                self.locals[old as usize],
-            );
+            let (node, local) = (self.nodes[old as usize], self.locals[old as usize]);
+            let moved = self.push_slot(node, moved_parent.unwrap_or(parent), local);
+            self.features.pushed(Some(old));
+            self.watch.set(moved, self.watch.watched.contains(old as usize));
             if let Some(&user) = self.users.get(old as usize) {
                 self.put_user(moved, user);
             }
         }
         self.vacate(subtree);
-        Ok(())
+        self.handles.get(node.0).unwrap_or(slot)
+    }
+
+    /// Stores a new node.
+    pub(crate) fn push(&mut self, node: SceneNode, parent: u32, local: Local) {
+        self.push_slot(node, parent, local);
+        self.features.pushed(None);
     }
 
     /// Stores a node in a new slot at the end, dirty.
-    pub(crate) fn push(&mut self, node: SceneNode, parent: u32, local: Local) -> u32 {
+    fn push_slot(&mut self, node: SceneNode, parent: u32, local: Local) -> u32 {
         let slot = self.tree.push(parent);
         self.handles.bind(node.0, slot);
         self.nodes.push(node);
@@ -108,16 +102,9 @@ impl Scene {
         slot
     }
 
-    fn slot_to_restructure(&self, node: SceneNode) -> Result<u32, Error> {
-        if self.is_lent.load(Relaxed) {
-            let message = "during a frame, despawn and reparent through the guard itself, which queues the edit";
-            return Err(Error::new(ErrorKind::Access, message));
-        }
-        self.slot(node)
-    }
-
     /// Detaches a subtree, and returns its slots, parents first.
     fn cut(&mut self, root: u32) -> Vec<u32> {
+        self.watch.keep_notes(&self.nodes);
         let mut subtree = take(&mut self.scratch);
         subtree.clear();
         self.tree.walk(root, |slot| {
@@ -134,6 +121,8 @@ impl Scene {
             self.nodes[slot as usize] = SceneNode::default();
             self.tree.vacate(slot);
             self.dirty.forget(slot);
+            self.watch.set(slot, false);
+            self.features.vacated(slot);
         }
         self.len -= subtree.len();
         self.scratch = subtree;
@@ -144,6 +133,7 @@ impl Scene {
 
     /// Closes the holes. It waits for half as many as there are nodes, so each pays a constant.
     fn pack(&mut self) {
+        self.features.resolve(&self.tree, &mut self.trackers);
         let kept = (0..self.tree.len() as u32)
             .filter(|&slot| slot == TOP || self.nodes[slot as usize].0 != 0);
         let kept: Vec<_> = kept.collect();
@@ -156,7 +146,12 @@ impl Scene {
         keep(&mut self.nodes, &kept);
         keep(&mut self.locals, &kept);
         keep(&mut self.worlds, &kept);
-        keep(&mut self.users, &kept);
+        let users = keep(&mut self.users, &kept);
+        self.users.truncate(users);
+        self.nodes.truncate(kept.len());
+        self.locals.truncate(kept.len());
+        self.worlds.truncate(kept.len());
+        self.features.pack(&kept);
         let renumber = |set: &mut BitSet| {
             let old = set.clone();
             set.clear();
@@ -164,14 +159,16 @@ impl Scene {
         };
         renumber(&mut self.dirty.touched);
         renumber(&mut self.dirty.stale);
+        renumber(&mut self.watch.watched);
         self.trackers.renumber(renumber);
     }
 }
 
-fn keep<T: Copy>(column: &mut Vec<T>, kept: &[u32]) {
+/// Moves the kept items of a column, which may be short, to its front. Returns how many they are.
+pub(crate) fn keep<T: Copy>(column: &mut [T], kept: &[u32]) -> usize {
     let kept = &kept[..kept.partition_point(|&old| (old as usize) < column.len())];
     for (slot, &old) in kept.iter().enumerate() {
         column[slot] = column[old as usize];
     }
-    column.truncate(kept.len());
+    kept.len()
 }

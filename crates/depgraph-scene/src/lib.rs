@@ -16,7 +16,8 @@
 //! ```
 //!
 //! A [`Scene`] works by itself, or attached to a graph, whose nodes then get a [`SceneGuard`] to
-//! write it and a [`CleanScene`] to read it.
+//! write it and a [`CleanScene`] to read it, or declare [`SceneParts`] and run in parallel. The
+//! constraints [`Follow`], [`LookAt`] and [`CopyFrom`] are such nodes. A [`View`] gives a draw list.
 //!
 //! | Feature | Gives |
 //! |---|---|
@@ -32,29 +33,45 @@ mod aabb;
 mod attach;
 mod bulk;
 mod clean;
+mod clean_scene;
+mod column;
+mod constraint;
 mod dirty;
+mod drawing;
+mod features;
 mod frustum;
 #[cfg(feature = "gltf")]
 pub mod gltf;
 mod grid;
 mod hierarchy;
+mod inherited;
 mod kernel;
+mod origin;
+mod parts;
+mod reparent;
 mod scene;
+mod sparse;
+mod state;
 mod template;
 mod tracker;
 mod transform;
 mod tree;
-mod view;
+mod watch;
 
 pub use aabb::Aabb;
 pub use attach::{SceneGuard, SceneQueue};
+pub use clean_scene::CleanScene;
+pub use constraint::{CopyFrom, Follow, LookAt};
 pub use depgraph_core::{Error, ErrorKind};
+pub use drawing::{Draw, Representation, View, ViewedScene, Viewer};
 pub use frustum::{Depth, Frustum};
 pub use glam;
 pub use grid::{Adjacency, Cells, Grid, GridPlane};
 pub use kernel::InstructionSet;
+pub use parts::{PartsGuard, SceneParts};
+pub use reparent::Keep;
 pub use scene::{Scene, SceneNode};
+pub use state::{Overrides, State, Visibility};
 pub use template::{Template, TemplateError};
 pub use tracker::{Changes, Tracker};
 pub use transform::Transform;
-pub use view::CleanScene;

@@ -4,12 +4,14 @@ use alloc::{format, sync::Arc, vec, vec::Vec};
 use core::{fmt, sync::atomic::AtomicBool};
 
 use depgraph_core::storage::Handles;
-use depgraph_core::{JobSystem, Workers};
+use depgraph_core::{Fields, JobSystem, Workers};
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::kernel::{Local, World};
 use crate::tree::{TOP, Tree};
+use crate::watch::{ROTATION, SCALE, TRANSLATION, Watch};
 use crate::{Error, ErrorKind, InstructionSet, Transform, dirty::Dirty, tracker::Trackers};
+use crate::{column::Column, features::Features, parts::Overlay};
 
 /// A node of a [`Scene`]. Once it is despawned, or in another scene, using the handle is an error.
 ///
@@ -27,6 +29,12 @@ impl SceneNode {
     /// The handle that [`to_bits`](Self::to_bits) gave. Other bits fail when they are used.
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
+    }
+
+    /// Small, and unique among the living nodes.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        (self.0 & ((1 << 26) - 1)) as usize
     }
 }
 
@@ -47,8 +55,8 @@ pub struct Scene {
     pub(crate) dirty: Dirty,
     /// By slot, as the next three are. Null for a hole.
     pub(crate) nodes: Vec<SceneNode>,
-    pub(crate) locals: Vec<Local>,
-    pub(crate) worlds: Vec<World>,
+    pub(crate) locals: Column<Local>,
+    pub(crate) worlds: Column<World>,
     /// Only as long as is needed for the values that were set.
     pub(crate) users: Vec<u64>,
     pub(crate) len: usize,
@@ -56,7 +64,12 @@ pub struct Scene {
     pub(crate) instruction_set: InstructionSet,
     pub(crate) workers: Workers,
     pub(crate) computed: u64,
-    pub(crate) despawned: u64,
+    /// Counts what readers must hear of, besides new worlds.
+    pub(crate) edits: u64,
+    pub(crate) features: Features,
+    pub(crate) watch: Watch,
+    pub(crate) overlay: Overlay,
+    pub(crate) delta_time: f32,
     /// Where [`clean_some`](Self::clean_some) goes on.
     pub(crate) cursor: usize,
     /// Lent during a frame, when reparenting and despawning must go through the graph's queue.
@@ -81,15 +94,19 @@ impl Scene {
             tree: Tree::default(),
             dirty: Dirty::default(),
             nodes: vec![SceneNode::default()],
-            locals: vec![Transform::IDENTITY.into()],
-            worlds: vec![World::IDENTITY],
+            locals: Column::new(Transform::IDENTITY.into()),
+            worlds: Column::new(World::IDENTITY),
             users: Vec::new(),
             len: 0,
             trackers: Trackers::default(),
             instruction_set: InstructionSet::default(),
             workers: Workers::default(),
             computed: 0,
-            despawned: 0,
+            edits: 0,
+            features: Features::default(),
+            watch: Watch::default(),
+            overlay: Overlay::default(),
+            delta_time: 1.0 / 60.0,
             cursor: 0,
             is_lent: Arc::default(),
             scratch: Vec::new(),
@@ -162,25 +179,25 @@ impl Scene {
     /// Sets a node's transform relative to its parent. For many, see [`set_locals`](Self::set_locals).
     #[inline]
     pub fn set_local(&mut self, node: SceneNode, local: Transform) -> Result<(), Error> {
-        self.touch(node).map(|stored| *stored = local.into())
+        self.touch(node, Fields::OWN).map(|stored| *stored = local.into())
     }
 
     /// Sets one part of a local.
     #[inline]
     pub fn set_translation(&mut self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
-        self.touch(node).map(|stored| stored.translation = translation.into())
+        self.touch(node, TRANSLATION).map(|stored| stored.translation = translation.into())
     }
 
     /// Sets one part of a local.
     #[inline]
     pub fn set_rotation(&mut self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
-        self.touch(node).map(|stored| stored.rotation = rotation.into())
+        self.touch(node, ROTATION).map(|stored| stored.rotation = rotation.into())
     }
 
     /// Sets one part of a local.
     #[inline]
     pub fn set_scale(&mut self, node: SceneNode, scale: Vec3) -> Result<(), Error> {
-        self.touch(node).map(|stored| stored.scale = scale.into())
+        self.touch(node, SCALE).map(|stored| stored.scale = scale.into())
     }
 
     /// The value given to [`set_user`](Self::set_user), or 0.
@@ -214,10 +231,15 @@ impl Scene {
 
     /// The way to a local for every single setter, so that none can forget the dirty flag.
     #[inline]
-    fn touch(&mut self, node: SceneNode) -> Result<&mut Local, Error> {
-        let slot = self.slot(node)? as usize;
-        self.dirty.touched.insert(slot);
-        Ok(&mut self.locals[slot])
+    fn touch(&mut self, node: SceneNode, fields: Fields) -> Result<&mut Local, Error> {
+        self.slot(node).map(|slot| self.touch_slot(slot, fields))
+    }
+
+    #[inline]
+    pub(crate) fn touch_slot(&mut self, slot: u32, fields: Fields) -> &mut Local {
+        self.dirty.touched.insert(slot as usize);
+        self.watch.note(slot as usize / 64, 1 << (slot % 64), fields);
+        &mut self.locals[slot as usize]
     }
 }
 

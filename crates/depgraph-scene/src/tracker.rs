@@ -20,7 +20,8 @@ pub struct Tracker {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Changes<'a> {
-    /// The living nodes that are new or whose world was computed again: once each, parents first.
+    /// The living nodes that are new, whose world was computed again, or whose state or origin is
+    /// another: once each, parents first.
     pub changed: &'a [SceneNode],
     /// The nodes that are gone, including any that came and went unseen.
     pub despawned: &'a [SceneNode],

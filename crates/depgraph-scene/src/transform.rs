@@ -1,6 +1,10 @@
 //! Translation, rotation and scale, and the way back to them from a matrix.
 
+use alloc::format;
+
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
+
+use crate::{Error, ErrorKind, SceneNode};
 
 /// A node's place relative to its parent: scale first, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,10 +38,28 @@ impl Transform {
         Self::split(matrix.as_daffine3()).0
     }
 
+    /// The local that gives `node` a world under a parent's, and whether that lost shear.
+    pub(crate) fn under(
+        parent: DAffine3,
+        world: DAffine3,
+        node: SceneNode,
+    ) -> Result<(Self, bool), Error> {
+        let is_root = parent == DAffine3::IDENTITY;
+        let (local, lost_shear) =
+            Self::split(if is_root { world } else { parent.inverse() * world });
+        if local.translation.is_finite() && local.rotation.is_finite() && local.scale.is_finite() {
+            return Ok((local, lost_shear));
+        }
+        let message = format!(
+            "no local gives {node:?} that world: it is not finite, or an ancestor has a zero scale"
+        );
+        Err(Error::new(ErrorKind::Invalid, message))
+    }
+
     /// The parts of `matrix`, and whether it held shear that they cannot express.
     ///
     /// glam's `f64` types are plain scalar code, so their bits do not vary by target.
-    pub(crate) fn split(matrix: DAffine3) -> (Self, bool) {
+    fn split(matrix: DAffine3) -> (Self, bool) {
         let columns = [matrix.matrix3.x_axis, matrix.matrix3.y_axis, matrix.matrix3.z_axis];
         let mut scale = columns.map(length);
         if matrix.matrix3.determinant() < 0.0 {
@@ -57,17 +79,22 @@ impl Default for Transform {
     }
 }
 
-fn length(v: DVec3) -> f64 {
+pub(crate) fn length(v: DVec3) -> f64 {
     libm::sqrt(v.dot(v))
+}
+
+fn unit(v: DVec3) -> Option<DVec3> {
+    (length(v) > 1e-12).then(|| v / length(v))
+}
+
+/// Some unit vector at right angles to a unit vector.
+pub(crate) fn normal_to(v: DVec3) -> DVec3 {
+    let other = if v.x.abs() < 0.9 { DVec3::X } else { DVec3::Y };
+    unit(v.cross(other)).unwrap_or(other)
 }
 
 /// Makes up the axes that a zero scale collapsed, so that the three are right-handed.
 fn complete(mut axes: [Option<DVec3>; 3]) -> [DVec3; 3] {
-    let unit = |v: DVec3| (length(v) > 1e-12).then(|| v / length(v));
-    let normal_to = |v: DVec3| {
-        let other = if v.x.abs() < 0.9 { DVec3::X } else { DVec3::Y };
-        unit(v.cross(other)).unwrap_or(other)
-    };
     let Some(known) = axes.iter().position(Option::is_some) else {
         return DVec3::AXES;
     };
@@ -80,7 +107,7 @@ fn complete(mut axes: [Option<DVec3>; 3]) -> [DVec3; 3] {
 }
 
 /// The rotation with these axes. Starting from the largest component keeps half turns exact.
-fn rotation(x: DVec3, y: DVec3, z: DVec3) -> Quat {
+pub(crate) fn rotation(x: DVec3, y: DVec3, z: DVec3) -> Quat {
     let q = if x.x + y.y + z.z > 0.0 {
         [y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z]
     } else if x.x > y.y && x.x > z.z {

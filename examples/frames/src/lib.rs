@@ -18,3 +18,9 @@ struct Gltf;
 
 #[doc = include_str!("../../../docs/grid.md")]
 struct Grid;
+
+#[doc = include_str!("../../../docs/parts.md")]
+struct Parts;
+
+#[doc = include_str!("../../../docs/drawing.md")]
+struct Drawing;

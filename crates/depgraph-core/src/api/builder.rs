@@ -4,7 +4,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::{fmt, time::Duration};
 
 use super::editing::Editor;
-use super::{Access, Atom, Attached, Context, Data, Node};
+use super::{Access, Atom, Attached, Context, Declarable, Node};
 use crate::Error;
 use crate::model::{Body, New, NewNode};
 use crate::plan::Flags;
@@ -63,14 +63,14 @@ impl<'a> NodeBuilder<'a> {
         self
     }
 
-    /// Declares [`Data::read`].
-    pub fn reads(self, data: impl Data) -> Self {
-        self.declare(data.read())
+    /// Declares [`Data::read`](crate::Data::read) or [`Part::read`](crate::Part::read).
+    pub fn reads(self, data: impl Declarable) -> Self {
+        self.declare(data.access(false))
     }
 
-    /// Declares [`Data::write`].
-    pub fn writes(self, data: impl Data) -> Self {
-        self.declare(data.write())
+    /// Declares [`Data::write`](crate::Data::write) or [`Part::write`](crate::Part::write).
+    pub fn writes(self, data: impl Declarable) -> Self {
+        self.declare(data.access(true))
     }
 
     /// Declares a write at priority 1, after the plain writers, as for collision response.

@@ -4,7 +4,9 @@ use alloc::{format, string::ToString};
 use core::{any::Any, cell::Cell, ffi::c_void, fmt, ops::Range, time::Duration};
 
 use super::editing::{Editor, editing_methods};
-use super::{Access, AnyAtom, Atom, Attached, Edit, Edits, Extension, External, Node, NodeBuilder};
+use super::{
+    Access, AnyAtom, Atom, Attached, Edit, Edits, Extension, External, Item, Node, NodeBuilder,
+};
 use crate::exec::Outcome;
 use crate::frame::{Mailbox, Request, Stage};
 use crate::model::{Copier, New, Op, Value};
@@ -137,6 +139,12 @@ impl<'a> Context<'a> {
         self.stage.catalogue.ticks(step)
     }
 
+    /// The fixed step whose tick this node is running in, if any.
+    pub fn step(&self) -> Option<Node> {
+        let step = self.stage.layout.nest.vertex(self.stage.group)?;
+        Some(Node(self.stage.catalogue.records[step].handle))
+    }
+
     /// Queues edits of an attachment, such as despawning. It needs no declaration.
     pub fn queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
         let remote = self.stage.catalogue.remote::<E>(attached.0)?;
@@ -192,11 +200,7 @@ impl<'a> Context<'a> {
     }
 
     fn editor(&self) -> Editor<'_> {
-        let step = self.stage.layout.nest.vertex(self.stage.group);
-        Editor::Node(
-            self.mailbox(),
-            step.map(|step| Node(self.stage.catalogue.records[step].handle)),
-        )
+        Editor::Node(self.mailbox(), self.step())
     }
 
     fn submit(&self, op: Op) {

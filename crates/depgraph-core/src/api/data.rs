@@ -3,15 +3,23 @@
 use core::any::{Any, TypeId};
 use core::cmp::Reverse;
 
-use super::{Atom, Attached, Edits, Extension};
+use super::{Atom, Attached, Edits, Extension, Fields, Idle, Item, Loan};
 use crate::frame::Mailbox;
 use crate::model::Mode;
 
-/// One declaration: a node's way of using an atom or an attachment. Declarations are counted.
+/// One declaration: a node's way of using an atom, an attachment or a part. They are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     pub(crate) data: u64,
+    pub(crate) item: Item,
+    pub(crate) fields: Fields,
     pub(crate) mode: Mode,
+}
+
+impl Access {
+    fn whole(data: u64, mode: Mode) -> Self {
+        Self { data, item: Item(0), fields: Fields::empty(), mode }
+    }
 }
 
 /// The value of an atom that only names data which the engine keeps itself.
@@ -45,12 +53,12 @@ pub trait Data: Sealed {
 
     /// To read it, after all its writers.
     fn read(self) -> Access {
-        Access { data: self.bits(), mode: Mode::Read }
+        Access::whole(self.bits(), Mode::Read)
     }
 
     /// To write it, and read it too. For an atom this is priority 0; for an attachment, early.
     fn write(self) -> Access {
-        Access { data: self.bits(), mode: Mode::Write(Reverse(0)) }
+        Access::whole(self.bits(), Mode::Write(Reverse(0)))
     }
 
     #[doc(hidden)]
@@ -60,29 +68,27 @@ pub trait Data: Sealed {
     #[doc(hidden)]
     fn share(value: &dyn Any) -> Option<Self::Ref<'_>>;
     #[doc(hidden)]
-    fn lend<'a>(
-        self,
-        value: &'a mut dyn Any,
-        mailbox: Option<Mailbox<'a>>,
-    ) -> Option<Self::Mut<'a>>;
+    fn lend<'a>(self, value: &'a mut dyn Any, mailbox: Mailbox<'a>) -> Option<Self::Mut<'a>>;
+    #[doc(hidden)]
+    fn lend_idle(idle: Idle<'_>) -> Option<Self::Mut<'_>>;
 }
 
 impl<T> Atom<T> {
     /// To write it after the writers of lower priority. Equal priorities go by creation.
     pub fn write_at(self, priority: i32) -> Access {
-        Access { data: self.0, mode: Mode::Write(Reverse(priority)) }
+        Access::whole(self.0, Mode::Write(Reverse(priority)))
     }
 
     /// To read it inside a loop without waiting for the loop's own writers. A change repeats the loop.
     pub fn feedback(self) -> Access {
-        Access { data: self.0, mode: Mode::Feedback }
+        Access::whole(self.0, Mode::Feedback)
     }
 }
 
 impl<E> Attached<E> {
     /// To write it after all its early writers, and before its readers.
     pub fn write_late(self) -> Access {
-        Access { data: self.0, mode: Mode::LATE }
+        Access::whole(self.0, Mode::LATE)
     }
 }
 
@@ -106,8 +112,12 @@ impl<T: 'static> Data for Atom<T> {
     }
 
     #[inline]
-    fn lend<'a>(self, value: &'a mut dyn Any, _: Option<Mailbox<'a>>) -> Option<&'a mut T> {
+    fn lend<'a>(self, value: &'a mut dyn Any, _: Mailbox<'a>) -> Option<&'a mut T> {
         value.downcast_mut()
+    }
+
+    fn lend_idle(idle: Idle<'_>) -> Option<&mut T> {
+        idle.into_value()?.downcast_mut()
     }
 }
 
@@ -129,11 +139,11 @@ impl<E: Extension> Data for Attached<E> {
         value.downcast_ref::<E>()?.view()
     }
 
-    fn lend<'a>(
-        self,
-        value: &'a mut dyn Any,
-        mailbox: Option<Mailbox<'a>>,
-    ) -> Option<E::Guard<'a>> {
-        Some(value.downcast_mut::<E>()?.guard(mailbox.map(|mailbox| Edits::new(self, mailbox))))
+    fn lend<'a>(self, value: &'a mut dyn Any, mailbox: Mailbox<'a>) -> Option<E::Guard<'a>> {
+        Some(E::guard(Loan::in_frame(value.downcast_mut()?, Edits::new(self, mailbox))))
+    }
+
+    fn lend_idle(idle: Idle<'_>) -> Option<E::Guard<'_>> {
+        Loan::idle(idle).map(E::guard)
     }
 }

@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use super::{Access, AnyAtom, Node};
+use super::{Access, AnyAtom, Item, Node};
 
 /// One step of a batch for [`Graph::apply`](crate::Graph::apply). Each is the method of that name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub enum Edit {
     Declare(Node, Access),
     /// Drops one declaration.
     Undeclare(Node, Access),
+    /// Replaces the node's subject.
+    SetSubject(Node, Item),
     /// Moves the first node into the second, a group.
     Join(Node, Node),
     /// Removes a node, or a group with its members.
@@ -51,6 +53,7 @@ impl Edit {
             | Self::Join(node, other) => (node.0, other.0),
             Self::SetCaller(node, caller) => (node.0, caller.unwrap_or_default().0),
             Self::Declare(node, access) | Self::Undeclare(node, access) => (node.0, access.data),
+            Self::SetSubject(node, _) => (node.0, node.0),
             Self::RemoveAtom(atom) => (atom.0, 0),
             Self::Remove(node)
             | Self::MarkDirty(node)

@@ -142,6 +142,12 @@ macro_rules! editing_methods {
             self.submit(Op::Edit(Edit::Undeclare(node, access)))
         }
 
+        /// Makes a constraint, or any node with a [`subject`](crate::Part::subject), follow another
+        /// item. With a null one it has none.
+        pub fn set_subject(&$($mut)? self, node: Node, subject: impl Into<Item>) -> $outcome {
+            self.submit(Op::Edit(Edit::SetSubject(node, subject.into())))
+        }
+
         /// Moves a node or a loop into a group that is beside it, or inside one that is.
         /// It cannot join a loop to which a feedback edge ties it.
         pub fn join(&$($mut)? self, node: Node, group: Node) -> $outcome {

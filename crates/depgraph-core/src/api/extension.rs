@@ -1,17 +1,19 @@
 //! How a large shared structure, such as a scene, joins a graph.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 use core::{any::Any, fmt};
 
-use super::Attached;
+use super::{Attached, Fields, Idle, Item, Loan, Node};
 use crate::frame::{Mailbox, Request};
 use crate::{Error, Workers};
 
 /// A structure that a graph owns, and lends to nodes in phases with no lock.
 ///
-/// Early writers run first and late writers next, each alone and in creation order. A hidden
-/// vertex then calls [`settle`](Self::settle), and the readers run. Phases carry order only: no
-/// change and no failure. A group has phases of its own, and is one early writer from outside.
+/// Early writers run first, each alone and in creation order; then the nodes that declare a
+/// [`Part`](crate::Part); then the late writers. A hidden vertex then calls
+/// [`settle`](Self::settle), and the readers run. Phases carry order only: no change and no failure.
+/// A group has phases of its own. From outside it is one early writer if a member declares the
+/// whole, and otherwise has its members' parts.
 pub trait Extension: Any + Send + Sync + Sized {
     /// What a reader gets.
     type View<'a>;
@@ -25,8 +27,8 @@ pub trait Extension: Any + Send + Sync + Sized {
     /// The readers' view, or `None` if there are changes to settle.
     fn view(&self) -> Option<Self::View<'_>>;
 
-    /// The writers' view. During a frame there are `edits`, for whatever must wait.
-    fn guard<'a>(&'a mut self, edits: Option<Edits<'a, Self>>) -> Self::Guard<'a>;
+    /// The writers' view.
+    fn guard(loan: Loan<'_, Self>) -> Self::Guard<'_>;
 
     /// Asked for before each frame, so it should not allocate.
     fn remote(&self) -> Self::Remote;
@@ -39,6 +41,23 @@ pub trait Extension: Any + Send + Sync + Sized {
 
     /// Hands over the graph's workers, or the default ones when it is detached.
     fn set_workers(&mut self, workers: &Workers);
+
+    /// Called before each tick of any fixed step.
+    fn begin_tick(&mut self, _step: Node) {}
+
+    /// An item's parent, or an error if there is no such item.
+    #[doc(hidden)]
+    fn parent_item(&self, _item: Item) -> Result<Option<Item>, Error> {
+        Err(Error::invalid("this attachment has no parts"))
+    }
+
+    /// Says whether `open` must list an item's moves. Its parent is then set through a loan only.
+    #[doc(hidden)]
+    fn watch(&mut self, _item: Item, _is_watched: bool) {}
+
+    /// Prepares for nodes that declare parts, and lists what anyone else has moved since last time.
+    #[doc(hidden)]
+    fn open(&mut self, _moved: &mut Vec<(Item, Fields)>) {}
 }
 
 /// The graph's queue of edits, as an [`Extension`] sees it.
@@ -54,8 +73,8 @@ impl<'a, E: Extension> Edits<'a, E> {
 
     /// Queues `edit` for the end of the frame or tick, in the order of the callers. Its error is
     /// reported with the frame's.
-    pub fn push(&self, edit: impl FnOnce(&mut E) -> Result<(), Error> + Send + 'static) {
-        let erased = move |value: &mut dyn Any| value.downcast_mut().map_or(Ok(()), edit);
+    pub fn push(&self, edit: impl FnOnce(&mut Loan<'_, E>) -> Result<(), Error> + Send + 'static) {
+        let erased = move |idle: Idle<'_>| Loan::idle(idle).as_mut().map_or(Ok(()), edit);
         self.mailbox.post(Request::Extension(self.target.0, Box::new(erased)));
     }
 }

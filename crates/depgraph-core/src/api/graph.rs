@@ -5,8 +5,8 @@ use core::{any::Any, ffi::c_void, fmt, time::Duration};
 
 use super::editing::{Editor, editing_methods};
 use super::{
-    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Node, NodeBuilder, Order,
-    Ticks,
+    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Idle, Item, Node,
+    NodeBuilder, Order, Ticks,
 };
 use crate::frame::{Frame, Request};
 use crate::model::{Copier, Model, New, Op, Value};
@@ -154,8 +154,14 @@ impl Graph {
         if !self.model.records[vertex].value().is_some_and(|value| value.is(D::value_type())) {
             return Err(self.model.catalogue().unreadable(vertex));
         }
-        let (value, issuer) = self.model.store_from_outside(vertex);
-        let lent = value.and_then(|value| data.lend(value, self.frame.mailbox(issuer)));
+        self.model.store_from_outside(vertex);
+        let lent = if self.frame.is_open() {
+            let value = self.model.records[vertex].value_mut().map(Value::get_mut);
+            let mailbox = self.frame.mailbox(self.model.handles.issuer());
+            value.zip(mailbox).and_then(|(value, mailbox)| data.lend(value, mailbox))
+        } else {
+            D::lend_idle(Idle { model: &mut self.model, vertex })
+        };
         lent.ok_or_else(|| Error::invalid("the handle is of another type"))
     }
 

@@ -9,7 +9,9 @@ mod editing;
 mod extension;
 mod graph;
 mod handle;
+mod loan;
 mod order;
+mod part;
 
 pub use borrow::{Borrow, Mut};
 pub use builder::NodeBuilder;
@@ -19,4 +21,6 @@ pub use edit::Edit;
 pub use extension::{Edits, Extension};
 pub use graph::Graph;
 pub use handle::{AnyAtom, Atom, Attached, Node};
+pub use loan::{Idle, Loan};
 pub use order::Order;
+pub use part::{Claim, Claims, Declarable, Divisible, Fields, Item, Part};

@@ -55,6 +55,8 @@ pub(super) fn advance(wave: &mut Wave<'_>, mut group: Group) -> Turn {
             wave.status.due.remove(seat.position as usize);
         }
         group = nest.home(vertex);
+        // Its members have run, so a later change must be passed on to them afresh.
+        wave.status.repeats += 1;
         if lap.changed {
             wave.status.group(group).lap.changed = true;
             wave.spread(vertex);

@@ -46,7 +46,7 @@ impl Window {
         self.rows.grow(vertices);
         self.uncovered.reserve(vertices);
         self.expected.reserve(vertices);
-        self.stack.reserve(vertices.min(CAPACITY));
+        self.stack.reserve(CAPACITY);
     }
 
     /// For when nothing is unfinished.
@@ -142,15 +142,24 @@ impl Window {
         }
     }
 
-    fn weigh(&self, wave: &Wave<'_>, vertex: Vertex, room: usize) -> Option<usize> {
-        let layout = wave.layout;
-        let direct =
-            |to| if wave.status.flags(to).contains(Flags::COSTLY) { 1 } else { CHEAP_WEIGHT };
-        let add = |sum: usize, weight: usize| Some(sum + weight).filter(|&sum| sum <= room);
-        dependents(layout, vertex).try_fold(0, |sum, dependent| match layout.seat(dependent) {
-            Some(_) => add(sum, direct(dependent)),
-            None if self.rows[dependent].holds > 0 => add(sum, 1),
-            None => dependents(layout, dependent).map(direct).try_fold(add(sum, 1)?, add),
-        })
+    /// A junction that is reached in two ways counts twice, which only errs towards waiting.
+    fn weigh(&mut self, wave: &Wave<'_>, vertex: Vertex, room: usize) -> Option<usize> {
+        let (mut sum, mut next) = (0, Some(vertex));
+        while let Some(holder) = next {
+            for dependent in dependents(wave.layout, holder) {
+                let is_junction = wave.layout.seat(dependent).is_none();
+                let is_light = is_junction || wave.status.flags(dependent).contains(Flags::COSTLY);
+                sum += if is_light { 1 } else { CHEAP_WEIGHT };
+                if sum > room {
+                    self.stack.clear();
+                    return None;
+                }
+                if is_junction && self.rows[dependent].holds == 0 {
+                    self.stack.push(dependent);
+                }
+            }
+            next = self.stack.pop();
+        }
+        Some(sum)
     }
 }

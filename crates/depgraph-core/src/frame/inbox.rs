@@ -1,16 +1,17 @@
 //! What nodes ask for while they run, and carrying it out afterwards.
 
 use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
+use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use core::{any::Any, marker::PhantomData};
 
+use crate::api::Idle;
 use crate::model::{Label, Model, Op};
 use crate::panic::{contain, describe};
 use crate::plan::Group;
 use crate::storage::{Issuer, Lock, Vertex};
 use crate::{Edit, Error, ErrorKind, Node};
 
-type ExtensionEdit = Box<dyn FnOnce(&mut dyn Any) -> Result<(), Error> + Send>;
+type ExtensionEdit = Box<dyn FnOnce(Idle<'_>) -> Result<(), Error> + Send>;
 
 pub(crate) enum Request {
     Op(Op),
@@ -164,8 +165,7 @@ fn check_unlock(model: &mut Model, node: Node) -> Result<(), Error> {
 
 fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Result<(), Error> {
     let (vertex, _) = model.catalogue().attachment(handle)?;
-    let Some(value) = model.records[vertex].value_mut() else { return Ok(()) };
-    contain(|| edit(value.get_mut()))
+    contain(|| edit(Idle { model, vertex }))
         .unwrap_or_else(|payload| Err(Error::new(ErrorKind::Failed, describe(&payload))))
 }
 

@@ -77,6 +77,7 @@ impl Frame {
             }
         }
         self.pulls.begin_frame(&model.schedule.layout);
+        model.is_grafted_in_tick = false;
         self.is_open = true;
         Ok(())
     }
@@ -133,6 +134,7 @@ impl Frame {
     /// One pull: the sweep, with each fixed step at its place.
     fn settle(&mut self, model: &mut Model, everything: bool, mut world: World<'_>) {
         let (first, workers) = (self.queued.len(), self.workers.clone());
+        model.open_attachments();
         self.start_sweep(model, Group::ROOT);
         workers.then_wait(|| {
             loop {
@@ -142,6 +144,7 @@ impl Frame {
                 self.run_ticks(model, step, world.as_deref_mut());
             }
         });
+        model.open_attachments();
         self.pulls.end_pull(everything);
         model.changes.pause += 1;
         inbox::sort(&mut self.queued[first..]);
@@ -156,7 +159,9 @@ impl Frame {
     fn start_sweep(&mut self, model: &Model, group: Group) {
         let (layout, has_clock) = (&model.schedule.layout, self.workers.now().is_some());
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
-        sweep.begin(layout, group, self.workers.count(), has_clock);
+        // The seats do not yet follow a tick's reparenting, so nothing may depend on timing.
+        let is_alone = group == Group::ROOT && model.is_grafted_in_tick;
+        sweep.begin(layout, group, if is_alone { 1 } else { self.workers.count() }, has_clock);
         sweep.may_overtake &= group != Group::ROOT || !self.pulls.is_reshaped(layout);
     }
 }

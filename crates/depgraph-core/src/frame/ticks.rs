@@ -27,11 +27,13 @@ impl Frame {
             let mut problems = Vec::new();
             model.copy_previous(group, &mut problems);
             self.ticked.extend(problems.into_iter().map(Letter::of_problem));
+            self.ticked.extend(model.begin_tick(step).map(Letter::of_problem));
             model.changes.pass += 1;
             self.start_sweep(model, group);
             self.sweep(model, group, true, world.as_deref_mut());
             model.schedule.wave().pardon(group);
             edited |= self.end_tick(model, step, group);
+            model.open_attachments();
             publish(model, step, |ticks| {
                 (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)
             });

@@ -7,7 +7,7 @@ use super::chain::{Chain, Turn};
 use super::{Copier, Mode, Model, Record, Role, Value};
 use crate::order::Kind;
 use crate::plan::{Flags, Group, Repeat};
-use crate::storage::{Issuer, Vertex};
+use crate::storage::Vertex;
 use crate::{Error, ErrorKind, External};
 
 /// Change belongs to the atom, so the edges between its writers carry none.
@@ -174,11 +174,10 @@ impl Model {
         self.catalogue().value(handle).map(|(vertex, value)| (vertex, value.get()))
     }
 
-    /// A value for the caller to change, while no node runs.
-    pub fn store_from_outside(&mut self, vertex: Vertex) -> (Option<&mut dyn Any>, &Issuer) {
+    /// For a value that the caller changes, while no node runs.
+    pub fn store_from_outside(&mut self, vertex: Vertex) {
         if let Some(atom) = self.records[vertex].atom() {
             self.changes.store_from_outside(&mut self.schedule.wave(), vertex, atom);
         }
-        (self.records[vertex].value_mut().map(Value::get_mut), self.handles.issuer())
     }
 }

@@ -1,56 +1,103 @@
 //! Lowering attachments: in each group, a chain of writers, a hidden vertex, and the readers.
+//! Two gates stand in the chain, and the users of parts between them.
 
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::any::{Any, TypeId};
 
-use super::{Body, Mode, Model, Record, Role, Value, chain::Chain};
-use crate::order::Kind;
+use super::{Body, Mode, Model, Record, Role, Value, chain::Chain, parts::Parts};
+use crate::order::{Kind, Way};
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
-use crate::{Error, ErrorKind, Extension, Workers};
+use crate::{Error, ErrorKind, Extension, Fields, Item, Node, Workers};
 
-const PHASE: Kind = Kind::ORDER.union(Kind::DATA);
+pub(super) const PHASE: Kind = Kind::ORDER.union(Kind::DATA);
 /// The change is the hidden vertex's own, which it reports when the attachment has moved.
 const READ: Kind = PHASE.union(Kind::CHANGE);
 
 type Remote = dyn Any + Send + Sync;
 
+/// The priorities in a chain of phases.
+const EARLY: i32 = 0;
+const OPEN: i32 = 1;
+const CLOSE: i32 = 2;
+const LATE: i32 = 3;
+
 pub(crate) struct Attachment {
     pub value: Value,
     pub remote: Box<Remote>,
-    pub settle: fn(&mut dyn Any) -> u64,
-    refresh: fn(&mut dyn Any, &mut Remote, &Workers),
+    pub hooks: Hooks,
+    pub parts: Parts,
     phases: BTreeMap<Group, Phases>,
+}
+
+/// An [`Extension`]'s methods, with its type erased.
+pub(crate) struct Hooks {
+    pub settle: fn(&mut dyn Any) -> u64,
+    pub open: fn(&mut dyn Any, &mut Vec<(Item, Fields)>),
+    pub parent: fn(&dyn Any, Item) -> Result<Option<Item>, Error>,
+    pub watch: fn(&mut dyn Any, Item, bool),
+    begin_tick: fn(&mut dyn Any, Node),
+    refresh: fn(&mut dyn Any, &mut Remote, &Workers),
 }
 
 struct Phases {
     writers: Chain,
+    /// Always in the chain, so that they are in their place when a tick first needs them.
+    gates: (Vertex, Vertex),
     readers: usize,
     /// Readers and writers. While there are any, the group is an early writer in its parent.
     users: usize,
 }
 
 impl Attachment {
+    pub fn new<E: Extension>(extension: E) -> Self {
+        fn with<E: Extension>(value: &mut dyn Any, call: impl FnOnce(&mut E)) {
+            if let Some(extension) = value.downcast_mut() {
+                call(extension);
+            }
+        }
+        let hooks = Hooks {
+            settle: |value| value.downcast_mut().map_or(0, E::settle),
+            open: |value, moved| with(value, |it: &mut E| it.open(moved)),
+            parent: |value, item| {
+                value.downcast_ref().map_or(Ok(None), |it: &E| it.parent_item(item))
+            },
+            watch: |value, item, is_watched| with(value, |it: &mut E| it.watch(item, is_watched)),
+            begin_tick: |value, step| with(value, |it: &mut E| it.begin_tick(step)),
+            refresh: |value, remote, workers| {
+                with(value, |extension: &mut E| {
+                    extension.set_workers(workers);
+                    remote.downcast_mut().into_iter().for_each(|it| *it = extension.remote());
+                })
+            },
+        };
+        let (parts, phases) = Default::default();
+        Self {
+            remote: Box::new(extension.remote()),
+            value: Value::new(extension),
+            hooks,
+            parts,
+            phases,
+        }
+    }
+
     pub fn has_readers(&self, group: Group) -> bool {
         self.phases.get(&group).is_some_and(|phases| phases.readers > 0)
     }
 
-    pub fn new<E: Extension>(extension: E) -> Self {
-        Self {
-            remote: Box::new(extension.remote()),
-            value: Value::new(extension),
-            settle: |value| value.downcast_mut().map_or(0, E::settle),
-            refresh: |value, remote, workers| {
-                if let (Some(extension), Some(remote)) =
-                    (value.downcast_mut::<E>(), remote.downcast_mut())
-                {
-                    extension.set_workers(workers);
-                    *remote = extension.remote();
-                }
-            },
-            phases: BTreeMap::new(),
-        }
+    /// Whether a member of `group` declares the whole of it.
+    pub fn is_whole(&self, group: Group) -> bool {
+        self.phases.get(&group).is_some_and(|phases| phases.users > 0)
+    }
+
+    /// Whether the users of parts in `group` may come after a writer of the whole.
+    pub fn must_open(&self, group: Group) -> bool {
+        self.is_whole(group) && self.parts.are_used_in(group)
+    }
+
+    pub(super) fn gates(&self, group: Group) -> (Vertex, Vertex) {
+        self.phases.get(&group).map(|phases| phases.gates).unwrap_or_default()
     }
 }
 
@@ -72,8 +119,9 @@ impl Model {
                 return;
             };
             let settle = phases.writers.end;
-            if let Mode::Write(priority) = mode {
-                let turn = (priority.0, self.schedule.layout.order.born(user));
+            if mode.is_write() {
+                let priority = if mode == Mode::LATE { LATE } else { EARLY };
+                let turn = (priority, self.schedule.layout.order.born(user));
                 phases.writers.splice(&mut self.schedule, turn, user, add);
                 self.journal.headroom.extend(phases.writers.headroom(turn).filter(|_| add));
             } else {
@@ -85,13 +133,22 @@ impl Model {
                 if add { self.schedule.link(edge) } else { _ = self.schedule.unlink(edge) }
             }
             phases.users = phases.users.saturating_add_signed(step);
-            match self.schedule.layout.nest.vertex(home) {
-                Some(group) if phases.users == usize::from(add) => {
-                    (user, mode) = (group, Mode::EARLY)
-                }
-                _ => return,
+            if phases.users != usize::from(add) {
+                return;
             }
+            self.rouse_opener(vertex, home);
+            let Some(group) = self.schedule.layout.nest.vertex(home) else { return };
+            self.lift_parts(vertex, home, !add);
+            (user, mode) = (group, Mode::EARLY);
         }
+    }
+
+    /// Lets a group's first gate run every frame, or sleep if it has nothing to do.
+    pub(super) fn rouse_opener(&mut self, attachment: Vertex, group: Group) {
+        let Some(attachment) = self.records[attachment].attachment() else { return };
+        let (open, is_needed) = (attachment.gates(group).0, attachment.must_open(group));
+        self.schedule.set(open, Flags::ON_CHANGE, !is_needed);
+        self.journal.woken.extend(is_needed.then_some(open));
     }
 
     pub(super) fn make_phases(&mut self, attachment: Vertex, home: Group) {
@@ -105,13 +162,28 @@ impl Model {
                 context.unchanged();
             }
         });
-        let name = self.records[attachment].name.clone();
-        let record = Record { handle: 0, name, role: Role::Settle { body, attachment } };
-        let settle = self.add_vertex(record, home, Flags::HIDDEN | Flags::ON_CHANGE, Repeat::Once);
+        let mut add = |role, flags| {
+            let record = Record { handle: 0, name: self.records[attachment].name.clone(), role };
+            self.add_vertex(record, home, flags | Flags::HIDDEN, Repeat::Once)
+        };
+        let settle = add(Role::Settle { body, attachment }, Flags::ON_CHANGE);
+        let body = Body::new(move |context| context.open(attachment));
+        let open = add(Role::Open { body, attachment }, Flags::ON_CHANGE | Flags::WATCHED);
+        let close = add(Role::Close(attachment), Flags::empty());
+        let mut writers = Chain::new(settle, PHASE);
+        writers.splice(&mut self.schedule, (OPEN, 0), open, true);
+        writers.splice(&mut self.schedule, (CLOSE, 0), close, true);
         if let Some(attachment) = self.records[attachment].attachment_mut() {
-            attachment
-                .phases
-                .insert(home, Phases { writers: Chain::new(settle, PHASE), readers: 0, users: 0 });
+            let phases = Phases { writers, gates: (open, close), readers: 0, users: 0 };
+            attachment.phases.insert(home, phases);
+        }
+    }
+
+    pub(super) fn unlink_gate(&mut self, gate: Vertex) {
+        for way in [Way::Forward, Way::Backward] {
+            while let Some(edge) = { self.schedule.edges(gate, way).next() } {
+                self.schedule.unlink(edge);
+            }
         }
     }
 
@@ -125,9 +197,45 @@ impl Model {
     pub fn refresh_attachments(&mut self, workers: &Workers) {
         for &vertex in &self.attachments {
             if let Some(attachment) = self.records[vertex].attachment_mut() {
-                (attachment.refresh)(attachment.value.get_mut(), &mut *attachment.remote, workers);
+                (attachment.hooks.refresh)(
+                    attachment.value.get_mut(),
+                    &mut *attachment.remote,
+                    workers,
+                );
             }
         }
+    }
+
+    /// Does the first gate's work while no node runs: around a pull, and after a tick.
+    pub fn open_attachments(&mut self) {
+        for &vertex in &self.attachments {
+            if let Some(attachment) = self.records[vertex].attachment_mut()
+                && !attachment.parts.is_empty()
+            {
+                let value = attachment.value.get_mut();
+                attachment.parts.moved.with(|moved| (attachment.hooks.open)(value, moved));
+                self.changes.pass += 1;
+                let pass = self.changes.pass + self.schedule.status.repeats;
+                attachment.parts.wake_for_listed(&mut self.schedule.wave(), pass);
+            }
+        }
+    }
+
+    /// Returns the first panic, if any.
+    pub fn begin_tick(&mut self, step: Vertex) -> Option<Error> {
+        let (step, mut problem) = (Node(self.records[step].handle), None);
+        for &vertex in &self.attachments {
+            if let Some(attachment) = self.records[vertex].attachment_mut()
+                && let Err(payload) =
+                    contain(|| (attachment.hooks.begin_tick)(attachment.value.get_mut(), step))
+            {
+                let error = Error::new(ErrorKind::Failed, describe(&payload));
+                problem.get_or_insert(
+                    error.at(format_args!("starting a tick in {}", self.label(vertex))),
+                );
+            }
+        }
+        problem
     }
 
     /// Settles again, for the readers still to come, where the hidden vertex has had its turn.
@@ -141,7 +249,8 @@ impl Model {
                 && let Some(phases) = attachment.phases.get(&Group::ROOT)
                 && phases.readers > 0
                 && has_run(&self.schedule.layout, phases.writers.end)
-                && let Err(payload) = contain(|| (attachment.settle)(attachment.value.get_mut()))
+                && let Err(payload) =
+                    contain(|| (attachment.hooks.settle)(attachment.value.get_mut()))
             {
                 let error = Error::new(ErrorKind::Failed, describe(&payload));
                 problems.push(error.at(format_args!("settling {}", self.label(vertex))));
@@ -155,7 +264,9 @@ impl Model {
         if !attachment.value.is(TypeId::of::<E>()) {
             return Err(wrong_type);
         }
-        let hidden: Vec<_> = attachment.phases.values().map(|phases| phases.writers.end).collect();
+        let hidden =
+            attachment.phases.values().flat_map(|it| [it.gates.0, it.gates.1, it.writers.end]);
+        let hidden: Vec<_> = hidden.collect();
         for node in self.schedule.layout.order.vertices() {
             self.undeclare_where(node, |datum| datum == vertex);
         }

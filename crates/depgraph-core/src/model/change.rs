@@ -3,12 +3,12 @@
 use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::{any::Any, cmp::Reverse};
 
-use super::{Mode, Model, Record, Value, atoms::AtomData};
+use super::{Mode, Model, Record, Role, Value, atoms::AtomData};
 use crate::exec::Outcome;
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Wave};
 use crate::storage::{Table, Vertex};
-use crate::{Error, ErrorKind, External, Store};
+use crate::{Error, ErrorKind, External, Fields, Store};
 
 type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 
@@ -69,7 +69,7 @@ struct Marks {
 #[derive(Default)]
 pub(crate) struct Changes {
     marks: Table<Marks>,
-    /// Goes up at each frame, and around each tick.
+    /// Goes up at each frame, around each tick, and when an attachment is opened.
     pub pass: u64,
     /// Goes up after each pull and each frame.
     pub pause: u64,
@@ -100,7 +100,7 @@ impl Changes {
         }
     }
 
-    /// Acts on what a writer did to its atoms.
+    /// Acts on what a writer did to its atoms and parts.
     pub fn writer_ran(
         &mut self,
         wave: &mut Wave<'_>,
@@ -108,8 +108,24 @@ impl Changes {
         node: Vertex,
         outcome: Outcome,
     ) {
+        let parts_of = |datum: Vertex| records[datum].attachment().map(|it| &it.parts);
+        if let Role::Open { attachment, .. } = records[node].role {
+            self.pass += 1;
+            let pass = self.pass + wave.status.repeats;
+            return parts_of(attachment).into_iter().for_each(|it| it.wake_for_listed(wave, pass));
+        }
         let pass = self.pass + wave.status.repeats;
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
+            if !rows[0].fields.is_empty() {
+                for row in rows {
+                    let written = row.take_fields();
+                    if let Some(parts) = parts_of(row.datum).filter(|_| !written.is_empty()) {
+                        let moved = written | row.fields & Fields::BELOW;
+                        parts.wake(wave, pass, Some(node), row.item, moved);
+                    }
+                }
+                continue;
+            }
             let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
             let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
                 continue;

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
-use super::{Mode, Model, Role};
+use super::{Lowered, Mode, Model, Role, parts::PART};
 use crate::order::Kind;
 use crate::storage::Vertex;
 use crate::{Error, ErrorKind, Node};
@@ -44,11 +44,15 @@ impl Model {
         let edges = cycle.iter().zip(cycle.iter().cycle().skip(1));
         let mut kinds = edges.filter_map(|(&from, &to)| layout.order.ordering(from, to));
         // Of the edges that come from declarations, only a phase's carry no failure.
-        match kinds.find(|kind| kind.contains(Kind::DATA)).map(|kind| kind.contains(Kind::FAILURE))
-        {
+        match kinds.find(|kind| kind.contains(Kind::DATA)) {
             None => "drop an edge, make it feedback in a loop, or split the data into atoms",
-            Some(true) => "split an atom, read its previous value, or use feedback in a loop",
-            Some(false) => "drop an edge, or move a node to another phase",
+            Some(PART) => {
+                "choose another parent or subject, or read position and orientation apart"
+            }
+            Some(kind) if kind.contains(Kind::FAILURE) => {
+                "split an atom, read its previous value, or use feedback in a loop"
+            }
+            Some(_) => "drop an edge, or move a node to another phase",
         }
         .into()
     }
@@ -63,6 +67,33 @@ impl Model {
                 ));
             }
             _ => {}
+        }
+        if self.records[to].is_node_or_group() {
+            let name = |attachment| self.label(attachment);
+            match self.records[from].role {
+                Role::Open { attachment, .. } => {
+                    let name = name(attachment);
+                    return Some(format!(
+                        "{second} declares a part of {name}, and so runs after its early writers"
+                    ));
+                }
+                Role::Close(attachment) => {
+                    let name = name(attachment);
+                    return Some(format!(
+                        "{second} is a late writer of {name}, after its early writers and the users of its parts"
+                    ));
+                }
+                Role::Anchor(attachment) => {
+                    let name = name(attachment);
+                    return Some(format!(
+                        "{second} reads a world in {name}, and so runs after what moves that node or an ancestor"
+                    ));
+                }
+                _ if self.schedule.layout.order.ordering(from, to) == Some(PART) => {
+                    return Some(format!("{second} uses a part after {first}"));
+                }
+                _ => {}
+            }
         }
         if !self.records[to].is_node_or_group()
             || !self.schedule.layout.order.ordering(from, to)?.contains(Kind::DATA)
@@ -91,9 +122,6 @@ impl Model {
                 (Mode::LATE, Mode::LATE) => {
                     format!("{first} and {second} are late writers of {name}, which go by creation")
                 }
-                (Mode::EARLY, Mode::LATE) => {
-                    format!("{first} is an early writer of {name}, and {second} a late one")
-                }
                 _ => return None,
             })
         })
@@ -101,7 +129,7 @@ impl Model {
 
     /// The strongest use of each datum by a node or a group, as seen from outside it.
     fn uses(&self, vertex: Vertex) -> Vec<(Vertex, Mode)> {
-        let as_seen = |inner, (datum, mode): (Vertex, Mode)| {
+        let as_seen = |inner, Lowered { datum, mode, .. }| {
             (
                 datum,
                 if inner != vertex && self.records[datum].atom().is_none() {
@@ -113,7 +141,12 @@ impl Model {
         };
         let inside = self.schedule.layout.nest.subtree(vertex).into_iter();
         let mut uses: Vec<_> = inside
-            .flat_map(|inner| self.lowered(inner).into_iter().map(move |used| as_seen(inner, used)))
+            .flat_map(|inner| {
+                self.lowered(inner)
+                    .into_iter()
+                    .filter(|used| used.fields.is_empty())
+                    .map(move |used| as_seen(inner, used))
+            })
             .collect();
         uses.sort_unstable();
         uses.dedup_by_key(|&mut (datum, _)| datum);

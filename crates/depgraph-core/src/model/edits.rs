@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use super::{Model, transaction::Undo};
+use super::{Model, Role, transaction::Undo};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 use crate::{Edit, Error, ErrorKind, Node};
@@ -20,6 +20,7 @@ impl Model {
             Edit::SetCaller(node, caller) => self.set_caller(self.node(node)?, caller),
             Edit::Declare(node, access) => self.declare(self.node(node)?, access, true),
             Edit::Undeclare(node, access) => self.declare(self.node(node)?, access, false),
+            Edit::SetSubject(node, subject) => self.set_subject(self.node(node)?, subject),
             Edit::Join(node, group) => self.join(self.node(node)?, self.group(group)?),
             Edit::Remove(node) => self.node(node).map(|vertex| self.remove(vertex)),
             Edit::RemoveAtom(atom) => self.remove_atom(atom.0),
@@ -82,14 +83,18 @@ impl Model {
     fn remove(&mut self, vertex: Vertex) {
         if self.schedule.layout.nest.owned(vertex).is_none() {
             self.undeclare_all(vertex);
+            self.rewire();
             return self.isolate_and_condemn(vertex);
         }
         for inner in self.living_subtree(vertex) {
             self.undeclare_all(inner);
         }
-        // Atoms have left with their writers by now.
+        self.rewire();
+        // Atoms have left with their writers by now, and anchors go once they are unused.
         for inner in self.living_subtree(vertex).into_iter().rev() {
-            self.isolate_and_condemn(inner);
+            if !matches!(self.records[inner].role, Role::Anchor(_)) {
+                self.isolate_and_condemn(inner);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ mod cycle;
 mod declarations;
 mod edits;
 mod groups;
+mod parts;
 mod record;
 mod transaction;
 mod value;
@@ -26,7 +27,7 @@ pub use body::Body;
 pub(crate) use body::Call;
 pub(crate) use change::{Changes, Copier};
 pub(crate) use creation::{Creation, New, NewNode};
-pub(crate) use declarations::{Declared, Mode};
+pub(crate) use declarations::{Declared, Lowered, Mode};
 pub(crate) use groups::Accumulator;
 pub(crate) use record::{Catalogue, Label, Record, Role};
 pub(crate) use value::Value;
@@ -49,6 +50,10 @@ pub(crate) struct Model {
     journal: transaction::Journal,
     /// The fixed step whose tick is being edited, while the frame around it stands still.
     pub tick: Option<Group>,
+    /// Whether a tick of this frame has reparented something that is declared.
+    pub is_grafted_in_tick: bool,
+    /// How many declarations there have been.
+    declarations: u32,
     /// Nodes outside that step which its edits have rewired.
     late_wakes: Vec<Node>,
     /// What was removed, until its user data may be released.

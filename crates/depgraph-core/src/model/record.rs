@@ -34,6 +34,15 @@ pub(crate) enum Role {
         body: Body,
         attachment: Vertex,
     },
+    /// The one between its early writers and the users of its parts.
+    Open {
+        body: Body,
+        attachment: Vertex,
+    },
+    /// The junction between those and its late writers.
+    Close(Vertex),
+    /// The junction that follows whatever moves one of its items.
+    Anchor(Vertex),
 }
 
 impl Record {
@@ -54,7 +63,16 @@ impl Record {
     #[inline]
     pub fn declaration(&self, data: u64) -> Option<&Declared> {
         let declared = self.declared();
-        declared.get(declared.partition_point(|row| row.data < data)).filter(|row| row.data == data)
+        let first = declared.get(declared.partition_point(|row| row.data < data));
+        first.filter(|row| row.data == data && row.fields.is_empty())
+    }
+
+    /// The declarations of parts of `data`. A node that has any cannot also declare the whole.
+    #[inline]
+    pub fn declared_parts(&self, data: u64) -> &[Declared] {
+        let declared = self.declared();
+        let rest = &declared[declared.partition_point(|row| row.data < data)..];
+        &rest[..rest.partition_point(|row| row.data == data && !row.fields.is_empty())]
     }
 
     pub fn atom(&self) -> Option<&AtomData> {

@@ -3,7 +3,7 @@
 use alloc::{format, vec::Vec};
 use core::mem::take;
 
-use super::{Accumulator, Declared, Mode, Model, Op, Role};
+use super::{Accumulator, Declared, Lowered, Model, Op, Role, parts};
 use crate::order::Order;
 use crate::plan::{Edge, Group};
 use crate::storage::Vertex;
@@ -17,9 +17,14 @@ pub(super) enum Undo {
     Moved(Vertex, Group),
     Lowered {
         node: Vertex,
-        datum: Vertex,
-        mode: Mode,
+        lowered: Lowered,
         added: bool,
+    },
+    /// From this parent.
+    Grafted {
+        datum: Vertex,
+        id: parts::Id,
+        parent: Option<parts::Id>,
     },
     Counted {
         node: Vertex,
@@ -66,6 +71,8 @@ impl Model {
         reshapes: bool,
     ) -> Result<(), Error> {
         let result = staged.and_then(|()| {
+            self.rewire();
+            self.check_room(0)?;
             self.schedule.layout.order.resolve().map_err(|cycle| self.cycle_error(&cycle))
         });
         if result.is_ok() {
@@ -129,13 +136,14 @@ impl Model {
         if reshapes {
             self.schedule.commit(self.tick.is_some());
         }
+        self.prune_parts();
         for &vertex in &journal.created {
             match &self.records[vertex].role {
-                Role::Node { body, .. } | Role::Settle { body, .. } => {
+                Role::Node { body, .. } | Role::Settle { body, .. } | Role::Open { body, .. } => {
                     self.schedule.admit(vertex, body.call())
                 }
                 Role::Loop | Role::Step(_) => self.schedule.admit(vertex, Default::default()),
-                Role::Atom(_) | Role::Attachment(_) | Role::Free => {}
+                _ => {}
             }
         }
         for &vertex in &journal.removed {
@@ -160,7 +168,8 @@ impl Model {
                 Undo::Linked(edge) => _ = self.schedule.unlink(edge),
                 Undo::Unlinked(edge) => self.schedule.link(edge),
                 Undo::Moved(vertex, home) => self.schedule.set_home(vertex, home),
-                Undo::Lowered { node, datum, mode, added } => self.lower(node, datum, mode, !added),
+                Undo::Lowered { node, lowered, added } => self.lower(node, lowered, !added),
+                Undo::Grafted { datum, id, parent } => _ = self.graft(datum, id, parent),
                 Undo::Counted { node, row, added } => _ = self.count_row(node, &row, !added),
                 Undo::Replaced(node, rows) => _ = self.replace_rows(node, rows),
                 Undo::Locked(vertex, count) => {
@@ -171,6 +180,8 @@ impl Model {
                 }
             }
         }
+        self.rewire();
+        self.prune_parts();
         for &vertex in &self.journal.removed {
             if self.records[vertex].handle != 0 {
                 self.handles.bind(self.records[vertex].handle, vertex);
@@ -185,12 +196,15 @@ impl Model {
     /// Frees a vertex that nothing refers to any more, and buries its record.
     fn free(&mut self, vertex: Vertex) {
         let record = take(&mut self.records[vertex]);
+        if matches!(record.role, Role::Open { .. } | Role::Close(_)) {
+            self.unlink_gate(vertex);
+        }
         match &record.role {
             Role::Step(_) => _ = self.accumulators.remove(&vertex),
             Role::Atom(atom) => self.forget_atom(vertex, atom),
             Role::Attachment(_) => self.attachments.retain(|&other| other != vertex),
             Role::Settle { attachment, .. } => self.forget_phases(*attachment, vertex),
-            Role::Node { .. } | Role::Loop | Role::Free => {}
+            _ => {}
         }
         if record.handle != 0 {
             self.handles.remove(record.handle);

@@ -208,7 +208,7 @@ impl Actor {
         for &(datum, how, value) in &act.finds {
             let found = match datum {
                 SCENE if how == Use::Read => f.try_get(stage.scene()),
-                SCENE => f.try_borrow(Mut(stage.scene())).map(|scene| *scene),
+                SCENE => f.try_borrow(Mut(stage.scene())).map(|scene| scene.value),
                 _ if is_external(datum) => {
                     f.try_get(stage.external(datum)).map(|_| stage.external_value(datum))
                 }
@@ -240,8 +240,8 @@ impl Actor {
                 said.into_iter().for_each(|store| f.report(stage.external(datum), store).unwrap());
             }
             Write::Stir(by) => {
-                let scene = f.get_mut(stage.scene());
-                *scene = stir(*scene, by);
+                let mut scene = f.get_mut(stage.scene());
+                scene.value = stir(scene.value, by);
             }
         }
     }

@@ -41,7 +41,7 @@ fn scene_that_moved_does_not_change_a_group_whose_members_did_not() {
     after.add(move |f| *f.get_mut(runs) += 1).unwrap();
 
     graph.run().unwrap();
-    *graph.get_mut(scene).unwrap() += 1;
+    graph.get_mut(scene).unwrap().value += 1;
     graph.run().unwrap();
     assert_eq!(graph.get(runs), Ok(&1));
 }

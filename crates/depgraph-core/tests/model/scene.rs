@@ -1,6 +1,6 @@
 //! The smallest extension: one number, which readers may see only once it is settled.
 
-use depgraph_core::{Edits, Extension, Workers};
+use depgraph_core::{Edits, Extension, Loan, Workers};
 
 #[derive(Default)]
 pub struct Scene {
@@ -10,7 +10,7 @@ pub struct Scene {
 
 impl Extension for Scene {
     type View<'a> = u64;
-    type Guard<'a> = &'a mut u64;
+    type Guard<'a> = Loan<'a, Self>;
     type Queue<'a> = Edits<'a, Self>;
     type Remote = ();
 
@@ -18,8 +18,8 @@ impl Extension for Scene {
         (self.settled == self.value).then_some(self.value)
     }
 
-    fn guard<'a>(&'a mut self, _: Option<Edits<'a, Self>>) -> &'a mut u64 {
-        &mut self.value
+    fn guard(loan: Loan<'_, Self>) -> Loan<'_, Self> {
+        loan
     }
 
     fn remote(&self) {}

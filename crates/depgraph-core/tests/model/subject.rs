@@ -103,7 +103,9 @@ impl Subject {
         match *call {
             Call::Edit(ref op) => perform!(graph, &*stage, op),
             Call::Script(..) => Ok(()),
-            Call::Set(SCENE, value) => graph.get_mut(stage.scene()).map(|scene| *scene = value),
+            Call::Set(SCENE, value) => {
+                graph.get_mut(stage.scene()).map(|mut scene| scene.value = value)
+            }
             Call::Set(atom, value) if is_external(atom) => {
                 graph.get_mut(stage.external(atom))?;
                 stage.state().externals.insert(atom, value);
@@ -122,7 +124,7 @@ impl Subject {
 
     pub fn value(&mut self, id: Id) -> Result<u64, Error> {
         match id {
-            SCENE => self.graph.get_mut(self.stage.scene()).map(|scene| *scene),
+            SCENE => self.graph.get_mut(self.stage.scene()).map(|scene| scene.value),
             _ if is_external(id) => {
                 self.graph.get(self.stage.external(id)).map(|_| self.stage.external_value(id))
             }

@@ -14,6 +14,16 @@ pub(crate) fn put<T>(out: Out<'_, T>, value: T) {
     }
 }
 
+/// Writes a vector or a matrix.
+///
+/// # Safety
+/// `out` is null, or has room for the numbers.
+#[inline]
+pub(crate) unsafe fn put_numbers<T, const N: usize>(out: *mut T, numbers: [T; N]) {
+    // SAFETY: the caller's promise.
+    put(unsafe { out.cast::<MaybeUninit<[T; N]>>().as_mut() }, numbers);
+}
+
 /// A checked array of C's, good for `'a`.
 pub(crate) struct Array<'a, T> {
     start: *mut u8,

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use depgraph_core::{Attached, Context, Mut};
-use depgraph_scene::{CleanScene, Scene, SceneGuard};
+use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneNode, glam::Affine3A};
 
 use super::{ContextPointer, Failure, Gate, Object};
 use crate::graph::dg_graph;
@@ -19,6 +19,8 @@ pub(crate) enum SceneKind {
         attached: Attached<Scene>,
         gate: Gate,
     },
+    /// What a queued edit gets. It does not outlive [`with_borrowed`].
+    Borrowed(Object<NonNull<Scene>>),
 }
 
 pub(crate) enum Home {
@@ -32,15 +34,17 @@ pub(crate) enum Lent<'a> {
     Own(&'a mut Scene),
     Guard(SceneGuard<'a>),
     Clean(CleanScene<'a>),
+    Parts(PartsGuard<'a>),
 }
 
 impl Lent<'_> {
     #[inline]
-    pub fn read(&self) -> &Scene {
+    pub fn read(&self) -> Result<&Scene, Failure> {
         match self {
-            Self::Own(scene) => scene,
-            Self::Guard(guard) => guard,
-            Self::Clean(clean) => clean,
+            Self::Own(scene) => Ok(scene),
+            Self::Guard(guard) => Ok(guard),
+            Self::Clean(clean) => Ok(clean),
+            Self::Parts(_) => Err(only_parts()),
         }
     }
 
@@ -49,6 +53,7 @@ impl Lent<'_> {
         match self {
             Self::Own(scene) => Ok(scene),
             Self::Guard(guard) => Ok(guard),
+            Self::Parts(_) => Err(only_parts()),
             Self::Clean(_) => Err(Failure::new(
                 DG_ERROR_ACCESS,
                 "only a writer of the scene may change it, and not from a parallel loop",
@@ -57,13 +62,33 @@ impl Lent<'_> {
     }
 
     #[inline]
-    pub fn clean(&mut self) -> CleanScene<'_> {
+    pub fn clean(&mut self) -> Result<CleanScene<'_>, Failure> {
         match self {
-            Self::Own(scene) => scene.checkpoint(),
-            Self::Guard(guard) => guard.checkpoint(),
-            Self::Clean(clean) => *clean,
+            Self::Clean(clean) => Ok(*clean),
+            _ => Ok(self.write()?.checkpoint()),
         }
     }
+
+    #[inline]
+    pub fn world(&mut self, node: SceneNode) -> Result<Affine3A, Failure> {
+        Ok(match self {
+            Self::Clean(clean) => clean.world(node)?,
+            Self::Parts(parts) => parts.world(node)?,
+            _ => self.write()?.world(node)?,
+        })
+    }
+}
+
+fn only_parts() -> Failure {
+    Failure::new(
+        DG_ERROR_ACCESS,
+        "this call needs the whole scene, and the node has declared only parts",
+    )
+}
+
+/// Lends C a scene for the length of `body`.
+pub(crate) fn with_borrowed<R>(scene: &mut Scene, body: impl FnOnce(&dg_scene) -> R) -> R {
+    body(&dg_scene::new(SceneKind::Borrowed(Object::new(scene.into()))))
 }
 
 /// Runs an export's body on a scene.
@@ -92,6 +117,10 @@ impl SceneKind {
             Self::View { context, attached, gate } => {
                 (ContextPointer(context.load(Relaxed)), *attached, gate)
             }
+            Self::Borrowed(scene) => {
+                // SAFETY: see the variant. The gate lets one call in at a time.
+                return scene.enter(|scene| body(&mut Lent::Own(unsafe { scene.as_mut() })));
+            }
             Self::Owner(owner) => {
                 return owner.enter(|home| match home {
                     Home::Own(scene) => body(&mut Lent::Own(scene)),
@@ -103,6 +132,11 @@ impl SceneKind {
             }
         };
         let over = || Failure::invalid("this scene was lent to a callback that has returned");
+        if context.peek(|context| context.has_parts(attached)).ok_or_else(over)? {
+            let use_parts =
+                |context: &Context<'_>| body(&mut Lent::Parts(context.try_parts(attached)?));
+            return context.peek(use_parts).ok_or_else(over)?;
+        }
         if context
             .peek(|context| context.may_write(attached) && !context.is_splitting())
             .ok_or_else(over)?
@@ -125,7 +159,7 @@ impl SceneKind {
     pub fn owner(&self) -> Result<&Object<Home>, Failure> {
         match self {
             Self::Owner(owner) => Ok(owner),
-            Self::View { .. } => {
+            Self::View { .. } | Self::Borrowed(_) => {
                 Err(Failure::new(DG_ERROR_ACCESS, "this scene is only lent to the callback"))
             }
         }

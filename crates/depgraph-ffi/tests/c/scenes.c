@@ -67,7 +67,7 @@ static void a_template_is_instantiated_and_a_cycle_in_one_is_refused(dg_scene* s
     CHECK(world_x(scene, nodes[0]) == 13);
     OK(dg_scene_children(scene, nodes[1], &child, 1, 0, &count));
     CHECK(count == 1 && child.bits == nodes[0].bits);
-    CHECK(dg_scene_set_parent(scene, nodes[1], nodes[0]) == DG_ERROR_CYCLE);
+    CHECK(dg_scene_set_parent(scene, nodes[1], nodes[0], DG_KEEP_LOCAL) == DG_ERROR_CYCLE);
     parents[1] = 0;
     CHECK(dg_scene_instantiate(scene, &source, none, NULL, 0, 0) == DG_ERROR_CYCLE);
     OK(dg_scene_nodes(scene, NULL, 0, 0, &count));

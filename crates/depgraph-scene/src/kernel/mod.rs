@@ -14,10 +14,11 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::Transform;
 pub use instruction_set::InstructionSet;
+use lanes::{Lanes, Scalar};
 pub(crate) use run::Arrays;
 
 /// A [`Transform`] without padding. The fields lie as its do, so that a write is a plain copy.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub(crate) struct Local {
     pub rotation: [f32; 4],
@@ -46,6 +47,24 @@ impl From<Local> for Transform {
 
 impl World {
     pub const IDENTITY: Self = Self([Vec4::X, Vec4::Y, Vec4::Z]);
+
+    #[inline]
+    pub fn from_array(floats: [f32; 12]) -> Self {
+        Self([0, 4, 8].map(|first| Vec4::from_slice(&floats[first..])))
+    }
+
+    #[inline]
+    pub fn to_array(self) -> [f32; 12] {
+        core::array::from_fn(|index| self.0[index / 4][index % 4])
+    }
+
+    /// The world of one child, with the bits that the kernel gives.
+    #[inline]
+    pub fn times(self, local: &Local) -> Self {
+        let mut world = self;
+        Scalar.multiply(&self, &Scalar.matrices([local]), 0, &mut world);
+        world
+    }
 
     #[inline]
     pub fn to_mat4(self) -> glam::Mat4 {

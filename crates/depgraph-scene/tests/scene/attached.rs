@@ -64,7 +64,7 @@ fn edge_against_the_phases_names_the_phase() -> Outcome {
     let early = graph.node("animate").writes(world).add(|_| {})?;
     let late = graph.node("shoot").writes_late(world).add(|_| {})?;
     let reader = graph.node("render").reads(world).add(|_| {})?;
-    assert_snapshot!(graph.depend(early, late).unwrap_err(), @"cycle: animate -> shoot -> animate; animate is an early writer of world, and shoot a late one; drop an edge, or move a node to another phase");
+    assert_snapshot!(graph.depend(early, late).unwrap_err(), @"cycle: animate -> shoot -> animate; shoot is a late writer of world, after its early writers and the users of its parts; drop an edge, or move a node to another phase");
     assert_snapshot!(graph.depend(late, reader).unwrap_err(), @"cycle: shoot -> render -> shoot; render is a reader of world, and so runs after its writers; drop an edge, or move a node to another phase");
     graph.run()
 }

@@ -8,7 +8,7 @@ use crate::bulk::Skipped;
 use crate::kernel::World;
 use crate::{Changes, Error, Scene, SceneNode, Tracker};
 
-/// A scene whose worlds are all up to date, so that any number of threads can read them.
+/// A scene whose worlds and states are all up to date, so that any number of threads can read them.
 ///
 /// It comes from [`Scene::checkpoint`], and is what a graph's readers get.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,10 @@ pub struct CleanScene<'a>(&'a Scene);
 impl<'a> CleanScene<'a> {
     pub(crate) fn new(scene: &'a Scene) -> Self {
         Self(scene)
+    }
+
+    pub(crate) fn scene(self) -> &'a Scene {
+        self.0
     }
 
     /// A node's world transform.
@@ -42,7 +46,7 @@ impl<'a> CleanScene<'a> {
         self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
     ) -> Result<(), Error> {
-        self.export(items, |world| core::array::from_fn(|index| world.0[index / 4][index % 4]))
+        self.export(items, World::to_array)
     }
 
     /// What has moved, appeared or gone since `tracker` last asked.
@@ -57,7 +61,7 @@ impl<'a> CleanScene<'a> {
         items: impl IntoIterator<Item = (SceneNode, &'b mut T)>,
         convert: impl Fn(World) -> T,
     ) -> Result<(), Error> {
-        let (slot_of, worlds) = (self.0.handles.lookup(), self.0.worlds.as_slice());
+        let (slot_of, worlds) = (self.0.handles.lookup(), &*self.0.worlds);
         let mut skipped = Skipped::default();
         for (index, (node, out)) in items.into_iter().enumerate() {
             match slot_of(node.0) {

@@ -1,0 +1,80 @@
+//! Waking the on-change nodes whose parts have moved.
+
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::{Parts, Use};
+use crate::model::Mode;
+use crate::plan::Wave;
+use crate::storage::Vertex;
+use crate::{Fields, Item};
+
+impl Parts {
+    /// Acts on the moves that the extension has listed, which no user of a part made.
+    pub fn wake_for_listed(&self, wave: &mut Wave<'_>, pass: u64) {
+        self.moved.with(|moved| {
+            moved.drain(..).for_each(|(item, fields)| self.wake(wave, pass, None, item, fields));
+        });
+    }
+
+    /// Acts on a move of an item's `fields`. What is below it is woken once a pass, which keeps a
+    /// chain of moving items linear.
+    #[inline]
+    pub fn wake(
+        &self,
+        wave: &mut Wave<'_>,
+        pass: u64,
+        mover: Option<Vertex>,
+        item: Item,
+        fields: Fields,
+    ) {
+        let Some(top) = (self.sleepers > 0).then(|| self.forest.find(item)).flatten() else {
+            return;
+        };
+        let is_below = fields.contains(Fields::BELOW);
+        self.forest.walk(top, |id| {
+            let entry = &self.forest[id];
+            let woken = &entry.woken[usize::from(is_below)];
+            // A feedback reader may have run between two movers, so for it every move counts.
+            let is_done = id != top && woken.load(Relaxed) == pass && self.feedback_readers == 0;
+            if entry.sleepers_within == 0 || is_done {
+                return false;
+            }
+            let moved = match (id == top, is_below) {
+                (true, _) => fields,
+                (false, true) => fields | Fields::INHERITED,
+                (false, false) => Fields::INHERITED,
+            };
+            if id != top {
+                woken.store(pass, Relaxed);
+            }
+            for sleeper in entry.sleepers.iter().filter(|it| it.fields.intersects(moved)) {
+                self.wake_one(wave, mover, sleeper);
+            }
+            true
+        });
+    }
+
+    fn wake_one(&self, wave: &mut Wave<'_>, mover: Option<Vertex>, sleeper: &Use) {
+        let layout = wave.layout;
+        if let Some(mover) = mover {
+            let (first, second) = layout.nest.siblings(mover, sleeper.user);
+            if sleeper.mode == Mode::Feedback {
+                if layout.nest.member_of(sleeper.group, mover).is_some() {
+                    wave.status.group(sleeper.group).lap.fed_back = true;
+                }
+            } else if layout.order.level(second) <= layout.order.level(first) && self.moves(sleeper)
+            {
+                // No writer is woken by its own store, or by a later one.
+                return;
+            }
+        }
+        wave.wake(sleeper.user);
+    }
+
+    /// Whether it is a write, or a read of what its user writes.
+    fn moves(&self, used: &Use) -> bool {
+        self.readings.get(used).is_none_or(|reading| {
+            !reading.visits.is_empty() || reading.written.intersects(used.fields)
+        })
+    }
+}

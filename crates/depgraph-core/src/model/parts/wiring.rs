@@ -1,0 +1,202 @@
+//! The edges that follow from the uses of parts.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::{Id, PART, Parts, Use, uses_by};
+use crate::Fields;
+use crate::model::{Call, Mode, Model};
+use crate::plan::{Edge, Group, Schedule};
+use crate::storage::Vertex;
+
+/// A place in a field's chain: by priority; then those that read what they move last, and writers
+/// of whole subtrees first; then by creation.
+type Turn = (i32, bool, bool, u64);
+
+fn own_fields() -> impl Iterator<Item = (usize, Fields)> {
+    (0..3).map(|index| (index, Fields::from_bits_retain(1 << index)))
+}
+
+impl Model {
+    /// Makes the edges of outdated anchors and reads anew, unchecked.
+    pub(in crate::model) fn rewire(&mut self) {
+        for &vertex in &self.attachments {
+            if let Some(attachment) = self.records[vertex].attachment_mut() {
+                attachment.parts.rewire(&mut self.schedule);
+            }
+        }
+    }
+}
+
+impl Parts {
+    fn rewire(&mut self, schedule: &mut Schedule<Call>) {
+        if self.outdated_reads.is_empty() && self.outdated_anchors.is_empty() {
+            return;
+        }
+        let mut reads = take(&mut self.outdated_reads);
+        for &read in &reads {
+            if self.counts.contains_key(&read) {
+                self.find_own_moves(read);
+            }
+        }
+        for (id, group) in take(&mut self.outdated_anchors) {
+            let (edges, last) = self.anchor_edges(schedule, id, group);
+            let Some(anchor) = self.anchor_mut(id, group) else { continue };
+            replace_edges(schedule, &mut anchor.edges, edges);
+            if core::mem::replace(&mut anchor.last, last) != last {
+                reads.extend(&anchor.reads);
+            }
+        }
+        self.outdated_reads.clear();
+        for read in reads {
+            let is_alive = self.counts.contains_key(&read);
+            let edges = if is_alive { self.read_edges(read) } else { Vec::new() };
+            replace_edges(schedule, &mut self.readings.entry(read).or_default().edges, edges);
+            if !is_alive {
+                self.readings.remove(&read);
+            }
+        }
+    }
+
+    /// Works out what a read's own user moves of it.
+    fn find_own_moves(&mut self, read: Use) {
+        let (mut written, mut highest) = (Fields::empty(), None);
+        let is_inherited = read.fields.contains(Fields::INHERITED);
+        // A subject is lowered like any other's read, so that moving it closes a cycle.
+        let is_plain = read.fields.contains(Fields::SUBJECT) || read.mode == Mode::Feedback;
+        for id in self.forest.lineage(read.id).filter(|_| !is_plain) {
+            let Some(anchor) = self.anchor(id, read.group) else { continue };
+            for write in uses_by(&anchor.writes, read.group, read.user) {
+                if id == read.id || write.fields.contains(Fields::BELOW) {
+                    written |= write.fields & Fields::OWN;
+                }
+                if is_inherited && (id != read.id || write.fields.intersects(read.fields)) {
+                    highest = Some(write);
+                }
+            }
+        }
+        self.set_visits(read, highest);
+        self.readings.entry(read).or_default().written = written;
+    }
+
+    /// Makes a read visit each anchor from its own up to that of `highest`, or none.
+    pub(super) fn set_visits(&mut self, read: Use, highest: Option<Use>) {
+        let (old, mut new) = (take(&mut self.readings.entry(read).or_default().visits), Vec::new());
+        for &id in &old {
+            self.anchor_mut(id, read.group)
+                .into_iter()
+                .for_each(|it| _ = it.visitors.remove(&read));
+        }
+        let mut next = Some(read.id);
+        while let (Some(id), Some(write)) = (next, highest) {
+            if let Some(anchor) = self.anchor_mut(id, read.group).filter(|it| it.is_used()) {
+                let fields = if id == read.id { read.fields } else { Fields::OWN };
+                anchor.visitors.insert(read, (fields, write));
+                new.push(id);
+            }
+            next = self.forest[id].parent.filter(|_| id != write.id);
+        }
+        self.outdated_anchors.extend(old.iter().chain(&new).map(|&id| (id, read.group)));
+        let more = isize::from(!new.is_empty()) - isize::from(!old.is_empty());
+        self.readings.entry(read).or_default().visits = new;
+
+        let Some(user) = self.users.get_mut(&(read.group, read.user)) else { return };
+        let before = user.visiting;
+        user.visiting = before.saturating_add_signed(more);
+        if (before == 0) != (user.visiting == 0) {
+            let all = self.counts.range(Use::first_of(read.group, read.user)..).map(|it| *it.0);
+            let own = all.take_while(|used| (used.group, used.user) == (read.group, read.user));
+            for write in own.filter(|used| used.mode.is_write()) {
+                self.forest.walk(write.id, |id| {
+                    self.outdated_anchors.insert((id, read.group));
+                    write.fields.contains(Fields::BELOW)
+                });
+            }
+        }
+    }
+
+    fn anchor_edges(
+        &self,
+        schedule: &Schedule<Call>,
+        id: Id,
+        group: Group,
+    ) -> (Vec<Edge>, [Option<Vertex>; 3]) {
+        let (mut edges, mut last) = (Vec::new(), [None; 3]);
+        let Some(anchor) = self.anchor(id, group) else { return (edges, last) };
+        let turn = |write: &Use| -> Turn {
+            let priority = if let Mode::Write(priority) = write.mode { priority.0 } else { 0 };
+            let is_visiting =
+                self.users.get(&(group, write.user)).is_some_and(|it| it.visiting > 0);
+            let is_single = !write.fields.contains(Fields::BELOW) || is_visiting;
+            (priority, is_visiting, is_single, schedule.layout.order.born(write.user))
+        };
+        let above = self.forest.lineage(id).skip(1).filter_map(|id| self.anchor(id, group));
+        let covering =
+            above.flat_map(|it| &it.writes).filter(|it| it.fields.contains(Fields::BELOW));
+        let writers =
+            anchor.writes.iter().chain(covering).map(|it| (it.user, true, turn(it), it.fields));
+        let visitors =
+            anchor.visitors.values().map(|(fields, it)| (it.user, false, turn(it), *fields));
+        let mut everyone: Vec<_> = writers.chain(visitors).collect();
+        // Each user stands in a chain once: as a writer if it is one, at the last of its turns.
+        everyone.sort_unstable_by(|a, b| b.cmp(a));
+
+        for (index, field) in own_fields() {
+            let mut chain: Vec<_> = everyone.iter().filter(|it| it.3.contains(field)).collect();
+            chain.dedup_by_key(|it| it.0);
+            chain.sort_unstable_by_key(|it| it.2);
+            let mut since_last = Vec::new();
+            for &(user, is_writer, ..) in chain {
+                edges.extend(last[index].map(|writer| (writer, user, PART)));
+                if is_writer {
+                    edges.extend(since_last.drain(..).map(|visitor| (visitor, user, PART)));
+                    last[index] = Some(user);
+                } else {
+                    since_last.push(user);
+                }
+            }
+        }
+        let inputs = last.into_iter().chain([self.junction_above(id, group)]).flatten();
+        edges.extend(inputs.map(|input| (input, anchor.junction, PART)));
+        (edges, last)
+    }
+
+    fn read_edges(&self, read: Use) -> Vec<Edge> {
+        let (Some(anchor), Some(reading)) =
+            (self.anchor(read.id, read.group), self.readings.get(&read))
+        else {
+            return Vec::new();
+        };
+        let mut inputs = Vec::new();
+        if read.mode == Mode::Feedback {
+            // A loop runs one member at a time, and reads the part as a whole from outside.
+        } else if let Some(&highest) = reading.visits.last() {
+            inputs.extend(self.junction_above(highest, read.group));
+        } else if read.fields.contains(Fields::OWN | Fields::INHERITED) {
+            inputs.push(anchor.junction);
+        } else {
+            let wanted = own_fields().filter(|it| (read.fields - reading.written).contains(it.1));
+            inputs.extend(wanted.filter_map(|(index, _)| anchor.last[index]));
+            if read.fields.contains(Fields::INHERITED) {
+                inputs.extend(self.junction_above(read.id, read.group));
+            }
+        }
+        inputs.into_iter().map(|input| (input, read.user, PART)).collect()
+    }
+
+    fn junction_above(&self, id: Id, group: Group) -> Option<Vertex> {
+        self.forest.lineage(id).skip(1).find_map(|id| Some(self.anchor(id, group)?.junction))
+    }
+}
+
+fn replace_edges(schedule: &mut Schedule<Call>, edges: &mut Vec<Edge>, mut new: Vec<Edge>) {
+    new.sort_unstable();
+    new.dedup();
+    for &edge in edges.iter().filter(|edge| new.binary_search(edge).is_err()) {
+        schedule.unlink(edge);
+    }
+    for &edge in new.iter().filter(|edge| edges.binary_search(edge).is_err()) {
+        schedule.link(edge);
+    }
+    *edges = new;
+}

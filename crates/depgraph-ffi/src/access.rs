@@ -1,0 +1,113 @@
+//! Declarations.
+
+use depgraph_core::{Access, Attached, Data, Part};
+use depgraph_scene::{Scene, SceneParts};
+
+use crate::boundary::Failure;
+use crate::types::*;
+
+/// Reads it, after all its writers.
+pub const DG_ACCESS_READ: u32 = 0;
+/// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
+pub const DG_ACCESS_WRITE: u32 = 1;
+/// Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
+/// the loop.
+pub const DG_ACCESS_FEEDBACK: u32 = 2;
+/// Reads a part of a scene node that `dg_graph_set_subject` can replace, and that may be zero. If
+/// the reader itself would move it, that is a cycle.
+pub const DG_ACCESS_SUBJECT: u32 = 3;
+
+/// The whole scene.
+pub const DG_PART_WHOLE: u32 = 0;
+/// One part of a scene node's local, to read or write, as are the next two.
+pub const DG_PART_TRANSLATION: u32 = 1;
+pub const DG_PART_ROTATION: u32 = 2;
+pub const DG_PART_SCALE: u32 = 3;
+/// All three.
+pub const DG_PART_LOCAL: u32 = 4;
+/// The locals of a node and all its descendants, to write. A writer that also reads the node's
+/// parent's world can read every world in the subtree.
+pub const DG_PART_SUBTREE: u32 = 5;
+/// The world of the node's parent, whichever that is. This and the next three are only read.
+pub const DG_PART_PARENT_WORLD: u32 = 6;
+/// The parent's world and the node's own translation.
+pub const DG_PART_POSITION: u32 = 7;
+/// The parent's world and the node's own rotation and scale.
+pub const DG_PART_ORIENTATION: u32 = 8;
+pub const DG_PART_WORLD: u32 = 9;
+
+/// A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
+///
+/// Nodes that declare parts run between a scene's early and late writers, in parallel. A reader runs
+/// after whatever moves what it reads, whichever ancestor that moves, also after reparenting.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_access {
+    /// One of the `DG_ACCESS_` values.
+    mode: u32,
+    /// Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
+    /// early and 1 is late.
+    priority: i32,
+    /// Set one of these two.
+    pub(crate) atom: dg_atom,
+    attached: dg_attached,
+    /// For a part of the scene: the scene node, and a `DG_PART_` value.
+    pub(crate) node: dg_scene_node,
+    part: u32,
+}
+
+impl dg_access {
+    pub(crate) fn checked(self) -> Result<Access, Failure> {
+        let Self { mode, priority, .. } = self;
+        let no_way = || {
+            Failure::invalid(format!(
+                "mode {mode} with priority {priority} is no way to use this data"
+            ))
+        };
+        let is_whole = self.part == DG_PART_WHOLE && self.node.some().is_none();
+        match (self.atom.some(), self.attached.some()) {
+            (Some(atom), None) if is_whole => match mode {
+                DG_ACCESS_READ => Ok(atom.read()),
+                DG_ACCESS_WRITE => Ok(atom.write_at(priority)),
+                DG_ACCESS_FEEDBACK => Ok(atom.feedback()),
+                _ => Err(no_way()),
+            },
+            (None, Some(scene)) if is_whole => match (mode, priority) {
+                (DG_ACCESS_READ, _) => Ok(scene.read()),
+                (DG_ACCESS_WRITE, 0) => Ok(scene.write()),
+                (DG_ACCESS_WRITE, 1) => Ok(scene.write_late()),
+                _ => Err(no_way()),
+            },
+            (None, Some(scene)) => match (mode, self.part_of(scene)?) {
+                (DG_ACCESS_READ, part) => Ok(part.read()),
+                (DG_ACCESS_WRITE, part) => Ok(part.write_at(priority)),
+                (DG_ACCESS_FEEDBACK, part) => Ok(part.feedback()),
+                (DG_ACCESS_SUBJECT, part) => Ok(part.subject()),
+                _ => Err(no_way()),
+            },
+            _ => Err(Failure::invalid(
+                "set one of dg_access's atom and attached, and a part only with attached",
+            )),
+        }
+    }
+
+    fn part_of(self, scene: Attached<Scene>) -> Result<Part<Scene>, Failure> {
+        let node = self.node.into();
+        Ok(match self.part {
+            DG_PART_TRANSLATION => scene.translation(node),
+            DG_PART_ROTATION => scene.rotation(node),
+            DG_PART_SCALE => scene.scale(node),
+            DG_PART_LOCAL => scene.local(node),
+            DG_PART_SUBTREE => scene.subtree(node),
+            DG_PART_PARENT_WORLD => scene.parent_world(node),
+            DG_PART_POSITION => scene.position(node),
+            DG_PART_ORIENTATION => scene.orientation(node),
+            DG_PART_WORLD => scene.world(node),
+            part => {
+                return Err(Failure::invalid(format!(
+                    "{part} is no DG_PART_ value of a scene node"
+                )));
+            }
+        })
+    }
+}

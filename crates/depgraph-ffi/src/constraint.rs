@@ -1,0 +1,149 @@
+//! Constraints.
+
+use std::mem::MaybeUninit;
+
+use depgraph_core::Node;
+use depgraph_scene::glam::Vec3;
+use depgraph_scene::{CopyFrom, Follow, LookAt, SceneNode};
+
+use crate::boundary::*;
+use crate::edit_types::*;
+use crate::graph::{dg_graph, with_graph};
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::types::*;
+
+/// Moves the node to its subject's position, plus the offsets.
+pub const DG_CONSTRAINT_FOLLOW: u32 = 1;
+/// Turns the node to face its subject. It reads only positions, so two can look at each other.
+pub const DG_CONSTRAINT_LOOK_AT: u32 = 2;
+/// Copies that much of the subject's world, less any shear, as do the next three.
+pub const DG_CONSTRAINT_COPY_POSITION: u32 = 3;
+pub const DG_CONSTRAINT_COPY_ROTATION: u32 = 4;
+pub const DG_CONSTRAINT_COPY_SCALE: u32 = 5;
+pub const DG_CONSTRAINT_COPY_WORLD: u32 = 6;
+
+/// A graph node that moves one scene node by another. With a zero or despawned subject, or where
+/// its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
+/// itself. It runs on change, unless it has a half-life or a top speed.
+#[repr(C)]
+pub struct dg_constraint_desc {
+    size: usize,
+    /// One of the `DG_CONSTRAINT_` values.
+    kind: u32,
+    /// Among the writers of what it sets.
+    priority: i32,
+    attached: dg_attached,
+    node: dg_scene_node,
+    subject: dg_scene_node,
+    /// To follow: along the world's axes, and along the subject's.
+    offset: [f32; 3],
+    local_offset: [f32; 3],
+    /// To follow: the seconds after which half of the distance is left, and the most units a second.
+    /// Time is the period of the fixed step that it is in, or else the scene's delta time.
+    half_life: f32,
+    max_speed: f32,
+    /// To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
+    forward: [f32; 3],
+    up: [f32; 3],
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
+unsafe impl Descriptor for dg_constraint_desc {
+    const NAME: &str = "dg_constraint_desc";
+}
+
+impl dg_constraint_desc {
+    fn add(self, new: NewNode, target: Target<'_, '_>) -> Result<Node, Failure> {
+        let (scene, node, subject) = (self.attached.into(), self.node.into(), self.subject.into());
+        let or = |given: [f32; 3], default| if given == [0.0; 3] { default } else { given.into() };
+        let builder = new.without_body(target)?;
+        let copy = match self.kind {
+            DG_CONSTRAINT_FOLLOW => {
+                let follow = Follow::new(node, subject)
+                    .offset(self.offset.into())
+                    .local_offset(self.local_offset.into())
+                    .half_life(self.half_life)
+                    .max_speed(if self.max_speed == 0.0 { f32::INFINITY } else { self.max_speed });
+                return Ok(follow.priority(self.priority).add(builder, scene)?);
+            }
+            DG_CONSTRAINT_LOOK_AT => {
+                let look_at = LookAt::new(node, subject)
+                    .forward(or(self.forward, Vec3::NEG_Z))
+                    .up(or(self.up, Vec3::Y));
+                return Ok(look_at.priority(self.priority).add(builder, scene)?);
+            }
+            DG_CONSTRAINT_COPY_POSITION => CopyFrom::position(node, subject),
+            DG_CONSTRAINT_COPY_ROTATION => CopyFrom::rotation(node, subject),
+            DG_CONSTRAINT_COPY_SCALE => CopyFrom::scale(node, subject),
+            DG_CONSTRAINT_COPY_WORLD => CopyFrom::world(node, subject),
+            kind => return Err(Failure::invalid(format!("{kind} is no DG_CONSTRAINT_ value"))),
+        };
+        Ok(copy.priority(self.priority).add(builder, scene)?)
+    }
+}
+
+/// Adds a constraint as the node that `desc` describes, which has no `run` of its own. If the
+/// constraint would move its own subject, that is a cycle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_add_constraint(
+    graph: Option<&dg_graph>,
+    desc: *const dg_node_desc,
+    constraint: *const dg_constraint_desc,
+    node: Option<&mut MaybeUninit<dg_node>>,
+) -> dg_status {
+    // SAFETY: C's promise for descriptors.
+    let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
+    with_graph(graph, |graph, _| Ok(put(node, constraint?.add(new?, Target::Graph(graph))?.into())))
+}
+
+/// Queues `dg_graph_add_constraint`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_context_add_constraint(
+    context: ContextPointer,
+    desc: *const dg_node_desc,
+    constraint: *const dg_constraint_desc,
+    node: Option<&mut MaybeUninit<dg_node>>,
+) -> dg_status {
+    // SAFETY: C's promise for descriptors.
+    let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
+    context.call(|context| Ok(put(node, constraint?.add(new?, Target::Context(context))?.into())))
+}
+
+/// Gives a constraint, or any node with a `DG_ACCESS_SUBJECT`, another subject. Zero means none.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_set_subject(
+    graph: Option<&dg_graph>,
+    node: dg_node,
+    subject: dg_scene_node,
+) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.set_subject(node.into(), SceneNode::from(subject))?))
+}
+
+/// Queues `dg_graph_set_subject`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_set_subject(
+    context: ContextPointer,
+    node: dg_node,
+    subject: dg_scene_node,
+) -> dg_status {
+    context.call(|context| Ok(context.set_subject(node.into(), SceneNode::from(subject))))
+}
+
+/// Sets the seconds that this frame and those after it stand for; at first, 1/60.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_delta_time(scene: Option<&dg_scene>, seconds: f32) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.set_delta_time(seconds)?))
+}
+
+/// Gives that time back.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_delta_time(
+    scene: Option<&dg_scene>,
+    seconds: Option<&mut MaybeUninit<f32>>,
+) -> dg_status {
+    with_scene(scene, |scene| match scene {
+        Lent::Parts(parts) => Ok(put(seconds, parts.delta_time())),
+        _ => Ok(put(seconds, scene.read()?.delta_time())),
+    })
+}

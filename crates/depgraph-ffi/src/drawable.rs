@@ -1,0 +1,176 @@
+//! What a scene node is drawn as: representations, bounds and interpolation.
+
+use std::mem::MaybeUninit;
+
+use depgraph_scene::{Aabb, Representation};
+
+use crate::boundary::*;
+use crate::geometry::dg_aabb;
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::types::*;
+
+/// One way to draw a node, such as a mesh.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_representation {
+    /// A value of your own, which comes back in the draw list.
+    id: u64,
+    /// The value of the node's switch for which it is drawn.
+    in_case: u32,
+    /// For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
+    distance: f32,
+}
+
+/// Replaces a node's representations, in any order. A draw list has at most one of them: the nearest
+/// level that reaches the node, in the case that its switch has chosen. Children are not affected.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_representations(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    representations: *const dg_representation,
+    count: usize,
+    stride: usize,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        // SAFETY: C's promise for arrays.
+        let given = unsafe { Array::new("representations", representations, count, stride) }?;
+        let each = given.read().map(|dg_representation { id, in_case, distance }| {
+            let distance = if distance == 0.0 { f32::INFINITY } else { distance };
+            Representation::new(id).in_case(in_case).up_to(distance)
+        });
+        Ok(scene.write()?.set_representations(node.into(), each)?)
+    })
+}
+
+/// Lists a node's representations, by case and then by distance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_representations(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    representations: *mut dg_representation,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let listed = scene.read()?.representations(node.into())?.iter().map(|it| {
+            let distance = if it.distance.is_finite() { it.distance } else { 0.0 };
+            dg_representation { id: it.id, in_case: it.case, distance }
+        });
+        // SAFETY: C's promise for arrays.
+        unsafe { put_list(listed, (representations, capacity, stride), count) }
+    })
+}
+
+/// Chooses the case that a node is drawn in. In one that it has no representation for, it is not.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_switch(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    value: u32,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.set_switch(node.into(), value)?))
+}
+
+/// Gives that case; at first, 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_switch(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    value: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(put(value, scene.read()?.switch(node.into())?)))
+}
+
+/// Gives a node a box, in its own space, that holds all its representations. With null it has none,
+/// and is in every frustum.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_bounds(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    bounds: Option<&dg_aabb>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        Ok(scene.write()?.set_bounds(node.into(), bounds.map(|&it| it.into()))?)
+    })
+}
+
+fn put_bounds(out: Out<'_, dg_aabb>, bounds: Option<Aabb>) -> Result<(), Failure> {
+    let none = || Failure::new(DG_ERROR_MISSING, "the node has no bounds, or they are not finite");
+    Ok(put(out, bounds.ok_or_else(none)?.into()))
+}
+
+/// Gives that box. With none, this and the next two return `DG_ERROR_MISSING`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_bounds(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    bounds: Option<&mut MaybeUninit<dg_aabb>>,
+) -> dg_status {
+    with_scene(scene, |scene| put_bounds(bounds, scene.read()?.bounds(node.into())?))
+}
+
+/// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_world_bounds(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    bounds: Option<&mut MaybeUninit<dg_aabb>>,
+) -> dg_status {
+    with_scene(scene, |scene| put_bounds(bounds, scene.clean()?.world_bounds(node.into())?))
+}
+
+/// The same for a node with all its descendants. It costs in proportion to those.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_subtree_bounds(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    bounds: Option<&mut MaybeUninit<dg_aabb>>,
+) -> dg_status {
+    with_scene(scene, |scene| put_bounds(bounds, scene.clean()?.subtree_bounds(node.into())?))
+}
+
+/// Unless it is given 0, makes a `dg_view` show a node between its local before the last tick and its
+/// present one, from the next tick on. Its descendants follow with no setting of their own.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_interpolated(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    is_interpolated: u32,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        Ok(scene.write()?.set_interpolated(node.into(), is_interpolated != 0)?)
+    })
+}
+
+/// Gives 1 if it does, and otherwise 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_is_interpolated(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    is_interpolated: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        Ok(put(is_interpolated, scene.read()?.is_interpolated(node.into())?.into()))
+    })
+}
+
+/// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_begin_tick(scene: Option<&dg_scene>) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.begin_tick()))
+}
+
+/// Has the graph do that before each tick of this fixed step. Zero means none.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_fixed_step(scene: Option<&dg_scene>, step: dg_node) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.set_fixed_step(step.some())))
+}
+
+/// Shows a node and its descendants with no streak until the next tick, however their locals are set
+/// before or after this call. Reparenting does the same for the one node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_teleport(scene: Option<&dg_scene>, node: dg_scene_node) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.teleport(node.into())?))
+}

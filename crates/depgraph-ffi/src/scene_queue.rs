@@ -1,0 +1,111 @@
+//! Editing a scene from any callback, with no declaration.
+
+use std::{ffi::c_void, mem::MaybeUninit};
+
+use depgraph_core::{Error, ErrorKind};
+use depgraph_scene::Scene;
+
+use crate::boundary::*;
+use crate::scene::{dg_scene, keep_of};
+use crate::status::*;
+use crate::types::*;
+
+/// Edits a scene that is lent to it until it returns. Any status but `DG_OK` is reported as a refusal.
+pub type dg_scene_edit =
+    Option<unsafe extern "C" fn(scene: *mut dg_scene, user: *mut c_void) -> dg_status>;
+
+/// Queues `dg_scene_spawn`, from any node. The id can be used in other queued edits at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_spawn(
+    context: ContextPointer,
+    attached: dg_attached,
+    parent: dg_scene_node,
+    local: Option<&dg_transform>,
+    node: Option<&mut MaybeUninit<dg_scene_node>>,
+) -> dg_status {
+    context.call(|context| {
+        let local = local.map(|&local| local.into()).unwrap_or_default();
+        Ok(put(node, context.queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into()))
+    })
+}
+
+/// Queues `dg_scene_despawn`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_despawn(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+) -> dg_status {
+    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.despawn(node.into())))
+}
+
+/// Queues `dg_scene_set_parent`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_set_parent(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+    parent: dg_scene_node,
+    keep: u32,
+) -> dg_status {
+    context.call(|context| {
+        Ok(context.queue::<Scene>(attached.into())?.set_parent_keeping(
+            node.into(),
+            parent.some(),
+            keep_of(keep)?,
+        ))
+    })
+}
+
+/// Queues `dg_scene_despawn_keeping_children`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_despawn_keeping_children(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+    keep: u32,
+) -> dg_status {
+    context.call(|context| {
+        Ok(context
+            .queue::<Scene>(attached.into())?
+            .despawn_keeping_children(node.into(), keep_of(keep)?))
+    })
+}
+
+/// Queues `dg_scene_teleport`, from any node.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_scene_teleport(
+    context: ContextPointer,
+    attached: dg_attached,
+    node: dg_scene_node,
+) -> dg_status {
+    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.teleport(node.into())))
+}
+
+/// Queues any other edit, such as hiding a node or giving a new one its representations. `release`
+/// is called exactly once, even if this call fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_context_scene_edit(
+    context: ContextPointer,
+    attached: dg_attached,
+    edit: dg_scene_edit,
+    user: *mut c_void,
+    release: dg_release,
+) -> dg_status {
+    // SAFETY: C's promise for callbacks.
+    let user = unsafe { UserData::new(user, release) };
+    context.call(|context| {
+        let edit = edit.ok_or_else(|| Failure::invalid("edit is null"))?;
+        let call = move |scene: &dg_scene| {
+            let user = &user;
+            // SAFETY: C's promise for callbacks.
+            match unsafe { edit(std::ptr::from_ref(scene).cast_mut(), user.pointer) } {
+                DG_OK => Ok(()),
+                status => Err(scene.error.last().take().unwrap_or_else(|| {
+                    Error::new(ErrorKind::Failed, format!("its callback returned status {status}"))
+                })),
+            }
+        };
+        Ok(context.queue::<Scene>(attached.into())?.edit(move |scene| with_borrowed(scene, call)))
+    })
+}

@@ -1,0 +1,178 @@
+//! A scene as one camera sees it, and the draw list.
+
+use std::mem::MaybeUninit;
+
+use depgraph_scene::glam::Mat4;
+use depgraph_scene::{Draw, View, ViewedScene, Viewer};
+
+use crate::boundary::*;
+use crate::geometry::dg_frustum;
+use crate::scene::dg_scene;
+use crate::status::*;
+use crate::transforms::nodes_of;
+use crate::types::*;
+
+/// What one camera remembers between frames: each node's level of detail, and room to work in.
+pub struct dg_viewer {
+    viewer: Object<Viewer>,
+}
+
+/// The view's `fraction` counts.
+pub const DG_VIEW_INTERPOLATE: u32 = 1;
+
+/// From where and when a scene is seen. With every field zero, it is shown as it is.
+#[repr(C)]
+pub struct dg_view {
+    size: usize,
+    /// The point that worlds, the frustum and the eye are relative to. In a large world, the camera.
+    origin: [f64; 3],
+    /// `DG_VIEW_` bits.
+    flags: u32,
+    /// How far interpolated nodes have come, from 0 before the last tick to 1 after it.
+    fraction: f32,
+    /// What culling keeps.
+    frustum: dg_frustum,
+    /// The point from which levels of detail measure the distance to a node's position.
+    eye: [f32; 3],
+    /// Culling keeps the nodes that are in one of these layers; with 0, in any.
+    layers: u32,
+    /// A node keeps its level of detail until it is past a limit by this share of it.
+    hysteresis: f32,
+    reserved: u32,
+}
+
+/// One thing to draw.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct dg_draw {
+    node: dg_scene_node,
+    /// The id of the representation that its switch and its distance have chosen.
+    representation: u64,
+    /// Its state, as it has set or inherited it.
+    user_state: u64,
+    layers: u32,
+    /// Its distance from the eye, for sorting.
+    distance: f32,
+    /// Its world in this view.
+    world: [f32; 16],
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
+unsafe impl Descriptor for dg_view {
+    const NAME: &str = "dg_view";
+}
+
+impl dg_view {
+    fn checked(self) -> Result<View, Failure> {
+        if self.flags & !DG_VIEW_INTERPOLATE != 0 || self.reserved != 0 {
+            return Err(Failure::invalid(
+                "the dg_view sets a flag or field that this library does not know",
+            ));
+        }
+        let mut view = View::default();
+        (view.origin, view.eye, view.hysteresis) =
+            (self.origin.into(), self.eye.into(), self.hysteresis);
+        view.fraction = if self.flags & DG_VIEW_INTERPOLATE != 0 { self.fraction } else { 1.0 };
+        view.layers = if self.layers == 0 { !0 } else { self.layers };
+        view.frustum = Some(self.frustum.checked()?);
+        Ok(view)
+    }
+}
+
+/// # Safety
+/// C's promise for descriptors.
+unsafe fn with_view(
+    (scene, view, viewer): (Option<&dg_scene>, *const dg_view, Option<&dg_viewer>),
+    body: impl FnOnce(ViewedScene<'_>) -> Result<(), Failure>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        // SAFETY: the caller's promise.
+        let view = unsafe { read_descriptor(view) }?.checked()?;
+        let viewer = viewer.ok_or_else(|| Failure::invalid("viewer is null"))?;
+        viewer.viewer.enter(|viewer| body(scene.clean()?.view(&view, viewer)?))
+    })
+}
+
+/// Makes a viewer. Keep one for each camera.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_viewer_create(viewer: Option<&mut MaybeUninit<*mut dg_viewer>>) -> dg_status {
+    create(viewer, || Ok(dg_viewer { viewer: Object::new(Viewer::new()) }))
+}
+
+/// Frees a viewer, before or after any scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_viewer_destroy(viewer: *mut dg_viewer) -> dg_status {
+    // SAFETY: C's promise for objects.
+    unsafe { destroy(viewer, |it| it.viewer.gate.close().map_or(DG_ERROR_BUSY, |()| DG_OK)) }
+}
+
+/// Makes a checkpoint, and lists the nodes that have a representation, are visible, and are in the
+/// view's layers and frustum. One whose world is not finite is left out. The same edits give the
+/// same order, and asking again with more room gives the same list.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_cull(
+    scene: Option<&dg_scene>,
+    view: *const dg_view,
+    viewer: Option<&dg_viewer>,
+    draws: *mut dg_draw,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    let convert = |Draw { node, representation, state, distance, world, .. }| dg_draw {
+        node: node.into(),
+        representation,
+        user_state: state.user,
+        layers: state.layers,
+        distance,
+        world: Mat4::from(world).to_cols_array(),
+    };
+    // SAFETY: C's promises for descriptors and arrays.
+    unsafe {
+        with_view((scene, view, viewer), |mut viewed| {
+            put_list(viewed.cull().map(convert), (draws, capacity, stride), count)
+        })
+    }
+}
+
+/// `dg_scene_export_4x4`, of the worlds in a view: interpolated, and relative to its origin.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_view_4x4(
+    scene: Option<&dg_scene>,
+    view: *const dg_view,
+    viewer: Option<&dg_viewer>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    worlds: *mut f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promises for descriptors and arrays.
+    unsafe {
+        with_view((scene, view, viewer), |viewed| {
+            let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
+            Ok(viewed.export_4x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
+        })
+    }
+}
+
+/// `dg_scene_export_3x4`, of the worlds in a view.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_view_3x4(
+    scene: Option<&dg_scene>,
+    view: *const dg_view,
+    viewer: Option<&dg_viewer>,
+    nodes: *const dg_scene_node,
+    count: usize,
+    node_stride: usize,
+    worlds: *mut f32,
+    stride: usize,
+) -> dg_status {
+    // SAFETY: C's promises for descriptors and arrays.
+    unsafe {
+        with_view((scene, view, viewer), |viewed| {
+            let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
+            Ok(viewed.export_3x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! What a node is drawn as: switch sets, each case of which has levels of detail.
+//!
+//! They choose among one node's representations and never among its children, so what is attached
+//! to a node is drawn at every distance and in every case.
+
+use alloc::{boxed::Box, format, vec::Vec};
+
+use crate::{Error, ErrorKind, Scene, SceneNode};
+
+/// One way to draw a node, such as a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Representation {
+    /// A value of your own, which comes back in the draw list.
+    pub id: u64,
+    /// The value of the node's switch for which it is drawn.
+    pub case: u32,
+    /// The greatest distance from the eye at which it is drawn.
+    pub distance: f32,
+}
+
+impl Representation {
+    /// One for case 0, at any distance.
+    pub const fn new(id: u64) -> Self {
+        Self { id, case: 0, distance: f32::INFINITY }
+    }
+
+    /// Makes it a level of detail, from the distance of the one before up to this one.
+    #[must_use]
+    pub const fn up_to(self, distance: f32) -> Self {
+        Self { distance, ..self }
+    }
+
+    /// Makes it one of a switch set.
+    #[must_use]
+    pub const fn in_case(self, case: u32) -> Self {
+        Self { case, ..self }
+    }
+}
+
+pub(crate) struct Drawable {
+    /// By case, then by distance.
+    all: Box<[Representation]>,
+    switch: u32,
+}
+
+impl Drawable {
+    /// The levels of the present case, nearest first.
+    #[inline]
+    pub fn levels(&self) -> &[Representation] {
+        let rest = &self.all[self.all.partition_point(|it| it.case < self.switch)..];
+        &rest[..rest.partition_point(|it| it.case == self.switch)]
+    }
+}
+
+impl Scene {
+    /// Replaces a node's representations, in any order. A draw list has at most one of them: the
+    /// nearest level that reaches the node, in the case that its switch has chosen.
+    pub fn set_representations(
+        &mut self,
+        node: SceneNode,
+        representations: impl IntoIterator<Item = Representation>,
+    ) -> Result<(), Error> {
+        let switch = self.switch(node)?;
+        let mut all: Vec<_> = representations.into_iter().collect();
+        let refuse = |message| Err(Error::new(ErrorKind::Invalid, message));
+        if let Some(bad) = all.iter().find(|it| it.distance.is_nan() || it.distance <= 0.0) {
+            let Representation { id, distance, .. } = bad;
+            return refuse(format!(
+                "representation {id} of {node:?} needs a distance above 0, not {distance}"
+            ));
+        }
+        all.sort_by(|a, b| a.case.cmp(&b.case).then(a.distance.total_cmp(&b.distance)));
+        if let Some([a, b]) =
+            all.windows(2).find(|it| (it[0].case, it[0].distance) == (it[1].case, it[1].distance))
+        {
+            let (a, b) = (a.id, b.id);
+            return refuse(format!(
+                "representations {a} and {b} of {node:?} have one case and distance; to draw both, give one to a child"
+            ));
+        }
+        self.features
+            .drawables
+            .set(node, (!all.is_empty()).then(|| Drawable { all: all.into(), switch }));
+        self.edits += 1;
+        Ok(())
+    }
+
+    /// A node's representations, by case and then by distance.
+    pub fn representations(&self, node: SceneNode) -> Result<&[Representation], Error> {
+        self.slot(node).map(|_| self.features.drawables.get(node).map_or(&[][..], |it| &it.all))
+    }
+
+    /// Chooses the case that a node is drawn in. In one that it has no representation for, it is not.
+    pub fn set_switch(&mut self, node: SceneNode, case: u32) -> Result<(), Error> {
+        self.slot(node)?;
+        let none =
+            || Error::new(ErrorKind::Missing, format!("{node:?} has no representations to switch"));
+        self.features.drawables.get_mut(node).ok_or_else(none)?.switch = case;
+        self.edits += 1;
+        Ok(())
+    }
+
+    /// That case; at first, 0.
+    pub fn switch(&self, node: SceneNode) -> Result<u32, Error> {
+        self.slot(node).map(|_| self.features.drawables.get(node).map_or(0, |it| it.switch))
+    }
+}
