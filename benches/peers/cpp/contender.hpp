@@ -6,16 +6,33 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <span>
 #include <string>
 #include <vector>
 
-inline std::vector<std::uint32_t> read_words(const char* path) {
-    std::vector<std::uint32_t> words(std::filesystem::file_size(path) / 4);
-    std::ifstream(path, std::ios::binary)
-        .read(reinterpret_cast<char*>(words.data()),
-              static_cast<std::streamsize>(words.size() * 4));
-    return words;
-}
+using List = std::span<const std::uint32_t>;
+
+// A workload file. The lists that it gives out point into it.
+class Lists {
+  public:
+    explicit Lists(const char* path) : words_(std::filesystem::file_size(path) / 4) {
+        std::ifstream(path, std::ios::binary)
+            .read(reinterpret_cast<char*>(words_.data()),
+                  static_cast<std::streamsize>(words_.size() * 4));
+    }
+
+    bool at_end() const { return at_ == words_.size(); }
+
+    List next() {
+        const List list(words_.data() + at_ + 1, words_.at(at_));
+        at_ += 1 + list.size();
+        return list;
+    }
+
+  private:
+    std::vector<std::uint32_t> words_;
+    std::size_t at_ = 0;
+};
 
 // `frame(index)` runs one frame, and `results()` prints numbers, each followed by a space.
 template <class Frame, class Results>

@@ -1,7 +1,8 @@
-// The user's side of the scheduler scenarios. Arguments: the workload, and the number of threads.
+// The user's side of the scheduler scenarios; see contender/src/graph.rs.
+// Arguments: the workload, the number of threads, and an option.
 #pragma once
 
-#include <span>
+#include <algorithm>
 
 #include "contender.hpp"
 
@@ -29,26 +30,45 @@ inline void update(Object* object) {
     object->value = value;
 }
 
+struct Respawn {
+    std::uint32_t id;
+    List inputs, dependents;
+};
+
+struct Frame {
+    List changes, rewires;
+    std::vector<Respawn> respawns;
+};
+
 struct Objects {
+    Lists file;
+    // The ids, layer after layer.
+    List sorted;
     // By id, which is also the order in which they are given to a scheduler.
     std::vector<Object> all;
-    // The ids, layer after layer.
-    std::vector<std::uint32_t> sorted;
+    std::vector<Frame> frames;
     std::size_t threads;
+    std::string option;
 
-    explicit Objects(char** arguments) : threads(std::stoul(arguments[2])) {
-        const std::vector<std::uint32_t> words = read_words(arguments[1]);
-        auto word = words.begin();
-        all.resize(*word++);
-        while (word != words.end()) {
-            sorted.push_back(*word++);
-            Object& object = all[sorted.back()];
-            object.base = sorted.back();
+    explicit Objects(char** arguments)
+        : file(arguments[1]),
+          sorted(file.next()),
+          all(sorted.size()),
+          threads(std::stoul(arguments[2])),
+          option(arguments[3]) {
+        auto rounds = file.next().begin();
+        for (const std::uint32_t id : sorted) {
+            Object& object = all[id];
+            object.base = id;
             object.work = update;
-            object.rounds = static_cast<std::uint16_t>(*word++);
-            object.input_count = static_cast<std::uint16_t>(*word++);
-            for (unsigned input = 0; input < object.input_count; input++)
-                object.inputs[input] = &all[*word++];
+            object.rounds = static_cast<std::uint16_t>(*rounds++);
+            for (const std::uint32_t input : file.next())
+                object.inputs[object.input_count++] = &all[input];
+        }
+        while (!file.at_end()) {
+            frames.push_back({file.next(), file.next(), {}});
+            for (const std::uint32_t id : file.next())
+                frames.back().respawns.push_back({id, file.next(), file.next()});
         }
     }
 
@@ -56,14 +76,29 @@ struct Objects {
         return static_cast<std::size_t>(object - all.data());
     }
 
-    // The results come from one frame after every base has changed, so a wrong order shows.
-    template <class Frame>
-    void serve(Frame frame) {
-        ::serve([&](std::size_t) { frame(); },
+    // Makes a frame's edits: `rewire(node, old input, new input)` and `respawn(Respawn)`.
+    template <class OnRewire, class OnRespawn>
+    void edit(const Frame& frame, OnRewire rewire, OnRespawn respawn) {
+        for (List rest = frame.rewires; !rest.empty(); rest = rest.subspan(3)) {
+            rewire(rest[0], rest[1], rest[2]);
+            *std::ranges::find(all[rest[0]].inputs, &all[rest[1]]) = &all[rest[2]];
+        }
+        for (const Respawn& each : frame.respawns) respawn(each);
+    }
+
+    void print_values() const {
+        for (const Object& object : all) std::cout << (object.value >> 32) << ' ';
+    }
+
+    // The results come from one `run` after every base has changed, so a wrong order shows.
+    template <class Play, class Run>
+    void serve(Play play, Run run) {
+        ::serve([&](std::size_t index) { play(frames[index]); },
                 [&] {
                     for (Object& object : all) object.base++;
-                    frame();
-                    for (const Object& object : all) std::cout << (object.value >> 32) << ' ';
+                    run();
+                    print_values();
+                    for (Object& object : all) object.base--;
                 });
     }
 };

@@ -41,40 +41,71 @@ struct Node {
     }
 };
 
+// See contender/src/scene.rs.
+struct Frame {
+    List reparents, respawns, writes_all, writes;
+};
+
 int main(int, char** arguments) {
     constexpr std::size_t pose_count = 1024;
-    const std::vector<std::uint32_t> words = read_words(arguments[1]);
-    const std::size_t count = words[0], writes = words[1];
-    const std::uint32_t *parents = &words[2], *picks = parents + count + 10 * pose_count;
+    Lists file(arguments[1]);
+    const List first_parents = file.next();
     std::vector<Pose> poses;
-    for (const std::uint32_t* pose = parents + count; pose != picks; pose += 10) {
-        const auto at = [&](int index) { return std::bit_cast<float>(pose[index]); };
+    for (List pose = file.next(); !pose.empty(); pose = pose.subspan(10)) {
+        const auto at = [&](std::size_t index) { return std::bit_cast<float>(pose[index]); };
         poses.push_back(
             {{at(0), at(1), at(2)}, {at(6), at(3), at(4), at(5)}, {at(7), at(8), at(9)}});
     }
+    std::vector<Frame> frames;
+    while (!file.at_end()) frames.push_back({file.next(), file.next(), file.next(), file.next()});
 
+    const std::size_t count = first_parents.size();
     std::vector<Node> pool(count);
-    std::vector<Node*> nodes(count);
-    std::vector<Node*> roots;
+    // Only edits need the parents, so they are kept out of the nodes.
+    std::vector<Node*> nodes(count), parents(count), roots;
+    const auto attach = [&](std::size_t index, std::size_t parent) {
+        parents[index] = nodes[parent];
+        nodes[index]->next = std::exchange(nodes[parent]->first_child, nodes[index]);
+        nodes[index]->dirty = true;
+    };
+    const auto detach = [&](std::size_t index) {
+        if (!parents[index]) return void(std::erase(roots, nodes[index]));
+        Node** link = &parents[index]->first_child;
+        while (*link != nodes[index]) link = &(*link)->next;
+        *link = nodes[index]->next;
+    };
     for (std::size_t index = 0; index < count; index++) {
         nodes[index] = &pool[index];
         nodes[index]->set(poses[index % pose_count]);
-        if (parents[index] >= count) roots.push_back(nodes[index]);
+        if (first_parents[index] >= count) roots.push_back(nodes[index]);
     }
     // Backwards, so that children are visited in the order of their addresses.
     for (std::size_t index = count; index-- > 0;) {
-        if (parents[index] < count)
-            nodes[index]->next = std::exchange(nodes[parents[index]]->first_child, nodes[index]);
+        if (first_parents[index] < count) attach(index, first_parents[index]);
     }
 
     const glm::mat4 identity(1);
     serve(
-        [&](std::size_t frame) {
+        [&](std::size_t number) {
+            const Frame& frame = frames[number];
             const auto write = [&](std::size_t index) {
-                nodes[index]->set(poses[(index + frame) % pose_count]);
+                nodes[index]->set(poses[(index + number) % pose_count]);
             };
-            for (std::size_t index = 0; index < count && writes == 0; index++) write(index);
-            for (std::size_t pick = 0; pick < writes; pick++) write(picks[frame * writes + pick]);
+            for (List rest = frame.reparents; !rest.empty(); rest = rest.subspan(2)) {
+                detach(rest[0]);
+                attach(rest[0], rest[1]);
+            }
+            // A pool gives a new node the place that was freed last.
+            for (List rest = frame.respawns; !rest.empty(); rest = rest.subspan(2)) {
+                detach(rest[0]);
+                *nodes[rest[0]] = {};
+                write(rest[0]);
+                attach(rest[0], rest[1]);
+            }
+            if (frame.writes_all[0]) {
+                for (std::size_t index = 0; index < count; index++) write(index);
+            }
+            for (const std::uint32_t index : frame.writes) write(index);
             for (Node* root : roots) root->update(identity, false);
         },
         [&] {

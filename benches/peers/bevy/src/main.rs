@@ -11,14 +11,15 @@ use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms,
     sync_simple_transforms,
 };
-use contender::{POSES, SceneWorkload, pose_index, serve};
+use contender::scene::{POSES, Workload, pose_index};
+use contender::serve;
 
 #[derive(Component)]
 struct Index(u32);
 
 #[derive(Resource)]
 struct Script {
-    workload: SceneWorkload,
+    workload: Workload,
     poses: [Transform; POSES],
     entities: Vec<Entity>,
     frame: usize,
@@ -27,16 +28,30 @@ struct Script {
 fn write(script: Res<Script>, mut all: Query<(&Index, &mut Transform)>) {
     let script = &*script;
     let pose = |index: u32| script.poses[pose_index(index as usize, script.frame)];
-    let Some(picked) = script.workload.picked(script.frame) else {
-        return all.par_iter_mut().for_each(|(index, mut local)| *local = pose(index.0));
-    };
-    for &index in picked {
+    let frame = &script.workload.frames[script.frame];
+    if frame.writes_all {
+        all.par_iter_mut().for_each(|(index, mut local)| *local = pose(index.0));
+    }
+    for &index in &frame.writes {
         *all.get_mut(script.entities[index as usize]).expect("alive").1 = pose(index);
     }
 }
 
+/// Straight on the world, which spares the queue of `Commands`.
+fn restructure(world: &mut World, mut script: Mut<Script>) {
+    let Script { workload, poses, entities, frame } = &mut *script;
+    for &[node, parent] in &workload.frames[*frame].reparents {
+        world.entity_mut(entities[node as usize]).insert(ChildOf(entities[parent as usize]));
+    }
+    for &[node, parent] in &workload.frames[*frame].respawns {
+        world.despawn(entities[node as usize]);
+        let own = (Index(node), poses[pose_index(node as usize, *frame)]);
+        entities[node as usize] = world.spawn((own, ChildOf(entities[parent as usize]))).id();
+    }
+}
+
 fn main() {
-    let workload = SceneWorkload::from_arguments();
+    let workload = Workload::from_arguments();
     let arguments: Vec<_> = std::env::args().collect();
     let threads = arguments[2].parse().expect("threads");
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
@@ -73,12 +88,13 @@ fn main() {
 
     let frame = |(world, schedule): &mut (World, Schedule), frame| {
         world.resource_mut::<Script>().frame = frame;
+        world.resource_scope(restructure);
         schedule.run(world);
         world.clear_trackers();
     };
     serve((world, schedule), frame, |(world, _)| {
         let world_of =
             |&entity| world.get::<GlobalTransform>(entity).expect("alive").affine().to_cols_array();
-        world.resource::<Script>().entities.iter().map(world_of).collect()
+        world.resource::<Script>().entities.iter().flat_map(world_of).collect()
     });
 }

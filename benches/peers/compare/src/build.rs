@@ -14,6 +14,9 @@ pub enum Program {
     Taskflow,
     Tbb,
     Loop,
+    Incremental,
+    Salsa,
+    Petgraph,
     Tree,
     BevySerial,
     BevyThreaded,
@@ -53,6 +56,9 @@ fn build(program: Program) -> Result<PathBuf> {
     let has_avx2 = false;
     let (vector, rust_flags): (&[&str], _) =
         if has_avx2 { (&["-mavx2", "-mfma"], "-Ctarget-cpu=x86-64-v3") } else { (&[], "") };
+    let rust_peer = |name: &str| {
+        Ok(cargo("benches/peers", "rust", rust_flags, &["-p", "rust-peers"])?.join(name))
+    };
     match program {
         Program::OursCpp => {
             let library =
@@ -67,6 +73,9 @@ fn build(program: Program) -> Result<PathBuf> {
         }
         Program::Tbb => cpp("tbb", &[vector, &["-ltbb"]].concat()),
         Program::Loop => cpp("loop", vector),
+        Program::Incremental => rust_peer("incremental-peer"),
+        Program::Salsa => rust_peer("salsa-peer"),
+        Program::Petgraph => rust_peer("petgraph-peer"),
         Program::Tree => cpp("tree", vector),
         Program::BevySerial | Program::BevyThreaded => {
             let features = if program == Program::BevyThreaded { "threaded" } else { "" };

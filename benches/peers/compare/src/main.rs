@@ -7,12 +7,14 @@ mod scenario;
 
 use std::process::ExitCode;
 
-use race::Standings;
+use race::{Standings, Worst};
 use scenario::Scenario;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage: benches/compare [PREFIX] [--json]";
+/// Under churn, in full updates.
+const WORST_FRAME_LIMIT: f64 = 3.0;
 
 fn main() -> ExitCode {
     run().map_or_else(
@@ -70,6 +72,16 @@ fn print_table(rows: &[(&Scenario, Standings)]) {
         println!(
             "{id:<20} {ours:>10.1} {peer:>10.1} {ratio:>7.2} {required:>9}  {peer_name}{missed}"
         );
+    }
+    for (Scenario { id, .. }, standings) in rows {
+        if let Some(Worst { frame, full_update }) = standings.worst {
+            let updates = frame / full_update;
+            let missed = if updates > WORST_FRAME_LIMIT { "  MISSED" } else { "" };
+            println!(
+                "{id}: our worst frame takes {frame:.0} µs, or {updates:.2} full updates of \
+                 {full_update:.0} µs; the limit is {WORST_FRAME_LIMIT}{missed}"
+            );
+        }
     }
 }
 

@@ -1,15 +1,19 @@
 //! Running one scenario: the entrants take turns, round after round, and their results must agree.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{fs, thread, time::Duration};
 
 use crate::Result;
 use crate::build::{Programs, output_folder};
 use crate::generate::Work;
-use crate::scenario::Scenario;
+use crate::scenario::{Entrant, Scenario, Score};
 
 const ROUNDS: usize = 9;
+/// After this many rounds, a peer whose best is `HOPELESS` times the best peer's sits out the rest.
+const HEATS: usize = 2;
+const HOPELESS: f64 = 2.5;
 /// Untimed frames at the start of each turn, which bring an entrant's data back into the caches.
 const WARM_UP: usize = 3;
 
@@ -21,16 +25,40 @@ pub struct Standings {
     pub ours: f64,
     pub peer: f64,
     pub peer_name: String,
+    /// For a scene under churn.
+    pub worst: Option<Worst>,
 }
 
-struct Running(Child, BufReader<ChildStdout>);
+/// Our slowest frame and our full update. A frame counts by its median over the rounds.
+pub struct Worst {
+    pub frame: f64,
+    pub full_update: f64,
+}
+
+struct Running {
+    child: Child,
+    output: BufReader<ChildStdout>,
+    /// What each frame of the prelude took.
+    prelude: Vec<f64>,
+}
 
 impl Running {
+    /// Returns once the entrant is set up, and through the prelude.
+    fn start(entrant: &Entrant, programs: &Programs, file: &Path, work: Work) -> Result<Self> {
+        let mut command = Command::new(&programs[&entrant.program]);
+        command.arg(file).args(&entrant.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn()?;
+        let output = BufReader::new(child.stdout.take().ok_or("no output")?);
+        let mut running = Self { child, output, prelude: Vec::new() };
+        running.prelude = running.ask(&format!("time 0 {}", work.prelude()))?;
+        Ok(running)
+    }
+
     fn ask(&mut self, question: &str) -> Result<Vec<f64>> {
-        writeln!(self.0.stdin.as_mut().ok_or("no input")?, "{question}")?;
+        writeln!(self.child.stdin.as_mut().ok_or("no input")?, "{question}")?;
         let mut line = String::new();
-        if self.1.read_line(&mut line)? == 0 {
-            return Err(format!("a contender ended early: {}", self.0.wait()?).into());
+        if self.output.read_line(&mut line)? == 0 {
+            return Err(format!("a contender ended early: {}", self.child.wait()?).into());
         }
         Ok(line.split_whitespace().map(str::parse).collect::<std::result::Result<_, _>>()?)
     }
@@ -39,7 +67,7 @@ impl Running {
 impl Drop for Running {
     /// Waiting closes its input, at which it ends.
     fn drop(&mut self) {
-        let _ = self.0.wait();
+        let _ = self.child.wait();
     }
 }
 
@@ -48,58 +76,96 @@ fn median_by<T>(mut items: Vec<T>, key: impl Fn(&T) -> f64) -> T {
     items.swap_remove(items.len() / 2)
 }
 
-pub fn run(scenario: &Scenario, programs: &Programs) -> Result<Standings> {
-    let (turn, workload) = (WARM_UP + scenario.frames, output_folder().join("workload"));
-    fs::write(
-        &workload,
-        scenario
-            .work
-            .words(ROUNDS * turn)
-            .into_iter()
-            .flat_map(u32::to_ne_bytes)
-            .collect::<Vec<_>>(),
-    )?;
-    let mut running = Vec::new();
-    for entrant in &scenario.entrants {
-        let mut command = Command::new(&programs[&entrant.program]);
-        let mut child = command
-            .arg(&workload)
-            .args(&entrant.arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let output = BufReader::new(child.stdout.take().ok_or("no output")?);
-        running.push(Running(child, output));
-        // An empty turn, which returns once it is set up.
-        running.last_mut().ok_or("no entrant")?.ask("time 0 0")?;
+fn median(times: impl IntoIterator<Item = f64>) -> f64 {
+    median_by(times.into_iter().collect(), |&time| time)
+}
+
+/// An entrant, and what it has done so far.
+struct Lane<'a> {
+    entrant: &'a Entrant,
+    running: Running,
+    /// By round: its frames, and its score.
+    frames: Vec<Vec<f64>>,
+    scores: Vec<f64>,
+    is_out: bool,
+}
+
+impl Lane<'_> {
+    fn is_peer(&self) -> bool {
+        !self.entrant.program.is_ours()
     }
 
-    let mut times = vec![Vec::new(); running.len()];
+    fn best(&self) -> f64 {
+        self.scores.iter().copied().fold(f64::MAX, f64::min)
+    }
+
+    fn median(&self) -> f64 {
+        median(self.scores.clone())
+    }
+}
+
+pub fn run(scenario: &Scenario, programs: &Programs) -> Result<Standings> {
+    let Scenario { work, score, ref entrants, .. } = *scenario;
+    let (Score::Median(timed) | Score::Mean(timed)) = score;
+    let (turn, restarts) = (WARM_UP + timed, matches!(score, Score::Mean(_)));
+    let file = output_folder().join("workload");
+    fs::write(&file, work.bytes(if restarts { turn } else { ROUNDS * turn }))?;
+    let mut lanes = Vec::new();
+    for entrant in entrants {
+        let running = Running::start(entrant, programs, &file, work)?;
+        lanes.push(Lane { entrant, running, frames: vec![], scores: vec![], is_out: false });
+    }
+
+    let mut our_preludes = Vec::new();
     for round in 0..ROUNDS {
-        for (entrant, times) in running.iter_mut().zip(&mut times) {
+        if round == HEATS {
+            let best = lanes.iter().filter(|lane| lane.is_peer()).map(Lane::best);
+            let limit = HOPELESS * best.fold(f64::MAX, f64::min);
+            retire(work, &mut lanes, |lane| lane.is_peer() && lane.best() > limit)?;
+        }
+        for lane in lanes.iter_mut().filter(|lane| !lane.is_out) {
             // Long enough for the last entrant's threads to stop spinning.
             thread::sleep(Duration::from_millis(10));
-            let frames = entrant.ask(&format!("time {} {turn}", round * turn))?;
-            times.push(median_by(frames[WARM_UP..].to_vec(), |&time| time));
+            if restarts && round > 0 {
+                lane.running = Running::start(lane.entrant, programs, &file, work)?;
+            }
+            let first = work.prelude() + if restarts { 0 } else { round * turn };
+            let frames = lane.running.ask(&format!("time {first} {turn}"))?.split_off(WARM_UP);
+            lane.scores.push(match score {
+                Score::Median(_) => median(frames.clone()),
+                Score::Mean(_) => frames.iter().sum::<f64>() / timed as f64,
+            });
+            lane.frames.push(frames);
         }
+        our_preludes.extend(lanes[0].running.prelude.iter().skip(WARM_UP));
     }
+    retire(work, &mut lanes, |_| true)?;
 
-    let expected = running[0].ask("results")?;
-    for (entrant, running) in scenario.entrants.iter().zip(&mut running).skip(1) {
-        if let Some(difference) =
-            first_difference(scenario.work, &expected, &running.ask("results")?)
-        {
-            return Err(format!("{} disagrees with depgraph: {difference}", entrant.name).into());
+    let finalists = lanes.iter().filter(|lane| lane.is_peer() && lane.scores.len() == ROUNDS);
+    let fastest = finalists.min_by(|a, b| a.median().total_cmp(&b.median())).ok_or("no peer")?;
+    let rounds = lanes[0].scores.iter().zip(&fastest.scores).collect();
+    let (&ours, &peer) = median_by(rounds, |&(ours, peer)| peer / ours);
+    let worst = (restarts && !our_preludes.is_empty()).then(|| {
+        let typical = |frame: usize| median(lanes[0].frames.iter().map(|round| round[frame]));
+        let frame = (0..timed).map(typical).fold(0.0, f64::max);
+        Worst { frame, full_update: median(our_preludes) }
+    });
+    let medians = lanes.iter().map(Lane::median).collect();
+    Ok(Standings { medians, ours, peer, peer_name: fastest.entrant.name.clone(), worst })
+}
+
+/// Takes the chosen entrants out of the race, once their results are found to agree with ours.
+fn retire(work: Work, lanes: &mut [Lane], is_chosen: impl Fn(&Lane) -> bool) -> Result<()> {
+    let (ours, others) = lanes.split_first_mut().ok_or("no entrant")?;
+    let expected = ours.running.ask("results")?;
+    for lane in others.iter_mut().filter(|lane| !lane.is_out && is_chosen(lane)) {
+        if let Some(difference) = first_difference(work, &expected, &lane.running.ask("results")?) {
+            let name = &lane.entrant.name;
+            return Err(format!("{name} disagrees with depgraph: {difference}").into());
         }
+        lane.is_out = true;
     }
-
-    let medians: Vec<_> =
-        times.iter().map(|rounds| median_by(rounds.clone(), |&time| time)).collect();
-    let peers = (0..medians.len()).filter(|&index| !scenario.entrants[index].program.is_ours());
-    let fastest = peers.min_by(|&a, &b| medians[a].total_cmp(&medians[b])).ok_or("no peer")?;
-    let (&ours, &peer) =
-        median_by(times[0].iter().zip(&times[fastest]).collect(), |&(ours, peer)| peer / ours);
-    Ok(Standings { medians, ours, peer, peer_name: scenario.entrants[fastest].name.clone() })
+    Ok(())
 }
 
 /// Values must be equal. Worlds differ by rounding, since the peers fuse multiplies and adds.
@@ -107,7 +173,7 @@ fn first_difference(work: Work, ours: &[f64], theirs: &[f64]) -> Option<String> 
     if ours.is_empty() || ours.len() != theirs.len() {
         return Some(format!("{} numbers against {}", theirs.len(), ours.len()));
     }
-    let (size, tolerance) = if matches!(work, Work::Scene { .. }) { (12, 1e-3) } else { (1, 0.0) };
+    let (size, tolerance) = if matches!(work, Work::Scene(..)) { (12, 1e-3) } else { (1, 0.0) };
     let agree = |(ours, theirs): (&[f64], &[f64])| {
         let largest = ours.iter().fold(0.0, |largest, number| number.abs().max(largest));
         ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() <= tolerance * largest)

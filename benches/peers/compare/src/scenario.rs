@@ -1,16 +1,25 @@
 //! The scenarios, and who enters each with which settings.
 
 use crate::build::Program;
-use crate::generate::{Shape, Work};
+use crate::generate::{Work, graph, scene};
 
 pub struct Scenario {
     pub id: String,
     pub required: f64,
     pub work: Work,
-    /// Timed frames in a round.
-    pub frames: usize,
+    pub score: Score,
     /// The first is ours. Other settings of ours may follow: they are shown, and never scored.
     pub entrants: Vec<Entrant>,
+}
+
+/// What a round is, with its number of timed frames.
+#[derive(Clone, Copy)]
+pub enum Score {
+    /// Each round goes on from the last, and counts by its median frame.
+    Median(usize),
+    /// Each round plays the same frames from a fresh start, and counts by their mean. So every
+    /// round pays for the tidying that only some frames do.
+    Mean(usize),
 }
 
 pub struct Entrant {
@@ -41,6 +50,12 @@ fn schedulers(thread_counts: &[usize]) -> Vec<Entrant> {
     thread_counts.iter().flat_map(settings).collect()
 }
 
+/// Taskflow's `erase` searches all tasks, so it may also keep a removed task and use it again.
+fn edited_schedulers(thread_counts: &[usize]) -> Vec<Entrant> {
+    let reusing = |&threads: &usize| entrant("Taskflow", Program::Taskflow, threads, "reuse");
+    schedulers(thread_counts).into_iter().chain(thread_counts.iter().map(reusing)).collect()
+}
+
 fn hierarchies(thread_counts: &[usize]) -> Vec<Entrant> {
     let mut entrants: Vec<_> = thread_counts
         .iter()
@@ -61,39 +76,70 @@ fn hierarchies(thread_counts: &[usize]) -> Vec<Entrant> {
 pub fn all() -> Vec<Scenario> {
     let mut thread_counts = vec![std::thread::available_parallelism().map_or(1, usize::from), 1];
     thread_counts.dedup();
-    let scenario = |id: &str, required, work, frames, entrants| Scenario {
-        id: id.into(),
-        required,
-        work,
-        frames,
-        entrants,
-    };
-    let against_loop = vec![
+    graphs(&thread_counts).into_iter().chain(scenes(&thread_counts)).collect()
+}
+
+fn graphs(thread_counts: &[usize]) -> Vec<Scenario> {
+    use Score::{Mean, Median};
+    use graph::Load::{Churn, Sparse, Steady};
+    use graph::Shape::{Layers, Staggered};
+
+    let bare = vec![
         entrant("depgraph", Program::OursCpp, 1, ""),
         entrant("bare loop", Program::Loop, 1, ""),
     ];
-    let mut scenarios = vec![
-        scenario("core/full", 10.0, Work::Layers { node_ns: 0.0 }, 11, schedulers(&thread_counts)),
-        scenario("core/full-vs-loop", 0.85, Work::Layers { node_ns: 0.0 }, 31, against_loop),
-        scenario("core/heavy", 1.0, Work::Layers { node_ns: 2000.0 }, 3, schedulers(&[2])),
-        scenario("core/staggered", 0.95, Work::Staggered, 21, schedulers(&[2])),
+    let incremental = vec![
+        entrant("depgraph", Program::OursCpp, 1, "on-change"),
+        entrant("incremental", Program::Incremental, 1, "map"),
+        entrant("incremental", Program::Incremental, 1, "fold"),
+        entrant("salsa", Program::Salsa, 1, ""),
     ];
-    for (name, shape, all, sparse) in [
-        ("crowd", Shape::Crowd, 2.5, 4.0),
-        ("wide", Shape::Wide, 2.5, 4.0),
-        ("deep", Shape::Deep, 2.5, 2.0),
-        ("flat", Shape::Flat, 0.8, 4.0),
-    ] {
-        for (load, required, is_sparse) in [("all", all, false), ("sparse", sparse, true)] {
-            let id = format!("scene/{name}-{load}");
-            scenarios.push(scenario(
-                &id,
-                required,
-                Work::Scene { shape, is_sparse },
-                31,
-                hierarchies(&thread_counts),
-            ));
-        }
-    }
-    scenarios
+    let orders = vec![
+        entrant("depgraph", Program::OursCpp, 1, "no-run"),
+        entrant("petgraph Acyclic", Program::Petgraph, 1, "inputs-first"),
+        entrant("petgraph Acyclic", Program::Petgraph, 1, "dependents-first"),
+    ];
+    let (light, heavy) = (Layers { node_ns: 0.0 }, Layers { node_ns: 2000.0 });
+    let scenarios = [
+        ("full", 10.0, light, Steady, Median(11), schedulers(thread_counts)),
+        ("full-vs-loop", 0.85, light, Steady, Median(31), bare),
+        ("sparse", 5.0, light, Sparse, Median(21), incremental),
+        ("edits", 3.0, light, Churn, Mean(120), orders),
+        ("churn", 8.0, light, Churn, Median(9), edited_schedulers(thread_counts)),
+        ("heavy", 1.0, heavy, Steady, Median(3), schedulers(&[2])),
+        ("staggered", 0.95, Staggered, Steady, Median(21), schedulers(&[2])),
+    ];
+    let scenario = |(name, required, shape, load, score, entrants)| {
+        let (id, work) = (format!("core/{name}"), Work::Graph(shape, load));
+        Scenario { id, required, work, score, entrants }
+    };
+    scenarios.map(scenario).into()
+}
+
+fn scenes(thread_counts: &[usize]) -> Vec<Scenario> {
+    use scene::Load::{Aged, All, Churn, Sparse};
+    use scene::Shape::{Crowd, Deep, Flat, Wide};
+
+    let scenarios = [
+        ("crowd-all", 2.5, Crowd, All),
+        ("crowd-sparse", 4.0, Crowd, Sparse),
+        ("crowd-churn", 3.0, Crowd, Churn),
+        ("crowd-aged", 2.5, Crowd, Aged),
+        ("wide-all", 2.5, Wide, All),
+        ("wide-sparse", 4.0, Wide, Sparse),
+        ("wide-churn", 3.0, Wide, Churn),
+        ("deep-all", 2.5, Deep, All),
+        ("deep-sparse", 2.0, Deep, Sparse),
+        ("deep-churn", 1.0, Deep, Churn),
+        ("flat-all", 0.8, Flat, All),
+        ("flat-sparse", 4.0, Flat, Sparse),
+    ];
+    let scenario = |(name, required, shape, load)| Scenario {
+        id: format!("scene/{name}"),
+        required,
+        work: Work::Scene(shape, load),
+        score: if matches!(load, Churn) { Score::Mean(120) } else { Score::Median(31) },
+        entrants: hierarchies(thread_counts),
+    };
+    scenarios.map(scenario).into()
 }

@@ -1,12 +1,13 @@
 //! depgraph-scene, through its public API. Arguments: the workload, and the number of threads.
 
-use contender::{POSES, SceneWorkload, pose_index, serve};
+use contender::scene::{POSES, Workload, pose_index};
+use contender::serve;
 use depgraph_core::Pool;
 use depgraph_scene::glam::{Quat, Vec3};
 use depgraph_scene::{Scene, SceneNode, Transform};
 
 fn main() {
-    let workload = SceneWorkload::from_arguments();
+    let workload = Workload::from_arguments();
     let threads = std::env::args().nth(2).and_then(|word| word.parse().ok()).expect("threads");
     let poses: [_; POSES] = std::array::from_fn(|index| {
         let pose = &workload.poses[index];
@@ -25,21 +26,28 @@ fn main() {
         nodes.push(node.expect("the parent is alive"));
     }
 
-    let frame = |scene: &mut Scene, frame| {
-        let poses = &poses;
-        let posed = move |index, node| (node, poses[pose_index(index, frame)]);
-        let written = match workload.picked(frame) {
-            None => scene
-                .set_locals(nodes.iter().enumerate().map(move |(index, &node)| posed(index, node))),
-            Some(picked) => scene.set_locals(
-                picked.iter().map(|&index| posed(index as usize, nodes[index as usize])),
-            ),
+    let frame = |(scene, nodes): &mut (Scene, Vec<SceneNode>), frame: usize| {
+        let (script, poses) = (&workload.frames[frame], &poses);
+        let pose = move |index| poses[pose_index(index, frame)];
+        for &[node, parent] in &script.reparents {
+            scene.set_parent(nodes[node as usize], Some(nodes[parent as usize])).expect("no cycle");
+        }
+        for &[node, parent] in &script.respawns {
+            let (node, parent) = (node as usize, nodes[parent as usize]);
+            scene.despawn(nodes[node]).expect("the node is alive");
+            nodes[node] = scene.spawn(Some(parent), pose(node)).expect("the parent is alive");
+        }
+        let written = if script.writes_all {
+            scene.set_locals(nodes.iter().enumerate().map(move |(at, &node)| (node, pose(at))))
+        } else {
+            let picked = script.writes.iter().map(|&index| index as usize);
+            scene.set_locals(picked.map(|index| (nodes[index], pose(index))))
         };
         written.expect("the nodes are alive");
         scene.checkpoint();
     };
-    serve(scene, frame, |scene| {
+    serve((scene, nodes), frame, |(scene, nodes)| {
         let scene = scene.as_clean().expect("each frame ends clean");
-        nodes.iter().map(|&node| scene.world(node).expect("alive").to_cols_array()).collect()
+        nodes.iter().flat_map(|&node| scene.world(node).expect("alive").to_cols_array()).collect()
     });
 }
