@@ -1,17 +1,16 @@
 //! Writing many nodes in one call. An iterator is Rust's stride.
 
-use alloc::vec::Vec;
-
 use depgraph_core::Fields;
 use depgraph_core::storage::{BitSet, prefetch};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use crate::kernel::Local;
+use crate::tree::TOP;
 use crate::watch::{ROTATION, SCALE, TRANSLATION, Watch};
 use crate::{Error, Scene, SceneNode, Transform};
 
 /// How many scattered writes are prefetched together.
-const BURST: usize = 32;
+const BURST: usize = 64;
 
 /// The first bad item of a bulk call, which carries on with the others.
 #[derive(Default)]
@@ -53,7 +52,7 @@ impl Marker<'_> {
         self.mask |= 1 << (slot % 64);
     }
 
-    #[inline]
+    #[inline(always)]
     fn flush(&mut self) {
         if self.mask != 0 {
             self.watch.note(self.word, self.mask, self.fields);
@@ -63,7 +62,7 @@ impl Marker<'_> {
 }
 
 impl Drop for Marker<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.flush();
     }
@@ -108,83 +107,56 @@ impl Scene {
         self.write(items, SCALE, |local, value| local.scale = value.into())
     }
 
-    /// Sets the local that gives a node this world, and says whether that lost shear. It is refused
-    /// if the parent's world cannot be inverted, or the local would not be finite.
-    pub fn set_world(&mut self, node: SceneNode, world: Affine3A) -> Result<bool, Error> {
-        let parent = self.world_at(self.tree.parent(self.slot(node)?)).to_affine().as_daffine3();
-        let (local, lost_shear) = Transform::under(parent, world.as_daffine3(), node)?;
-        self.set_local(node, local).map(|()| lost_shear)
-    }
-
-    /// Sets the locals that give these worlds, as after a physics step. Parents and children may
-    /// come in any order.
-    ///
-    /// Returns how many of them would have needed a local with shear, and got one without. A node
-    /// whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
-    pub fn set_worlds(
-        &mut self,
-        items: impl IntoIterator<Item = (SceneNode, Affine3A)>,
-    ) -> Result<usize, Error> {
-        let (mut skipped, mut sheared) = (Skipped::default(), 0);
-        let mut wanted: Vec<_> = core::mem::take(&mut self.wanted_worlds);
-        for (index, (node, world)) in items.into_iter().enumerate() {
-            match self.handles.get(node.0) {
-                Some(slot) => wanted.push((slot, index, world)),
-                None => skipped.add(index, || self.refusal(node)),
-            }
-        }
-        wanted.sort_unstable_by_key(|&(slot, index, _)| (slot, index));
-        for (slot, index, world) in wanted.drain(..) {
-            match self.set_world(self.nodes[slot as usize], world) {
-                Ok(lost_shear) => sheared += usize::from(lost_shear),
-                Err(error) => skipped.add(index, || error),
-            }
-        }
-        self.wanted_worlds = wanted;
-        skipped.into_result().map(|()| sheared)
-    }
-
     #[inline]
     fn write<T: Copy + Default>(
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, T)>,
         fields: Fields,
-        store: impl Fn(&mut Local, T) + Copy,
+        store: impl Fn(&mut Local, T),
     ) -> Result<(), Error> {
         let (mut items, mut skipped) = (items.into_iter(), Skipped::default());
-        let (mut burst, mut done) = ([Default::default(); BURST], 0);
-        // A scattered write waits for two cache misses in a row, and a burst overlaps them.
-        loop {
-            let len = burst.iter_mut().zip(&mut items).map(|(to, item)| *to = item).count();
-            let is_scattered = self.prefetch_locals(burst[..len].iter().map(|item| item.0));
-            self.write_each(done, burst[..len].iter().copied(), (fields, store), &mut skipped);
-            done += len;
+        let (mut nodes, mut values) = ([SceneNode(0); BURST], [T::default(); BURST]);
+        // A scattered write waits for several cache misses in a row, and a burst overlaps them.
+        for done in (0..).step_by(BURST) {
+            let len = items.by_ref().take(BURST).fold(0, |len, (node, value)| {
+                (nodes[len], values[len]) = (node, value);
+                len + 1
+            });
+            let mut slots = [TOP; BURST];
+            let is_scattered = self.find_slots(&nodes[..len], &mut slots);
+            for index in 0..len {
+                match slots[index] {
+                    TOP => skipped.add(done + index, || self.refusal(nodes[index])),
+                    slot => store(self.touch_slot(slot, fields), values[index]),
+                }
+            }
             if len < BURST {
                 break;
             } else if !is_scattered {
-                self.write_each(done, items, (fields, store), &mut skipped);
+                self.stream(done + BURST, items, (fields, store), &mut skipped);
                 break;
             }
         }
         skipped.into_result()
     }
 
-    /// Says whether most of the nodes are far from the one before.
+    /// Also prefetches their locals, and says whether most are far from the one before.
     #[inline]
-    fn prefetch_locals(&self, nodes: impl Iterator<Item = SceneNode>) -> bool {
+    fn find_slots(&self, nodes: &[SceneNode], slots: &mut [u32]) -> bool {
         let (mut last, mut jumps, slot_of) = (0, 0, self.handles.lookup());
-        for slot in nodes.filter_map(|node| slot_of(node.0)) {
-            let local = self.locals.as_ptr().wrapping_add(slot as usize);
+        for (node, slot) in nodes.iter().zip(slots) {
+            *slot = slot_of(node.0).unwrap_or(TOP);
+            let local = self.locals.as_ptr().wrapping_add(*slot as usize);
             prefetch(local);
             prefetch(local.wrapping_add(1).wrapping_byte_sub(1));
-            jumps += usize::from(core::mem::replace(&mut last, slot).abs_diff(slot) > 16);
+            jumps += usize::from(core::mem::replace(&mut last, *slot).abs_diff(*slot) > 16);
         }
         jumps > BURST / 2
     }
 
     /// Not inlined, so that the loop has the registers to itself.
     #[inline(never)]
-    fn write_each<T>(
+    fn stream<T>(
         &mut self,
         first_index: usize,
         items: impl Iterator<Item = (SceneNode, T)>,
@@ -193,13 +165,8 @@ impl Scene {
     ) {
         let (handles, locals) = (&self.handles, &mut *self.locals);
         let slot_of = handles.lookup();
-        let mut marker = Marker {
-            touched: &mut self.dirty.touched,
-            watch: &mut self.watch,
-            fields,
-            word: 0,
-            mask: 0,
-        };
+        let (touched, watch) = (&mut self.dirty.touched, &mut self.watch);
+        let mut marker = Marker { touched, watch, fields, word: 0, mask: 0 };
         for (index, (node, value)) in items.enumerate() {
             match slot_of(node.0) {
                 Some(slot) => {

@@ -6,7 +6,6 @@ use core::{iter::successors, mem::take};
 use glam::Affine3A;
 
 use crate::kernel::{Arrays, World};
-use crate::tree::TOP;
 use crate::{CleanScene, Error, Scene, SceneNode};
 
 impl Scene {
@@ -23,9 +22,9 @@ impl Scene {
         self.dirty.spread(&self.tree);
         let stale = &mut self.dirty.stale;
         if !stale.is_empty() {
-            let count = stale.count();
-            Arrays::new(self.instruction_set, &self.tree, &self.locals, &mut self.worlds)
-                .compute_all(stale, count, &self.workers);
+            let count =
+                Arrays::new(self.instruction_set, &self.tree, &self.locals, &mut self.worlds)
+                    .compute_all(stale, &mut self.waves, &self.workers);
             self.computed += count as u64;
             self.trackers.changed(self.tree.len(), |changed| changed.insert_all(stale));
             stale.clear();
@@ -81,14 +80,10 @@ impl Scene {
         self.worlds[slot as usize]
     }
 
-    fn clean_ancestry(&mut self, mut slot: u32) {
+    fn clean_ancestry(&mut self, slot: u32) {
         let mut slots = take(&mut self.scratch);
         slots.clear();
-        while slot != TOP && self.dirty.stale.remove(slot as usize) {
-            slots.push(slot);
-            slot = self.tree.parent(slot);
-        }
-        slots.reverse();
+        self.tree.drain_ancestry(slot, &mut self.dirty.stale, &mut slots);
         self.compute(slots);
     }
 

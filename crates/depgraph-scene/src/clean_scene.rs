@@ -51,7 +51,7 @@ impl<'a> CleanScene<'a> {
 
     /// What has moved, appeared or gone since `tracker` last asked.
     pub fn changes(self, tracker: &mut Tracker) -> Result<Changes<'_>, Error> {
-        self.0.trackers.collect(tracker, &self.0.nodes)
+        self.0.trackers.collect(tracker, self.0)
     }
 
     /// Not inlined, so that the loop has the registers to itself.

@@ -14,6 +14,15 @@ use depgraph_core::Claims;
 use crate::Scene;
 use crate::kernel::{Local, World};
 
+/// Makes room for one more item. Growing by an eighth keeps a large scene from wasting half.
+#[inline]
+pub(crate) fn make_room<T>(column: &mut Vec<T>) -> &mut Vec<T> {
+    if column.len() == column.capacity() {
+        column.reserve_exact((column.len() / 8).max(column.len().min(4096)));
+    }
+    column
+}
+
 /// A `Vec`, whose items [`Words`] can also reach.
 pub(crate) struct Column<T>(Vec<UnsafeCell<T>>);
 
@@ -27,11 +36,7 @@ impl<T> Column<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) {
-        self.0.push(UnsafeCell::new(item));
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        self.0.truncate(len);
+        make_room(&mut self.0).push(UnsafeCell::new(item));
     }
 }
 

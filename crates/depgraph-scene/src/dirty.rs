@@ -4,7 +4,7 @@ use depgraph_core::storage::{BitSet, ones};
 
 use crate::tree::Tree;
 
-/// Past one touched slot in this many, one sweep beats following links.
+/// Past one touched slot in this many, one sweep beats following edges.
 const DENSE: usize = 8;
 
 /// A write costs one bit. Its descendants are found once, however many writes there were.
@@ -38,38 +38,26 @@ impl Dirty {
         }
         if self.touched.count() * DENSE > tree.len() {
             self.sweep(tree);
-        } else {
-            self.follow_links(tree);
         }
-        self.touched.clear();
+        self.follow_edges(tree);
     }
 
-    fn follow_links(&mut self, tree: &Tree) {
+    fn follow_edges(&mut self, tree: &Tree) {
         let Self { touched, stale } = self;
-        let slots = |(word, mask)| ones(mask).map(move |bit| (word * 64 + bit) as u32);
-        // A subtree is mostly within one word, which is kept in a register.
-        let (mut current, mut mask) = (0, stale.word(0));
-        let mut ahead = touched.words();
-        ahead.by_ref().take(16).flat_map(slots).for_each(|slot| tree.prefetch(slot));
-        for word in touched.words() {
-            ahead.next().into_iter().flat_map(slots).for_each(|slot| tree.prefetch(slot));
-            for root in slots(word) {
-                tree.walk(root, |slot| {
-                    if slot as usize / 64 != current {
-                        stale.insert_word(current, mask);
-                        current = slot as usize / 64;
-                        mask = stale.word(current);
-                    }
-                    let bit = 1 << (slot % 64);
-                    let is_new = mask & bit == 0;
-                    mask |= bit;
-                    is_new
-                });
-            }
+        touched.words().for_each(|(word, mask)| tree.prefetch(word, mask));
+        let mut next = 0;
+        // An edge may lead backward, so this goes round until nothing is left.
+        while let Some(word) = touched.next_word(next).or_else(|| touched.next_word(0)) {
+            let (seeds, known) = (touched.word(word), stale.word(word));
+            touched.remove_word(word, seeds);
+            let new = tree.close(word, seeds & !known) & !known;
+            stale.insert_word(word, new);
+            tree.add_far_children(word, new, touched);
+            next = word + 1;
         }
-        stale.insert_word(current, mask);
     }
 
+    /// Follows the edges that lead forward, and leaves the others' ends in `touched`.
     fn sweep(&mut self, tree: &Tree) {
         let first = self.touched.next_word(0).unwrap_or(0);
         for (word, parents) in tree.parents().chunks(64).enumerate().skip(first) {
@@ -81,6 +69,14 @@ impl Dirty {
                 mask |= (parent_word >> (parent % 64) & 1) << bit;
             }
             self.stale.insert_word(word, mask);
+        }
+        self.touched.clear();
+        for (word, backward) in tree.backward().words() {
+            for slot in ones(backward & !self.stale.word(word)).map(|bit| word * 64 + bit) {
+                if self.stale.contains(tree.parents()[slot] as usize) {
+                    self.touched.insert(slot);
+                }
+            }
         }
     }
 }

@@ -22,11 +22,10 @@ pub(crate) struct Features {
 }
 
 impl Features {
-    /// For a new slot at the end, which may take over from an old one.
     #[inline]
-    pub fn pushed(&mut self, from: Option<u32>) {
-        self.states.push(from);
-        self.origins.push(from);
+    pub fn spawned(&mut self, slot: u32) {
+        self.states.reset(slot);
+        self.origins.reset(slot);
     }
 
     pub fn reparented(&mut self, node: SceneNode, slot: u32, origin: DVec3) {
@@ -36,22 +35,12 @@ impl Features {
     }
 
     #[inline]
-    pub fn despawned(&mut self, node: SceneNode) {
+    pub fn despawned(&mut self, node: SceneNode, slot: u32) {
         self.drawables.remove(node);
         self.bounds.remove(node);
         self.pasts.remove(node);
-    }
-
-    #[inline]
-    pub fn vacated(&mut self, slot: u32) {
         self.states.forget(slot);
         self.origins.forget(slot);
-    }
-
-    /// Only when all is resolved.
-    pub fn pack(&mut self, kept: &[u32]) {
-        self.states.pack(kept);
-        self.origins.pack(kept);
     }
 
     #[inline]

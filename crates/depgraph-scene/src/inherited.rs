@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use crate::dirty::Dirty;
-use crate::hierarchy::keep;
 use crate::tracker::Trackers;
 use crate::tree::Tree;
 
@@ -18,6 +17,7 @@ pub(crate) struct Inherited<T> {
     own: Vec<T>,
     resolved: Vec<T>,
     dirty: Dirty,
+    scratch: Vec<u32>,
 }
 
 impl<T: Inherit> Inherited<T> {
@@ -32,9 +32,7 @@ impl<T: Inherit> Inherited<T> {
     }
 
     pub fn edit(&mut self, tree: &Tree, slot: u32, edit: impl FnOnce(&mut T)) {
-        self.own.resize(tree.len(), T::default());
-        self.resolved.resize(tree.len(), T::default());
-        self.dirty.grow(tree.len());
+        self.grow(tree.len());
         self.edit_if_used(slot, edit);
     }
 
@@ -49,26 +47,24 @@ impl<T: Inherit> Inherited<T> {
         self.edit_if_used(slot, |_| {});
     }
 
+    /// For a new node, whose slot may be new too.
     #[inline]
-    pub fn push(&mut self, from: Option<u32>) {
+    pub fn reset(&mut self, slot: u32) {
         if !self.own.is_empty() {
-            self.own.push(from.map(|from| self.own(from)).unwrap_or_default());
-            self.resolved.push(T::default());
-            self.dirty.grow(self.own.len());
-            self.dirty.touched.insert(self.own.len() - 1);
+            self.grow(self.own.len().max(slot as usize + 1));
+            self.edit_if_used(slot, |own| *own = T::default());
         }
+    }
+
+    fn grow(&mut self, slots: usize) {
+        self.own.resize(slots, T::default());
+        self.resolved.resize(slots, T::default());
+        self.dirty.grow(slots);
     }
 
     #[inline]
     pub fn forget(&mut self, slot: u32) {
         self.dirty.touched.remove(slot as usize);
-    }
-
-    pub fn pack(&mut self, kept: &[u32]) {
-        for column in [&mut self.own, &mut self.resolved] {
-            let len = keep(column, kept);
-            column.truncate(len);
-        }
     }
 
     #[inline]
@@ -83,15 +79,15 @@ impl<T: Inherit> Inherited<T> {
             return;
         }
         self.dirty.spread(tree);
-        let (stale, mut next) = (&mut self.dirty.stale, 0);
-        while let Some(slot) = stale.next(next) {
+        let differing = &mut self.dirty.stale;
+        tree.drain_parents_first(differing, &mut self.scratch);
+        for slot in self.scratch.drain(..).map(|slot| slot as usize) {
             let value = self.own[slot].under(self.resolved[tree.parents()[slot] as usize]);
-            if core::mem::replace(&mut self.resolved[slot], value) == value {
-                stale.remove(slot);
+            if core::mem::replace(&mut self.resolved[slot], value) != value {
+                differing.insert(slot);
             }
-            next = slot + 1;
         }
-        trackers.changed(tree.len(), |changed| changed.insert_all(stale));
-        stale.clear();
+        trackers.changed(tree.len(), |changed| changed.insert_all(differing));
+        differing.clear();
     }
 }

@@ -48,6 +48,7 @@ mod inherited;
 mod kernel;
 mod origin;
 mod parts;
+mod placing;
 mod reparent;
 mod scene;
 mod sparse;

@@ -35,7 +35,7 @@ impl Scene {
     /// Makes a node the last child of `parent`, or a root. It keeps its local, so its world moves.
     /// Naming the parent that it has changes nothing.
     ///
-    /// If the new parent is stored after the node, this costs in proportion to the node's subtree.
+    /// It moves no data, and costs at most in proportion to the parent's depth and the node's subtree.
     pub fn set_parent(&mut self, node: SceneNode, parent: Option<SceneNode>) -> Result<(), Error> {
         self.set_parent_keeping(node, parent, Keep::Local)
     }
@@ -129,7 +129,8 @@ impl Scene {
             return Ok(());
         }
         self.touch_slot(slot, Fields::INHERITED);
-        let slot = self.relink(slot, new);
+        self.tree.detach(slot);
+        self.tree.attach(slot, new);
         self.features.reparented(node, slot, origin);
         local.map_or(Ok(()), |local| self.set_local(node, local))
     }

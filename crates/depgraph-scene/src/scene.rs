@@ -5,13 +5,13 @@ use core::{fmt, sync::atomic::AtomicBool};
 
 use depgraph_core::storage::Handles;
 use depgraph_core::{Fields, JobSystem, Workers};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 
-use crate::kernel::{Local, World};
+use crate::kernel::{Local, Waves, World};
 use crate::tree::{TOP, Tree};
 use crate::watch::{ROTATION, SCALE, TRANSLATION, Watch};
 use crate::{Error, ErrorKind, InstructionSet, Transform, dirty::Dirty, tracker::Trackers};
-use crate::{column::Column, features::Features, parts::Overlay};
+use crate::{column::Column, features::Features, parts::Overlay, placing::Wanted};
 
 /// A node of a [`Scene`]. Once it is despawned, or in another scene, using the handle is an error.
 ///
@@ -44,7 +44,7 @@ impl fmt::Debug for SceneNode {
     }
 }
 
-/// A hierarchy of transforms, stored flat with parents first. It holds up to 2²⁴ nodes.
+/// A hierarchy of transforms, stored flat. It holds up to 2²⁴ nodes.
 ///
 /// A write only marks its node dirty. Worlds are computed on read ([`world`](Self::world)), at a
 /// [`checkpoint`](Self::checkpoint), or a budget at a time ([`clean_some`](Self::clean_some)).
@@ -76,8 +76,8 @@ pub struct Scene {
     /// The guard shares it, so that it is cleared even if the scene has been moved out.
     pub(crate) is_lent: Arc<AtomicBool>,
     pub(crate) scratch: Vec<u32>,
-    /// Scratch for [`set_worlds`](Self::set_worlds): slot, index of the item, world.
-    pub(crate) wanted_worlds: Vec<(u32, usize, Affine3A)>,
+    pub(crate) waves: Waves,
+    pub(crate) wanted: Wanted,
 }
 
 impl Default for Scene {
@@ -110,7 +110,8 @@ impl Scene {
             cursor: 0,
             is_lent: Arc::default(),
             scratch: Vec::new(),
-            wanted_worlds: Vec::new(),
+            waves: Waves::default(),
+            wanted: Wanted::default(),
         }
     }
 
@@ -151,9 +152,9 @@ impl Scene {
         self.handles.get(node.0).is_some()
     }
 
-    /// Every node, each after its parent.
+    /// Every node, depth first, with children in their order.
     pub fn nodes(&self) -> impl Iterator<Item = SceneNode> {
-        self.nodes.iter().copied().filter(|node| node.0 != 0)
+        self.tree.slots().map(|slot| self.nodes[slot as usize])
     }
 
     /// A node's parent; `None` for a root.

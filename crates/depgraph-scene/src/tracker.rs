@@ -12,6 +12,7 @@ use crate::{Error, ErrorKind, Scene, SceneNode};
 /// It costs a bit a node, and a handle for each despawn not yet collected. Drop it when done.
 pub struct Tracker {
     log: Arc<Lock<Log>>,
+    slots: Vec<u32>,
     changed: Vec<SceneNode>,
     despawned: Vec<SceneNode>,
 }
@@ -50,7 +51,7 @@ impl Scene {
         let log = Arc::new(Lock::new(log));
         self.trackers.each(|_| {});
         self.trackers.0.push(Arc::clone(&log));
-        Tracker { log, changed: Vec::new(), despawned: Vec::new() }
+        Tracker { log, slots: Vec::new(), changed: Vec::new(), despawned: Vec::new() }
     }
 }
 
@@ -70,32 +71,29 @@ impl Trackers {
         });
     }
 
-    pub fn despawned(&mut self, nodes: impl Iterator<Item = SceneNode> + Clone) {
-        self.each(|log| log.despawned.extend(nodes.clone()));
-    }
-
-    pub fn forget(&mut self, slots: &[u32]) {
-        self.each(|log| slots.iter().for_each(|&slot| _ = log.changed.remove(slot as usize)));
-    }
-
-    pub fn renumber(&mut self, renumber: impl Fn(&mut BitSet)) {
-        self.each(|log| renumber(&mut log.changed));
+    pub fn despawned(&mut self, slots: &[u32], nodes: &[SceneNode]) {
+        self.each(|log| {
+            for slot in slots.iter().map(|&slot| slot as usize) {
+                log.despawned.push(nodes[slot]);
+                log.changed.remove(slot);
+            }
+        });
     }
 
     pub fn collect<'a>(
         &self,
         tracker: &'a mut Tracker,
-        nodes: &[SceneNode],
+        scene: &Scene,
     ) -> Result<Changes<'a>, Error> {
-        let Tracker { log, changed, despawned } = tracker;
+        let Tracker { log, slots, changed, despawned } = tracker;
         if !self.0.iter().any(|own| Arc::ptr_eq(own, log)) {
             return Err(Error::new(ErrorKind::Foreign, "the tracker belongs to another scene"));
         }
         changed.clear();
         despawned.clear();
         log.with(|log| {
-            log.changed.iter().for_each(|slot| changed.push(nodes[slot]));
-            log.changed.clear();
+            scene.tree.drain_parents_first(&mut log.changed, slots);
+            changed.extend(slots.drain(..).map(|slot| scene.nodes[slot as usize]));
             despawned.append(&mut log.despawned);
         });
         Ok(Changes { changed, despawned })

@@ -60,6 +60,7 @@ pub struct Viewer {
     /// Its stale slots are those whose world is in `worlds`.
     blended: Dirty,
     worlds: Vec<World>,
+    scratch: Vec<u32>,
 }
 
 impl Viewer {
@@ -83,7 +84,9 @@ impl Viewer {
             moving.into_iter().for_each(|slot| blended.touched.insert(slot));
         }
         blended.spread(&scene.tree);
-        for slot in blended.stale.iter() {
+        scene.tree.drain_parents_first(&mut blended.stale, &mut self.scratch);
+        for slot in self.scratch.drain(..).map(|slot| slot as usize) {
+            blended.stale.insert(slot);
             let (now, parent) = (&scene.locals[slot], scene.tree.parents()[slot] as usize);
             let before = pasts.get(scene.nodes[slot]).and_then(|past| past.before(now));
             let parent = if blended.stale.contains(parent) {

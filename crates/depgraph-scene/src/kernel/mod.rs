@@ -9,6 +9,7 @@ mod formula;
 mod instruction_set;
 mod lanes;
 mod run;
+mod waves;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
@@ -16,6 +17,7 @@ use crate::Transform;
 pub use instruction_set::InstructionSet;
 use lanes::{Lanes, Scalar};
 pub(crate) use run::Arrays;
+pub(crate) use waves::Waves;
 
 /// A [`Transform`] without padding. The fields lie as its do, so that a write is a plain copy.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,12 +1,13 @@
-//! Running the kernel over a list of slots, or over a bitset on several workers.
+//! Running the kernel over a list of slots, or over waves on several workers.
 #![allow(unsafe_code)]
 
-use core::{array::from_fn, hint::black_box, marker::PhantomData, mem::take, ops::Range};
+use core::{array::from_fn, hint::black_box, marker::PhantomData};
 
 use depgraph_core::Workers;
-use depgraph_core::storage::{BitSet, ones, prefetch};
+use depgraph_core::storage::{BitSet, prefetch};
 
 use super::lanes::{Four, Lanes, Scalar};
+use super::waves::{Wave, Waves, Word};
 use super::{InstructionSet, Local, World};
 use crate::tree::{CHUNK, Tree};
 
@@ -14,6 +15,8 @@ use crate::tree::{CHUNK, Tree};
 const AHEAD: usize = 24;
 /// Fewer worlds than this are not worth a second thread.
 const WORTH_SHARING: usize = 4096;
+/// The fewest that are handed out at a time.
+const PIECE: usize = 1024;
 
 /// What the kernel reads and writes, by slot.
 pub(crate) struct Arrays<'a> {
@@ -45,54 +48,81 @@ impl<'a> Arrays<'a> {
         unsafe { self.dispatch(Slots::Listed(slots, slots.len())) }
     }
 
-    /// Computes the `count` worlds in `stale`, which holds every descendant of each member.
-    pub fn compute_all(&mut self, stale: &BitSet, count: usize, workers: &Workers) {
+    /// Computes the worlds in `stale`, which holds every descendant of each member. Returns how many.
+    pub fn compute_all(&mut self, stale: &BitSet, waves: &mut Waves, workers: &Workers) -> usize {
         assert!(!stale.contains(0) && stale.next(self.locals.len()).is_none());
-        let (this, words) = (&*self, self.locals.len().div_ceil(64));
-        if workers.count() == 1 || count < WORTH_SHARING {
-            // SAFETY: the slots were just checked, and `&mut self` keeps other threads out.
-            return unsafe { this.compute_words(stale, 0..words, |_| !0) };
+        let (this, count) = (&*self, waves.sort(self.tree, stale));
+        for Wave { words, slots } in waves.ordered.iter().filter(|wave| wave.slots > 0) {
+            let pieces = (slots / PIECE).clamp(1, 8 * workers.count());
+            if workers.count() == 1 || *slots < WORTH_SHARING {
+                // SAFETY: the slots were just checked, and `&mut self` keeps other threads out.
+                unsafe { this.compute_chunks(words) };
+                continue;
+            }
+            let cut = |piece: usize| chunk_start(words, piece * words.len() / pieces);
+            workers.parallel_for(pieces, 1, |range| {
+                // SAFETY: a piece is whole chunks of one wave. The parent of each of its slots is in
+                // the same chunk, or in an earlier wave and so not written now.
+                unsafe { this.compute_chunks(&words[cut(range.start)..cut(range.end)]) }
+            });
         }
-        let shared = this.tree.shared();
-        // SAFETY: as above.
-        unsafe { this.compute_words(shared, 0..words, |word| stale.word(word)) };
-        let chunks_a_piece = (words * 64 / CHUNK / (8 * workers.count())).max(1);
-        workers.parallel_for(words, chunks_a_piece * CHUNK / 64, |words| {
-            // SAFETY: a piece is whole chunks. It writes only their unshared worlds, and the
-            // parent of such a slot is in the same chunk, or is shared and so not written now.
-            unsafe { this.compute_words(stale, words, |word| !shared.word(word)) }
-        });
+        self.compute(&waves.rest);
+        count
     }
 
-    /// Computes the members of `set` in `words` that are also in `filter`.
+    /// Computes whole chunks of a wave. Where it can, it takes the two halves side by side, since a
+    /// chain by itself waits for each parent.
     ///
     /// # Safety
     /// As for [`dispatch`](Self::dispatch).
-    unsafe fn compute_words(
-        &self,
-        set: &BitSet,
-        words: Range<usize>,
-        filter: impl Fn(usize) -> u64,
-    ) {
-        const BURST: usize = 256;
-        let (mut slots, mut len) = ([0; BURST + AHEAD + 64], 0);
-        let mask = |word| if word < words.end { set.word(word) & filter(word) } else { 0 };
-        let mut next = words.start;
-        while let Some(word) = set.next_word(next).filter(|&word| word < words.end) {
-            next = word + 1;
-            if mask(word) == !0 && mask(next) == !0 {
-                next = (next..).find(|&word| mask(word) != !0).unwrap_or(next);
-                // SAFETY: the caller's promise.
-                unsafe {
-                    self.dispatch(Slots::Listed(&slots[..len], take(&mut len)));
-                    self.dispatch(Slots::Words(word..next));
+    unsafe fn compute_chunks(&self, words: &[Word]) {
+        let run = |words: &[Word], full| words.iter().take_while(|it| (it.1 == !0) == full).count();
+        let (mut a, mut b) = words.split_at(chunk_start(words, words.len() / 2));
+        while !a.is_empty() || !b.is_empty() {
+            // SAFETY: the caller's promise.
+            unsafe {
+                for half in [&mut a, &mut b] {
+                    // One full word among others is not worth breaking the list for.
+                    let starts_run = |pair: &[Word]| pair[0].1 & pair[1].1 == !0;
+                    let len = half.windows(2).position(starts_run).unwrap_or(half.len());
+                    self.compute_listed(&half[..len]);
+                    *half = &half[len..];
                 }
-                continue;
+                let both = a.iter().zip(b).take_while(|(a, b)| a.1 & b.1 == !0).count();
+                self.dispatch(Slots::Pairs(&a[..both], &b[..both]));
+                (a, b) = (&a[both..], &b[both..]);
+                if a.is_empty() || b.is_empty() {
+                    let rest = if a.is_empty() { &mut b } else { &mut a };
+                    let len = run(rest, true);
+                    self.dispatch(Slots::Words(&rest[..len]));
+                    *rest = &rest[len..];
+                }
             }
-            for bit in ones(mask(word)) {
-                slots[len] = (word * 64 + bit) as u32;
-                len += 1;
+        }
+    }
+
+    /// # Safety
+    /// As for [`dispatch`](Self::dispatch).
+    unsafe fn compute_listed(&self, words: &[Word]) {
+        const BURST: usize = 256;
+        let (mut slots, mut len) = ([0; BURST + AHEAD + 72], 0);
+        for &(word, mut mask) in words {
+            prefetch(
+                self.tree
+                    .parents()
+                    .as_ptr()
+                    .wrapping_add(word * 64 + mask.trailing_zeros() as usize),
+            );
+            // Eight at a time, with leftovers, because a loop over each bit ends unpredictably.
+            let end = len + mask.count_ones() as usize;
+            while len < end {
+                for slot in &mut slots[len..len + 8] {
+                    *slot = (word * 64) as u32 + mask.trailing_zeros();
+                    mask &= mask.wrapping_sub(1);
+                }
+                len += 8;
             }
+            len = end;
             if len >= BURST + AHEAD {
                 // SAFETY: the caller's promise.
                 unsafe { self.dispatch(Slots::Listed(&slots[..len], BURST)) };
@@ -135,10 +165,22 @@ impl<'a> Arrays<'a> {
         let columns = Columns { locals, parents, worlds };
         match slots {
             Slots::Words(words) => {
-                for first in (words.start * 64..words.end * 64).step_by(N) {
-                    columns.prefetch_run::<N>(first + 2 * AHEAD);
-                    // SAFETY: the caller's promise.
-                    unsafe { columns.compute(lanes, from_fn(|lane| first + lane)) };
+                for &(word, _) in words {
+                    for first in (word * 64..word * 64 + 64).step_by(N) {
+                        columns.prefetch_run::<N>(first + 2 * AHEAD);
+                        // SAFETY: the caller's promise.
+                        unsafe { columns.compute(lanes, from_fn(|lane| first + lane)) };
+                    }
+                }
+            }
+            Slots::Pairs(a, b) => {
+                for (&(a, _), &(b, _)) in a.iter().zip(b) {
+                    for step in 0..128 / N {
+                        let slot = |index: usize| [a, b][index % 2] * 64 + index / 2;
+                        columns.prefetch_run::<N>([a, b][step % 2] * 64 + step / 2 * N + 2 * AHEAD);
+                        // SAFETY: the caller's promise.
+                        unsafe { columns.compute(lanes, from_fn(|lane| slot(step * N + lane))) };
+                    }
                 }
             }
             Slots::Listed(slots, count) => {
@@ -166,9 +208,17 @@ impl<'a> Arrays<'a> {
     }
 }
 
+/// The index of the first word in the same chunk as the one at `index`.
+fn chunk_start(words: &[Word], index: usize) -> usize {
+    let chunk = |word: &Word| word.0 / (CHUNK / 64);
+    words.get(index).map_or(index, |at| words.partition_point(|word| chunk(word) < chunk(at)))
+}
+
 enum Slots<'a> {
     /// All 64 of each of these words.
-    Words(Range<usize>),
+    Words(&'a [Word]),
+    /// The same for two lists that do not depend on each other, a slot of each in turn.
+    Pairs(&'a [Word], &'a [Word]),
     /// The first so many of these. The rest are only prefetched.
     Listed(&'a [u32], usize),
 }
@@ -205,7 +255,7 @@ impl Columns {
         macro_rules! unrolled {
             ($($lane:literal)*) => {$(
                 if let Some(&slot) = slots.get($lane) {
-                    // SAFETY: the slot is in bounds, and its parent is below it.
+                    // SAFETY: the slot is in bounds, and its parent is another slot.
                     let (parent, out) = unsafe { (&*self.worlds.add(*self.parents.add(slot) as usize), &mut *self.worlds.add(slot)) };
                     lanes.multiply(parent, matrices, $lane, out);
                 }

@@ -1,0 +1,98 @@
+//! The tree as masks over words of 64 slots, so that a subtree is found a word at a time.
+
+use depgraph_core::storage::{BitSet, ones, prefetch};
+
+use super::{TOP, Tree};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Word {
+    /// At least the slots that have a near edge to a child, and those that have any other.
+    near: u64,
+    far: u64,
+    /// The three bits of each slot's wave.
+    pub waves: [u64; 3],
+}
+
+#[inline]
+pub(super) fn is_near(parent: u32, child: u32) -> bool {
+    parent != TOP && parent < child && parent / 64 == child / 64
+}
+
+impl Tree {
+    pub fn backward(&self) -> &BitSet {
+        &self.backward
+    }
+
+    /// These slots of a word, with all that near edges lead to.
+    #[inline]
+    pub fn close(&self, word: usize, mut mask: u64) -> u64 {
+        let mut open = mask & self.words[word].near;
+        while open != 0 {
+            let below = self.below[word * 64 + open.trailing_zeros() as usize];
+            (mask, open) = (mask | below, open & !below);
+        }
+        mask
+    }
+
+    /// Adds to `set` the children of these slots of a word, less those in the mask itself.
+    #[inline]
+    pub fn add_far_children(&self, word: usize, mask: u64, set: &mut BitSet) {
+        // Siblings are mostly in one word, which is kept in a register.
+        let (mut current, mut found) = (word, 0);
+        let mut flush = |current, found: u64| {
+            set.insert_word(current, if current == word { found & !mask } else { found });
+        };
+        for parent in ones(mask & self.words[word].far) {
+            for child in self.children((word * 64 + parent) as u32).map(|child| child as usize) {
+                if child / 64 != current {
+                    flush(
+                        core::mem::replace(&mut current, child / 64),
+                        core::mem::take(&mut found),
+                    );
+                }
+                found |= 1 << (child % 64);
+            }
+        }
+        flush(current, found);
+    }
+
+    /// Prefetches what those two will first need.
+    #[inline]
+    pub fn prefetch(&self, word: usize, mask: u64) {
+        let Word { near, far, .. } = self.words[word];
+        for bit in ones(mask & (near | far)) {
+            prefetch(self.below.as_ptr().wrapping_add(word * 64 + bit));
+            prefetch(self.links.as_ptr().wrapping_add(word * 64 + bit));
+        }
+    }
+
+    pub(super) fn note_edge(&mut self, child: u32) {
+        let (parent, below) = (self.parent(child), self.below[child as usize]);
+        let word = &mut self.words[parent as usize / 64];
+        *(if is_near(parent, child) { &mut word.near } else { &mut word.far }) |=
+            1 << (parent % 64);
+        if child < parent {
+            self.backward.insert(child as usize);
+        }
+        self.for_near_ancestors(child, |all| *all |= below);
+    }
+
+    pub(super) fn forget_edge(&mut self, child: u32) {
+        let below = self.below[child as usize];
+        self.backward.remove(child as usize);
+        self.for_near_ancestors(child, |all| *all &= !below);
+    }
+
+    pub(super) fn forget_slot(&mut self, slot: u32) {
+        let (word, bit) = (&mut self.words[slot as usize / 64], 1 << (slot % 64));
+        (word.near, word.far, self.below[slot as usize]) = (word.near & !bit, word.far & !bit, bit);
+        self.backward.remove(slot as usize);
+    }
+
+    fn for_near_ancestors(&mut self, mut slot: u32, update: impl Fn(&mut u64)) {
+        while is_near(self.parent(slot), slot) {
+            slot = self.parent(slot);
+            update(&mut self.below[slot as usize]);
+        }
+    }
+}
