@@ -30,6 +30,7 @@ extern crate alloc;
 extern crate std;
 
 mod api;
+pub mod capture;
 mod error;
 mod exec;
 mod frame;
