@@ -233,7 +233,8 @@ typedef struct dg_scene dg_scene;
 // One reader's place in a scene's history.
 typedef struct dg_tracker dg_tracker;
 
-// What one camera remembers between frames: each node's level of detail, and room to work in.
+// What one camera remembers between frames: each node's level of detail, and room to work in. It
+// serves one call at a time, so threads that share a scene each need their own.
 typedef struct dg_viewer dg_viewer;
 
 // UTF-8 text, which need not end in a NUL.
@@ -367,7 +368,9 @@ typedef struct dg_transform {
     float scale[3];
 } dg_transform;
 
-// Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal.
+// Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal,
+// with the scene's last error; what it has done by then stands. It cannot reparent a node that
+// has declared parts in its subtree: use dg_context_scene_set_parent.
 typedef dg_status (*dg_scene_edit)(dg_scene *scene, void *user);
 
 // The engine's job system. The library starts no thread unless it is given a dg_pool.
@@ -505,7 +508,7 @@ typedef struct dg_representation {
     // A value of your own, which comes back in the draw list.
     uint64_t id;
     // The value of the node's switch for which it is drawn.
-    uint32_t in_case;
+    uint32_t switch_case;
     // For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
     float distance;
 } dg_representation;
@@ -523,8 +526,8 @@ typedef struct dg_view {
     dg_frustum frustum;
     // The point from which levels of detail measure the distance to a node's position.
     float eye[3];
-    // Culling keeps the nodes that are in one of these layers; with 0, in any.
-    uint32_t layers;
+    // The layers that the camera does not see. Culling keeps a node that is in any other.
+    uint32_t skipped_layers;
     // A node keeps its level of detail until it is past a limit by this share of it.
     float hysteresis;
     uint32_t reserved;
@@ -995,6 +998,10 @@ dg_status dg_context_scene_edit(dg_context *context,
                                 void *user,
                                 dg_release release);
 
+// For a dg_scene_edit to return: makes reason the scene's last error, and gives
+// DG_ERROR_FAILED.
+dg_status dg_scene_fail(dg_scene *scene, dg_string reason);
+
 // Runs ready work until there is none, and frees the job. Its graph may already be gone.
 void dg_job_run(dg_job *job);
 
@@ -1034,6 +1041,13 @@ dg_status dg_scene_destroy(dg_scene *scene);
 
 // Copies the message of the scene's last failed call, and returns its length.
 size_t dg_scene_error(dg_scene *scene, char *buffer, size_t capacity);
+
+// Lists the graph nodes of the cycle for which a reparenting was refused, each before the next.
+dg_status dg_scene_error_nodes(dg_scene *scene,
+                               dg_node *nodes,
+                               size_t capacity,
+                               size_t stride,
+                               size_t *count);
 
 // Adds a node under parent, or with zero as a root. A null local is the identity.
 dg_status dg_scene_spawn(dg_scene *scene,
@@ -1177,7 +1191,19 @@ dg_status dg_scene_clean_some(dg_scene *scene, size_t budget, uint32_t *is_clean
 // one for each node that they moved.
 dg_status dg_scene_worlds_computed(dg_scene *scene, uint64_t *count);
 
-// Makes a checkpoint, and writes each node's world as 16 floats.
+// Starts to note changes for one reader. Its first list has every node.
+dg_status dg_scene_track(dg_scene *scene, dg_tracker **tracker);
+
+// Makes a checkpoint, and says what has moved, appeared or gone since the tracker last asked.
+dg_status dg_scene_changes(dg_scene *scene,
+                           dg_tracker *tracker,
+                           dg_changes *changes);
+
+// Frees a tracker, before or after its scene.
+dg_status dg_tracker_destroy(dg_tracker *tracker);
+
+// Makes a checkpoint, and writes each node's world as 16 floats. A node that declares parts makes
+// no checkpoint, and gets the worlds that it may read.
 dg_status dg_scene_export_4x4(dg_scene *scene,
                               const dg_scene_node *nodes,
                               size_t count,
@@ -1193,17 +1219,6 @@ dg_status dg_scene_export_3x4(dg_scene *scene,
                               size_t node_stride,
                               float *worlds,
                               size_t stride);
-
-// Starts to note changes for one reader. Its first list has every node.
-dg_status dg_scene_track(dg_scene *scene, dg_tracker **tracker);
-
-// Makes a checkpoint, and says what has moved, appeared or gone since the tracker last asked.
-dg_status dg_scene_changes(dg_scene *scene,
-                           dg_tracker *tracker,
-                           dg_changes *changes);
-
-// Frees a tracker, before or after its scene.
-dg_status dg_tracker_destroy(dg_tracker *tracker);
 
 // Gives a node's local translation as 3 floats.
 dg_status dg_scene_translation(dg_scene *scene,

@@ -34,6 +34,7 @@ struct Follow : Constraint<Follow> {
     Follow& offset(const Vec3& value) { return set(desc_.offset, value); }
     Follow& local_offset(const Vec3& value) { return set(desc_.local_offset, value); }
     Follow& half_life(float seconds) { return desc_.half_life = seconds, *this; }
+    // In units a second. With 0 there is no limit: to halt the node, lock the constraint.
     Follow& max_speed(float value) { return desc_.max_speed = value, *this; }
 };
 

@@ -53,16 +53,25 @@ class Context : public Editor<dg_context> {
     Status teleport(Attached attached, SceneNode target) {
         return detail::call(dg_context_scene_teleport, handle_, attached, target);
     }
-    // `body(SceneRef)` returns nothing or a Status.
+    // `body(SceneRef)` returns nothing or a Status. The frame's end reports its failure, or throws
+    // what it threw.
     template <class F>
     Status edit(Attached attached, F body) {
         using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
         const dg_scene_edit call = [](dg_scene* lent, void* user) noexcept {
             return Stored::with(user, [&](auto& stored) {
                 const auto invoke = [&] { return stored.first(SceneRef(lent)); };
-                return detail::shield(
-                    [&] { return detail::outcome(invoke, [](const Status&) {}); },
-                    [&](const char*) { stored.second->keep(0, std::current_exception()); });
+                const auto refuse = [&](std::string_view reason) {
+                    dg_scene_fail(lent, detail::string(reason));
+                };
+                const auto checked = [&] {
+                    return detail::outcome(invoke,
+                                           [&](const Status& status) { refuse(status.message()); });
+                };
+                return detail::shield(checked, [&](const char* what) {
+                    stored.second->keep(0, std::current_exception());
+                    refuse(what);
+                });
             });
         };
         return detail::call(dg_context_scene_edit, handle_, attached, call,

@@ -36,6 +36,8 @@ class NodeBuilder {
     NodeBuilder& writes_late(Attached scene) { return declare(Access::write_late(scene)); }
     NodeBuilder& reads(Part part) { return declare(Access::read(part)); }
     NodeBuilder& writes(Part part) { return declare(Access::write(part)); }
+    NodeBuilder& reads_feedback(Part part) { return declare(Access::feedback(part)); }
+    NodeBuilder& reads_subject(Part part) { return declare(Access::subject(part)); }
 
     // `body` takes a Context& or nothing. It returns nothing, or a Status that may fail the node.
     template <class F>

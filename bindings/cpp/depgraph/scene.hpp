@@ -2,10 +2,8 @@
 #ifndef DEPGRAPH_SCENE_HPP
 #define DEPGRAPH_SCENE_HPP
 
-#include <optional>
-
+#include "drawing.hpp"
 #include "jobs.hpp"
-#include "view.hpp"
 
 namespace dg {
 
@@ -45,10 +43,10 @@ struct Changes {
 };
 
 // A scene that something else owns: a Scene, or the graph that lends it to a node.
-class SceneRef {
+// See Drawing for its state, representations, bounds and views.
+class SceneRef : public Drawing {
   public:
-    explicit SceneRef(dg_scene* scene = nullptr) : scene_(scene) {}
-    dg_scene* handle() const { return scene_; }
+    explicit SceneRef(dg_scene* scene = nullptr) : Drawing(scene) {}
 
     Result<SceneNode> spawn(SceneNode parent = {}, const Transform& local = {}) {
         return detail::ask<SceneNode>(dg_scene_spawn, scene_, parent, &local);
@@ -116,7 +114,6 @@ class SceneRef {
     }
 
     // A bulk call takes as many values as nodes. It skips a bad id, does the rest, and reports it.
-    using Nodes = Array<const dg_scene_node>;
     Status set_locals(Nodes targets, Array<const dg_transform> values) {
         return bulk<const dg_transform>(dg_scene_set_locals, targets, values);
     }
@@ -190,87 +187,6 @@ class SceneRef {
                         {static_cast<const SceneNode*>(found.despawned), found.despawned_count}}};
     }
 
-    Status set_visibility(SceneNode node, Visibility value) {
-        return detail::call(dg_scene_set_visibility, scene_, node,
-                            static_cast<std::uint32_t>(value));
-    }
-    // With std::nullopt, the node inherits again.
-    Status set_layers(SceneNode node, std::optional<std::uint32_t> value) {
-        return detail::call(dg_scene_set_layers, scene_, node, value ? &*value : nullptr);
-    }
-    Status set_user_state(SceneNode node, std::optional<std::uint64_t> value) {
-        return detail::call(dg_scene_set_user_state, scene_, node, value ? &*value : nullptr);
-    }
-    Result<dg_overrides> overrides(SceneNode node) const {
-        return detail::describe<dg_overrides>(dg_scene_overrides, scene_, node);
-    }
-    Result<dg_state> state(SceneNode node) const {
-        return detail::describe<dg_state>(dg_scene_state, scene_, node);
-    }
-    Status set_origin(SceneNode root, const DVec3& value) {
-        return detail::call(dg_scene_set_origin, scene_, root, value.data());
-    }
-    Result<DVec3> origin(SceneNode node) const { return numbers<DVec3>(dg_scene_origin, node); }
-
-    Status set_representations(SceneNode node, Array<const Representation> values) {
-        return detail::call(dg_scene_set_representations, scene_, node, values.data(),
-                            values.size(), values.stride());
-    }
-    Result<std::vector<Representation>> representations(SceneNode node) const {
-        return detail::ask_list<Representation>(dg_scene_representations, scene_, node);
-    }
-    Status set_switch(SceneNode node, std::uint32_t value) {
-        return detail::call(dg_scene_set_switch, scene_, node, value);
-    }
-    Result<std::uint32_t> switch_case(SceneNode node) const {
-        return detail::ask<std::uint32_t>(dg_scene_switch, scene_, node);
-    }
-    Status set_bounds(SceneNode node, std::optional<Aabb> value) {
-        return detail::call(dg_scene_set_bounds, scene_, node, value ? &*value : nullptr);
-    }
-    Result<Aabb> bounds(SceneNode node) const {
-        return detail::ask<Aabb>(dg_scene_bounds, scene_, node);
-    }
-    Result<Aabb> world_bounds(SceneNode node) const {
-        return detail::ask<Aabb>(dg_scene_world_bounds, scene_, node);
-    }
-    Result<Aabb> subtree_bounds(SceneNode node) const {
-        return detail::ask<Aabb>(dg_scene_subtree_bounds, scene_, node);
-    }
-
-    Status set_interpolated(SceneNode node, bool value) {
-        return detail::call(dg_scene_set_interpolated, scene_, node, std::uint32_t{value});
-    }
-    // False for a node that is not there.
-    bool is_interpolated(SceneNode node) const {
-        return detail::ask<std::uint32_t>(dg_scene_is_interpolated, scene_, node).value() != 0;
-    }
-    Status begin_tick() { return detail::call(dg_scene_begin_tick, scene_); }
-    Status set_fixed_step(Node step) { return detail::call(dg_scene_set_fixed_step, scene_, step); }
-    Status teleport(SceneNode node) { return detail::call(dg_scene_teleport, scene_, node); }
-
-    // Replaces `draws`. Keep that vector, so that a steady frame culls once and allocates nothing.
-    Status cull(const View& view, Viewer& viewer, std::vector<Draw>& draws) const {
-        const dg_view desc = view.descriptor();
-        for (std::size_t room = draws.size() + draws.size() / 8 + 16;;) {
-            std::size_t count = 0;
-            draws.resize(room);
-            Status status =
-                detail::call(dg_scene_cull, scene_, &desc, viewer.handle(),
-                             reinterpret_cast<dg_draw*>(draws.data()), room, sizeof(Draw), &count);
-            if (count <= room) return draws.resize(count), status;
-            room = count;
-        }
-    }
-    Status export_4x4(const View& view, Viewer& viewer, Nodes sources,
-                      Array<Matrix4x4> worlds) const {
-        return viewed(dg_scene_view_4x4, view, viewer, sources, worlds);
-    }
-    Status export_3x4(const View& view, Viewer& viewer, Nodes sources,
-                      Array<Matrix3x4> worlds) const {
-        return viewed(dg_scene_view_3x4, view, viewer, sources, worlds);
-    }
-
     // One of the DG_INSTRUCTION_SET_ values.
     Result<std::uint32_t> instruction_set() const {
         return detail::ask<std::uint32_t>(dg_scene_instruction_set, scene_);
@@ -278,35 +194,6 @@ class SceneRef {
     Status set_instruction_set(std::uint32_t set) {
         return detail::call(dg_scene_set_instruction_set, scene_, set);
     }
-
-  private:
-    static Status mismatch() { return Status("the arrays differ in length", DG_ERROR_INVALID); }
-
-    template <class Element, class Function, class T, class... Rest>
-    Status bulk(Function function, Nodes ids, Array<T> values, Rest... rest) const {
-        if (ids.size() != values.size()) return mismatch();
-        return detail::call(function, scene_, ids.data(), ids.size(), ids.stride(),
-                            reinterpret_cast<Element*>(values.data()), values.stride(), rest...);
-    }
-
-    template <class Function, class T>
-    Status viewed(Function function, const View& view, Viewer& viewer, Nodes ids,
-                  Array<T> worlds) const {
-        const dg_view desc = view.descriptor();
-        const auto bound = [&](dg_scene* own, auto... rest) {
-            return function(own, &desc, viewer.handle(), rest...);
-        };
-        return bulk<float>(bound, ids, worlds);
-    }
-
-    template <class T, class Function>
-    Result<T> numbers(Function function, SceneNode node) const {
-        T value{};
-        Status status = detail::call(function, scene_, node, value.data());
-        return {std::move(status), value};
-    }
-
-    dg_scene* scene_;
 };
 
 // A scene of its own. It and the graph that it is attached to may be destroyed in either order.

@@ -104,7 +104,10 @@ inline Status status(dg_status code, dg_context* context) {
     return status(code, context, dg_context_error);
 }
 inline Status status(dg_status code, dg_scene* scene) {
-    return status(code, scene, dg_scene_error);
+    if (code == DG_OK) return {};
+    std::vector<Node> nodes;
+    list(nodes, [&](auto... out) { return dg_scene_error_nodes(scene, out...); });
+    return status(code, scene, dg_scene_error, std::move(nodes));
 }
 inline Status status(dg_status code, dg_model* model) {
     return status(code, model, dg_model_error);

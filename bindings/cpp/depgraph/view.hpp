@@ -16,7 +16,7 @@ enum class Visibility : std::uint32_t {
 struct Representation : dg_representation {
     constexpr explicit Representation(std::uint64_t value = 0) : dg_representation{value, 0, 0} {}
     Representation& up_to(float limit) { return distance = limit, *this; }
-    Representation& for_case(std::uint32_t value) { return in_case = value, *this; }
+    Representation& in_case(std::uint32_t value) { return switch_case = value, *this; }
 };
 
 // From where and when a scene is seen: see dg_view. It starts by showing the scene as it is.
@@ -35,7 +35,7 @@ struct View {
                 fraction,
                 frustum,
                 {eye[0], eye[1], eye[2]},
-                layers,
+                ~layers,
                 hysteresis,
                 0};
     }

@@ -17,7 +17,7 @@ pub struct dg_representation {
     /// A value of your own, which comes back in the draw list.
     id: u64,
     /// The value of the node's switch for which it is drawn.
-    in_case: u32,
+    switch_case: u32,
     /// For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
     distance: f32,
 }
@@ -35,9 +35,9 @@ pub unsafe extern "C" fn dg_scene_set_representations(
     with_scene(scene, |scene| {
         // SAFETY: C's promise for arrays.
         let given = unsafe { Array::new("representations", representations, count, stride) }?;
-        let each = given.read().map(|dg_representation { id, in_case, distance }| {
+        let each = given.read().map(|dg_representation { id, switch_case, distance }| {
             let distance = if distance == 0.0 { f32::INFINITY } else { distance };
-            Representation::new(id).in_case(in_case).up_to(distance)
+            Representation::new(id).in_case(switch_case).up_to(distance)
         });
         Ok(scene.write()?.set_representations(node.into(), each)?)
     })
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn dg_scene_representations(
     with_scene(scene, |scene| {
         let listed = scene.read()?.representations(node.into())?.iter().map(|it| {
             let distance = if it.distance.is_finite() { it.distance } else { 0.0 };
-            dg_representation { id: it.id, in_case: it.case, distance }
+            dg_representation { id: it.id, switch_case: it.case, distance }
         });
         // SAFETY: C's promise for arrays.
         unsafe { put_list(listed, (representations, capacity, stride), count) }

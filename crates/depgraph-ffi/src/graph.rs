@@ -136,11 +136,8 @@ pub unsafe extern "C" fn dg_graph_error_nodes(
     stride: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    let Some(last) = graph.map(|graph| graph.error.last()) else { return DG_ERROR_INVALID };
-    let listed = last.iter().flat_map(|error| error.nodes()).map(|&node| node.into());
     // SAFETY: C's promise for arrays.
-    unsafe { put_list(listed, (nodes, capacity, stride), count) }
-        .map_or_else(|failure| failure.status, |()| DG_OK)
+    unsafe { ErrorSlot::copy_nodes(graph.map(|it| &it.error), (nodes, capacity, stride), count) }
 }
 
 /// Runs a whole frame: each due node once, after all that it depends on.

@@ -31,6 +31,8 @@ mod scene;
 
 mod transforms;
 
+mod export;
+
 mod parts;
 
 mod constraint;

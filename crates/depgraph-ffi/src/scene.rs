@@ -102,6 +102,19 @@ pub unsafe extern "C" fn dg_scene_error(
     unsafe { ErrorSlot::copy_message(scene.map(|scene| &scene.error), buffer, capacity) }
 }
 
+/// Lists the graph nodes of the cycle for which a reparenting was refused, each before the next.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_error_nodes(
+    scene: Option<&dg_scene>,
+    nodes: *mut dg_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    unsafe { ErrorSlot::copy_nodes(scene.map(|it| &it.error), (nodes, capacity, stride), count) }
+}
+
 /// Adds a node under `parent`, or with zero as a root. A null `local` is the identity.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_spawn(

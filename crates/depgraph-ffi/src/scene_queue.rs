@@ -10,7 +10,9 @@ use crate::scene::{dg_scene, keep_of};
 use crate::status::*;
 use crate::types::*;
 
-/// Edits a scene that is lent to it until it returns. Any status but `DG_OK` is reported as a refusal.
+/// Edits a scene that is lent to it until it returns. Any status but `DG_OK` is reported as a refusal,
+/// with the scene's last error; what it has done by then stands. It cannot reparent a node that
+/// has declared parts in its subtree: use `dg_context_scene_set_parent`.
 pub type dg_scene_edit =
     Option<unsafe extern "C" fn(scene: *mut dg_scene, user: *mut c_void) -> dg_status>;
 
@@ -108,4 +110,12 @@ pub unsafe extern "C" fn dg_context_scene_edit(
         };
         Ok(context.queue::<Scene>(attached.into())?.edit(move |scene| with_borrowed(scene, call)))
     })
+}
+
+/// For a `dg_scene_edit` to return: makes `reason` the scene's last error, and gives
+/// `DG_ERROR_FAILED`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_fail(scene: Option<&dg_scene>, reason: dg_string) -> dg_status {
+    let Some(scene) = scene else { return DG_ERROR_INVALID };
+    scene.error.call(|| Err(Error::new(ErrorKind::Failed, reason.lossy()).into()))
 }

@@ -271,43 +271,6 @@ pub extern "C" fn dg_scene_worlds_computed(
     with_scene(scene, |scene| Ok(put(count, scene.read()?.worlds_computed())))
 }
 
-/// Makes a checkpoint, and writes each node's world as 16 floats.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_scene_export_4x4(
-    scene: Option<&dg_scene>,
-    nodes: *const dg_scene_node,
-    count: usize,
-    node_stride: usize,
-    worlds: *mut f32,
-    stride: usize,
-) -> dg_status {
-    // SAFETY: C's promise for arrays.
-    with_scene(scene, |scene| unsafe {
-        let items = nodes_of((nodes, count, node_stride))?
-            .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
-        Ok(scene.clean()?.export_4x4(items)?)
-    })
-}
-
-/// Makes a checkpoint, and writes each node's world as three rows of four floats, as GPUs take it. The
-/// translation is last in each row.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_scene_export_3x4(
-    scene: Option<&dg_scene>,
-    nodes: *const dg_scene_node,
-    count: usize,
-    node_stride: usize,
-    worlds: *mut f32,
-    stride: usize,
-) -> dg_status {
-    // SAFETY: C's promise for arrays.
-    with_scene(scene, |scene| unsafe {
-        let items = nodes_of((nodes, count, node_stride))?
-            .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
-        Ok(scene.clean()?.export_3x4(items)?)
-    })
-}
-
 /// Starts to note changes for one reader. Its first list has every node.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_track(

@@ -12,7 +12,8 @@ use crate::status::*;
 use crate::transforms::nodes_of;
 use crate::types::*;
 
-/// What one camera remembers between frames: each node's level of detail, and room to work in.
+/// What one camera remembers between frames: each node's level of detail, and room to work in. It
+/// serves one call at a time, so threads that share a scene each need their own.
 pub struct dg_viewer {
     viewer: Object<Viewer>,
 }
@@ -34,8 +35,8 @@ pub struct dg_view {
     frustum: dg_frustum,
     /// The point from which levels of detail measure the distance to a node's position.
     eye: [f32; 3],
-    /// Culling keeps the nodes that are in one of these layers; with 0, in any.
-    layers: u32,
+    /// The layers that the camera does not see. Culling keeps a node that is in any other.
+    skipped_layers: u32,
     /// A node keeps its level of detail until it is past a limit by this share of it.
     hysteresis: f32,
     reserved: u32,
@@ -73,7 +74,7 @@ impl dg_view {
         (view.origin, view.eye, view.hysteresis) =
             (self.origin.into(), self.eye.into(), self.hysteresis);
         view.fraction = if self.flags & DG_VIEW_INTERPOLATE != 0 { self.fraction } else { 1.0 };
-        view.layers = if self.layers == 0 { !0 } else { self.layers };
+        view.layers = !self.skipped_layers;
         view.frustum = Some(self.frustum.checked()?);
         Ok(view)
     }

@@ -1,13 +1,15 @@
 //! An error on its way to C, and the one panic guard.
 
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use depgraph_core::{Error, ErrorKind};
 
-use super::put_text;
+use super::{put_list, put_text};
 use crate::status::*;
+use crate::types::dg_node;
 
 /// An [`Error`], with a status that is not always one of its kinds.
 #[derive(Clone)]
@@ -87,5 +89,18 @@ impl ErrorSlot {
             .map_or("the object is null", |last| last.as_ref().map_or("", Error::message));
         // SAFETY: the caller's promise.
         unsafe { put_text(message, buffer, capacity) }
+    }
+
+    /// # Safety
+    /// C's promise for arrays.
+    pub unsafe fn copy_nodes(
+        slot: Option<&Self>,
+        nodes: (*mut dg_node, usize, usize),
+        count: Option<&mut MaybeUninit<usize>>,
+    ) -> dg_status {
+        let Some(last) = slot.map(Self::last) else { return DG_ERROR_INVALID };
+        let listed = last.iter().flat_map(|error| error.nodes()).map(|&node| node.into());
+        // SAFETY: the caller's promise.
+        unsafe { put_list(listed, nodes, count) }.map_or_else(|failure| failure.status, |()| DG_OK)
     }
 }
