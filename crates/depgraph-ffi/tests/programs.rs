@@ -73,6 +73,26 @@ fn c_computes_scenes() {
 }
 
 #[test]
+fn c_declares_parts() {
+    passes("c/parts.c", &[]);
+}
+
+#[test]
+fn c_adds_constraints() {
+    passes("c/constraints.c", &[]);
+}
+
+#[test]
+fn c_edits_scenes_at_once_and_queued() {
+    passes("c/scene_edits.c", &[]);
+}
+
+#[test]
+fn c_gets_a_draw_list() {
+    passes("c/drawing.c", &[]);
+}
+
+#[test]
 fn c_finds_grid_cells() {
     passes("c/grid.c", &[]);
 }
@@ -105,6 +125,26 @@ fn cpp_exceptions_are_thrown_again_after_the_run() {
 #[test]
 fn cpp_computes_scenes_without_exceptions_or_rtti() {
     passes("cpp/scenes.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
+fn cpp_declares_parts_and_constraints_without_exceptions_or_rtti() {
+    passes("cpp/parts.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
+fn cpp_edits_scenes_at_once_and_queued() {
+    passes("cpp/scene_edits.cpp", &[]);
+}
+
+#[test]
+fn cpp_edits_scenes_without_exceptions_or_rtti() {
+    passes("cpp/scene_edits.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
+fn cpp_gets_a_draw_list_without_exceptions_or_rtti() {
+    passes("cpp/drawing.cpp", &["-fno-exceptions", "-fno-rtti"]);
 }
 
 #[test]
