@@ -2,20 +2,14 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 
+#include "checked.hpp"
 #include "maths.hpp"
-
-// Throws the message of a call that failed.
-template <class Result>
-Result checked(Result result) {
-    if (!result.ok()) throw std::runtime_error(result.message());
-    return result;
-}
 
 class Crowd {
   public:
-    // Spawns about `nodes` nodes on a square, with a lane along z for the first figure.
+    // Spawns about `nodes` nodes on a square, with a lane along z. The first figure stands at the
+    // origin, for the game to move.
     Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size_t> clip,
           std::size_t nodes);
 
@@ -23,10 +17,12 @@ class Crowd {
     dg::Status animate(dg::Context& context, dg::SceneRef scene, double time);
 
     const dg::Model& model() const { return model_; }
-    // Each figure stands on a node of its own, which places and scales it.
+    // Each figure stands on a node of its own, which places and scales it. That node has the
+    // figure's bounds and representations, and the figure's index as its user state.
     const std::vector<dg::SceneNode>& stands() const { return stands_; }
     // The model's nodes, figure after figure.
     const std::vector<dg::SceneNode>& joints() const { return joints_; }
+    std::size_t joints_a_figure() const { return at_origin_.size(); }
     // Whether a node of the model rests at its origin, as the roots of a rig do.
     bool is_at_origin(std::size_t node) const { return at_origin_[node]; }
     float half_width() const { return half_width_; }

@@ -3,22 +3,26 @@
 namespace {
 
 constexpr float hero_speed = 12;
-constexpr float pi = 3.14159265f;
+constexpr float ring_turn_rate = 0.8f;
+constexpr Point camera_offset{1.4f, 2.6f, -4.2f};
 
-Point camera_place(const dg::Matrix4x4& hero) { return column(hero, 3) + Point{1.4f, 2.6f, -4.2f}; }
+Point camera_place(dg::SceneRef scene, dg::SceneNode hero) {
+    return point(checked(scene.position(hero))) + camera_offset;
+}
 
 }  // namespace
 
-Game::Game(const dg::Model& model, std::optional<std::size_t> clip, std::size_t nodes,
+Game::Game(const dg::Model& model, std::optional<std::size_t> clip, const Options& options,
            Ordering ordering, dg::JobSystem& jobs)
-    : crowd_(scene_, model, clip, nodes),
-      hero_(crowd_.stands().front()),
+    : crowd_(scene_, model, clip, options.nodes),
+      hero_(checked(scene_.spawn({}, dg::Transform({0, 0, -crowd_.half_width()})))),
       camera_(checked(scene_.spawn())),
-      hero_position_{0, 0, -crowd_.half_width()},
-      drawn_joints_(crowd_.joints().size()) {
-    checked(scene_.set_translation(hero_, {0, 0, hero_position_.z}));
+      world_(checked(graph_.attach("world", scene_))),
+      rockets_(graph_, scene_, world_, hero_),
+      renderer_(crowd_, options.culls) {
+    checked(scene_.set_parent(crowd_.stands().front(), hero_));
+    checked(scene_.set_delta_time(static_cast<float>(frame_seconds)));
     checked(graph_.set_job_system(jobs));
-    world_ = checked(graph_.attach("world", scene_));
     const dg::Atom time = checked(graph_.atom("time")), heading = checked(graph_.atom("heading"));
 
     // Early writers of a scene run in creation order, so a plain list is all early writers.
@@ -31,49 +35,55 @@ Game::Game(const dg::Model& model, std::optional<std::size_t> clip, std::size_t 
         }
         checked(builder.add(body));
     };
-    using dg::Access, dg::Context;
+    using dg::Access, dg::Context, dg::Part;
     // The camera is made before what it follows, as easily happens.
-    add("camera", {Access::write_late(world_)},
-        [this](Context& context) { return chase(context); });
+    add_camera(ordering);
     add("clock", {Access::write(time)}, [this] { time_ += frame_seconds; });
     add("input", {Access::read(time), Access::write(heading)}, [this] { steer(); });
-    add("animation", {Access::read(time), Access::read(heading), Access::write(world_)},
-        [this](Context& context) { return animate(context); });
-    add("transforms", {Access::write(world_)},
+    add("animation", {Access::read(time), Access::write(world_)},
+        [this](Context& context) { return crowd_.animate(context, context.scene(world_), time_); });
+    add("hero", {Access::read(heading), Access::write(Part::local(world_, hero_))},
+        [this](Context& context) { return move_hero(context.scene(world_)); });
+    add("drones", {Access::read(time), Access::write(Part::rotation(world_, rockets_.ring()))},
+        [this](Context& context) {
+            return context.scene(world_).set_rotation(
+                rockets_.ring(), yaw(ring_turn_rate * static_cast<float>(time_)));
+        });
+    add("transforms", {Access::write_late(world_)},
         [this](Context& context) { return context.scene(world_).checkpoint(); });
     add("renderer", {Access::read(world_)}, [this](Context& context) { return render(context); });
+    // Each node then runs as early as it can, whatever the order of the edits above.
+    checked(graph_.compact());
+}
+
+void Game::add_camera(Ordering ordering) {
+    auto follows = graph_.node("camera follows");
+    if (ordering == Ordering::graph) {
+        checked(follows.add(world_, dg::Follow(camera_, hero_).offset(vec3(camera_offset))));
+    } else {
+        // The same move, with nothing to tell the graph what it follows.
+        checked(follows.writes(world_).add([this](dg::Context& context) {
+            dg::SceneRef scene = context.scene(world_);
+            return scene.set_translation(camera_, vec3(camera_place(scene, hero_)));
+        }));
+    }
+    const dg::SceneNode head = checked(scene_.spawn(hero_, dg::Transform({0, 1.8f, 0})));
+    checked(graph_.node("camera aims").add(world_, dg::LookAt(camera_, head)));
 }
 
 // A player who weaves a little, down the lane.
 void Game::steer() { heading_ = 0.15f * static_cast<float>(std::cos(time_ * 3)); }
 
-dg::Status Game::animate(dg::Context& context) {
-    dg::SceneRef scene = context.scene(world_);
-    const float step = hero_speed * static_cast<float>(frame_seconds);
-    hero_position_ = hero_position_ + Point{std::sin(heading_), 0, std::cos(heading_)} * step;
-    checked(scene.set_translation(hero_, {hero_position_.x, 0, hero_position_.z}));
-    checked(scene.set_rotation(hero_, yaw_pitch(heading_)));
-    return crowd_.animate(context, scene, time_);
+dg::Status Game::move_hero(dg::SceneRef scene) {
+    const Point step = Point{std::sin(heading_), 0, std::cos(heading_)} *
+                       (hero_speed * static_cast<float>(frame_seconds));
+    const Point place = point(checked(scene.translation(hero_))) + step;
+    return scene.set_local(hero_, dg::Transform(vec3(place), yaw(heading_)));
 }
 
-dg::Status Game::chase(dg::Context& context) {
-    dg::SceneRef scene = context.scene(world_);
-    const Point place = camera_place(checked(scene.world(hero_)));
-    return scene.set_local(
-        camera_, dg::Transform({place.x, place.y, place.z}, yaw_pitch(pi - 0.32f, -0.27f)));
-}
-
-// It fills the buffer that a GPU would get.
 dg::Status Game::render(dg::Context& context) {
     const dg::SceneRef scene = context.scene(world_);
-    drawn_camera_ = checked(scene.world(camera_));
-    const Point lag = column(drawn_camera_, 3) - camera_place(checked(scene.world(hero_)));
+    const Point lag = point(checked(scene.position(camera_))) - camera_place(scene, hero_);
     worst_lag_ = std::max(worst_lag_, length(lag));
-    // In a plain list the renderer is a writer too, so nothing has cleaned the scene for it.
-    checked(context.scene(world_).checkpoint());
-    return context.parallel_for(drawn_joints_.size(), 4096,
-                                [&](std::size_t begin, std::size_t end) {
-                                    return scene.export_3x4({&crowd_.joints()[begin], end - begin},
-                                                            {&drawn_joints_[begin], end - begin});
-                                });
+    return renderer_.render(context, scene, camera_);
 }

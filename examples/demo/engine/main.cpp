@@ -1,7 +1,9 @@
 // A small engine that knows depgraph only through its public headers.
 #include <cctype>
 #include <cstdio>
+#include <sstream>
 
+#include "game.hpp"
 #include "options.hpp"
 #include "picture.hpp"
 #include "threads.hpp"
@@ -33,6 +35,19 @@ std::string printable(std::string_view name) {
     return text;
 }
 
+// Ten rockets give ten equal lines in a row, which become one.
+std::string folded(const std::string& order) {
+    std::vector<std::pair<std::string, std::size_t>> runs;
+    std::istringstream lines(order);
+    for (std::string line; std::getline(lines, line); runs.back().second++) {
+        if (runs.empty() || runs.back().first != line) runs.emplace_back(line, 0);
+    }
+    std::string text;
+    for (const auto& [line, count] : runs)
+        text += line + (count > 1 ? " (" + std::to_string(count) + " of them)\n" : "\n");
+    return text;
+}
+
 // The median, in milliseconds.
 double time_frames(Game& game, std::size_t frames) {
     std::vector<std::chrono::duration<double, std::milli>> times(frames);
@@ -59,9 +74,9 @@ void run(const Options& options) {
 
     Threads threads(options.workers > 0 ? options.workers
                                         : std::max(1u, std::thread::hardware_concurrency()));
-    Game list(model, clip, options.nodes, Ordering::creation, threads);
+    Game list(model, clip, options, Ordering::creation, threads);
     time_frames(list, std::min<std::size_t>(options.frames, 10));
-    Game game(model, clip, options.nodes, Ordering::graph, threads);
+    Game game(model, clip, options, Ordering::graph, threads);
     const double milliseconds = time_frames(game, options.frames);
 
     std::printf("model:           %s, %zu nodes, %s\n", source.c_str(), figure_size,
@@ -71,12 +86,16 @@ void run(const Options& options) {
     std::printf("instruction set: %s\n",
                 std::string(dg::instruction_set_name(game.scene().instruction_set())).c_str());
     std::printf("workers:         %zu\n", game.graph().workers());
-    std::printf("order:\n%s", game.graph().order().c_str());
+    std::printf("order:\n%s", folded(game.graph().order()).c_str());
     std::printf("time a frame:    %.3f ms (median of %zu)\n", milliseconds, options.frames);
     std::printf("camera lag:      %.3f m in creation order, %.3f m in graph order\n",
                 list.worst_lag(), game.worst_lag());
+    std::printf("rockets:         %zu, with %zu changes of target\n", Rockets::count,
+                game.rockets().retargeted());
+    std::printf("drawn:           %zu of %zu figures\n", game.renderer().figures().size(),
+                game.crowd().stands().size());
     std::fflush(stdout);
-    save_picture(game, options.image);
+    save_picture(game.crowd(), game.renderer(), options.image);
     std::printf("last frame:      %s\n", options.image.c_str());
 }
 

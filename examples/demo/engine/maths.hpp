@@ -20,9 +20,8 @@ inline Point column(const dg::Matrix4x4& m, std::size_t index) {
 }
 inline Point position(const dg::Matrix3x4& m) { return {m[3], m[7], m[11]}; }
 
-// A turn about the vertical axis, after a tilt about the sideways one.
-inline dg::Quat yaw_pitch(float yaw, float pitch = 0) {
-    const float sy = std::sin(yaw / 2), cy = std::cos(yaw / 2);
-    const float sp = std::sin(pitch / 2), cp = std::cos(pitch / 2);
-    return {cy * sp, sy * cp, -sy * sp, cy * cp};
-}
+inline Point point(const dg::Vec3& v) { return {v[0], v[1], v[2]}; }
+inline dg::Vec3 vec3(Point p) { return {p.x, p.y, p.z}; }
+
+// A turn about the vertical axis.
+inline dg::Quat yaw(float angle) { return {0, std::sin(angle / 2), 0, std::cos(angle / 2)}; }

@@ -27,6 +27,7 @@ Animates a crowd of the glTF model in FILE, or of a built-in one.
   --nodes N          about how many scene nodes to spawn [default: 100000]
   --frames N         how many frames to run [default: 120]
   --workers N        how many threads to use [default: one a core]
+  --no-culling       draw what is out of view too
   --image PATH       where to write the last frame, as a PNG [default: frame.png]
 )";
 }
@@ -43,6 +44,8 @@ Options::Options(int count, char** arguments) {
         };
         if (word == "--help" || word == "-h") {
             help = true;
+        } else if (word == "--no-culling") {
+            culls = false;
         } else if (flag == "--animation") {
             animation = number(flag, value(), 0, 1000000);
         } else if (flag == "--nodes") {

@@ -6,6 +6,7 @@
 
 struct Options {
     bool help = false;
+    bool culls = true;
     std::optional<std::string> file;
     std::optional<std::size_t> animation;
     std::size_t nodes = 100000;

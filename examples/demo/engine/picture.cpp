@@ -1,20 +1,22 @@
 #include "picture.hpp"
 
 #include "image.hpp"
+#include "shape.hpp"
 
 namespace {
 
 constexpr int oversampling = 2;
-constexpr float near_plane = 0.5f;
 constexpr Colour haze{0.86f, 0.90f, 0.95f}, zenith{0.50f, 0.66f, 0.90f};
 constexpr Colour hero_colour{0.95f, 0.35f, 0.05f};
+constexpr Colour rocket_colour{0.80f, 0.0f, 0.20f}, flame_colour{1.0f, 0.80f, 0.10f};
+constexpr Colour metal_colour{0.12f, 0.13f, 0.15f};
 constexpr Colour crowd_colours[] = {
     {0.10f, 0.25f, 0.55f}, {0.05f, 0.42f, 0.42f}, {0.35f, 0.22f, 0.55f}};
 
 class Painter {
   public:
     Painter(Image& image, const dg::Matrix4x4& camera)
-        : image_(image), camera_(camera), focus_(static_cast<float>(image.height)) {}
+        : image_(image), camera_(camera), focus_(Renderer::focus * oversampling) {}
 
     void backdrop() {
         const Point eye = column(camera_, 3);
@@ -41,7 +43,7 @@ class Painter {
     // A row of balls, which is a capsule to the eye.
     void bone(Point from, Point to, float radius, Colour colour) {
         const Point a = project(from), b = project(to);
-        if (!(a.z > near_plane && b.z > near_plane)) return;
+        if (!(a.z > Renderer::near_plane && b.z > Renderer::near_plane)) return;
         const float pixels = std::hypot(b.x - a.x, b.y - a.y);
         const int steps = pixels < 4000 ? static_cast<int>(pixels) : 0;
         for (int step = 0; step <= steps; step++) {
@@ -85,22 +87,52 @@ class Painter {
     float focus_;
 };
 
+void paint_figures(Painter& painter, const Crowd& crowd, const Renderer& renderer) {
+    const std::vector<std::uint32_t> parents = crowd.model().hierarchy().parents;
+    const dg::Matrix3x4* worlds = renderer.joints().data();
+    for (const dg::Draw& figure : renderer.figures()) {
+        const Colour colour =
+            figure.user_state == 0 ? hero_colour : crowd_colours[figure.user_state % 3];
+        for (std::size_t joint = 0; joint < parents.size(); joint++) {
+            const Point at = position(worlds[joint]);
+            const std::uint32_t parent = parents[joint];
+            painter.bone(at, at, shape(figure) == Shape::jointed_figure ? 0.04f : 0.02f, colour);
+            // A rig's controls hang from its root, and lines to them would hide the figure.
+            if (parent != dg::no_parent && !crowd.is_at_origin(parent))
+                painter.bone(position(worlds[parent]), at, 0.02f, colour);
+        }
+        worlds += parents.size();
+    }
+}
+
+void paint_prop(Painter& painter, const dg::Draw& prop) {
+    const auto at = [&](float x, float y, float z) {
+        return column(prop.world, 3) + column(prop.world, 0) * x + column(prop.world, 1) * y +
+               column(prop.world, 2) * z;
+    };
+    if (shape(prop) == Shape::drone) {
+        painter.bone(at(0, 0, 0), at(0, 0, 0), 0.14f, metal_colour);
+        painter.bone(at(-0.3f, 0.12f, 0), at(0.3f, 0.12f, 0), 0.025f, metal_colour);
+        painter.bone(at(0, 0.12f, -0.3f), at(0, 0.12f, 0.3f), 0.025f, metal_colour);
+        return;
+    }
+    // A rocket's nose is at its origin, and points along -Z.
+    painter.bone(at(0, 0, 0), at(0, 0, 0.12f), 0.035f, rocket_colour);
+    painter.bone(at(0, 0, 0.12f), at(0, 0, 0.6f), 0.07f, rocket_colour);
+    for (const float side : {-0.17f, 0.17f}) {
+        painter.bone(at(0, 0, 0.42f), at(side, 0, 0.66f), 0.025f, rocket_colour);
+        painter.bone(at(0, 0, 0.42f), at(0, side, 0.66f), 0.025f, rocket_colour);
+    }
+    painter.bone(at(0, 0, 0.68f), at(0, 0, 0.95f), 0.04f, flame_colour);
+}
+
 }  // namespace
 
-void save_picture(const Game& game, const std::string& path) {
-    Image image(1280 * oversampling, 720 * oversampling);
-    Painter painter(image, game.drawn_camera());
+void save_picture(const Crowd& crowd, const Renderer& renderer, const std::string& path) {
+    Image image(Renderer::width * oversampling, Renderer::height * oversampling);
+    Painter painter(image, renderer.camera());
     painter.backdrop();
-    const std::vector<std::uint32_t> parents = game.crowd().model().hierarchy().parents;
-    const auto& worlds = game.drawn_joints();
-    for (std::size_t joint = 0; joint < worlds.size(); joint++) {
-        const std::size_t figure = joint / parents.size(), parent = parents[joint % parents.size()];
-        const Colour colour = figure == 0 ? hero_colour : crowd_colours[figure % 3];
-        const Point at = position(worlds[joint]);
-        painter.bone(at, at, 0.04f, colour);
-        // A rig's controls hang from its root, and lines to them would hide the figure.
-        if (parent != dg::no_parent && !game.crowd().is_at_origin(parent))
-            painter.bone(position(worlds[figure * parents.size() + parent]), at, 0.02f, colour);
-    }
+    paint_figures(painter, crowd, renderer);
+    for (const dg::Draw& prop : renderer.props()) paint_prop(painter, prop);
     image.save(path, oversampling);
 }

@@ -1,6 +1,6 @@
-// Drawing what the renderer last had, as skeletons on a chequered floor.
+// Drawing what the renderer last had, as skeletons and rockets over a chequered floor.
 #pragma once
 
-#include "game.hpp"
+#include "renderer.hpp"
 
-void save_picture(const Game& game, const std::string& path);
+void save_picture(const Crowd& crowd, const Renderer& renderer, const std::string& path);

@@ -19,23 +19,69 @@ fn short_run(arguments: &[&str]) -> (String, Vec<u8>) {
     (String::from_utf8(output.stdout).unwrap(), pixels)
 }
 
+/// The whole numbers in the report's line with this label.
+fn numbers(report: &str, label: &str) -> Vec<usize> {
+    let line = report.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+    line.split([' ', ',']).filter_map(|word| word.parse().ok()).collect()
+}
+
+/// Nothing else is crimson.
+fn rocket_pixels(pixels: &[u8]) -> usize {
+    pixels.chunks(3).filter(|pixel| pixel[0] > 190 && pixel[1] < 80 && pixel[2] > pixel[1]).count()
+}
+
 const NO_LAG: &str = "0.200 m in creation order, 0.000 m in graph order";
 
 #[test]
 fn the_camera_lags_only_in_creation_order_and_the_hero_is_in_the_picture() {
     let (report, pixels) = short_run(&[]);
     assert!(report.contains(NO_LAG), "{report}");
-    assert!(
-        report.contains("0 clock\n1 input\n2 animation\n3 transforms\n4 camera\n5 renderer\n"),
-        "{report}"
-    );
-    let is_orange = |pixel: &&[u8]| pixel[0] > 220 && pixel[1] < 130 && pixel[2] < 70;
+    let is_orange =
+        |pixel: &&[u8]| pixel[0] > 220 && pixel[1] > 80 && pixel[1] < 130 && pixel[2] < 70;
     assert!(pixels.chunks(3).filter(is_orange).count() > 1000);
 }
 
 #[test]
+fn constraints_run_after_what_they_follow_though_they_were_made_first() {
+    let (report, _) = short_run(&[]);
+    let order = "\
+0 clock
+1 input
+1 animation
+2 hero
+2 drones
+3 rocket flies (10 of them)
+3 camera follows [on change]
+4 rocket aims [on change] (10 of them)
+4 targeting
+4 camera aims [on change]
+5 transforms
+6 renderer
+";
+    assert!(report.contains(&format!("order:\n{order}time a frame:")), "{report}");
+}
+
+#[test]
+fn rockets_change_target_and_stay_in_the_picture() {
+    let (report, pixels) = short_run(&["--frames", "120"]);
+    assert!(matches!(numbers(&report, "rockets:")[..], [10, changes] if changes > 0), "{report}");
+    assert!(rocket_pixels(&pixels) > 500);
+}
+
+#[test]
+fn culling_leaves_figures_out_and_changes_no_pixel() {
+    let (report, pixels) = short_run(&["--frames", "60"]);
+    let (full_report, all_pixels) = short_run(&["--frames", "60", "--no-culling"]);
+    let figures = numbers(&report, "crowd:")[0];
+    assert_eq!(numbers(&full_report, "drawn:"), [figures, figures]);
+    assert!((1..figures / 2).contains(&numbers(&report, "drawn:")[0]), "{report}");
+    assert!(pixels == all_pixels);
+}
+
+#[test]
 fn the_picture_is_the_same_for_any_number_of_workers() {
-    let [one, eight] = ["1", "8"].map(|workers| short_run(&["--workers", workers]).1);
+    let [one, eight] =
+        ["1", "8"].map(|workers| short_run(&["--frames", "120", "--workers", workers]).1);
     assert!(one == eight);
 }
 
@@ -58,7 +104,7 @@ fn bad_input_is_named() {
 
 #[test]
 #[ignore = "needs the corpus in DEPGRAPH_CORPUS"]
-fn every_model_of_the_corpus_runs_with_no_lag() {
+fn every_model_of_the_corpus_runs_with_no_lag_and_loses_nothing_to_culling() {
     let corpus = env::var_os("DEPGRAPH_CORPUS").expect("DEPGRAPH_CORPUS is set");
     let files =
         fs::read_dir(Path::new(&corpus).join("gltf")).unwrap().map(|file| file.unwrap().path());
@@ -67,7 +113,9 @@ fn every_model_of_the_corpus_runs_with_no_lag() {
         .collect();
     assert!(!models.is_empty());
     for model in models {
-        let (report, _) = short_run(&[model.canonicalize().unwrap().to_str().unwrap()]);
-        assert!(report.contains(NO_LAG), "{report}");
+        let model = model.canonicalize().unwrap();
+        let (report, pixels) = short_run(&[model.to_str().unwrap()]);
+        assert!(report.contains(NO_LAG) && rocket_pixels(&pixels) > 500, "{report}");
+        assert!(pixels == short_run(&[model.to_str().unwrap(), "--no-culling"]).1, "{report}");
     }
 }
