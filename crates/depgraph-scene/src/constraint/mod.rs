@@ -44,11 +44,14 @@ impl Ends {
         scene: Attached<Scene>,
         rule: impl Fn(&Run<'_>) -> Result<bool, Error> + Send + 'static,
     ) -> Result<Node, Error> {
-        let node = self.node;
-        let run = move |f: &Context<'_>| {
+        let (node, mut is_leaving) = (self.node, false);
+        let mut run = move |f: &Context<'_>| {
             let parts = f.try_parts(scene)?;
             if !parts.contains(node) {
-                f.remove(f.this());
+                // A loop may run it again before the removal is applied.
+                if !core::mem::replace(&mut is_leaving, true) {
+                    f.remove(f.this());
+                }
                 return Ok(false);
             }
             let Some(subject) = parts.subject() else { return Ok(false) };
