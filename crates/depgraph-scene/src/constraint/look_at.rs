@@ -60,6 +60,10 @@ fn apply(run: &Run<'_>, from_own: DMat3, up: DVec3) -> Result<bool, Error> {
     let Run { parts, node, subject, .. } = run;
     let to_parent = parts.parent_world(*node)?.as_daffine3().inverse();
     let target = parts.position(*subject)?.as_dvec3() + run.origin_shift()?;
+    // Rounding would leave a way of some length in the parent's space, in any direction.
+    if target == parts.position(*node)?.as_dvec3() {
+        return Ok(false);
+    }
     let way = to_parent.transform_point3(target) - parts.translation(*node)?.as_dvec3();
     let Some(facing) = basis(way, to_parent.matrix3 * up) else { return Ok(false) };
     let DMat3 { x_axis, y_axis, z_axis } = facing * from_own;
