@@ -11,7 +11,7 @@ mod uses;
 mod wake;
 mod wiring;
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use alloc::vec::Vec;
 
 use super::Mode;
@@ -41,9 +41,11 @@ struct Anchor {
     junction: Vertex,
     reads: BTreeSet<Use>,
     writes: BTreeSet<Use>,
-    /// The reads whose user moves what it reads, with the fields that they need here and the write
+    /// The reads whose user moves what it reads, with the fields that they need here and the priority
     /// whose turn they take. They stand in the chains, so that no other mover runs beside them.
-    visitors: BTreeMap<Use, (Fields, Use)>,
+    visitors: BTreeMap<Use, (Fields, Mode)>,
+    /// Those visits counted by user, fields and priority, since a group may have a great many.
+    visit_counts: BTreeMap<(Vertex, Fields, Mode), (u32, Use)>,
     /// The last writer of each field.
     last: [Option<Vertex>; 3],
     edges: Vec<Edge>,
@@ -53,6 +55,22 @@ impl Anchor {
     /// One that is not stays, with no edges, until the transaction is over.
     fn is_used(&self) -> bool {
         !self.reads.is_empty() || !self.writes.is_empty()
+    }
+
+    fn add_visitor(&mut self, read: Use, fields: Fields, write: Use) {
+        self.visitors.insert(read, (fields, write.mode));
+        self.visit_counts.entry((read.user, fields, write.mode)).or_insert((0, write)).0 += 1;
+    }
+
+    fn remove_visitor(&mut self, read: Use) {
+        if let Some((fields, mode)) = self.visitors.remove(&read)
+            && let Entry::Occupied(mut alike) = self.visit_counts.entry((read.user, fields, mode))
+        {
+            alike.get_mut().0 -= 1;
+            if alike.get().0 == 0 {
+                alike.remove();
+            }
+        }
     }
 }
 

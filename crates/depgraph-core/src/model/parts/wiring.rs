@@ -70,7 +70,10 @@ impl Parts {
                 if id == read.id || write.fields.contains(Fields::BELOW) {
                     written |= write.fields & Fields::OWN;
                 }
-                if is_inherited && (id != read.id || write.fields.intersects(read.fields)) {
+                // Of several writes there, the read takes the turn of the last.
+                let is_later = highest.is_none_or(|it: Use| it.id != id || write.mode < it.mode);
+                let moves = id != read.id || write.fields.intersects(read.fields);
+                if is_inherited && moves && is_later {
                     highest = Some(write);
                 }
             }
@@ -83,15 +86,13 @@ impl Parts {
     pub(super) fn set_visits(&mut self, read: Use, highest: Option<Use>) {
         let (old, mut new) = (take(&mut self.readings.entry(read).or_default().visits), Vec::new());
         for &id in &old {
-            self.anchor_mut(id, read.group)
-                .into_iter()
-                .for_each(|it| _ = it.visitors.remove(&read));
+            self.anchor_mut(id, read.group).into_iter().for_each(|it| it.remove_visitor(read));
         }
         let mut next = Some(read.id);
         while let (Some(id), Some(write)) = (next, highest) {
             if let Some(anchor) = self.anchor_mut(id, read.group).filter(|it| it.is_used()) {
                 let fields = if id == read.id { read.fields } else { Fields::OWN };
-                anchor.visitors.insert(read, (fields, write));
+                anchor.add_visitor(read, fields, write);
                 new.push(id);
             }
             next = self.forest[id].parent.filter(|_| id != write.id);
@@ -136,26 +137,29 @@ impl Parts {
         let writers =
             anchor.writes.iter().chain(covering).map(|it| (it.user, true, turn(it), it.fields));
         let visitors =
-            anchor.visitors.values().map(|(fields, it)| (it.user, false, turn(it), *fields));
+            anchor.visit_counts.iter().map(|(key, (_, it))| (it.user, false, turn(it), key.1));
         let mut everyone: Vec<_> = writers.chain(visitors).collect();
         // Each user stands in a chain once: as a writer if it is one, at the last of its turns.
         everyone.sort_unstable_by(|a, b| b.cmp(a));
 
-        for (index, field) in own_fields() {
+        // The fourth chain stands for the descendants that nobody has declared.
+        let mut ends = [None; 4];
+        for (index, field) in own_fields().chain([(3, Fields::BELOW)]) {
             let mut chain: Vec<_> = everyone.iter().filter(|it| it.3.contains(field)).collect();
             chain.dedup_by_key(|it| it.0);
             chain.sort_unstable_by_key(|it| it.2);
             let mut since_last = Vec::new();
             for &(user, is_writer, ..) in chain {
-                edges.extend(last[index].map(|writer| (writer, user, PART)));
+                edges.extend(ends[index].map(|writer| (writer, user, PART)));
                 if is_writer {
                     edges.extend(since_last.drain(..).map(|visitor| (visitor, user, PART)));
-                    last[index] = Some(user);
+                    ends[index] = Some(user);
                 } else {
                     since_last.push(user);
                 }
             }
         }
+        last.copy_from_slice(&ends[..3]);
         let inputs = last.into_iter().chain([self.junction_above(id, group)]).flatten();
         edges.extend(inputs.map(|input| (input, anchor.junction, PART)));
         (edges, last)
