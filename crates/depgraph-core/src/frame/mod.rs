@@ -77,7 +77,7 @@ impl Frame {
             }
         }
         self.pulls.begin_frame(&model.schedule.layout);
-        model.is_grafted_in_tick = false;
+        model.changes.is_grafted_in_tick = false;
         self.is_open = true;
         Ok(())
     }
@@ -160,7 +160,7 @@ impl Frame {
         let (layout, has_clock) = (&model.schedule.layout, self.workers.now().is_some());
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
         // The seats do not yet follow a tick's reparenting, so nothing may depend on timing.
-        let is_alone = group == Group::ROOT && model.is_grafted_in_tick;
+        let is_alone = group == Group::ROOT && model.changes.is_grafted_in_tick;
         sweep.begin(layout, group, if is_alone { 1 } else { self.workers.count() }, has_clock);
         sweep.may_overtake &= group != Group::ROOT || !self.pulls.is_reshaped(layout);
     }

@@ -73,6 +73,8 @@ pub(crate) struct Changes {
     pub pass: u64,
     /// Goes up after each pull and each frame.
     pub pause: u64,
+    /// Whether a tick of this frame has reparented something that is declared.
+    pub is_grafted_in_tick: bool,
     pub(super) copiers: BTreeMap<Vertex, Copier>,
     /// The copiers of removed atoms, until their user data may be released.
     buried: Vec<Copier>,
@@ -121,6 +123,8 @@ impl Changes {
                     let written = row.take_fields();
                     if let Some(parts) = parts_of(row.datum).filter(|_| !written.is_empty()) {
                         let moved = written | row.fields & Fields::BELOW;
+                        // In an outdated order, a reader may have run between two movers.
+                        let pass = Some(pass).filter(|_| !self.is_grafted_in_tick);
                         parts.wake(wave, pass, Some(node), row.item, moved);
                     }
                 }

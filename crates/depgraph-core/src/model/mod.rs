@@ -50,8 +50,6 @@ pub(crate) struct Model {
     journal: transaction::Journal,
     /// The fixed step whose tick is being edited, while the frame around it stands still.
     pub tick: Option<Group>,
-    /// Whether a tick of this frame has reparented something that is declared.
-    pub is_grafted_in_tick: bool,
     /// How many declarations there have been.
     declarations: u32,
     /// Nodes outside that step which its edits have rewired.

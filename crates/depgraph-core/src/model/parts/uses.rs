@@ -124,7 +124,10 @@ impl Model {
         }
         if reshapes {
             self.conclude(Ok(()), true)?;
-            self.is_grafted_in_tick |= self.tick.is_some();
+            match self.tick {
+                Some(_) => self.changes.is_grafted_in_tick = true,
+                None => self.schedule.catch_up(),
+            }
         }
         Ok(())
     }

@@ -12,17 +12,19 @@ impl Parts {
     /// Acts on the moves that the extension has listed, which no user of a part made.
     pub fn wake_for_listed(&self, wave: &mut Wave<'_>, pass: u64) {
         self.moved.with(|moved| {
-            moved.drain(..).for_each(|(item, fields)| self.wake(wave, pass, None, item, fields));
+            moved
+                .drain(..)
+                .for_each(|(item, fields)| self.wake(wave, Some(pass), None, item, fields));
         });
     }
 
     /// Acts on a move of an item's `fields`. What is below it is woken once a pass, which keeps a
-    /// chain of moving items linear.
+    /// chain of moving items linear. With no pass, it is woken each time.
     #[inline]
     pub fn wake(
         &self,
         wave: &mut Wave<'_>,
-        pass: u64,
+        pass: Option<u64>,
         mover: Option<Vertex>,
         item: Item,
         fields: Fields,
@@ -31,11 +33,14 @@ impl Parts {
             return;
         };
         let is_below = fields.contains(Fields::BELOW);
+        // A subtree counts as one part, or a second writer's other fields would wake nobody.
+        let fields = if is_below { fields | Fields::OWN } else { fields };
+        // A feedback reader may have run between two movers, so for it every move counts.
+        let pass = pass.filter(|_| self.feedback_readers == 0);
         self.forest.walk(top, |id| {
             let entry = &self.forest[id];
             let woken = &entry.woken[usize::from(is_below)];
-            // A feedback reader may have run between two movers, so for it every move counts.
-            let is_done = id != top && woken.load(Relaxed) == pass && self.feedback_readers == 0;
+            let is_done = id != top && pass == Some(woken.load(Relaxed));
             if entry.sleepers_within == 0 || is_done {
                 return false;
             }
@@ -44,7 +49,7 @@ impl Parts {
                 (false, true) => fields | Fields::INHERITED,
                 (false, false) => Fields::INHERITED,
             };
-            if id != top {
+            if let Some(pass) = pass.filter(|_| id != top) {
                 woken.store(pass, Relaxed);
             }
             for sleeper in entry.sleepers.iter().filter(|it| it.fields.intersects(moved)) {
