@@ -42,6 +42,11 @@ impl Sweep {
         self.make_room(layout);
     }
 
+    /// While it stands at a step: goes on as with one worker, so that only the seats give the order.
+    pub fn go_on_alone(&mut self) {
+        (self.workers, self.may_overtake, self.share) = (1, false, Share::default());
+    }
+
     /// Sizes the queues for the layout, which may have grown while the sweep stood at a step.
     pub fn make_room(&mut self, layout: &Layout) {
         self.runs.reserve(layout.positions());

@@ -43,6 +43,9 @@ impl Frame {
         if model.schedule.status.group(group).lap.changed {
             model.schedule.wave().spread(step);
         }
+        if model.changes.is_grafted_in_tick {
+            self.sweeps[0].go_on_alone();
+        }
         if edited {
             self.sweeps[0].may_overtake &= !self.pulls.is_reshaped(&model.schedule.layout);
             self.sweeps[0].make_room(&model.schedule.layout);
