@@ -1,0 +1,14 @@
+//! Nodes that declare parts of a scene, and the constraints that are built on them.
+
+mod access;
+mod constraints;
+mod determinism;
+#[allow(dead_code)]
+#[path = "../scene/fixture.rs"]
+mod fixture;
+mod groups;
+mod order;
+mod reparenting;
+mod rig;
+mod scaling;
+mod waking;

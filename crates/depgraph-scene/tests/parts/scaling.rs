@@ -1,0 +1,128 @@
+//! Shapes that would hardly finish if an edit or a frame were quadratic.
+
+use depgraph_core::Node;
+use depgraph_scene::glam::Vec3;
+use depgraph_scene::{Error, Follow, LookAt, SceneNode, SceneParts};
+
+use crate::fixture::{Outcome, at};
+use crate::rig::Rig;
+
+const CROWD: usize = 20_000;
+
+fn run(rig: &mut Rig, step: Option<Node>) -> Outcome {
+    step.into_iter().try_for_each(|step| rig.graph.replay(step, 1))?;
+    rig.graph.run()
+}
+
+/// Rockets under one parent are added, retargeted and removed one by one, or remove themselves.
+fn swarm(in_step: bool, targets_in_step: bool) -> Outcome {
+    let mut rig = Rig::new();
+    let ([level, first, second], scene) = (rig.roots([0.0, 10.0, 20.0]), rig.scene);
+    let step = in_step.then(|| rig.enter_step());
+    rig.group = step.filter(|_| targets_in_step);
+    rig.drive("first", first, 1.0)?;
+    rig.drive("second", second, 1.0)?;
+    rig.drive("level", level, 0.0)?;
+    rig.group = step;
+    let mut add = |_| {
+        let rocket = rig.spawn(level, at(0.0));
+        Ok((rocket, Follow::new(rocket, first).add(rig.node("homing"), scene)?))
+    };
+    let rockets = (0..CROWD).map(&mut add).collect::<Result<Vec<_>, Error>>()?;
+    run(&mut rig, step)?;
+    assert!(rockets.iter().all(|it| rig.x(it.0) == 11.0));
+    rockets.iter().try_for_each(|it| rig.graph.set_subject(it.1, second))?;
+    run(&mut rig, step)?;
+    assert!(rockets.iter().all(|it| rig.x(it.0) == 22.0));
+
+    let (removed, despawned) = rockets.split_at(CROWD / 2);
+    removed.iter().try_for_each(|it| rig.graph.remove(it.1))?;
+    despawned.iter().try_for_each(|it| rig.edit().despawn(it.0))?;
+    run(&mut rig, step)?;
+    assert_eq!(rig.graph.order().nodes().len(), 3 + usize::from(in_step));
+    Ok(())
+}
+
+#[test]
+fn swarm_follows_one_position() -> Outcome {
+    swarm(false, false)
+}
+
+#[test]
+fn swarm_in_a_fixed_step_follows_one_position_from_outside() -> Outcome {
+    swarm(true, false)
+}
+
+#[test]
+fn swarm_in_a_fixed_step_follows_one_position_from_inside() -> Outcome {
+    swarm(true, true)
+}
+
+/// Each tank is driven, and its turret aims at the tank before it.
+fn army(in_step: bool) -> Outcome {
+    let mut rig = Rig::new();
+    let ([level, mut last], scene) = (rig.roots([0.0, 0.0]), rig.scene);
+    rig.node("render").reads(scene).add(|_| {})?;
+    let (step, mut nodes, mut turrets) = (in_step.then(|| rig.enter_step()), vec![], vec![]);
+    for index in 1..=CROWD {
+        let tank = rig.spawn(level, at(index as f32));
+        turrets.push(rig.spawn(tank, at(0.0)));
+        nodes.push(LookAt::new(turrets[index - 1], last).add(rig.node("aim"), scene)?);
+        nodes.push(rig.drive("drive", tank, 1.0)?);
+        last = tank;
+    }
+    run(&mut rig, step)?;
+    assert!(turrets.iter().all(|&turret| rig.world(turret).z_axis.x > 0.99));
+    nodes.into_iter().try_for_each(|node| rig.graph.remove(node))
+}
+
+#[test]
+fn army_is_added_one_by_one() -> Outcome {
+    army(false)
+}
+
+#[test]
+fn army_is_added_one_by_one_to_a_fixed_step() -> Outcome {
+    army(true)
+}
+
+#[test]
+fn rope_is_built_from_either_end() -> Outcome {
+    for (from_tail, in_step) in [(false, false), (true, false), (false, true), (true, true)] {
+        let mut rig = Rig::new();
+        let links: Vec<_> = (0..=2000).map(|_| rig.spawn(None, at(0.0))).collect();
+        let (scene, step) = (rig.scene, in_step.then(|| rig.enter_step()));
+        rig.drive("pull", links[0], 5.0)?;
+        let mut pairs: Vec<_> = links.windows(2).collect();
+        if from_tail {
+            pairs.reverse();
+        }
+        for pair in pairs {
+            Follow::new(pair[1], pair[0]).offset(Vec3::X).add(rig.node("link"), scene)?;
+        }
+        run(&mut rig, step)?;
+        assert_eq!(rig.x(links[2000]), 2005.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn very_deep_chain_is_declared_moved_and_despawned_on_a_small_stack() -> Outcome {
+    let test = || {
+        let mut rig = Rig::new();
+        let ([root, ferry], scene) = (rig.roots([0.0, 7.0]), rig.scene);
+        let tip: SceneNode = (0..200_000).fold(root, |parent, _| rig.spawn(parent, at(1.0)));
+        let seen = rig.watch("watch", tip)?;
+        let animate = rig.node("animate").writes(scene.subtree(root));
+        let animate = animate.add(move |f| f.parts(scene).set_local(root, at(1.0)).unwrap())?;
+        rig.graph.run()?;
+        rig.edit().set_parent(root, Some(ferry))?;
+        rig.graph.run()?;
+        rig.graph.remove(animate)?;
+        rig.edit().despawn(ferry)?;
+        rig.graph.run()?;
+        assert_eq!(seen.take(), [200_001.0, 200_008.0, -1.0]);
+        Ok(())
+    };
+    std::thread::Builder::new().stack_size(256 * 1024).spawn(test).unwrap().join().unwrap()
+}

@@ -1,0 +1,70 @@
+//! An on-change node wakes when what it declared has moved, and at no other time.
+
+use depgraph_scene::SceneParts;
+use depgraph_scene::glam::{Quat, Vec3};
+
+use crate::fixture::at;
+use crate::rig::{Seen, once, rigged};
+
+#[test]
+fn reader_of_a_position_wakes_only_for_what_can_move_it() {
+    rigged(|rig, _| {
+        let [tank, other] = rig.roots([0.0, 50.0]);
+        let turret = rig.spawn(tank, at(1.0));
+        let (barrel, seen) = (rig.spawn(turret, at(0.0)), rig.watch("watch", turret)?);
+        let drivers = [rig.drive("elsewhere", other, 0.0)?, rig.drive("below", barrel, 1.0)?];
+        rig.graph.run()?;
+        rig.edit().set_rotation(turret, Quat::from_rotation_y(1.0))?;
+        rig.edit().set_scale(turret, Vec3::splat(2.0))?;
+        rig.graph.run()?;
+        assert_eq!(seen.take(), [1.0]);
+
+        rig.edit().set_scale(tank, Vec3::splat(2.0))?;
+        rig.graph.run()?;
+        drivers.into_iter().try_for_each(|driver| rig.graph.remove(driver))?;
+        rig.edit().set_parent(turret, Some(other))?;
+        rig.graph.run()?;
+        rig.edit().set_local(tank, at(9.0))?;
+        rig.graph.run()?;
+        rig.edit().despawn(other)?;
+        (0..2).try_for_each(|_| rig.graph.run())?;
+        assert_eq!(seen.take(), [2.0, 51.0, -1.0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn early_writer_wakes_a_reader_in_this_frame_and_a_late_one_in_the_next() {
+    rigged(|rig, scene| {
+        let [car] = rig.roots([0.0]);
+        let seen = rig.watch("watch", car)?;
+        rig.graph.run()?;
+        let put = |x| once(move |f| f.get_mut(scene).set_local(car, at(x)).unwrap());
+        rig.node("late").writes_late(scene).add(put(2.0))?;
+        rig.node("early").writes(scene).add(put(1.0))?;
+        for expected in [&[0.0, 1.0][..], &[2.0], &[]] {
+            rig.graph.run()?;
+            assert_eq!(seen.take(), expected);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn second_writer_of_a_subtree_wakes_the_readers_of_its_own_fields() {
+    rigged(|rig, scene| {
+        let [body] = rig.roots([0.0]);
+        let (hand, seen) = (rig.spawn(body, at(0.0)), Seen::default());
+        let log = seen.clone();
+        let reader = rig.node("reader").on_change().reads(scene.scale(hand));
+        reader.add(move |f| log.push(f.parts(scene).scale(hand).unwrap().x))?;
+        rig.graph.run()?;
+        let slide = rig.node("slide").writes(scene.subtree(body));
+        slide.add(move |f| f.parts(scene).set_translation(hand, Vec3::X).unwrap())?;
+        let grow = rig.node("grow").writes(scene.subtree(body));
+        grow.add(move |f| f.parts(scene).set_scale(hand, Vec3::splat(2.0)).unwrap())?;
+        rig.graph.run()?;
+        assert_eq!(seen.take(), [1.0, 2.0]);
+        Ok(())
+    });
+}
