@@ -8,8 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{hint::black_box, time::Duration};
 
 use depgraph_core::{Error, Graph, Node, Pool};
-use depgraph_scene::glam::{Affine3A, Vec3};
-use depgraph_scene::{Scene, Transform};
+use depgraph_scene::glam::{Affine3A, Vec3, Vec4};
+use depgraph_scene::{
+    Aabb, CopyFrom, Follow, LookAt, Representation, Scene, SceneParts, Transform,
+};
+use depgraph_scene::{Frustum, View, Viewer, Visibility};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
@@ -109,6 +112,48 @@ fn add_scene(graph: &mut Graph) -> Result<(), Error> {
     render.map(drop)
 }
 
+/// Ships move in a fixed step, constraints follow them, and a renderer culls between two ticks.
+fn add_fleet(graph: &mut Graph) -> Result<(), Error> {
+    let (world, step) =
+        (graph.attach("fleet", Scene::new())?, graph.add_fixed_step("sea", TICK, 4)?);
+    let advance = graph.node("advance").add(move |f| f.advance(step, TICK * 5 / 4))?;
+    graph.depend(step, advance)?;
+    graph.get_mut(world)?.set_fixed_step(Some(step));
+    let mut flags = Vec::new();
+    for _ in 0..40 {
+        let mut scene = graph.get_mut(world)?;
+        let [ship, gull] = [(); 2].map(|()| scene.spawn(None, Transform::IDENTITY).unwrap());
+        let flag = scene.spawn(Some(ship), Transform::from_translation(Vec3::Y))?;
+        scene.set_interpolated(ship, true)?;
+        scene.set_bounds(flag, Some(Aabb::new(Vec3::ZERO, Vec3::ONE)))?;
+        scene.set_representations(
+            flag,
+            [Representation::new(1).up_to(50.0), Representation::new(2)],
+        )?;
+        drop(scene);
+        flags.push(flag);
+        graph.node("sail").group(step).cost(COSTLY).writes(world.subtree(ship)).add(move |f| {
+            let parts = f.parts(world);
+            parts.set_translation(ship, parts.translation(ship).unwrap() + Vec3::X).unwrap();
+        })?;
+        Follow::new(gull, flag).half_life(0.5).add(graph.node("follow").cost(COSTLY), world)?;
+        LookAt::new(gull, ship).add(graph.node("look"), world)?;
+        CopyFrom::scale(gull, flag).add(graph.node("copy"), world)?;
+    }
+    graph.node("wind").writes_late(world).add(move |f| {
+        let mut scene = f.get_mut(world);
+        scene.set_scales(flags.iter().map(|&flag| (flag, Vec3::ONE))).unwrap();
+        scene.set_visibility(flags[0], Visibility::Hidden).unwrap();
+    })?;
+    let (mut view, mut viewer) = (View::default(), Viewer::new());
+    (view.frustum, view.hysteresis) = (Some(Frustum::from_planes([Vec4::X; 6])?), 0.1);
+    let render = graph.node("cull").reads(world).add(move |f| {
+        view.fraction = f.ticks(step).unwrap().fraction;
+        assert_eq!(f.get(world).view(&view, &mut viewer).unwrap().cull().count(), 39);
+    });
+    render.map(drop)
+}
+
 #[cfg(feature = "gltf")]
 fn add_animation(graph: &mut Graph) -> Result<(), Error> {
     // One node slides from x = 0 to x = 2 in a second.
@@ -141,6 +186,7 @@ fn frames_allocate_nothing(workers: usize) -> Result<(), Error> {
     graph.set_job_system(Pool::new(workers).unwrap())?;
     let target = add_scheduling(&mut graph)?;
     add_scene(&mut graph)?;
+    add_fleet(&mut graph)?;
     #[cfg(feature = "gltf")]
     add_animation(&mut graph)?;
     let mut two_frames = |_| {
