@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::api::Idle;
 use crate::model::{Label, Model, Op};
 use crate::panic::{contain, describe};
-use crate::plan::Group;
+use crate::plan::{Flags, Group};
 use crate::storage::{Issuer, Lock, Vertex};
 use crate::{Edit, Error, ErrorKind, Node};
 
@@ -143,6 +143,7 @@ impl Letter {
                     _ => Ok(()),
                 }
             }
+            Request::Op(Op::Edit(Edit::Remove(node))) => remove(model, node),
             Request::Op(op) => model.apply(op),
             Request::Unlocked(node) => check_unlock(model, node),
             Request::Extension(handle, edit) => edit_attachment(model, handle, edit),
@@ -152,6 +153,15 @@ impl Letter {
             sender => error.at(format_args!("an edit by {} was refused", name(model, sender))),
         })
     }
+}
+
+/// A group that loses a member can close a cycle through parts. That member must then run again.
+fn remove(model: &mut Model, node: Node) -> Result<(), Error> {
+    let result = model.apply(Op::Edit(Edit::Remove(node)));
+    if let (Err(_), Ok(vertex)) = (&result, model.node(node)) {
+        model.schedule.set(vertex, Flags::REMOVED, false);
+    }
+    result
 }
 
 fn check_unlock(model: &mut Model, node: Node) -> Result<(), Error> {

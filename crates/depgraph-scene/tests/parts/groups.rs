@@ -5,7 +5,7 @@ use depgraph_scene::{Follow, SceneParts};
 use insta::assert_snapshot;
 
 use crate::fixture::at;
-use crate::rig::{TICK, rigged};
+use crate::rig::{Seen, TICK, once, rigged};
 
 #[test]
 fn camera_outside_a_fixed_step_that_moves_a_ship_and_fires_has_no_lag() {
@@ -92,4 +92,22 @@ fn smoothing_in_a_fixed_step_goes_by_ticks_however_they_fall_into_frames() {
             Ok(())
         });
     }
+}
+
+#[test]
+fn member_whose_removal_would_close_a_cycle_goes_on_running() {
+    rigged(|rig, scene| {
+        let ([ship, camera], seen) = (rig.roots([0.0; 2]), Seen::default());
+        Follow::new(camera, ship).add(rig.node("camera"), scene)?;
+        let (step, log) = (rig.enter_step(), seen.clone());
+        let fire = rig.node("fire").writes_late(scene).add(move |_| log.push(1.0))?;
+        Follow::new(ship, camera).add(rig.node("steer"), scene)?;
+        let disarm = rig.node("disarm").add(once(move |f| f.remove(fire)))?;
+        rig.graph.depend(fire, disarm)?;
+        rig.graph.replay(step, 2)?;
+        let error = rig.graph.run().unwrap_err();
+        assert!(error.message().starts_with("an edit by disarm was refused: cycle:"), "{error}");
+        assert_eq!(seen.take(), [1.0]);
+        Ok(())
+    });
 }
