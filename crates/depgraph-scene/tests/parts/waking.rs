@@ -68,3 +68,17 @@ fn second_writer_of_a_subtree_wakes_the_readers_of_its_own_fields() {
         Ok(())
     });
 }
+
+#[test]
+fn on_change_writer_of_a_subtree_wakes_for_an_earlier_write_inside_it() {
+    rigged(|rig, scene| {
+        let [body] = rig.roots([0.0]);
+        let hand = rig.spawn(body, at(0.0));
+        let pose = rig.node("pose").on_change().declare(scene.subtree(body).write_at(1));
+        pose.add(move |f| f.parts(scene).set_local(hand, at(5.0)).unwrap())?;
+        rig.drive("drift", hand, 1.0)?;
+        (0..2).try_for_each(|_| rig.graph.run())?;
+        assert_eq!(rig.x(hand), 5.0);
+        Ok(())
+    });
+}

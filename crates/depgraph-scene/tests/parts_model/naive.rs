@@ -156,6 +156,10 @@ impl Naive {
     pub fn wake(&mut self, mover: Option<usize>, node: usize, part: u8) {
         for id in self.living() {
             let Actor { uses, group, .. } = self.cast[id].clone();
+            let covers = |it: &Use| it.part == SUBTREE && self.tree.is_within(node, it.node);
+            if uses.iter().any(covers) && mover.is_some_and(|mover| self.is_before(mover, id)) {
+                self.due.insert(id);
+            }
             for used in uses.iter().filter(|used| self.tree.is_within(used.node, node)) {
                 let moved = match used.node == node {
                     true => part,

@@ -24,6 +24,8 @@ pub(super) struct Entry {
     /// The uses that a move must wake, and how many there are here and below.
     pub sleepers: BTreeSet<Use>,
     pub sleepers_within: usize,
+    /// The sleepers that write this whole subtree, which a write further down wakes too.
+    pub covering: BTreeSet<Use>,
     /// The last pass in which those were woken: the readers of what is inherited, and all.
     pub woken: [AtomicU64; 2],
 }

@@ -102,6 +102,7 @@ pub(crate) struct Parts {
     /// Entries that may have lost their last anchor or child in this transaction.
     leftovers: Vec<Id>,
     sleepers: usize,
+    subtree_sleepers: usize,
     feedback_readers: usize,
     /// What the extension says has moved, until the sleepers are woken.
     pub moved: Lock<Vec<(Item, Fields)>>,

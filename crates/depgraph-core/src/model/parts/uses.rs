@@ -25,6 +25,11 @@ impl Model {
         {
             let (sleepers, step) = (&mut parts.forest[id].sleepers, if add { 1 } else { -1 });
             _ = if add { sleepers.insert(used) } else { sleepers.remove(&used) };
+            if fields.contains(Fields::BELOW) {
+                let covering = &mut parts.forest[id].covering;
+                _ = if add { covering.insert(used) } else { covering.remove(&used) };
+                parts.subtree_sleepers = parts.subtree_sleepers.saturating_add_signed(step);
+            }
             parts.forest.count_sleepers(id, step);
             parts.sleepers = parts.sleepers.saturating_add_signed(step);
             parts.feedback_readers =

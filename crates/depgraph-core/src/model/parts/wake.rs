@@ -37,6 +37,10 @@ impl Parts {
         let fields = if is_below { fields | Fields::OWN } else { fields };
         // A feedback reader may have run between two movers, so for it every move counts.
         let pass = pass.filter(|_| self.feedback_readers == 0);
+        if mover.is_some() && self.subtree_sleepers > 0 {
+            let above = self.forest.lineage(top).skip(1).flat_map(|id| &self.forest[id].covering);
+            above.for_each(|sleeper| self.wake_one(wave, mover, sleeper));
+        }
         self.forest.walk(top, |id| {
             let entry = &self.forest[id];
             let woken = &entry.woken[usize::from(is_below)];
