@@ -107,6 +107,28 @@ fn rope_is_built_from_either_end() -> Outcome {
 }
 
 #[test]
+fn chain_of_joints_in_a_fixed_step_is_built_from_either_end() -> Outcome {
+    for from_tip in [false, true] {
+        let mut rig = Rig::new();
+        let ([mut tip, target], scene) = (rig.roots([0.0, -9.0]), rig.scene);
+        let mut add = |_| {
+            tip = rig.spawn(tip, at(1.0));
+            tip
+        };
+        let (mut joints, step): (Vec<_>, _) = ((0..500).map(&mut add).collect(), rig.enter_step());
+        if from_tip {
+            joints.reverse();
+        }
+        for joint in joints {
+            Follow::new(joint, target).add(rig.node("joint"), scene)?;
+        }
+        run(&mut rig, Some(step))?;
+        assert_eq!(rig.x(tip), -9.0);
+    }
+    Ok(())
+}
+
+#[test]
 fn very_deep_chain_is_declared_moved_and_despawned_on_a_small_stack() -> Outcome {
     let test = || {
         let mut rig = Rig::new();

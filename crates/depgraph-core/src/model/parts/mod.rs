@@ -8,6 +8,7 @@
 
 mod forest;
 mod uses;
+mod visits;
 mod wake;
 mod wiring;
 
@@ -77,7 +78,8 @@ impl Anchor {
 /// What follows from a read.
 #[derive(Default)]
 struct Reading {
-    /// The anchors that it visits, the last of which is the highest that its user moves.
+    /// The highest item that its user moves of it, and the anchors that it visits on the way there.
+    highest: Option<Id>,
     visits: Vec<Id>,
     /// The item's fields that its user also writes.
     written: Fields,

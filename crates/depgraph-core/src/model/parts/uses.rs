@@ -106,7 +106,14 @@ impl Model {
         let was_used = anchor.is_used();
         let uses = if used.mode.is_write() { &mut anchor.writes } else { &mut anchor.reads };
         _ = if add { uses.insert(used) } else { uses.remove(&used) };
-        if used.mode.is_write() || anchor.is_used() != was_used {
+        let is_toggled = anchor.is_used() != was_used;
+        if !add && used == used.of_parent() {
+            // It may have gone on for these.
+            let relayed = anchor.visitors.range(Use::first_of(group, used.user)..).map(|it| *it.0);
+            let relayed: Vec<_> = relayed.take_while(|read| read.user == used.user).collect();
+            parts.outdated_reads.extend(relayed);
+        }
+        if used.mode.is_write() || is_toggled {
             parts.outdate_below(used);
         }
         if !used.mode.is_write() {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use super::{Id, PART, Parts, Use, uses_by};
+use super::{Id, PART, Parts, Use, visits::Known};
 use crate::Fields;
 use crate::model::{Call, Mode, Model};
 use crate::plan::{Edge, Group, Schedule};
@@ -34,9 +34,10 @@ impl Parts {
             return;
         }
         let mut reads = take(&mut self.outdated_reads);
+        let mut known = Known::new();
         for &read in &reads {
             if self.counts.contains_key(&read) {
-                self.find_own_moves(read);
+                self.find_own_moves(read, &mut known);
             }
         }
         for (id, group) in take(&mut self.outdated_anchors) {
@@ -54,64 +55,6 @@ impl Parts {
             replace_edges(schedule, &mut self.readings.entry(read).or_default().edges, edges);
             if !is_alive {
                 self.readings.remove(&read);
-            }
-        }
-    }
-
-    /// Works out what a read's own user moves of it.
-    fn find_own_moves(&mut self, read: Use) {
-        let (mut written, mut highest) = (Fields::empty(), None);
-        let is_inherited = read.fields.contains(Fields::INHERITED);
-        // A subject is lowered like any other's read, so that moving it closes a cycle.
-        let is_plain = read.fields.contains(Fields::SUBJECT) || read.mode == Mode::Feedback;
-        for id in self.forest.lineage(read.id).filter(|_| !is_plain) {
-            let Some(anchor) = self.anchor(id, read.group) else { continue };
-            for write in uses_by(&anchor.writes, read.group, read.user) {
-                if id == read.id || write.fields.contains(Fields::BELOW) {
-                    written |= write.fields & Fields::OWN;
-                }
-                // Of several writes there, the read takes the turn of the last.
-                let is_later = highest.is_none_or(|it: Use| it.id != id || write.mode < it.mode);
-                let moves = id != read.id || write.fields.intersects(read.fields);
-                if is_inherited && moves && is_later {
-                    highest = Some(write);
-                }
-            }
-        }
-        self.set_visits(read, highest);
-        self.readings.entry(read).or_default().written = written;
-    }
-
-    /// Makes a read visit each anchor from its own up to that of `highest`, or none.
-    pub(super) fn set_visits(&mut self, read: Use, highest: Option<Use>) {
-        let (old, mut new) = (take(&mut self.readings.entry(read).or_default().visits), Vec::new());
-        for &id in &old {
-            self.anchor_mut(id, read.group).into_iter().for_each(|it| it.remove_visitor(read));
-        }
-        let mut next = Some(read.id);
-        while let (Some(id), Some(write)) = (next, highest) {
-            if let Some(anchor) = self.anchor_mut(id, read.group).filter(|it| it.is_used()) {
-                let fields = if id == read.id { read.fields } else { Fields::OWN };
-                anchor.add_visitor(read, fields, write);
-                new.push(id);
-            }
-            next = self.forest[id].parent.filter(|_| id != write.id);
-        }
-        self.outdated_anchors.extend(old.iter().chain(&new).map(|&id| (id, read.group)));
-        let more = isize::from(!new.is_empty()) - isize::from(!old.is_empty());
-        self.readings.entry(read).or_default().visits = new;
-
-        let Some(user) = self.users.get_mut(&(read.group, read.user)) else { return };
-        let before = user.visiting;
-        user.visiting = before.saturating_add_signed(more);
-        if (before == 0) != (user.visiting == 0) {
-            let all = self.counts.range(Use::first_of(read.group, read.user)..).map(|it| *it.0);
-            let own = all.take_while(|used| (used.group, used.user) == (read.group, read.user));
-            for write in own.filter(|used| used.mode.is_write()) {
-                self.forest.walk(write.id, |id| {
-                    self.outdated_anchors.insert((id, read.group));
-                    write.fields.contains(Fields::BELOW)
-                });
             }
         }
     }
@@ -174,7 +117,7 @@ impl Parts {
         let mut inputs = Vec::new();
         if read.mode == Mode::Feedback {
             // A loop runs one member at a time, and reads the part as a whole from outside.
-        } else if let Some(&highest) = reading.visits.last() {
+        } else if let Some(highest) = reading.highest {
             inputs.extend(self.junction_above(highest, read.group));
         } else if read.fields.contains(Fields::OWN | Fields::INHERITED) {
             inputs.push(anchor.junction);
