@@ -3,8 +3,7 @@
 mod access;
 mod constraints;
 mod determinism;
-#[allow(dead_code)]
-#[path = "../scene/fixture.rs"]
+#[path = "../fixture/mod.rs"]
 mod fixture;
 mod groups;
 mod order;

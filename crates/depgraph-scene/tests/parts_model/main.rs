@@ -4,8 +4,7 @@
 //! With only a seed, just that program runs, and prints its steps.
 
 mod cast;
-#[allow(dead_code)]
-#[path = "../scene/fixture.rs"]
+#[path = "../fixture/mod.rs"]
 mod fixture;
 mod frames;
 mod generator;

@@ -3,6 +3,7 @@
 mod attached;
 mod cases;
 mod determinism;
+#[path = "../fixture/mod.rs"]
 mod fixture;
 mod model;
 mod queued;
