@@ -4,7 +4,7 @@ use alloc::{collections::BinaryHeap, vec::Vec};
 use core::cmp::Reverse;
 
 use super::{Kind, Order, Way};
-use crate::storage::{Table, Vertex};
+use crate::storage::Vertex;
 
 pub(super) enum Progress {
     Going,
@@ -17,7 +17,7 @@ struct Visit {
     vertex: Vertex,
     /// Where it must go, oriented along the way of the search.
     level: i32,
-    /// The index of the visit that first pushed it.
+    /// The index of the visit that pushed it.
     pusher: u32,
 }
 
@@ -27,9 +27,8 @@ struct Visit {
 /// outcome does not depend on the order in which their edges are stored.
 #[derive(Default)]
 pub(super) struct Shift {
+    /// One for each push. A vertex that is pushed again is taken by its first visit.
     visits: Vec<Visit>,
-    /// A vertex's index in `visits`. Leftovers are told apart by not pointing back.
-    visit_of: Table<u32>,
     waiting: BinaryHeap<Reverse<(i32, u64, u32)>>,
     taken: Vec<u32>,
     next_link: usize,
@@ -37,13 +36,11 @@ pub(super) struct Shift {
 
 impl Shift {
     pub fn start(&mut self, order: &Order, way: Way, vertex: Vertex, level: i32) {
-        self.visit_of.grow(order.bound());
         self.visits.clear();
         self.waiting.clear();
         self.taken.clear();
         self.visits.push(Visit { vertex, level: way.orient(level), pusher: 0 });
-        self.taken.push(0);
-        self.next_link = 0;
+        self.take(order, way, 0);
     }
 
     /// Follows one edge. Having to push `goal` means a cycle.
@@ -51,9 +48,15 @@ impl Shift {
         let pusher = self.taken[self.taken.len() - 1];
         let current = self.visits[pusher as usize];
         let Some(link) = order.links(current.vertex, way).get(self.next_link) else {
-            let Some(Reverse((_, _, next))) = self.waiting.pop() else { return Progress::Done };
-            self.taken.push(next);
-            self.next_link = 0;
+            let Some(Reverse((_, born, next))) = self.waiting.pop() else { return Progress::Done };
+            while let Some(&Reverse((_, other, again))) = self.waiting.peek()
+                && other == born
+            {
+                let level = self.visits[again as usize].level.max(self.visits[next as usize].level);
+                self.visits[next as usize].level = level;
+                self.waiting.pop();
+            }
+            self.take(order, way, next);
             return Progress::Going;
         };
         self.next_link += 1;
@@ -68,17 +71,15 @@ impl Shift {
         if Some(vertex) == goal {
             return Progress::Cycle;
         }
-        let level = current.level + 1;
-        match self.visits.get_mut(self.visit_of[vertex] as usize) {
-            Some(visit) if visit.vertex == vertex => visit.level = visit.level.max(level),
-            _ => {
-                let index = self.visits.len() as u32;
-                self.visit_of[vertex] = index;
-                self.visits.push(Visit { vertex, level, pusher });
-                self.waiting.push(Reverse((there, order.born(vertex), index)));
-            }
-        }
+        self.waiting.push(Reverse((there, order.born(vertex), self.visits.len() as u32)));
+        self.visits.push(Visit { vertex, level: current.level + 1, pusher });
         Progress::Going
+    }
+
+    fn take(&mut self, order: &Order, way: Way, visit: u32) {
+        self.taken.push(visit);
+        self.next_link = 0;
+        order.prefetch_neighbours(self.visits[visit as usize].vertex, way);
     }
 
     /// After `Done`: each vertex that must move, with its new level.

@@ -8,25 +8,20 @@ mod nest;
 mod schedule;
 mod scope;
 mod seating;
+mod seats;
 mod status;
 mod wave;
 
 use alloc::vec::Vec;
 
 use crate::order::Order;
-use crate::storage::{Lists, Span, Table, Vertex};
+use crate::storage::{Lists, Span, Vertex};
 pub(crate) use nest::{Group, Nest, Repeat};
 pub(crate) use schedule::{Edge, Schedule};
 pub(crate) use scope::{Pulls, Scope};
+use seats::{Seat, Seats};
 pub(crate) use status::{Flags, Lap, Pace, Status};
 pub(crate) use wave::Wave;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Seat {
-    pub position: u32,
-    pub level: i32,
-    pub group: Group,
-}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Level {
@@ -48,7 +43,7 @@ pub(crate) struct Ladder {
 pub(crate) struct Layout {
     pub order: Order,
     pub nest: Nest,
-    seats: Table<Option<Seat>>,
+    seats: Seats,
     occupants: Lists<Vertex>,
     ladders: Vec<Ladder>,
     /// Goes up with every edit.
@@ -58,7 +53,7 @@ pub(crate) struct Layout {
 impl Layout {
     #[inline]
     pub fn seat(&self, vertex: Vertex) -> Option<Seat> {
-        self.seats[vertex]
+        self.seats.get(vertex)
     }
 
     #[inline]

@@ -32,7 +32,7 @@ struct Entry {
     members: BTreeSet<Vertex>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Place {
     home: Group,
     /// The group that this vertex stands for; the root for none.
@@ -40,7 +40,8 @@ struct Place {
 }
 
 pub(crate) struct Nest {
-    places: Table<Place>,
+    /// Empty until there is a group.
+    places: Table<Place, 1024>,
     entries: Vec<Entry>,
     free: Vec<Group>,
 }
@@ -61,12 +62,12 @@ impl Nest {
 
     #[inline]
     pub fn home(&self, vertex: Vertex) -> Group {
-        self.places[vertex].home
+        self.places.get_or_default(vertex).home
     }
 
     #[inline]
     pub fn owned(&self, vertex: Vertex) -> Option<Group> {
-        Some(self.places[vertex].owned).filter(|&group| group != Group::ROOT)
+        Some(self.places.get_or_default(vertex).owned).filter(|&group| group != Group::ROOT)
     }
 
     /// The vertex that stands for a group in its parent.
@@ -128,7 +129,6 @@ impl Nest {
     }
 
     pub(super) fn add(&mut self, vertex: Vertex, home: Group, repeat: Repeat) {
-        self.places.put(vertex, Place::default());
         self.set_home(vertex, home);
         if repeat != Repeat::Once {
             let entry = Entry { vertex, repeat, members: BTreeSet::new() };
@@ -137,19 +137,20 @@ impl Nest {
                 Some(reused) => *reused = entry,
                 None => self.entries.push(entry),
             }
-            self.places[vertex].owned = group;
+            self.places.put(vertex, Place { home, owned: group });
         }
     }
 
     pub(super) fn remove(&mut self, vertex: Vertex) {
         self.set_home(vertex, Group::ROOT);
         self.free.extend(self.owned(vertex));
-        self.places[vertex].owned = Group::ROOT;
+        self.places.put_sparingly(vertex, Place::default());
     }
 
     pub(super) fn set_home(&mut self, vertex: Vertex, home: Group) {
-        let old = core::mem::replace(&mut self.places[vertex].home, home);
-        self.entries[old.index()].members.remove(&vertex);
+        let old = self.places.get_or_default(vertex);
+        self.places.put_sparingly(vertex, Place { home, ..old });
+        self.entries[old.home.index()].members.remove(&vertex);
         if home != Group::ROOT {
             self.entries[home.index()].members.insert(vertex);
         }

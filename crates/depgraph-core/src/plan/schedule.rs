@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 use super::status::{GroupStatus, Traits};
 use super::{Flags, Group, Ladder, Layout, Repeat, Status, Wave};
 use crate::order::{Kind, Way};
-use crate::storage::Vertex;
+use crate::storage::{Vertex, prefetch};
 
 /// An edge as its maker sees it, whatever groups its ends are in.
 pub(crate) type Edge = (Vertex, Vertex, Kind);
@@ -53,10 +53,11 @@ impl<C: Copy + Default> Schedule<C> {
     pub fn add(&mut self, home: Group, mut flags: Flags, repeat: Repeat) -> Vertex {
         let vertex = self.layout.order.add();
         self.layout.nest.add(vertex, home, repeat);
-        self.layout.seats.put(vertex, None);
+        self.layout.seats.set(vertex, None);
         flags.set(Flags::LOOP, matches!(repeat, Repeat::Loop { .. }));
         flags.set(Flags::STEP, repeat == Repeat::Step);
-        self.status.traits.put(vertex, Traits { flags, ..Traits::default() });
+        self.status.flags.put(vertex, flags);
+        self.status.traits.put(vertex, Traits::default());
         self.layout.ladders.resize_with(self.layout.nest.bound(), Ladder::default);
         self.status.groups.resize_with(self.layout.nest.bound(), GroupStatus::default);
         vertex
@@ -79,6 +80,7 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// Links an edge unchecked. `kind` includes [`Kind::ORDER`].
     pub fn link(&mut self, (from, to, kind): Edge) {
+        self.prefetch(to);
         let (stored, lifted) = self.lower((from, to, kind));
         self.layout.order.link(from, to, stored);
         self.count_sleeper((from, to, kind), 1);
@@ -93,6 +95,7 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// Drops one such edge, and says whether there was one.
     pub fn unlink(&mut self, (from, to, kind): Edge) -> bool {
+        self.prefetch(to);
         let (stored, lifted) = self.lower((from, to, kind));
         if !self.layout.order.unlink(from, to, stored) {
             return false;
@@ -108,7 +111,7 @@ impl<C: Copy + Default> Schedule<C> {
         true
     }
 
-    /// The edges at one side of a vertex, newest first.
+    /// The edges at one side of a vertex, from the one that is cheapest to unlink.
     pub fn edges(&self, vertex: Vertex, way: Way) -> impl Iterator<Item = Edge> {
         let links = self.layout.order.links(vertex, way).iter().rev();
         links.filter(|link| !link.carries(Kind::LIFTED)).map(move |link| {
@@ -136,6 +139,14 @@ impl<C: Copy + Default> Schedule<C> {
         self.layout.nest.set_home(vertex, home);
         self.displaced.push(vertex);
         edges.into_iter().rev().for_each(|edge| self.link(edge));
+    }
+
+    /// Starts to load what linking and then waking a vertex needs.
+    #[inline]
+    fn prefetch(&self, vertex: Vertex) {
+        self.layout.order.prefetch(vertex);
+        self.layout.seats.prefetch(vertex);
+        prefetch(&self.status.flags[vertex]);
     }
 
     /// The kind under which an edge is stored, and the edge that carries its order if it cannot.

@@ -79,7 +79,7 @@ impl<C: Copy + Default> Schedule<C> {
             (group.due_levels, group.paces) = Default::default();
         }
         // Groups come in index order, which need not be from the outside in.
-        seated.iter().for_each(|&(_, vertex, _)| self.layout.seats[vertex] = None);
+        seated.iter().for_each(|&(_, vertex, _)| self.layout.seats.set(vertex, None));
         for peers in seated.chunk_by(|a, b| a.0 == b.0) {
             let (group, level) = peers[0].0;
             let index = self.make_level(group, level);
@@ -152,7 +152,7 @@ impl<C: Copy + Default> Schedule<C> {
         }
 
         let position = after.range().end - 1;
-        self.layout.seats[vertex] = Some(Seat { position: position as u32, level, group });
+        self.layout.seats.set(vertex, Some(Seat { position: position as u32, level, group }));
         self.calls[position] = luggage.call;
         self.status.paint(position, self.status.flags(vertex));
         if luggage.due {
@@ -164,7 +164,8 @@ impl<C: Copy + Default> Schedule<C> {
     }
 
     pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<Luggage<C>> {
-        let seat = self.layout.seats[vertex].take()?;
+        let seat = self.layout.seat(vertex)?;
+        self.layout.seats.set(vertex, None);
         let position = seat.position as usize;
         let luggage = Luggage { call: self.calls[position], due: self.status.due.remove(position) };
         let ladder = &mut self.layout.ladders[seat.group.index()];
@@ -185,9 +186,7 @@ impl<C: Copy + Default> Schedule<C> {
     /// Brings the rest of a seat along, after its occupant has moved within one level.
     fn slide(&mut self, from: usize, to: usize) {
         let vertex = self.layout.occupant(to);
-        if let Some(seat) = &mut self.layout.seats[vertex] {
-            seat.position = to as u32;
-        }
+        self.layout.seats.set_position(vertex, to as u32);
         self.calls[to] = self.calls[from];
         self.status.paint(to, self.status.flags(vertex));
         if self.status.due.remove(from) {

@@ -36,7 +36,6 @@ bitflags::bitflags! {
 
 #[derive(Default)]
 pub(crate) struct Traits {
-    pub flags: Flags,
     /// The hinted cost in nanoseconds; zero for none.
     pub cost: u32,
     /// The edges that give it [`Flags::WAKES`].
@@ -89,7 +88,9 @@ pub(crate) struct GroupStatus {
 
 #[derive(Default)]
 pub(crate) struct Status {
-    pub traits: Table<Traits>,
+    /// Apart from the other traits, so that they stay in the cache.
+    pub(super) flags: Table<Flags, 2048>,
+    pub traits: Table<Traits, 512>,
     /// By position. An every-frame node is simply never taken out.
     pub due: BitSet,
     pub planes: Vec<Planes>,
@@ -104,7 +105,7 @@ pub(crate) struct Status {
 impl Status {
     #[inline]
     pub fn flags(&self, vertex: Vertex) -> Flags {
-        self.traits[vertex].flags
+        self.flags[vertex]
     }
 
     #[inline]
@@ -113,7 +114,7 @@ impl Status {
     }
 
     pub fn set(&mut self, layout: &Layout, vertex: Vertex, flag: Flags, value: bool) {
-        self.traits[vertex].flags.set(flag, value);
+        self.flags[vertex].set(flag, value);
         if let Some(seat) = layout.seat(vertex) {
             self.paint(seat.position as usize, self.flags(vertex));
         }

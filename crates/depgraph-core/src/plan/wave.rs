@@ -1,7 +1,7 @@
 //! How change and failure travel along edges.
 
 use super::{Flags, Group, Layout, Status};
-use crate::order::{Kind, Way};
+use crate::order::{FEW, Kind, Way};
 use crate::storage::Vertex;
 
 /// A schedule whose layout is fixed for now.
@@ -15,7 +15,7 @@ impl Wave<'_> {
     #[inline]
     pub fn wake(&mut self, vertex: Vertex) {
         if self.layout.nest.bound() > 1 && self.layout.nest.owned(vertex).is_some() {
-            self.status.traits[vertex].flags |= Flags::POKED;
+            self.status.flags[vertex] |= Flags::POKED;
         }
         self.make_due(vertex);
     }
@@ -30,6 +30,13 @@ impl Wave<'_> {
             self.status.group(seat.group).due_levels.insert(index as usize);
             next = self.layout.nest.vertex(seat.group);
         }
+    }
+
+    /// Starts to load what [`spread`](Self::spread) needs besides the vertex's own links.
+    #[inline]
+    pub fn prefetch_spread(&self, vertex: Vertex) {
+        let links = self.layout.order.links(vertex, Way::Forward);
+        links.iter().take(FEW).for_each(|link| self.layout.seats.prefetch(link.other()));
     }
 
     /// Passes on a change of `vertex` to what depends on it.
@@ -49,7 +56,7 @@ impl Wave<'_> {
     /// Hands a wake of the whole group on to its members.
     pub fn open(&mut self, vertex: Vertex, group: Group) {
         if self.status.flags(vertex).contains(Flags::POKED) {
-            self.status.traits[vertex].flags -= Flags::POKED;
+            self.status.flags[vertex] -= Flags::POKED;
             self.layout.nest.members(group).for_each(|member| self.wake(member));
         }
     }

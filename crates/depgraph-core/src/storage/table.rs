@@ -1,6 +1,6 @@
 //! A dense table with a row for each vertex.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Index, IndexMut};
 
 /// A node, group, atom or hidden helper. Indices are reused, so they never order anything.
@@ -28,40 +28,77 @@ impl From<Vertex> for u32 {
     }
 }
 
+/// Rows come in pages, so growing never copies a table, and wastes less than a page.
+///
+/// Small rows want long pages: neighbours in the table then share pages of memory too.
 #[derive(Default)]
-pub(crate) struct Table<T>(Vec<T>);
+pub(crate) struct Table<T, const PAGE: usize = 256> {
+    pages: Vec<Box<[T; PAGE]>>,
+    len: usize,
+}
 
-impl<T: Default> Table<T> {
+impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.len
     }
 
     /// Makes sure that there are `len` rows.
+    #[inline]
     pub fn grow(&mut self, len: usize) {
-        if len > self.0.len() {
-            self.0.resize_with(len, T::default);
+        self.len = self.len.max(len);
+        while self.pages.len() * PAGE < len {
+            self.add_page();
         }
     }
 
+    #[cold]
+    fn add_page(&mut self) {
+        // Built on the heap, since a page may be too large for a fiber's stack.
+        let rows: Box<[T]> = (0..PAGE).map(|_| T::default()).collect();
+        self.pages.extend(rows.try_into().ok());
+    }
+
     /// Sets a row, which may be new.
+    #[inline]
     pub fn put(&mut self, vertex: Vertex, row: T) {
         self.grow(vertex.index() + 1);
         self[vertex] = row;
     }
+
+    /// A row, or the default past the end: for a table that grows only when it is used.
+    #[inline]
+    pub fn get_or_default(&self, vertex: Vertex) -> T
+    where
+        T: Copy,
+    {
+        let page = self.pages.get(vertex.index() / PAGE);
+        page.map_or_else(T::default, |page| page[vertex.index() % PAGE])
+    }
+
+    /// Sets a row of such a table.
+    #[inline]
+    pub fn put_sparingly(&mut self, vertex: Vertex, row: T)
+    where
+        T: Copy + PartialEq,
+    {
+        if row != self.get_or_default(vertex) {
+            self.put(vertex, row);
+        }
+    }
 }
 
-impl<T> Index<Vertex> for Table<T> {
+impl<T, const PAGE: usize> Index<Vertex> for Table<T, PAGE> {
     type Output = T;
 
     #[inline]
     fn index(&self, vertex: Vertex) -> &T {
-        &self.0[vertex.index()]
+        &self.pages[vertex.index() / PAGE][vertex.index() % PAGE]
     }
 }
 
-impl<T> IndexMut<Vertex> for Table<T> {
+impl<T, const PAGE: usize> IndexMut<Vertex> for Table<T, PAGE> {
     #[inline]
     fn index_mut(&mut self, vertex: Vertex) -> &mut T {
-        &mut self.0[vertex.index()]
+        &mut self.pages[vertex.index() / PAGE][vertex.index() % PAGE]
     }
 }

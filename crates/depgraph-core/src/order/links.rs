@@ -1,0 +1,190 @@
+//! A vertex's links. Most vertices have few, and keep them in the cache line of their level.
+
+use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use core::ops::Range;
+
+use super::{Link, Way};
+
+const CELLS: usize = 12;
+/// A side that has spilled moves back once it is this short.
+const SHORT: usize = 3;
+/// From this length on, a link is found through an index and not by a search.
+const HUB: usize = 256;
+
+/// Outputs fill the cells from the front, and inputs from the back. A side that does not fit
+/// *spills*, and its one remaining cell says where to.
+#[derive(Default)]
+pub(super) struct Links {
+    cells: [Link; CELLS],
+    used: [u8; 2],
+    is_spilled: [bool; 2],
+}
+
+/// The sides that have spilled.
+#[derive(Default)]
+pub(super) struct Spills {
+    lists: Vec<Spill>,
+    free: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Spill {
+    links: Vec<Link>,
+    /// For a hub: each link with its place in the list. Boxed, since few spills are hubs.
+    #[allow(clippy::box_collection)]
+    index: Option<Box<BTreeSet<(Link, u32)>>>,
+}
+
+/// The cell of a side's link, counting from that side's end.
+#[inline]
+fn cell(way: Way, index: usize) -> usize {
+    if way == Way::Forward { index } else { CELLS - 1 - index }
+}
+
+impl Links {
+    #[inline]
+    pub fn get<'a>(&'a self, spills: &'a Spills, way: Way) -> &'a [Link] {
+        match self.spill(way) {
+            Some(spill) => &spills.lists[spill].links,
+            None => &self.cells[self.range(way)],
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, spills: &mut Spills, way: Way, link: Link) {
+        if let Some(spill) = self.spill(way) {
+            spills.lists[spill].push(link);
+        } else if self.has_room(way, 1) {
+            self.push_cell(way, link);
+        } else {
+            self.move_out(spills, way, link);
+        }
+    }
+
+    /// Removes one such link, and says whether there was one.
+    #[inline]
+    pub fn remove(&mut self, spills: &mut Spills, way: Way, link: Link) -> bool {
+        if let Some(spill) = self.spill(way) {
+            let found = spills.lists[spill].remove(link);
+            let len = spills.lists[spill].links.len();
+            if len <= SHORT && self.has_room(way, len.saturating_sub(1)) {
+                self.move_in(spills, way, spill);
+            }
+            return found;
+        }
+        let Some(found) = self.range(way).find(|&at| self.cells[at] == link) else { return false };
+        self.used[way as usize] -= 1;
+        self.cells[found] = self.cells[cell(way, self.used[way as usize].into())];
+        true
+    }
+
+    #[inline]
+    fn range(&self, way: Way) -> Range<usize> {
+        let used = usize::from(self.used[way as usize]);
+        if way == Way::Forward { 0..used } else { CELLS - used..CELLS }
+    }
+
+    #[inline]
+    fn spill(&self, way: Way) -> Option<usize> {
+        self.is_spilled[way as usize].then(|| self.cells[cell(way, 0)].0 as usize)
+    }
+
+    /// The other side always keeps one cell, so that it can spill.
+    #[inline]
+    fn has_room(&self, way: Way, more: usize) -> bool {
+        let (own, other) = (self.used[way as usize], self.used[1 - way as usize].max(1));
+        usize::from(own + other) + more <= CELLS
+    }
+
+    #[inline]
+    fn push_cell(&mut self, way: Way, link: Link) {
+        self.cells[cell(way, self.used[way as usize].into())] = link;
+        self.used[way as usize] += 1;
+    }
+
+    #[cold]
+    fn move_out(&mut self, spills: &mut Spills, way: Way, link: Link) {
+        let spill = spills.free.pop().unwrap_or_else(|| {
+            spills.lists.push(Spill::default());
+            spills.lists.len() as u32 - 1
+        });
+        let kept = (0..self.used[way as usize].into()).map(|index| self.cells[cell(way, index)]);
+        spills.lists[spill as usize].links.extend(kept.chain([link]));
+        (self.used[way as usize], self.is_spilled[way as usize]) = (0, true);
+        self.push_cell(way, Link(spill));
+    }
+
+    #[cold]
+    fn move_in(&mut self, spills: &mut Spills, way: Way, spill: usize) {
+        (self.used[way as usize], self.is_spilled[way as usize]) = (0, false);
+        for link in core::mem::take(&mut spills.lists[spill]).links {
+            self.push_cell(way, link);
+        }
+        spills.free.push(spill as u32);
+    }
+}
+
+impl Spill {
+    fn push(&mut self, link: Link) {
+        self.links.push(link);
+        if let Some(index) = &mut self.index {
+            index.insert((link, self.links.len() as u32 - 1));
+        } else if self.links.len() >= HUB {
+            self.index = Some(Box::new(self.links.iter().copied().zip(0..).collect()));
+        }
+    }
+
+    fn remove(&mut self, link: Link) -> bool {
+        let place = match &self.index {
+            Some(index) if self.links.last() != Some(&link) => {
+                index.range((link, 0)..=(link, u32::MAX)).next().map(|entry| entry.1 as usize)
+            }
+            _ => self.links.iter().rposition(|&other| other == link),
+        };
+        let Some(place) = place else { return false };
+        self.links.swap_remove(place);
+        if let Some(index) = &mut self.index {
+            index.remove(&(link, place as u32));
+            if let Some(&moved) = self.links.get(place) {
+                index.remove(&(moved, self.links.len() as u32));
+                index.insert((moved, place as u32));
+            }
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_sides_keep_their_links_while_they_grow_into_hubs_and_shrink_again() {
+        let (mut links, mut spills) = (Links::default(), Spills::default());
+        let (mut model, mut state): ([Vec<Link>; 2], _) = (Default::default(), 1u32);
+        let mut random = |bound: usize| {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (state >> 8) as usize % bound
+        };
+        let lengths = [0, 0, 1, SHORT, 6, CELLS - 2, CELLS - 1, CELLS, HUB + 20];
+        for _ in 0..400 {
+            let (way, len) = ([Way::Forward, Way::Backward][random(2)], lengths[random(9)]);
+            let side = &mut model[way as usize];
+            while side.len() < len {
+                side.push(Link(random(100) as u32));
+                links.push(&mut spills, way, side[side.len() - 1]);
+            }
+            assert!(!links.remove(&mut spills, way, Link(100)));
+            while side.len() > len {
+                assert!(links.remove(&mut spills, way, side.swap_remove(random(side.len()))));
+            }
+            for (way, side) in [Way::Forward, Way::Backward].into_iter().zip(&mut model) {
+                let mut stored = links.get(&spills, way).to_vec();
+                stored.sort();
+                side.sort();
+                assert!(stored == *side);
+            }
+        }
+        assert_eq!(spills.lists.len(), 2);
+    }
+}

@@ -1,0 +1,55 @@
+//! Where each vertex sits.
+
+use super::Group;
+use crate::storage::{Table, Vertex, prefetch};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Seat {
+    pub position: u32,
+    pub level: i32,
+    pub group: Group,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Row {
+    /// One more than the position; zero for no seat.
+    number: u32,
+    level: i32,
+}
+
+/// A wave reads this for every edge that it crosses, so it is packed.
+#[derive(Default)]
+pub(super) struct Seats {
+    rows: Table<Row, 1024>,
+    /// Empty until there is a group.
+    groups: Table<Group, 1024>,
+}
+
+impl Seats {
+    #[inline]
+    pub fn get(&self, vertex: Vertex) -> Option<Seat> {
+        let Row { number, level } = self.rows[vertex];
+        let position = number.checked_sub(1)?;
+        Some(Seat { position, level, group: self.groups.get_or_default(vertex) })
+    }
+
+    #[inline]
+    pub fn set(&mut self, vertex: Vertex, seat: Option<Seat>) {
+        let Some(Seat { position, level, group }) = seat else {
+            return self.rows.put(vertex, Row::default());
+        };
+        self.rows[vertex] = Row { number: position + 1, level };
+        self.groups.put_sparingly(vertex, group);
+    }
+
+    /// Moves a seated vertex within its level.
+    #[inline]
+    pub fn set_position(&mut self, vertex: Vertex, position: u32) {
+        self.rows[vertex].number = position + 1;
+    }
+
+    #[inline]
+    pub fn prefetch(&self, vertex: Vertex) {
+        prefetch(&self.rows[vertex]);
+    }
+}
