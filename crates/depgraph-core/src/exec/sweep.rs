@@ -97,6 +97,7 @@ impl Sweep {
         batch: &Batch,
         observer: &mut impl Observer,
     ) {
+        prefetch_bookkeeping(wave, batch);
         let mut changed = 0;
         for run in batch.runs() {
             changed |= run.nodes & !run.unchanged & !wave.status.planes[run.word].hidden;
@@ -262,6 +263,21 @@ impl Sweep {
             wave.status.group(self.group).paces[index] = pace;
         }
     }
+}
+
+/// Waking a node's dependents misses the cache twice in a row. Two passes ahead of it let the
+/// misses of a whole batch overlap.
+#[inline]
+fn prefetch_bookkeeping(wave: &Wave<'_>, batch: &Batch) {
+    let for_each_reactive = |visit: &dyn Fn(Vertex)| {
+        for run in batch.runs() {
+            for bit in ones(run.nodes & wave.status.planes[run.word].reactive) {
+                visit(wave.layout.occupant(run.word * 64 + bit));
+            }
+        }
+    };
+    for_each_reactive(&|vertex| wave.layout.order.prefetch(vertex));
+    for_each_reactive(&|vertex| wave.prefetch_spread(vertex));
 }
 
 /// The bookkeeping for one node that ran. A failure counts as a change, since its writes stand.
