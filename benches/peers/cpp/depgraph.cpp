@@ -1,6 +1,7 @@
-// depgraph, through its C++ wrapper, with no hints, and with one call for each edit.
+// depgraph, through its C++ wrapper, with no hints. Each rewire and respawn is checked at once.
 // Options: `on-change` runs only what a frame's changes reach, and `no-run` times the edits alone.
 #include <depgraph.hpp>
+#include <queue>
 
 #include "objects.hpp"
 
@@ -12,20 +13,22 @@ static void check(const dg::Status& status) {
 
 int main(int, char** arguments) {
     Objects objects(arguments);
-    const bool on_change = objects.option == "on-change", runs = objects.option != "no-run";
+    const bool on_change = objects.option == "on-change";
     dg::Graph graph;
     check(graph.set_job_system(dg::Pool(objects.threads)));
-    const auto add = [&](Object* object) -> dg::Node {
-        if (!on_change) return graph.add("", [object] { object->work(object); });
+    std::vector<dg::Node> nodes;
+    const auto add = [&](Object* object, List inputs) -> dg::Node {
+        auto node = graph.node("");
+        for (const std::uint32_t input : inputs) node.depends_on(nodes[input]);
+        if (!on_change) return node.add([object] { object->work(object); });
         // An equal value stops the wave, as it does in the peers.
-        return graph.node("").on_change().add([object](dg::Context& context) {
+        return node.on_change().add([object](dg::Context& context) {
             const std::uint64_t before = object->value;
             object->work(object);
             if (object->value == before) context.unchanged();
         });
     };
-    std::vector<dg::Node> nodes;
-    for (Object& object : objects.all) nodes.push_back(add(&object));
+    for (Object& object : objects.all) nodes.push_back(add(&object, {}));
     std::vector<dg::Edit> edges;
     for (const Object& object : objects.all) {
         for (const Object* input : object.sources())
@@ -35,28 +38,45 @@ int main(int, char** arguments) {
     check(graph.compact());
 
     const auto rewire = [&](std::uint32_t node, std::uint32_t from, std::uint32_t to) {
-        check(graph.undepend(nodes[node], nodes[from]));
-        check(graph.depend(nodes[node], nodes[to]));
+        const dg::Node dependent = nodes[node], before = nodes[from], after = nodes[to];
+        check(graph.undepend(dependent, before));
+        check(graph.depend(dependent, after));
     };
     const auto respawn = [&](const Respawn& each) {
         check(graph.remove(nodes[each.id]));
-        const dg::Node node = nodes[each.id] = add(&objects.all[each.id]);
-        for (const std::uint32_t other : each.inputs) check(graph.depend(node, nodes[other]));
-        for (const std::uint32_t other : each.dependents) check(graph.depend(nodes[other], node));
+        const dg::Node node = nodes[each.id] = add(&objects.all[each.id], each.inputs);
+        edges.clear();
+        for (const std::uint32_t other : each.dependents)
+            edges.push_back(dg::Edit::depend(nodes[other], node));
+        check(graph.apply(edges));
     };
     const auto run = [&] { check(graph.run()); };
-    const auto play = [&](const Frame& frame) {
-        for (const std::uint32_t source : frame.changes) {
-            objects.all[source].base++;
-            check(graph.mark_dirty(nodes[source]));
-        }
-        objects.edit(frame, rewire, respawn);
-        if (runs) run();
-    };
     if (on_change) {
-        serve([&](std::size_t index) { play(objects.frames[index]); },
-              [&] { objects.print_values(); });
+        const auto play = [&](std::size_t frame) {
+            for (const std::uint32_t source : objects.frames[frame].changes) {
+                objects.all[source].base++;
+                check(graph.mark_dirty(nodes[source]));
+            }
+            run();
+        };
+        serve(play, [&] { objects.print_values(); });
+    } else if (objects.option == "no-run") {
+        // The peer has no objects, so ours catch up only when the results are wanted.
+        std::queue<const Frame*> played;
+        const auto play = [&](const Frame& frame) {
+            Objects::tell(frame, rewire, respawn);
+            played.push(&frame);
+        };
+        objects.serve(play, [&] {
+            for (; !played.empty(); played.pop()) objects.edit(*played.front());
+            run();
+        });
     } else {
+        const auto play = [&](const Frame& frame) {
+            Objects::tell(frame, rewire, respawn);
+            objects.edit(frame);
+            run();
+        };
         objects.serve(play, run);
     }
 }

@@ -76,14 +76,18 @@ struct Objects {
         return static_cast<std::size_t>(object - all.data());
     }
 
-    // Makes a frame's edits: `rewire(node, old input, new input)` and `respawn(Respawn)`.
+    // The scheduler's side of a frame's edits: `rewire(node, old, new)` and `respawn(Respawn)`.
     template <class OnRewire, class OnRespawn>
-    void edit(const Frame& frame, OnRewire rewire, OnRespawn respawn) {
-        for (List rest = frame.rewires; !rest.empty(); rest = rest.subspan(3)) {
+    static void tell(const Frame& frame, OnRewire rewire, OnRespawn respawn) {
+        for (List rest = frame.rewires; !rest.empty(); rest = rest.subspan(3))
             rewire(rest[0], rest[1], rest[2]);
-            *std::ranges::find(all[rest[0]].inputs, &all[rest[1]]) = &all[rest[2]];
-        }
         for (const Respawn& each : frame.respawns) respawn(each);
+    }
+
+    // The objects' side of them.
+    void edit(const Frame& frame) {
+        for (List rest = frame.rewires; !rest.empty(); rest = rest.subspan(3))
+            *std::ranges::find(all[rest[0]].inputs, &all[rest[1]]) = &all[rest[2]];
     }
 
     void print_values() const {

@@ -34,7 +34,8 @@ int main(int, char** arguments) {
     };
     const auto run = [&] { executor.run(flow).wait(); };
     const auto play = [&](const Frame& frame) {
-        objects.edit(frame, rewire, respawn);
+        Objects::tell(frame, rewire, respawn);
+        objects.edit(frame);
         run();
     };
     objects.serve(play, run);

@@ -49,7 +49,8 @@ void play(Objects& objects) {
     };
     objects.serve(
         [&](const Frame& frame) {
-            objects.edit(frame, rewire, respawn);
+            Objects::tell(frame, rewire, respawn);
+            objects.edit(frame);
             run();
         },
         run);

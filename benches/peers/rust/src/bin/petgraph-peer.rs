@@ -29,6 +29,7 @@ fn main() {
     let order = Order::try_from(graph).expect("no cycle");
 
     let frame = |(order, nodes): &mut (Order, Vec<NodeIndex>), frame: usize| {
+        let mut edges = Vec::new();
         for rewire in &frames[frame].rewires {
             let [node, old, new] = rewire.map(|id| nodes[id as usize]);
             order.remove_edge(order.inner().find_edge(old, node).expect("an edge"));
@@ -40,11 +41,13 @@ fn main() {
             nodes[*id as usize] = node;
             let inputs = inputs.iter().map(|&input| (nodes[input as usize], node));
             let dependents = dependents.iter().map(|&dependent| (node, nodes[dependent as usize]));
+            // Gathered first, as ours are, so that the misses on `nodes` overlap.
             if inputs_first {
-                inputs.chain(dependents).for_each(|(from, to)| link(order, from, to));
+                edges.extend(inputs.chain(dependents));
             } else {
-                dependents.chain(inputs).for_each(|(from, to)| link(order, from, to));
+                edges.extend(dependents.chain(inputs));
             }
+            edges.drain(..).for_each(|(from, to)| link(order, from, to));
         }
     };
     // As in `cpp/objects.hpp`: one run in the order that was kept, with every base one higher.
