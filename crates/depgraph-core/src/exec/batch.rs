@@ -5,8 +5,9 @@ use crate::storage::{Vertex, ones, prefetch};
 
 /// How many nodes ahead user data is prefetched.
 const AHEAD: usize = 12;
-const MAX_RUNS: usize = 16;
-pub(super) const MAX_NODES: usize = MAX_RUNS * 64;
+/// More than full words need, so that a sparse batch still has enough nodes to prefetch among.
+const MAX_RUNS: usize = 48;
+pub(super) const MAX_NODES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outcome {

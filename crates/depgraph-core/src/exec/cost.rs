@@ -63,7 +63,7 @@ impl Share {
 
     /// Batches shrink towards the end of a level, so that the workers finish together.
     pub fn batch_size(self, nodes_left: usize, workers: usize) -> usize {
-        self.grain.map_or(MAX_NODES, |grain| (nodes_left / (2 * workers)).max(grain))
+        self.grain.map_or(MAX_NODES, |grain| (nodes_left / (2 * workers)).max(grain).min(MAX_NODES))
     }
 }
 
