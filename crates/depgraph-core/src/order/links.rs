@@ -50,7 +50,7 @@ impl Links {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, spills: &mut Spills, way: Way, link: Link) {
         if let Some(spill) = self.spill(way) {
             spills.lists[spill].push(link);
@@ -62,15 +62,10 @@ impl Links {
     }
 
     /// Removes one such link, and says whether there was one.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, spills: &mut Spills, way: Way, link: Link) -> bool {
         if let Some(spill) = self.spill(way) {
-            let found = spills.lists[spill].remove(link);
-            let len = spills.lists[spill].links.len();
-            if len <= SHORT && self.has_room(way, len.saturating_sub(1)) {
-                self.move_in(spills, way, spill);
-            }
-            return found;
+            return self.remove_spilled(spills, way, spill, link);
         }
         let Some(found) = self.range(way).find(|&at| self.cells[at] == link) else { return false };
         self.used[way as usize] -= 1;
@@ -100,6 +95,16 @@ impl Links {
     fn push_cell(&mut self, way: Way, link: Link) {
         self.cells[cell(way, self.used[way as usize].into())] = link;
         self.used[way as usize] += 1;
+    }
+
+    #[inline(never)]
+    fn remove_spilled(&mut self, spills: &mut Spills, way: Way, spill: usize, link: Link) -> bool {
+        let found = spills.lists[spill].remove(link);
+        let len = spills.lists[spill].links.len();
+        if len <= SHORT && self.has_room(way, len.saturating_sub(1)) {
+            self.move_in(spills, way, spill);
+        }
+        found
     }
 
     #[cold]

@@ -118,8 +118,8 @@ impl Order {
     }
 
     /// Adds an edge. The same edge can be there many times: that is how edges are counted.
+    #[inline(always)]
     pub fn link(&mut self, from: Vertex, to: Vertex, kind: Kind) {
-        self.prefetch(to);
         self.slots[from].links.push(&mut self.spills, Way::Forward, Link::new(to, kind));
         self.slots[to].links.push(&mut self.spills, Way::Backward, Link::new(from, kind));
         self.edge_count += 1;
@@ -129,8 +129,8 @@ impl Order {
     }
 
     /// Drops one edge of exactly this kind, and says whether there was one.
+    #[inline(always)]
     pub fn unlink(&mut self, from: Vertex, to: Vertex, kind: Kind) -> bool {
-        self.prefetch(to);
         if !self.slots[from].links.remove(&mut self.spills, Way::Forward, Link::new(to, kind)) {
             return false;
         }

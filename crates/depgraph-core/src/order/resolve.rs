@@ -1,7 +1,7 @@
 //! Restoring the levels after edges were linked, or finding the cycle that forbids it.
 
 use alloc::{vec, vec::Vec};
-use core::mem::take;
+use core::mem::{replace, take};
 
 use super::shift::{Progress, Shift};
 use super::{Kind, Order, Way, sort::sort};
@@ -27,10 +27,24 @@ impl Order {
     ///
     /// Each edge moves the smaller side. Once that has cost as much as one pass over the whole
     /// graph, such a pass finishes the job, which keeps any batch linear.
+    #[inline]
     pub fn resolve(&mut self) -> Result<(), Vec<Vertex>> {
-        if self.repair.pending.is_empty() {
-            return Ok(());
+        match self.repair.pending[..] {
+            [] => Ok(()),
+            // The usual case, a new node that gets an input, needs no search.
+            [(from, to)]
+                if self.repair.may_be_gone == 0 && self.links(to, Way::Forward).is_empty() =>
+            {
+                let level = self.level(from) + 1;
+                self.repair.moved.push((to, replace(&mut self.slots[to].level, level)));
+                self.repair.pending.clear();
+                Ok(())
+            }
+            _ => self.resolve_pending(),
         }
+    }
+
+    fn resolve_pending(&mut self) -> Result<(), Vec<Vertex>> {
         let mut repair = take(&mut self.repair);
         let (mut spent, budget) = (0, 64 + self.bound() + self.edge_count);
         let mut result = Ok(());
@@ -79,8 +93,12 @@ impl Order {
     }
 
     /// Ends an edit: appends the vertices that changed level, in a reproducible order.
+    #[inline]
     pub fn commit(&mut self, moved: &mut Vec<Vertex>) {
         self.wear.add_edit();
+        if self.repair.moved.is_empty() {
+            return;
+        }
         for (vertex, _) in self.repair.moved.drain(..) {
             self.wear.add_move(self.slots[vertex].level);
             moved.push(vertex);
@@ -104,12 +122,18 @@ impl Order {
         let mut steps = 0;
         loop {
             steps += 1;
-            let (shift, way, goal) = if steps <= HEAD_START || steps % 2 == 0 {
-                (&mut repair.raise, Way::Forward, from)
+            // Two calls, so that each is compiled for its own way.
+            let (progress, shift, way, goal) = if steps <= HEAD_START || steps % 2 == 0 {
+                (
+                    repair.raise.step(self, Way::Forward, Some(from)),
+                    &repair.raise,
+                    Way::Forward,
+                    from,
+                )
             } else {
-                (&mut repair.lower, Way::Backward, to)
+                (repair.lower.step(self, Way::Backward, Some(to)), &repair.lower, Way::Backward, to)
             };
-            match shift.step(self, way, Some(goal)) {
+            match progress {
                 Progress::Going => {}
                 Progress::Done => {
                     self.move_all(shift.moves(way), &mut repair.moved);
@@ -149,7 +173,7 @@ impl Order {
         log: &mut Vec<(Vertex, i32)>,
     ) {
         for (vertex, level) in moves {
-            log.push((vertex, core::mem::replace(&mut self.slots[vertex].level, level)));
+            log.push((vertex, replace(&mut self.slots[vertex].level, level)));
         }
     }
 }

@@ -44,6 +44,7 @@ impl Shift {
     }
 
     /// Follows one edge. Having to push `goal` means a cycle.
+    #[inline(always)]
     pub fn step(&mut self, order: &Order, way: Way, goal: Option<Vertex>) -> Progress {
         let pusher = self.taken[self.taken.len() - 1];
         let current = self.visits[pusher as usize];

@@ -5,6 +5,7 @@
 //! has no seat.
 
 mod nest;
+mod packing;
 mod schedule;
 mod scope;
 mod seating;

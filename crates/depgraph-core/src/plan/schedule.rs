@@ -6,7 +6,7 @@ use alloc::{vec, vec::Vec};
 use super::status::{GroupStatus, Traits};
 use super::{Flags, Group, Ladder, Layout, Repeat, Status, Wave};
 use crate::order::{Kind, Way};
-use crate::storage::{Vertex, prefetch};
+use crate::storage::Vertex;
 
 /// An edge as its maker sees it, whatever groups its ends are in.
 pub(crate) type Edge = (Vertex, Vertex, Kind);
@@ -23,6 +23,8 @@ pub(crate) struct Schedule<C> {
     pub(super) displaced: Vec<Vertex>,
     /// How many of those are left from earlier edits.
     pub(super) waiting: usize,
+    /// How many vertices have a seat.
+    pub(super) seated: usize,
     pub(super) untidy_loops: BTreeSet<Group>,
 }
 
@@ -35,6 +37,7 @@ impl<C> Default for Schedule<C> {
             lifted: BTreeMap::new(),
             displaced: Vec::new(),
             waiting: 0,
+            seated: 0,
             untidy_loops: BTreeSet::new(),
         }
     }
@@ -53,7 +56,7 @@ impl<C: Copy + Default> Schedule<C> {
     pub fn add(&mut self, home: Group, mut flags: Flags, repeat: Repeat) -> Vertex {
         let vertex = self.layout.order.add();
         self.layout.nest.add(vertex, home, repeat);
-        self.layout.seats.set(vertex, None);
+        self.layout.seats.add(vertex);
         flags.set(Flags::LOOP, matches!(repeat, Repeat::Loop { .. }));
         flags.set(Flags::STEP, repeat == Repeat::Step);
         self.status.flags.put(vertex, flags);
@@ -80,35 +83,47 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// Links an edge unchecked. `kind` includes [`Kind::ORDER`].
     pub fn link(&mut self, (from, to, kind): Edge) {
-        self.prefetch(to);
+        self.layout.order.prefetch(to);
         let (stored, lifted) = self.lower((from, to, kind));
         self.layout.order.link(from, to, stored);
         self.count_sleeper((from, to, kind), 1);
         if let Some(edge) = lifted {
-            let count = self.lifted.entry(edge).or_insert(0);
-            *count += 1;
-            if *count == 1 {
-                self.layout.order.link(edge.0, edge.1, edge.2);
-            }
+            self.link_lifted(edge);
         }
     }
 
     /// Drops one such edge, and says whether there was one.
     pub fn unlink(&mut self, (from, to, kind): Edge) -> bool {
-        self.prefetch(to);
+        self.layout.order.prefetch(to);
         let (stored, lifted) = self.lower((from, to, kind));
         if !self.layout.order.unlink(from, to, stored) {
             return false;
         }
         self.count_sleeper((from, to, kind), -1);
-        if let Some(Entry::Occupied(mut count)) = lifted.map(|edge| self.lifted.entry(edge)) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                let ((from, to, kind), _) = count.remove_entry();
-                self.layout.order.unlink(from, to, kind);
-            }
+        if let Some(edge) = lifted {
+            self.unlink_lifted(edge);
         }
         true
+    }
+
+    #[inline(never)]
+    fn link_lifted(&mut self, edge: Edge) {
+        let count = self.lifted.entry(edge).or_insert(0);
+        *count += 1;
+        if *count == 1 {
+            self.layout.order.link(edge.0, edge.1, edge.2);
+        }
+    }
+
+    #[inline(never)]
+    fn unlink_lifted(&mut self, edge: Edge) {
+        if let Entry::Occupied(mut count) = self.lifted.entry(edge) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+                self.layout.order.unlink(edge.0, edge.1, edge.2);
+            }
+        }
     }
 
     /// The edges at one side of a vertex, from the one that is cheapest to unlink.
@@ -141,20 +156,22 @@ impl<C: Copy + Default> Schedule<C> {
         edges.into_iter().rev().for_each(|edge| self.link(edge));
     }
 
-    /// Starts to load what linking and then waking a vertex needs.
-    #[inline]
-    fn prefetch(&self, vertex: Vertex) {
-        self.layout.order.prefetch(vertex);
+    /// Starts to load what unlinking all of a vertex's edges and freeing its seat needs.
+    pub fn prefetch_removal(&self, vertex: Vertex) {
         self.layout.seats.prefetch(vertex);
-        prefetch(&self.status.flags[vertex]);
+        self.layout.order.prefetch_neighbours(vertex, Way::Forward);
+        self.layout.order.prefetch_neighbours(vertex, Way::Backward);
+        self.prefetch_seat(vertex);
     }
 
     /// The kind under which an edge is stored, and the edge that carries its order if it cannot.
-    fn lower(&mut self, (from, to, kind): Edge) -> (Kind, Option<Edge>) {
+    #[inline(always)]
+    fn lower(&mut self, edge: Edge) -> (Kind, Option<Edge>) {
+        if self.layout.nest.bound() == 1 { (edge.2, None) } else { self.lower_among_groups(edge) }
+    }
+
+    fn lower_among_groups(&mut self, (from, to, kind): Edge) -> (Kind, Option<Edge>) {
         let nest = &self.layout.nest;
-        if nest.bound() == 1 {
-            return (kind, None);
-        }
         let (outer_from, outer_to) = nest.siblings(from, to);
         let group = nest.home(outer_from);
         if nest.is_loop(group) {
@@ -170,9 +187,12 @@ impl<C: Copy + Default> Schedule<C> {
         ((kind - Kind::ORDER) | Kind::CROSSING, Some((outer_from, outer_to, lifted)))
     }
 
+    #[inline(always)]
     fn count_sleeper(&mut self, (from, to, kind): Edge, delta: i32) {
         let may_sleep = || self.status.flags(to).intersects(Flags::ON_CHANGE | Flags::GROUP);
         if kind.contains(Kind::CHANGE) && (kind.contains(Kind::FEEDBACK) || may_sleep()) {
+            // The edit will wake it.
+            self.layout.seats.prefetch(to);
             let sleepers = self.status.traits[from].sleepers.wrapping_add_signed(delta);
             self.status.traits[from].sleepers = sleepers;
             if sleepers <= 1 {

@@ -3,14 +3,14 @@
 use alloc::{vec, vec::Vec};
 use core::mem::take;
 
-use super::{Flags, Group, Ladder, Level, Pace, Schedule, Seat};
-use crate::storage::{BitSet, Lists, Vertex};
+use super::{Flags, Group, Level, Pace, Schedule, Seat};
+use crate::storage::{BitSet, Vertex, lengthen, prefetch};
 
 /// What goes with a vertex from one seat to the next.
 #[derive(Clone, Copy)]
 pub(super) struct Luggage<C> {
-    call: C,
-    due: bool,
+    pub call: C,
+    pub due: bool,
 }
 
 impl<C: Copy + Default> Schedule<C> {
@@ -21,10 +21,19 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// Ends an accepted edit. With `mid_frame`, seats outside groups stay where the suspended
     /// sweep expects them, until a later call.
+    #[inline]
     pub fn commit(&mut self, mid_frame: bool) {
         self.layout.revision += 1;
+        self.layout.order.commit(&mut self.displaced);
+        if !self.displaced.is_empty() {
+            self.reseat_displaced(mid_frame);
+        }
+    }
+
+    fn reseat_displaced(&mut self, mid_frame: bool) {
         let mut displaced = take(&mut self.displaced);
-        self.layout.order.commit(&mut displaced);
+        displaced.iter().for_each(|&vertex| self.layout.seats.prefetch(vertex));
+        displaced.iter().for_each(|&vertex| self.prefetch_seat(vertex));
         displaced.retain(|&vertex| {
             let Some(seat) = self.layout.seat(vertex) else { return false };
             if (seat.group, seat.level) == self.rightful_place(vertex) {
@@ -45,48 +54,6 @@ impl<C: Copy + Default> Schedule<C> {
     pub fn abandon(&mut self) {
         self.layout.order.forget_pending();
         self.displaced.truncate(self.waiting);
-    }
-
-    /// Moves the seats that had to wait, and compacts if edits have spread the levels too far.
-    pub fn catch_up(&mut self) {
-        if !self.displaced.is_empty() {
-            self.commit(false);
-        }
-        if self.layout.order.is_worn() {
-            self.compact();
-        }
-    }
-
-    /// Makes the order canonical, and packs the seats in that order.
-    pub fn compact(&mut self) {
-        let status = &self.status;
-        let vertices =
-            self.layout.order.compact(|vertex| status.flags(vertex).contains(Flags::HIDDEN));
-        let seated = vertices.into_iter().filter_map(|vertex| {
-            let position = self.layout.seat(vertex)?.position as usize;
-            let luggage =
-                Luggage { call: self.calls[position], due: self.status.due.contains(position) };
-            Some((self.rightful_place(vertex), vertex, luggage))
-        });
-        let mut seated: Vec<_> = seated.collect();
-        seated.sort_by_key(|&(place, ..)| place);
-
-        self.layout.revision += 1;
-        self.layout.occupants = Lists::default();
-        self.layout.ladders.fill_with(Ladder::default);
-        (self.calls, self.status.planes, self.status.due) = Default::default();
-        for group in &mut self.status.groups {
-            (group.due_levels, group.paces) = Default::default();
-        }
-        // Groups come in index order, which need not be from the outside in.
-        seated.iter().for_each(|&(_, vertex, _)| self.layout.seats.set(vertex, None));
-        for peers in seated.chunk_by(|a, b| a.0 == b.0) {
-            let (group, level) = peers[0].0;
-            let index = self.make_level(group, level);
-            let seats = self.layout.occupants.append(peers.len() as u32);
-            self.layout.ladders[group.index()].levels[index].seats = seats;
-            peers.iter().for_each(|&(_, vertex, luggage)| self.seat(vertex, luggage));
-        }
     }
 
     /// A group's seated members with their levels, as it runs them.
@@ -127,12 +94,22 @@ impl<C: Copy + Default> Schedule<C> {
         }
     }
 
-    fn rightful_place(&self, vertex: Vertex) -> (Group, i32) {
+    /// Starts to load what taking a vertex from its seat needs.
+    #[inline]
+    pub(super) fn prefetch_seat(&self, vertex: Vertex) {
+        if let Some(position) = self.layout.seat(vertex).map(|seat| seat.position as usize) {
+            prefetch(&self.calls[position]);
+            prefetch(&self.layout.occupants.items[position]);
+        }
+    }
+
+    #[inline]
+    pub(super) fn rightful_place(&self, vertex: Vertex) -> (Group, i32) {
         let home = self.layout.nest.home(vertex);
         (home, if self.layout.nest.is_loop(home) { 0 } else { self.layout.order.level(vertex) })
     }
 
-    fn seat(&mut self, vertex: Vertex, luggage: Luggage<C>) {
+    pub(super) fn seat(&mut self, vertex: Vertex, luggage: Luggage<C>) {
         let (group, level) = self.rightful_place(vertex);
         let index = self.make_level(group, level);
         let peers = &mut self.layout.ladders[group.index()].levels[index];
@@ -141,22 +118,19 @@ impl<C: Copy + Default> Schedule<C> {
         self.layout.occupants.push(&mut peers.seats, vertex);
         let after = peers.seats;
 
-        let positions = self.layout.positions();
-        if positions > self.calls.len() {
-            self.calls.resize(positions, C::default());
-            self.status.planes.resize(positions.div_ceil(64), Default::default());
-            self.status.due.grow(positions);
-        }
+        self.fit_positions();
         if before.start != after.start {
             before.range().zip(after.range()).for_each(|(from, to)| self.slide(from, to));
         }
 
         let position = after.range().end - 1;
-        self.layout.seats.set(vertex, Some(Seat { position: position as u32, level, group }));
+        let seat = Seat { position: position as u32, level, group };
+        self.layout.seats.set(vertex, seat);
+        self.seated += 1;
         self.calls[position] = luggage.call;
-        self.status.paint(position, self.status.flags(vertex));
+        self.status.sit(position, self.status.flags(vertex));
         if luggage.due {
-            self.wave().make_due(vertex);
+            self.wave().make_due_at(seat);
         }
         if self.layout.nest.is_loop(group) {
             self.untidy_loops.insert(group);
@@ -165,8 +139,10 @@ impl<C: Copy + Default> Schedule<C> {
 
     pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<Luggage<C>> {
         let seat = self.layout.seat(vertex)?;
-        self.layout.seats.set(vertex, None);
+        self.layout.seats.clear(vertex);
+        self.seated -= 1;
         let position = seat.position as usize;
+        self.status.leave(position, self.status.flags(vertex));
         let luggage = Luggage { call: self.calls[position], due: self.status.due.remove(position) };
         let ladder = &mut self.layout.ladders[seat.group.index()];
         let peers = &mut ladder.levels[(seat.level - ladder.base) as usize];
@@ -183,19 +159,42 @@ impl<C: Copy + Default> Schedule<C> {
         Some(luggage)
     }
 
+    /// Sizes all that goes by position.
+    #[inline]
+    pub(super) fn fit_positions(&mut self) {
+        let positions = self.layout.positions();
+        if positions > self.calls.len() {
+            lengthen(&mut self.calls, positions);
+            self.status.planes.resize(positions.div_ceil(64), Default::default());
+            self.status.due.grow(positions);
+        }
+    }
+
     /// Brings the rest of a seat along, after its occupant has moved within one level.
     fn slide(&mut self, from: usize, to: usize) {
         let vertex = self.layout.occupant(to);
         self.layout.seats.set_position(vertex, to as u32);
         self.calls[to] = self.calls[from];
-        self.status.paint(to, self.status.flags(vertex));
+        let flags = self.status.flags(vertex);
+        self.status.leave(from, flags);
+        self.status.sit(to, flags);
         if self.status.due.remove(from) {
             self.status.due.insert(to);
         }
     }
 
     /// The index of a level in its ladder, which grows at either end to hold it.
-    fn make_level(&mut self, group: Group, level: i32) -> usize {
+    #[inline]
+    pub(super) fn make_level(&mut self, group: Group, level: i32) -> usize {
+        let ladder = self.layout.ladder(group);
+        let index = usize::try_from(level - ladder.base).ok();
+        index
+            .filter(|&index| index < ladder.levels.len())
+            .unwrap_or_else(|| self.add_level(group, level))
+    }
+
+    #[cold]
+    fn add_level(&mut self, group: Group, level: i32) -> usize {
         let (ladder, status) = (&mut self.layout.ladders[group.index()], self.status.group(group));
         if ladder.levels.is_empty() {
             ladder.base = level;

@@ -26,6 +26,11 @@ pub(super) struct Seats {
 }
 
 impl Seats {
+    /// Makes room for a new vertex, with no seat.
+    pub fn add(&mut self, vertex: Vertex) {
+        self.rows.put(vertex, Row::default());
+    }
+
     #[inline]
     pub fn get(&self, vertex: Vertex) -> Option<Seat> {
         let Row { number, level } = self.rows[vertex];
@@ -33,13 +38,15 @@ impl Seats {
         Some(Seat { position, level, group: self.groups.get_or_default(vertex) })
     }
 
-    #[inline]
-    pub fn set(&mut self, vertex: Vertex, seat: Option<Seat>) {
-        let Some(Seat { position, level, group }) = seat else {
-            return self.rows.put(vertex, Row::default());
-        };
+    #[inline(always)]
+    pub fn set(&mut self, vertex: Vertex, Seat { position, level, group }: Seat) {
         self.rows[vertex] = Row { number: position + 1, level };
         self.groups.put_sparingly(vertex, group);
+    }
+
+    #[inline]
+    pub fn clear(&mut self, vertex: Vertex) {
+        self.rows[vertex] = Row::default();
     }
 
     /// Moves a seated vertex within its level.

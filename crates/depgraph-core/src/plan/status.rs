@@ -57,6 +57,14 @@ pub(crate) struct Planes {
     pub hidden: u64,
 }
 
+impl Planes {
+    #[inline]
+    fn clear(&mut self, bit: usize) {
+        let Self { skip, pinned, apart, reactive, hidden } = self;
+        [skip, pinned, apart, reactive, hidden].into_iter().for_each(|plane| *plane &= !(1 << bit));
+    }
+}
+
 /// What the clock has said about the cheap nodes of a level.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pace {
@@ -135,8 +143,23 @@ impl Status {
         self.unsettled.reserve(self.groups.len() - 1);
     }
 
+    /// A free seat has no bits in the planes, so a node without flags need not touch them.
     #[inline]
-    pub(super) fn paint(&mut self, position: usize, flags: Flags) {
+    pub(super) fn sit(&mut self, position: usize, flags: Flags) {
+        if !flags.is_empty() {
+            self.paint(position, flags);
+        }
+    }
+
+    #[inline]
+    pub(super) fn leave(&mut self, position: usize, flags: Flags) {
+        if !flags.is_empty() {
+            self.planes[position / 64].clear(position % 64);
+        }
+    }
+
+    #[inline]
+    fn paint(&mut self, position: usize, flags: Flags) {
         let (planes, bit) = (&mut self.planes[position / 64], position % 64);
         let paint = |plane: &mut u64, any_of: Flags| {
             *plane = *plane & !(1 << bit) | u64::from(flags.intersects(any_of)) << bit;

@@ -1,6 +1,6 @@
 //! How change and failure travel along edges.
 
-use super::{Flags, Group, Layout, Status};
+use super::{Flags, Group, Layout, Seat, Status};
 use crate::order::{FEW, Kind, Way};
 use crate::storage::Vertex;
 
@@ -14,7 +14,11 @@ impl Wave<'_> {
     /// Makes a vertex due, and for a group all of its members.
     #[inline]
     pub fn wake(&mut self, vertex: Vertex) {
-        if self.layout.nest.bound() > 1 && self.layout.nest.owned(vertex).is_some() {
+        if self.layout.nest.bound() == 1 && !self.status.flags(vertex).contains(Flags::ON_CHANGE) {
+            // It is always due, and finding its seat would cost a cache miss.
+            return;
+        }
+        if self.layout.nest.owned(vertex).is_some() {
             self.status.flags[vertex] |= Flags::POKED;
         }
         self.make_due(vertex);
@@ -23,12 +27,36 @@ impl Wave<'_> {
     /// Makes a vertex due, with the groups around it.
     #[inline]
     pub fn make_due(&mut self, vertex: Vertex) {
-        let mut next = Some(vertex);
-        while let Some(seat) = next.and_then(|vertex| self.layout.seat(vertex)) {
-            self.status.due.insert(seat.position as usize);
-            let index = seat.level - self.layout.ladder(seat.group).base;
-            self.status.group(seat.group).due_levels.insert(index as usize);
-            next = self.layout.nest.vertex(seat.group);
+        if let Some(seat) = self.layout.seat(vertex) {
+            self.make_due_at(seat);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn make_due_at(&mut self, seat: Seat) {
+        self.make_seat_due(seat);
+        if seat.group != Group::ROOT {
+            self.make_groups_due(seat.group);
+        }
+    }
+
+    fn make_groups_due(&mut self, mut group: Group) {
+        while let Some(seat) =
+            self.layout.nest.vertex(group).and_then(|outer| self.layout.seat(outer))
+        {
+            self.make_seat_due(seat);
+            group = seat.group;
+        }
+    }
+
+    #[inline(always)]
+    fn make_seat_due(&mut self, seat: Seat) {
+        self.status.due.insert(seat.position as usize);
+        let index = (seat.level - self.layout.ladder(seat.group).base) as usize;
+        let levels = &mut self.status.group(seat.group).due_levels;
+        // It nearly always is, and a store would chain each wake to the one before.
+        if !levels.contains(index) {
+            levels.insert(index);
         }
     }
 
@@ -42,6 +70,17 @@ impl Wave<'_> {
     /// Passes on a change of `vertex` to what depends on it.
     #[inline]
     pub fn spread(&mut self, vertex: Vertex) {
+        if self.layout.nest.bound() > 1 {
+            return self.spread_among_groups(vertex);
+        }
+        for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {
+            if let Some(seat) = self.layout.seat(dependent) {
+                self.make_seat_due(Seat { group: Group::ROOT, ..seat });
+            }
+        }
+    }
+
+    fn spread_among_groups(&mut self, vertex: Vertex) {
         for link in self.layout.order.links(vertex, Way::Forward) {
             if link.carries(Kind::CHANGE) {
                 self.wake(link.other());

@@ -1,4 +1,4 @@
-//! Many short lists in one arena, so that a million of them are not a million allocations.
+//! Many lists in one arena, so that a million of them are not a million allocations.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -21,11 +21,26 @@ impl Span {
 #[derive(Default)]
 pub(crate) struct Lists<T> {
     pub items: Vec<T>,
-    /// The starts of unused blocks, by the power of two that they can hold.
-    free: [Vec<u32>; 32],
+    /// The starts of unused blocks, by size class.
+    free: Vec<Vec<u32>>,
+}
+
+/// Sizes go up in four steps to a doubling: the class of the largest that fits in `capacity`.
+fn class_of(capacity: u32) -> usize {
+    let shift = capacity.ilog2().saturating_sub(2);
+    (4 * shift + (capacity >> shift)) as usize
+}
+
+fn size_of_class(class: usize) -> u32 {
+    let shift = (class / 4).saturating_sub(1);
+    ((class - 4 * shift) << shift) as u32
 }
 
 impl<T: Copy + Default> Lists<T> {
+    pub fn with_capacity(items: usize) -> Self {
+        Self { items: Vec::with_capacity(items), free: Vec::new() }
+    }
+
     #[inline]
     pub fn get(&self, span: Span) -> &[T] {
         &self.items[span.range()]
@@ -34,7 +49,7 @@ impl<T: Copy + Default> Lists<T> {
     /// An empty list with room for exactly `capacity` items, at the end of the arena.
     pub fn append(&mut self, capacity: u32) -> Span {
         let start = self.items.len();
-        self.items.resize(start + capacity as usize, T::default());
+        lengthen(&mut self.items, start + capacity as usize);
         Span { start: start as u32, len: 0, capacity }
     }
 
@@ -60,14 +75,17 @@ impl<T: Copy + Default> Lists<T> {
     pub fn release(&mut self, span: &mut Span) {
         let span = core::mem::take(span);
         if span.capacity > 0 {
-            self.free[span.capacity.ilog2() as usize].push(span.start);
+            let class = class_of(span.capacity);
+            self.free.resize(self.free.len().max(class + 1), Vec::new());
+            self.free[class].push(span.start);
         }
     }
 
     fn enlarge(&mut self, span: &mut Span) {
-        let capacity = (span.capacity * 2).next_power_of_two().max(2);
+        let class = class_of((span.capacity + span.capacity / 4).max(1)) + 1;
+        let capacity = size_of_class(class);
         // A free block goes before growing in place, or steady churn would never reuse one.
-        let reused = self.free[capacity.ilog2() as usize].pop();
+        let reused = self.free.get_mut(class).and_then(Vec::pop);
         if reused.is_none()
             && span.capacity > 0
             && (span.start + span.capacity) as usize == self.items.len()
@@ -81,6 +99,14 @@ impl<T: Copy + Default> Lists<T> {
         self.release(span);
         *span = Span { start, len, capacity };
     }
+}
+
+/// Grows a vector to `len` with little to spare, where `resize` would double it.
+pub(crate) fn lengthen<T: Clone + Default>(items: &mut Vec<T>, len: usize) {
+    if len > items.capacity() {
+        items.reserve_exact(len.max(items.len() + items.len() / 8) - items.len());
+    }
+    items.resize(len, T::default());
 }
 
 #[cfg(test)]
@@ -97,6 +123,6 @@ mod tests {
             lists.release(&mut span);
             lists.items.len()
         });
-        assert_eq!(sizes[20], sizes[199]);
+        assert_eq!(sizes[50], sizes[199]);
     }
 }

@@ -9,7 +9,7 @@ mod table;
 
 pub use bitset::{BitSet, ones};
 pub use handles::{Handles, Issuer};
-pub(crate) use lists::{Lists, Span};
+pub(crate) use lists::{Lists, Span, lengthen};
 pub use lock::Lock;
 pub(crate) use lock::{Backoff, Signal};
 pub use prefetch::prefetch;
