@@ -81,6 +81,8 @@ impl Model {
 
     /// Removes a node, or a group with all that is in it.
     fn remove(&mut self, vertex: Vertex) {
+        crate::storage::prefetch(&self.records[vertex].role);
+        self.schedule.prefetch_removal(vertex);
         if self.schedule.layout.nest.owned(vertex).is_none() {
             self.undeclare_all(vertex);
             self.rewire();

@@ -20,7 +20,7 @@ mod value;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use crate::plan::{Group, Schedule};
+use crate::plan::{Flags, Group, Schedule};
 use crate::storage::{Handles, Table, Vertex};
 use crate::{Edit, Error, Node};
 pub use body::Body;
@@ -66,7 +66,10 @@ impl Model {
     /// The vertex of a node or a group.
     #[inline]
     pub fn node(&self, node: Node) -> Result<Vertex, Error> {
-        self.catalogue().node(node)
+        // The flags are far likelier to be in the cache than the record is.
+        let is_visible =
+            |&vertex: &Vertex| !self.schedule.status.flags(vertex).contains(Flags::HIDDEN);
+        self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalogue().node(node), Ok)
     }
 
     fn label(&self, vertex: Vertex) -> Label<'_> {
