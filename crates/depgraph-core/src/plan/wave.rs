@@ -14,8 +14,10 @@ impl Wave<'_> {
     /// Makes a vertex due, and for a group all of its members.
     #[inline]
     pub fn wake(&mut self, vertex: Vertex) {
-        if self.layout.nest.bound() == 1 && !self.status.flags(vertex).contains(Flags::ON_CHANGE) {
-            // It is always due, and finding its seat would cost a cache miss.
+        // A user's every-frame node is always due, and finding its seat would cost a cache miss.
+        // A hidden vertex may have slept until now.
+        let may_sleep = self.status.flags(vertex).intersects(Flags::ON_CHANGE | Flags::HIDDEN);
+        if !may_sleep && self.layout.nest.bound() == 1 {
             return;
         }
         if self.layout.nest.owned(vertex).is_some() {
