@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 use core::mem::take;
 
 use super::{Flags, Group, Level, Pace, Schedule, Seat};
-use crate::storage::{BitSet, Vertex, lengthen, prefetch};
+use crate::storage::{BitSet, Vertex, prefetch, reserve_sparingly};
 
 /// What goes with a vertex from one seat to the next.
 #[derive(Clone, Copy)]
@@ -164,7 +164,8 @@ impl<C: Copy + Default> Schedule<C> {
     pub(super) fn fit_positions(&mut self) {
         let positions = self.layout.positions();
         if positions > self.calls.len() {
-            lengthen(&mut self.calls, positions);
+            reserve_sparingly(&mut self.calls, positions);
+            self.calls.resize(positions, C::default());
             self.status.planes.resize(positions.div_ceil(64), Default::default());
             self.status.due.grow(positions);
         }

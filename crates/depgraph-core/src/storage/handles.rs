@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-use super::Lock;
+use super::{Lock, reserve_sparingly};
 use crate::{Error, ErrorKind};
 
 const INDEX_BITS: u32 = 26;
@@ -127,6 +127,7 @@ impl<T: From<u32> + Into<u32>> Handles<T> {
         let (index, value) = ((handle & INDEX_MASK) as usize, u64::from(value.into()));
         assert!(value < VACANT);
         if index >= self.entries.len() {
+            reserve_sparingly(&mut self.entries, index + 1);
             self.entries.resize(index + 1, VACANT);
         }
         self.entries[index] = handle & !INDEX_MASK | value;

@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::reserve_sparingly;
+
 /// Where one list lies in its arena.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
@@ -49,7 +51,8 @@ impl<T: Copy + Default> Lists<T> {
     /// An empty list with room for exactly `capacity` items, at the end of the arena.
     pub fn append(&mut self, capacity: u32) -> Span {
         let start = self.items.len();
-        lengthen(&mut self.items, start + capacity as usize);
+        reserve_sparingly(&mut self.items, start + capacity as usize);
+        self.items.resize(start + capacity as usize, T::default());
         Span { start: start as u32, len: 0, capacity }
     }
 
@@ -99,14 +102,6 @@ impl<T: Copy + Default> Lists<T> {
         self.release(span);
         *span = Span { start, len, capacity };
     }
-}
-
-/// Grows a vector to `len` with little to spare, where `resize` would double it.
-pub(crate) fn lengthen<T: Clone + Default>(items: &mut Vec<T>, len: usize) {
-    if len > items.capacity() {
-        items.reserve_exact(len.max(items.len() + items.len() / 8) - items.len());
-    }
-    items.resize(len, T::default());
 }
 
 #[cfg(test)]
