@@ -257,7 +257,7 @@ impl Sweep {
             let hints = self
                 .runs
                 .samples()
-                .map(|position| wave.status.traits[layout.occupant(position)].cost);
+                .map(|position| wave.status.costs.get_or_default(layout.occupant(position)));
             let beat = self.beat.map(|beat| beat.wrapping_add(index));
             self.share = Share::choose(&mut pace, self.runs.nodes(), hints, beat);
             wave.status.group(self.group).paces[index] = pace;

@@ -102,7 +102,7 @@ impl Model {
         let role = Role::Node { body, declared: Vec::new(), pinned: flags.contains(Flags::PINNED) };
         let group = home.as_ref().copied().unwrap_or_default();
         let vertex = self.add_vertex(Record { role, ..record }, group, flags, Repeat::Once);
-        self.schedule.status.traits[vertex].cost = cost;
+        self.schedule.status.costs.put_sparingly(vertex, cost);
         home?;
         for input in inputs {
             self.link((self.node(input)?, vertex, Kind::DEPEND))?;

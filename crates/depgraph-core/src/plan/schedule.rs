@@ -61,6 +61,7 @@ impl<C: Copy + Default> Schedule<C> {
         flags.set(Flags::STEP, repeat == Repeat::Step);
         self.status.flags.put(vertex, flags);
         self.status.traits.put(vertex, Traits::default());
+        self.status.costs.put_sparingly(vertex, 0);
         self.layout.ladders.resize_with(self.layout.nest.bound(), Ladder::default);
         self.status.groups.resize_with(self.layout.nest.bound(), GroupStatus::default);
         vertex

@@ -36,8 +36,6 @@ bitflags::bitflags! {
 
 #[derive(Default)]
 pub(crate) struct Traits {
-    /// The hinted cost in nanoseconds; zero for none.
-    pub cost: u32,
     /// The edges that give it [`Flags::WAKES`].
     pub sleepers: u32,
     /// Below zero only within a frame, so that unordered locks and unlocks commute.
@@ -98,7 +96,9 @@ pub(crate) struct GroupStatus {
 pub(crate) struct Status {
     /// Apart from the other traits, so that they stay in the cache.
     pub(super) flags: Table<Flags, 2048>,
-    pub traits: Table<Traits, 512>,
+    pub traits: Table<Traits, 1024>,
+    /// In nanoseconds; zero for no hint. Empty until there is one.
+    pub costs: Table<u32, 1024>,
     /// By position. An every-frame node is simply never taken out.
     pub due: BitSet,
     pub planes: Vec<Planes>,
