@@ -12,7 +12,12 @@ const GRAIN_NS: u64 = 4_000;
 /// The guess for a node with no hint, until the clock says otherwise.
 const UNKNOWN_NS: u32 = 20;
 /// Work that is too small to time in every frame is timed in one frame of this many.
-const SAMPLING: usize = 16;
+const SAMPLING: usize = 64;
+/// One slow batch is likelier to be an interrupt than a costly node. After this many frames in a
+/// row with one, a level's nodes are timed one by one.
+const STRIKES: u8 = 2;
+/// A new level up to this size is timed node by node at once. In a larger one that would show.
+const FEW: usize = 256;
 
 pub(crate) fn is_costly(ns: u64) -> bool {
     ns >= COSTLY_NS
@@ -37,51 +42,85 @@ pub(super) struct Share {
     /// The fewest nodes worth handing to another worker; `None` if the level is not.
     pub grain: Option<usize>,
     pub timing: Timing,
+    /// What the level's timed batches have come to so far.
+    nodes: u64,
+    elapsed: u64,
+    had_slow_batch: bool,
 }
 
 impl Share {
     /// `beat` varies by frame and level, and is `None` when there is no clock.
     #[inline]
     pub fn choose(
-        pace: &mut Pace,
+        pace: Pace,
         nodes: usize,
-        hints: impl Iterator<Item = u32>,
+        guess: impl FnOnce() -> u32,
         beat: Option<usize>,
     ) -> Self {
-        let node_ns = u64::from(if pace.node_ns != 0 { pace.node_ns } else { typical(hints) });
-        let total_ns = node_ns * nodes as u64;
+        let node_ns = u64::from(if pace.node_ns != 0 { pace.node_ns } else { guess() });
+        let (total_ns, is_new) = (node_ns * nodes as u64, pace.node_ns == 0);
         let timing = match beat {
             None => Timing::Off,
-            Some(_) if pace.node_ns == 0 || pace.suspect || is_costly(node_ns * 4) => Timing::Each,
-            Some(beat) if total_ns >= GRAIN_NS || beat % SAMPLING == 0 => Timing::Whole,
+            Some(_)
+                if is_new && nodes <= FEW || pace.strikes >= STRIKES || is_costly(node_ns * 4) =>
+            {
+                Timing::Each
+            }
+            Some(beat) if total_ns >= GRAIN_NS || pace.strikes > 0 || beat % SAMPLING == 0 => {
+                Timing::Whole
+            }
             Some(_) => Timing::Off,
         };
-        pace.suspect = false;
         let grain = (total_ns >= WORTH_SHARING_NS).then(|| GRAIN_NS.div_ceil(node_ns) as usize);
-        Self { grain, timing }
+        Self { grain, timing, ..Self::default() }
+    }
+
+    /// Whether this share is neither timed nor spread, and [`choose`](Self::choose) would say the
+    /// same of the next level. On a deep chain, choosing anew would cost as much as the node.
+    #[inline]
+    pub fn suits_again(&self, pace: Pace, nodes: usize, beat: Option<usize>) -> bool {
+        let total_ns = u64::from(pace.node_ns) * nodes as u64;
+        (self.timing, self.grain, pace.strikes) == (Timing::Off, None, 0)
+            && (1..GRAIN_NS.min(COSTLY_NS / 4)).contains(&total_ns)
+            && beat.is_none_or(|beat| beat % SAMPLING != 0)
+    }
+
+    /// Takes note of a timed batch.
+    pub fn record(&mut self, pace: Pace, batch: &Batch) {
+        let cheap =
+            batch.runs().iter().map(|run| u64::from((run.nodes & !run.costly).count_ones()));
+        let nodes: u64 = cheap.sum();
+        let expected = nodes * u64::from(if pace.node_ns != 0 { pace.node_ns } else { UNKNOWN_NS });
+        if batch.timing == Timing::Whole && batch.elapsed > 2 * expected + COSTLY_NS {
+            self.had_slow_batch = true;
+        } else {
+            (self.nodes, self.elapsed) = (self.nodes + nodes, self.elapsed + batch.elapsed);
+        }
+    }
+
+    /// Folds a whole level's batches into its pace. One by one, a short batch would count for
+    /// too much.
+    pub fn learn(&self, pace: &mut Pace) {
+        pace.strikes = if self.had_slow_batch { pace.strikes + 1 } else { 0 };
+        if let Some(measured) = self.elapsed.checked_div(self.nodes) {
+            let known = u64::from(pace.node_ns);
+            // Noise only adds, so a lower figure is believed at once.
+            let blended =
+                if known == 0 { measured } else { measured.min(known.midpoint(measured + 1)) };
+            pace.node_ns = blended.clamp(1, COSTLY_NS) as u32;
+        }
     }
 
     /// Batches shrink towards the end of a level, so that the workers finish together.
-    pub fn batch_size(self, nodes_left: usize, workers: usize) -> usize {
+    pub fn batch_size(&self, nodes_left: usize, workers: usize) -> usize {
         self.grain.map_or(MAX_NODES, |grain| (nodes_left / (2 * workers)).max(grain).min(MAX_NODES))
     }
 }
 
-fn typical(hints: impl Iterator<Item = u32>) -> u32 {
+/// The mean of the first few hints.
+pub(super) fn typical(hints: impl Iterator<Item = u32>) -> u32 {
     let guesses =
         hints.take(8).map(|hint| if hint == 0 { UNKNOWN_NS } else { hint.min(COSTLY_NS as u32) });
     let (sum, count) = guesses.fold((0, 0), |(sum, count), ns| (sum + ns, count + 1));
     sum.checked_div(count).unwrap_or(UNKNOWN_NS)
-}
-
-/// Folds a timed batch into its level's pace.
-pub(super) fn learn(pace: &mut Pace, batch: &Batch) {
-    let cheap = batch.runs().iter().map(|run| u64::from((run.nodes & !run.costly).count_ones()));
-    let (nodes, known) = (cheap.sum::<u64>(), u64::from(pace.node_ns));
-    if batch.timing == Timing::Whole && batch.elapsed > 2 * known * nodes + COSTLY_NS {
-        pace.suspect = true;
-    } else if let Some(measured) = batch.elapsed.checked_div(nodes) {
-        let blended = if known == 0 { measured } else { (known + measured).div_ceil(2) };
-        pace.node_ns = blended.clamp(1, COSTLY_NS) as u32;
-    }
 }

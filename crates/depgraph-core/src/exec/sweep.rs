@@ -118,10 +118,13 @@ impl Sweep {
         let Some(single) = batch.single else {
             let group = wave.status.group(self.group);
             group.lap.changed |= changed != 0;
-            if let Some(level) = self.level.filter(|_| batch.timing != Timing::Off) {
-                cost::learn(&mut group.paces[level], batch);
-            }
             self.batches_running -= 1;
+            if let Some(level) = self.level.filter(|_| batch.timing != Timing::Off) {
+                self.share.record(group.paces[level], batch);
+                if self.is_out_of_runs() {
+                    self.share.learn(&mut group.paces[level]);
+                }
+            }
             return;
         };
         wave.status.group(wave.layout.nest.home(single.vertex)).lap.changed |= changed != 0;
@@ -135,6 +138,9 @@ impl Sweep {
     /// How many more workers the ready work could keep busy.
     #[inline]
     pub fn surplus(&self) -> usize {
+        if self.share.grain.is_none() && self.singles.unfinished == 0 {
+            return 0;
+        }
         let batches = self.share.grain.map_or(0, |grain| self.runs.nodes().div_ceil(grain));
         let has_ready = self.runs.nodes() > 0 || self.singles.has_ready();
         (batches + self.singles.surplus())
@@ -152,12 +158,16 @@ impl Sweep {
         self.stop.take()
     }
 
+    /// Whether all the cheap nodes that were found have run.
+    #[inline]
+    fn is_out_of_runs(&self) -> bool {
+        self.runs.nodes() + self.pinned_runs.nodes() + self.batches_running == 0
+    }
+
     /// Moves on until there is work, or until moving on must wait for work that is out.
     #[inline]
     fn refill(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>) {
-        while self.runs.nodes() + self.pinned_runs.nodes() + self.batches_running == 0
-            && !self.singles.has_ready()
-        {
+        while self.is_out_of_runs() && !self.singles.has_ready() {
             if self.singles.unfinished == 0 {
                 self.singles.window.clear();
             } else if !self.can_overtake(wave) {
@@ -253,14 +263,14 @@ impl Sweep {
             self.pinned_runs.push(word, due & !planes.skip & pinned);
         }
         if shared {
-            let mut pace = wave.status.group(self.group).paces[index];
-            let hints = self
-                .runs
-                .samples()
-                .map(|position| wave.status.costs.get_or_default(layout.occupant(position)));
+            let pace = wave.status.group(self.group).paces[index];
             let beat = self.beat.map(|beat| beat.wrapping_add(index));
-            self.share = Share::choose(&mut pace, self.runs.nodes(), hints, beat);
-            wave.status.group(self.group).paces[index] = pace;
+            if self.share.suits_again(pace, self.runs.nodes(), beat) {
+                return;
+            }
+            let hint = |position| wave.status.costs.get_or_default(layout.occupant(position));
+            let guess = || cost::typical(self.runs.samples().map(hint));
+            self.share = Share::choose(pace, self.runs.nodes(), guess, beat);
         }
     }
 }

@@ -68,8 +68,8 @@ impl Planes {
 pub(crate) struct Pace {
     /// Zero until measured.
     pub node_ns: u32,
-    /// A batch took far longer than expected, so it may hide a costly node.
-    pub suspect: bool,
+    /// In how many timed frames in a row a batch took far longer than expected.
+    pub strikes: u8,
 }
 
 /// How far a loop has got.
