@@ -157,7 +157,7 @@ impl Frame {
     }
 
     fn start_sweep(&mut self, model: &Model, group: Group) {
-        let (layout, has_clock) = (&model.schedule.layout, self.workers.now().is_some());
+        let (layout, has_clock) = (&model.schedule.layout, self.workers.has_clock());
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
         // The seats do not yet follow a tick's reparenting, so nothing may depend on timing.
         let is_alone = group == Group::ROOT && model.changes.is_grafted_in_tick;

@@ -17,6 +17,7 @@ pub struct Workers(Option<Arc<Team>>);
 struct Team {
     hook: Box<dyn JobSystem>,
     count: usize,
+    has_clock: bool,
     /// Apart, so that a late job keeps the board alive but not the job system.
     board: Arc<Board>,
 }
@@ -25,8 +26,15 @@ impl Workers {
     /// The workers of a job system.
     pub fn new(job_system: impl JobSystem) -> Self {
         let count = job_system.workers().clamp(1, MAX_WORKERS);
-        let team =
-            || Team { hook: Box::new(job_system), count, board: Arc::new(Board::new(count)) };
+        let team = || {
+            let has_clock = contain(|| job_system.now()).is_ok_and(|now| now.is_some());
+            Team {
+                hook: Box::new(job_system),
+                count,
+                has_clock,
+                board: Arc::new(Board::new(count)),
+            }
+        };
         Self((count > 1).then(|| Arc::new(team())))
     }
 
@@ -58,6 +66,11 @@ impl Workers {
             Some(team) => team.board.then_wait(&*team.hook, body),
             None => body(),
         }
+    }
+
+    /// Asked once, since reading a clock shows in a frame of a hundred nodes.
+    pub(crate) fn has_clock(&self) -> bool {
+        self.0.as_ref().is_some_and(|team| team.has_clock)
     }
 
     pub(crate) fn now(&self) -> Option<u64> {
