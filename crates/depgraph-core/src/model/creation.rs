@@ -99,7 +99,11 @@ impl Model {
     ) -> Result<(), Error> {
         let NewNode { body, mut flags, cost, inputs, accesses } = node;
         flags.set(Flags::COSTLY, is_costly(cost.into()));
-        let role = Role::Node { body, declared: Vec::new(), pinned: flags.contains(Flags::PINNED) };
+        let role = Role::Node {
+            body,
+            declared: Default::default(),
+            pinned: flags.contains(Flags::PINNED),
+        };
         let group = home.as_ref().copied().unwrap_or_default();
         let vertex = self.add_vertex(Record { role, ..record }, group, flags, Repeat::Once);
         self.schedule.status.costs.put_sparingly(vertex, cost);

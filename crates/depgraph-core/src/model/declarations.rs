@@ -237,7 +237,7 @@ impl Model {
     pub(super) fn replace_rows(&mut self, node: Vertex, rows: Vec<Declared>) -> Vec<Declared> {
         self.schedule.set(node, Flags::WATCHED, rows.iter().any(|row| row.mode.is_write()));
         match &mut self.records[node].role {
-            Role::Node { declared, .. } => core::mem::replace(declared, rows),
+            Role::Node { declared, .. } => core::mem::replace(declared, rows.into()).into(),
             _ => rows,
         }
     }

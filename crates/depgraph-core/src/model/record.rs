@@ -1,7 +1,9 @@
 //! What each vertex is to the user, and finding it by handle.
 
-use alloc::{boxed::Box, format, vec::Vec};
+use alloc::{boxed::Box, format};
 use core::fmt::{self, Write};
+
+use thin_vec::ThinVec;
 
 use super::{Body, Declared, Value, atoms::AtomData, attachments::Attachment};
 use crate::storage::{Handles, Table, Vertex};
@@ -22,7 +24,8 @@ pub(crate) enum Role {
     /// `declared` is sorted, with the strongest use of each datum first.
     Node {
         body: Body,
-        declared: Vec<Declared>,
+        /// One pointer wide, which keeps a record to 64 bytes.
+        declared: ThinVec<Declared>,
         pinned: bool,
     },
     Loop,
