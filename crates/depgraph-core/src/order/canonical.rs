@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{Kind, Order, Way, sort::sort};
+use super::{FEW, Kind, Order, Way};
 use crate::storage::Vertex;
 
 /// How far edits have spread the levels since they were last canonical.
@@ -28,9 +28,13 @@ impl Wear {
 
 impl Order {
     /// Whether the levels have spread far, and enough edits have been made to pay for a pass.
+    ///
+    /// A large graph is given more levels, since they stay wide, and its pass would show as a
+    /// long frame.
     pub fn is_worn(&self) -> bool {
         let Wear { lowest, highest, canonical_height, work } = self.wear;
-        highest - lowest > 2 * canonical_height + 16 && work > self.bound() + self.edge_count
+        work > self.bound() + self.edge_count
+            && highest - lowest > 2 * canonical_height + 16 + (self.bound() / 512) as i32
     }
 
     /// Puts every vertex at its canonical level, and returns them all in creation order.
@@ -38,9 +42,10 @@ impl Order {
         let vertices = self.vertices();
         let mut index_of = vec![0; self.bound()];
         for (index, vertex) in vertices.iter().enumerate() {
-            index_of[vertex.index()] = index;
+            index_of[vertex.index()] = index as u32;
         }
-        let levels = self.canonical_levels(&vertices, |vertex| index_of[vertex.index()], is_hidden);
+        let levels =
+            self.canonical_levels(&vertices, |vertex| index_of[vertex.index()] as usize, is_hidden);
         for (&vertex, &level) in vertices.iter().zip(&levels) {
             self.slots[vertex].level = level;
         }
@@ -56,24 +61,30 @@ impl Order {
     pub fn canonical_levels(
         &self,
         vertices: &[Vertex],
-        index_of: impl Fn(Vertex) -> usize + Copy,
+        index_of: impl Fn(Vertex) -> usize,
         is_hidden: impl Fn(Vertex) -> bool,
     ) -> Vec<i32> {
-        let around =
-            |index: usize, way| self.neighbours(vertices[index], way, Kind::ORDER).map(index_of);
-        let sorted = sort(vertices.len(), |index| around(index, Way::Forward));
+        // The present levels are in order too, and sorting by them is cheaper than a search.
+        let mut sorted: Vec<(i32, u32)> =
+            vertices.iter().map(|&vertex| self.level(vertex)).zip(0..).collect();
+        sorted.sort_by_key(|&(level, _)| level);
         // A place is the number of visible vertices on the longest path up to and including this
         // one, and the number of hidden ones since.
         let mut places = vec![(0, 0); vertices.len()];
         let mut widths: Vec<i32> = vec![0];
-        for index in sorted.expect("a resolved order has no cycle") {
-            let latest = around(index, Way::Backward).map(|input| places[input]).max();
-            let (depth, between): (usize, i32) = match (latest, is_hidden(vertices[index])) {
+        for (turn, index) in sorted.iter().map(|&(_, index)| index as usize).enumerate() {
+            if let Some(&(_, ahead)) = sorted.get(turn + FEW) {
+                self.prefetch(vertices[ahead as usize]);
+            }
+            let inputs = self.neighbours(vertices[index], Way::Backward, Kind::ORDER);
+            let latest = inputs.map(|input| places[index_of(input)]).max();
+            let (depth, between): (u32, i32) = match (latest, is_hidden(vertices[index])) {
                 (None, true) => (0, 0),
                 (Some((depth, between)), true) => (depth, between + 1),
                 (latest, false) => (latest.map_or(0, |(depth, _)| depth) + 1, 0),
             };
             places[index] = (depth, between);
+            let depth = depth as usize;
             widths.resize(widths.len().max(depth + 1), 0);
             widths[depth] = widths[depth].max(between + 1);
         }
@@ -82,6 +93,6 @@ impl Order {
             .iter()
             .scan(-widths[0], |next, width| Some(core::mem::replace(next, *next + width)));
         let starts: Vec<_> = starts.collect();
-        places.into_iter().map(|(depth, between)| starts[depth] + between).collect()
+        places.into_iter().map(|(depth, between)| starts[depth as usize] + between).collect()
     }
 }

@@ -75,10 +75,11 @@ impl Order {
 
     /// The live vertices, in creation order.
     pub fn vertices(&self) -> Vec<Vertex> {
-        let slots = (0..self.bound() as u32).map(Vertex);
-        let mut vertices: Vec<_> = slots.filter(|&vertex| self.born(vertex) != 0).collect();
-        vertices.sort_by_key(|&vertex| self.born(vertex));
-        vertices
+        let slots = (0..self.bound() as u32).map(|index| (self.born(Vertex(index)), Vertex(index)));
+        let mut live: Vec<_> = slots.filter(|&(born, _)| born != 0).collect();
+        // Stable, because that sort is quick when only a few slots have been used again.
+        live.sort_by_key(|&(born, _)| born);
+        live.iter().map(|&(_, vertex)| vertex).collect()
     }
 
     #[inline]
