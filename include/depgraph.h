@@ -210,6 +210,33 @@
 // The view's fraction counts.
 #define DG_VIEW_INTERPOLATE 1
 
+// A read came before the same frame's write, so it saw last frame's value.
+#define DG_FINDING_LAG 1
+
+// A read came after the write, but nothing says that it must.
+#define DG_FINDING_LUCK 2
+
+// Two nodes write the same data, and nothing says in which order.
+#define DG_FINDING_UNORDERED_WRITERS 3
+
+// A world was computed, then moved, and computed again.
+#define DG_FINDING_COMPUTED_TWICE 4
+
+// An on-change node reads something that changed and cannot wake it.
+#define DG_FINDING_CANNOT_WAKE 5
+
+// A node reached for a scene or a part that it has not declared, and was refused.
+#define DG_FINDING_UNDECLARED 6
+
+// The versioned file that depgraph view opens.
+#define DG_FORMAT_CAPTURE 0
+
+// Graphviz's DOT.
+#define DG_FORMAT_DOT 1
+
+// The Chrome trace format, which Perfetto opens.
+#define DG_FORMAT_TRACE 2
+
 // A running node's way to everything. It is good on the callback's thread, until that returns.
 typedef struct dg_context dg_context;
 
@@ -555,6 +582,46 @@ typedef struct dg_clip {
     // In seconds. It may be zero.
     double duration;
 } dg_clip;
+
+// Something that the audit has found. Set size before asking. The strings are good until the
+// audit is next turned on, or the graph is destroyed.
+typedef struct dg_finding {
+    size_t size;
+    // One of the DG_FINDING_ values. Later versions may add more.
+    uint32_t kind;
+    // The node that needs mending, and the other one, which for a refused access may be zero.
+    dg_node node;
+    dg_node other;
+    // In words: what both use, what happened, and the declaration that mends it.
+    dg_string data;
+    dg_string message;
+    dg_string fix;
+} dg_finding;
+
+// An answer. Set size before asking. It is good until the graph's next one.
+typedef struct dg_why {
+    size_t size;
+    // A line for each step. The wording may improve, so do not parse it.
+    dg_string text;
+    // The chain, packed, from the node asked about back to the root of the matter.
+    const dg_node *nodes;
+    size_t node_count;
+} dg_why;
+
+// Hears of one run, on the worker that makes it. The library's own work has a zero node.
+typedef void (*dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
+
+// The engine's own profiler. user must stay good until the graph has another, or is destroyed.
+typedef struct dg_profiler {
+    size_t size;
+    void *user;
+    // Just before a node runs, and just after, also if it has failed. Either may be null.
+    dg_profile begin;
+    dg_profile end;
+} dg_profiler;
+
+// Takes the next bytes of a file. Any status but DG_OK ends the call with that status.
+typedef dg_status (*dg_write)(void *user, const void *bytes, size_t length);
 
 // Where all the library's memory comes from. Both functions are called from any thread.
 typedef struct dg_allocator {
@@ -1108,6 +1175,18 @@ dg_status dg_scene_set_user(dg_scene *scene,
 // Gives that value back; 0 if none was set.
 dg_status dg_scene_user(dg_scene *scene, dg_scene_node node, uint64_t *value);
 
+// Gives a node a name for the audit's findings and for refusals. An empty one is none.
+dg_status dg_scene_set_name(dg_scene *scene,
+                            dg_scene_node node,
+                            dg_string name);
+
+// Copies that name.
+dg_status dg_scene_name(dg_scene *scene,
+                        dg_scene_node node,
+                        char *buffer,
+                        size_t capacity,
+                        size_t *length);
+
 // Gives the DG_INSTRUCTION_SET_ value in use: by default, the fastest that the processor has.
 dg_status dg_scene_instruction_set(dg_scene *scene, uint32_t *set);
 
@@ -1457,7 +1536,8 @@ dg_status dg_scene_is_interpolated(dg_scene *scene,
 // Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
 dg_status dg_scene_begin_tick(dg_scene *scene);
 
-// Has the graph do that before each tick of this fixed step. Zero means none.
+// Has the graph do that before each tick of this fixed step. Zero means none. While the graph
+// has a frame open, this is queued.
 dg_status dg_scene_set_fixed_step(dg_scene *scene, dg_node step);
 
 // Shows a node and its descendants with no streak until the next tick, however their locals are set
@@ -1543,6 +1623,61 @@ dg_status dg_model_sample(dg_model *model,
                           dg_transform *locals,
                           size_t count,
                           size_t stride);
+
+// Unless it is given 0, holds each frame's real reads and writes against the declared order. It sees
+// attached scenes, and what callbacks note. Turning it on forgets the earlier findings.
+dg_status dg_graph_set_audit(dg_graph *graph,
+                             uint32_t is_on);
+
+// Says how many findings there are. Each comes once.
+dg_status dg_graph_finding_count(dg_graph *graph, size_t *count);
+
+// Gives one of them, in the order of finding.
+dg_status dg_graph_finding(dg_graph *graph, size_t index, dg_finding *finding);
+
+// Tells the audit that this node reads an atom's data, or unless is_write is 0, writes it. It needs
+// no declaration and wakes nobody, and with the audit off does nothing. A piece of a parallel loop
+// may call it too.
+dg_status dg_context_note(dg_context *context,
+                          dg_atom atom,
+                          uint32_t is_write);
+
+// The same for data that has no atom. id is the same at each use, and never means other data.
+dg_status dg_context_note_field(dg_context *context,
+                                uint64_t id,
+                                dg_string name,
+                                uint32_t is_write);
+
+// With a seed, gives each frame another valid order, to shake out luck in tests. The same seed and
+// edits give the same orders. Members of a loop keep theirs. With null, the order is canonical again.
+dg_status dg_graph_set_shuffle(dg_graph *graph,
+                               const uint64_t *seed);
+
+// Keeps this many of the last frames, for dg_graph_why and captures. With 0, the default, nothing is
+// recorded. A run takes 56 bytes.
+dg_status dg_graph_set_history(dg_graph *graph,
+                               size_t frames);
+
+// Says why a node ran in the last frame, or why it did not. It needs a history.
+dg_status dg_graph_why(dg_graph *graph, dg_node node, dg_why *why);
+
+// Says why node comes after other: one of the shortest chains. If it need not, the chain is empty.
+dg_status dg_graph_why_after(dg_graph *graph,
+                             dg_node node,
+                             dg_node other,
+                             dg_why *why);
+
+// Tells the engine's own profiler of each run, or with null no longer.
+dg_status dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
+
+// Writes the graph, the frames of its history and the audit's findings, in a DG_FORMAT_.
+dg_status dg_graph_capture(dg_graph *graph,
+                           uint32_t format,
+                           dg_write write,
+                           void *user);
+
+// Saves that as a DG_FORMAT_CAPTURE file, whole or not at all.
+dg_status dg_graph_save_capture(dg_graph *graph, dg_string path);
 
 // Makes the library use the engine's allocator; null for the system's. It is busy while any object
 // or job exists. After the last of those is gone, no byte and no thread is left.

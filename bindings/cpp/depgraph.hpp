@@ -15,6 +15,7 @@
 // For programs like the one above. To do without it, include the headers below yourself.
 #include <iostream>
 
+#include "depgraph/audited.hpp"
 #include "depgraph/graph.hpp"
 #include "depgraph/grid.hpp"
 #include "depgraph/model.hpp"

@@ -22,6 +22,9 @@ class Context : public Editor<dg_context> {
     Status report(Atom target, Store store) {
         return detail::call(dg_context_report, handle_, target, static_cast<std::uint32_t>(store));
     }
+    // Tells the audit of a use of the engine's own data. Audited does this for a field.
+    void note_read(Atom target) const { dg_context_note(handle_, target, 0); }
+    void note_write(Atom target) const { dg_context_note(handle_, target, 1); }
     Status fail(std::string_view reason) {
         return detail::call(dg_context_fail, handle_, detail::string(reason));
     }

@@ -3,6 +3,7 @@
 #define DEPGRAPH_GRAPH_HPP
 
 #include "context.hpp"
+#include "inspection.hpp"
 
 namespace dg {
 inline namespace DEPGRAPH_MODE {
@@ -85,7 +86,62 @@ class Graph : public Editor<dg_graph> {
         return detail::ask_list<Node>(dg_graph_unsettled, handle_).value();
     }
 
+    Status set_audit(bool is_on) {
+        return detail::call(dg_graph_set_audit, handle_, std::uint32_t{is_on});
+    }
+    // Empty if the graph is busy.
+    std::vector<Finding> findings() const {
+        std::vector<Finding> all(detail::ask<std::size_t>(dg_graph_finding_count, handle_).value());
+        for (std::size_t index = 0; index < all.size(); index++) {
+            const dg_finding it =
+                detail::describe<dg_finding>(dg_graph_finding, handle_, index).value();
+            const auto copy = [](dg_string words) { return std::string(detail::view(words)); };
+            all[index] = {FindingKind{it.kind}, it.node,          it.other,
+                          copy(it.data),        copy(it.message), copy(it.fix)};
+        }
+        return all;
+    }
+    // With std::nullopt, the order is canonical again.
+    Status set_shuffle(std::optional<std::uint64_t> seed) {
+        return detail::call(dg_graph_set_shuffle, handle_, seed ? &*seed : nullptr);
+    }
+    Status set_profiler(std::nullptr_t) {
+        return detail::call(dg_graph_set_profiler, handle_, nullptr);
+    }
+    Status set_profiler(Profiler& profiler) {
+        const dg_profiler hook = profiler.descriptor();
+        return detail::call(dg_graph_set_profiler, handle_, &hook);
+    }
+
+    Status set_history(std::size_t frames) {
+        return detail::call(dg_graph_set_history, handle_, frames);
+    }
+    Result<Why> why(Node target) const { return answer(dg_graph_why, target); }
+    Result<Why> why_after(Node target, Node other) const {
+        return answer(dg_graph_why_after, target, other);
+    }
+    Result<std::string> capture(Format format) const {
+        std::string file;
+        const dg_write append = [](void* user, const void* bytes, std::size_t length) noexcept {
+            static_cast<std::string*>(user)->append(static_cast<const char*>(bytes), length);
+            return dg_status{DG_OK};
+        };
+        Status status = detail::call(dg_graph_capture, handle_, static_cast<std::uint32_t>(format),
+                                     append, &file);
+        return {std::move(status), std::move(file)};
+    }
+    Status save_capture(std::string_view path) const {
+        return detail::call(dg_graph_save_capture, handle_, detail::string(path));
+    }
+
   private:
+    template <class Function, class... Arguments>
+    Result<Why> answer(Function function, Arguments... arguments) const {
+        const auto result = detail::describe<dg_why>(function, handle_, arguments...);
+        const dg_why& it = result.value();
+        return {result, {std::string(detail::view(it.text)), {it.nodes, it.nodes + it.node_count}}};
+    }
+
     Status finish(dg_status code) {
         Status status = detail::status(code, handle_);
         if (code == DG_ERROR_FRAME) detail::rethrow(thrown_->take(status.nodes()));

@@ -90,6 +90,17 @@ class SceneRef : public Drawing {
     Result<std::vector<SceneNode>> nodes() const {
         return detail::ask_list<SceneNode>(dg_scene_nodes, scene_);
     }
+    Status set_name(SceneNode node, std::string_view value) {
+        return detail::call(dg_scene_set_name, scene_, node, detail::string(value));
+    }
+    // Empty for a node that is not there.
+    std::string name(SceneNode node) const {
+        return detail::text([&](char* buffer, std::size_t capacity) {
+            std::size_t length = 0;
+            dg_scene_name(scene_, node, buffer, capacity, &length);
+            return length;
+        });
+    }
     Result<std::uint64_t> user(SceneNode node) const {
         return detail::ask<std::uint64_t>(dg_scene_user, scene_, node);
     }

@@ -4,7 +4,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-/// What `Graph::capture` gives.
+/// What [`Graph::capture`](crate::Graph::capture) gives.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Capture {
@@ -90,7 +90,7 @@ pub enum EdgeKind {
     Part,
 }
 
-/// One frame. Times are nanoseconds since the recording began, and all zero if there is no clock.
+/// One frame. Times are nanoseconds since the capture's first frame began, and all zero if there is no clock.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {
@@ -195,7 +195,7 @@ pub enum Obstacle {
     NoTick,
 }
 
-/// Something that the audit has found.
+/// A [`Finding`](crate::Finding), with its nodes as indices.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {

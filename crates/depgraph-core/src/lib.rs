@@ -18,6 +18,7 @@
 //! ```
 //!
 //! Start at [`Graph`]. A running node sees a [`Context`], and a [`JobSystem`] lends threads.
+//! [`Graph::set_audit`] finds missing dependencies, and [`Graph::why`] explains a frame.
 //!
 //! | Feature | Gives |
 //! |---|---|
@@ -31,6 +32,7 @@ extern crate std;
 
 mod api;
 pub mod capture;
+mod diagnostics;
 mod error;
 mod exec;
 mod frame;
@@ -46,6 +48,7 @@ pub use api::{
     Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Declarable, Divisible, Edit, Edits,
     Extension, External, Graph, Item, Loan, Mut, Node, NodeBuilder, Order, Part, Store, Ticks,
 };
+pub use diagnostics::{Datum, Finding, Profiler, Why};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "std")]
 pub use jobs::Pool;
@@ -55,5 +58,6 @@ pub use jobs::{Job, JobSystem, Workers};
 #[doc(hidden)]
 pub use {
     api::{Claim, Claims, Fields, Loans},
-    model::Body,
+    diagnostics::{Auditor, Ticket, Words},
+    model::{Body, Label},
 };

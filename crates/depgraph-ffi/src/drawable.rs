@@ -162,10 +162,16 @@ pub extern "C" fn dg_scene_begin_tick(scene: Option<&dg_scene>) -> dg_status {
     with_scene(scene, |scene| Ok(scene.write()?.begin_tick()))
 }
 
-/// Has the graph do that before each tick of this fixed step. Zero means none.
+/// Has the graph do that before each tick of this fixed step. Zero means none. While the graph
+/// has a frame open, this is queued.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_fixed_step(scene: Option<&dg_scene>, step: dg_node) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_fixed_step(step.some())))
+    with_scene(scene, |scene| match scene {
+        Lent::Guard(guard) => Ok(guard.set_fixed_step(step.some())?),
+        _ => Err(Failure::invalid(
+            "only an attached scene, or a writer of it, can set its fixed step",
+        )),
+    })
 }
 
 /// Shows a node and its descendants with no streak until the next tick, however their locals are set

@@ -18,6 +18,8 @@ pub struct dg_graph {
     error: ErrorSlot,
     /// A pull's targets, kept so that a frame does not allocate.
     targets: Object<Vec<Node>>,
+    /// What the last `dg_why` points to.
+    pub(crate) answer: Object<(String, Vec<dg_node>)>,
 }
 
 /// For `dg_graph_create`.
@@ -93,7 +95,9 @@ pub unsafe extern "C" fn dg_graph_create(
             unsafe { read_descriptor(desc) }?.user
         };
         let (graph, targets) = (Object::new(Graph::new()), Object::new(Vec::new()));
-        Ok(dg_graph { graph, links: Links::default(), user, error: ErrorSlot::default(), targets })
+        let (links, error, answer) =
+            (Links::default(), ErrorSlot::default(), Object::new(Default::default()));
+        Ok(dg_graph { graph, links, user, error, targets, answer })
     })
 }
 

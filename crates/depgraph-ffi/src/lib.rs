@@ -48,4 +48,11 @@ mod view;
 #[cfg(feature = "gltf")]
 mod model;
 
+mod audit;
+
+mod history;
+
+#[cfg(feature = "capture")]
+mod capture;
+
 mod allocator;

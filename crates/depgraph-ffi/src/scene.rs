@@ -286,6 +286,32 @@ pub extern "C" fn dg_scene_user(
     })
 }
 
+/// Gives a node a name for the audit's findings and for refusals. An empty one is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_set_name(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    name: dg_string,
+) -> dg_status {
+    with_scene(scene, |scene| Ok(scene.write()?.set_name(node.into(), name.text("name")?)?))
+}
+
+/// Copies that name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_name(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_scene(scene, |scene| {
+        let name = scene.read()?.name(node.into())?;
+        // SAFETY: C's promise for results.
+        Ok(put(length, unsafe { put_text(name, buffer, capacity) }))
+    })
+}
+
 /// Gives the `DG_INSTRUCTION_SET_` value in use: by default, the fastest that the processor has.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_instruction_set(

@@ -98,6 +98,21 @@ fn c_finds_grid_cells() {
 }
 
 #[test]
+fn c_inspects_frames() {
+    passes("c/inspection.c", &[]);
+}
+
+#[test]
+fn cpp_audits_its_own_fields() {
+    passes("cpp/inspection.cpp", &[]);
+}
+
+#[test]
+fn cpp_fields_are_plain_with_the_audit_compiled_out() {
+    passes("cpp/inspection.cpp", &["-DDEPGRAPH_NO_AUDIT", "-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
 fn c_misuse_is_refused() {
     passes("c/misuse.c", &[]);
 }

@@ -6,7 +6,7 @@ use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use depgraph_core::storage::Issuer;
-use depgraph_core::{Edits, Extension, Fields, Item, Loan, Node, Workers};
+use depgraph_core::{Auditor, Edits, Extension, Fields, Item, Loan, Node, Workers};
 
 use crate::reparent::Move;
 use crate::{CleanScene, Error, Keep, Scene, SceneNode, Transform};
@@ -42,6 +42,7 @@ impl Extension for Scene {
 
     fn guard(mut loan: Loan<'_, Self>) -> SceneGuard<'_> {
         loan.gather();
+        loan.watch.trail.holder = loan.ticket();
         loan.is_lent.store(loan.is_in_frame(), Relaxed);
         SceneGuard { is_lent: loan.is_in_frame().then(|| Arc::clone(&loan.is_lent)), loan }
     }
@@ -69,6 +70,10 @@ impl Extension for Scene {
         if self.features.fixed_step == Some(step) {
             self.begin_tick();
         }
+    }
+
+    fn audit(&self, auditor: &mut Auditor<'_>) {
+        self.audit_trail(auditor);
     }
 
     fn parent_item(&self, item: Item) -> Result<Option<Item>, Error> {
@@ -162,6 +167,16 @@ impl SceneGuard<'_> {
         self.restructure(Restructure::SetParent(node, parent, keep))
     }
 
+    /// Has the graph call [`Scene::begin_tick`] before each tick of this fixed step. During a frame
+    /// this is queued.
+    pub fn set_fixed_step(&mut self, step: Option<Node>) -> Result<(), Error> {
+        self.loan.edit(move |scene| {
+            step.into_iter().try_for_each(|step| scene.require_fixed_step(step))?;
+            scene.features.fixed_step = step;
+            Ok(())
+        })
+    }
+
     fn restructure(&mut self, edit: Restructure) -> Result<(), Error> {
         self.loan.edit(move |scene| edit.apply(scene))
     }
@@ -187,6 +202,7 @@ impl Drop for SceneGuard<'_> {
     fn drop(&mut self) {
         if let Some(is_lent) = &self.is_lent {
             is_lent.store(false, Relaxed);
+            self.loan.watch.trail.holder = None;
         }
     }
 }

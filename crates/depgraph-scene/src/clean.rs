@@ -7,12 +7,14 @@ use glam::Affine3A;
 
 use crate::kernel::{Arrays, World};
 use crate::{CleanScene, Error, Scene, SceneNode};
+use crate::{trail::Deed, watch::WORLD};
 
 impl Scene {
     /// A node's world transform. It computes only what is out of date among the node's ancestors.
     #[inline]
     pub fn world(&mut self, node: SceneNode) -> Result<Affine3A, Error> {
         let slot = self.slot(node)?;
+        self.watch.trail.note(Deed::Read, slot, WORLD);
         Ok(self.world_at(slot).to_affine())
     }
 
@@ -26,6 +28,11 @@ impl Scene {
                 Arrays::new(self.instruction_set, &self.tree, &self.locals, &mut self.worlds)
                     .compute_all(stale, &mut self.waves, &self.workers);
             self.computed += count as u64;
+            if let Some(holder) = self.watch.trail.holder {
+                stale.words().for_each(|word| {
+                    self.watch.trail.note_word(holder, Deed::Computed, word, WORLD)
+                });
+            }
             self.trackers.changed(self.tree.len(), |changed| changed.insert_all(stale));
             stale.clear();
         }
@@ -91,6 +98,7 @@ impl Scene {
         Arrays::new(self.instruction_set, &self.tree, &self.locals, &mut self.worlds)
             .compute(&slots);
         self.computed += slots.len() as u64;
+        slots.iter().for_each(|&slot| self.watch.trail.note(Deed::Computed, slot, WORLD));
         self.trackers.changed(self.tree.len(), |changed| {
             slots.iter().for_each(|&slot| changed.insert(slot as usize))
         });

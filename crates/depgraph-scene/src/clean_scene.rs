@@ -7,6 +7,7 @@ use glam::Affine3A;
 use crate::bulk::Skipped;
 use crate::kernel::World;
 use crate::{Changes, Error, Scene, SceneNode, Tracker};
+use crate::{trail::Deed, watch::WORLD};
 
 /// A scene whose worlds and states are all up to date, so that any number of threads can read them.
 ///
@@ -26,7 +27,9 @@ impl<'a> CleanScene<'a> {
     /// A node's world transform.
     #[inline]
     pub fn world(self, node: SceneNode) -> Result<Affine3A, Error> {
-        Ok(self.0.worlds[self.0.slot(node)? as usize].to_affine())
+        let slot = self.0.slot(node)?;
+        self.watch.trail.note(Deed::Read, slot, WORLD);
+        Ok(self.0.worlds[slot as usize].to_affine())
     }
 
     /// Writes each node's world as a column-major 4x4 matrix.
@@ -62,10 +65,13 @@ impl<'a> CleanScene<'a> {
         convert: impl Fn(World) -> T,
     ) -> Result<(), Error> {
         let (slot_of, worlds) = (self.0.handles.lookup(), &*self.0.worlds);
-        let mut skipped = Skipped::default();
+        let (mut skipped, holder) = (Skipped::default(), self.watch.trail.holder);
         for (index, (node, out)) in items.into_iter().enumerate() {
             match slot_of(node.0) {
-                Some(slot) => *out = convert(worlds[slot as usize]),
+                Some(slot) => {
+                    self.watch.trail.note_by(holder, Deed::Read, slot, WORLD);
+                    *out = convert(worlds[slot as usize]);
+                }
                 None => skipped.add(index, move || self.0.refusal(node)),
             }
         }

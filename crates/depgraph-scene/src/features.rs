@@ -18,6 +18,7 @@ pub(crate) struct Features {
     pub drawables: Sparse<Drawable>,
     pub bounds: Sparse<Aabb>,
     pub pasts: Sparse<Past>,
+    pub names: Sparse<alloc::boxed::Box<str>>,
     pub fixed_step: Option<depgraph_core::Node>,
 }
 
@@ -39,6 +40,7 @@ impl Features {
         self.drawables.remove(node);
         self.bounds.remove(node);
         self.pasts.remove(node);
+        self.names.remove(node);
         self.states.forget(slot);
         self.origins.forget(slot);
     }

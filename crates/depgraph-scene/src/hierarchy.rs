@@ -58,6 +58,7 @@ impl Scene {
             true
         });
         self.tree.detach(slot);
+        self.watch.trail.forget(&subtree, self.tree.len());
         self.trackers.despawned(&subtree, &self.nodes);
         for &slot in &subtree {
             let node = take(&mut self.nodes[slot as usize]);

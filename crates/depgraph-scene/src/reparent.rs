@@ -66,7 +66,7 @@ impl Scene {
         let message = if self.is_lent.load(Relaxed) {
             "during a frame, despawn and reparent through the guard itself, which queues the edit"
         } else if slot.is_some_and(|slot| self.watch.watched.contains(slot as usize)) {
-            "a graph's order depends on this node's parent, so reparent through the guard itself"
+            "a graph's order depends on this node's parent, so use the guard's or the queue's own call"
         } else {
             return Ok(());
         };
@@ -91,10 +91,9 @@ impl Scene {
     ) -> Result<Move, Error> {
         let (slot, new) = (self.slot(node)?, self.slot_or_top(parent)?);
         if self.tree.is_within(new, slot) {
-            let parent = parent.unwrap_or_default();
-            let message = format!(
-                "cycle: {parent:?} is {node:?} or its descendant, so it cannot be its parent"
-            );
+            let (node, parent) = (self.label(slot), self.label(new));
+            let message =
+                format!("cycle: {parent} is {node} or its descendant, so it cannot be its parent");
             return Err(Error::new(ErrorKind::Cycle, message));
         }
         if keep == Keep::Local || new == self.tree.parent(slot) {

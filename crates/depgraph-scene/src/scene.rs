@@ -8,6 +8,7 @@ use depgraph_core::{Fields, JobSystem, Workers};
 use glam::{Quat, Vec3};
 
 use crate::kernel::{Local, Waves, World};
+use crate::trail::Deed;
 use crate::tree::{TOP, Tree};
 use crate::watch::{ROTATION, SCALE, TRANSLATION, Watch};
 use crate::{Error, ErrorKind, InstructionSet, Transform, dirty::Dirty, tracker::Trackers};
@@ -34,7 +35,7 @@ impl SceneNode {
     /// Small, and unique among the living nodes.
     #[inline]
     pub(crate) fn index(self) -> usize {
-        (self.0 & ((1 << 26) - 1)) as usize
+        depgraph_core::storage::handle_index(self.0)
     }
 }
 
@@ -174,7 +175,9 @@ impl Scene {
     /// A node's transform relative to its parent.
     #[inline]
     pub fn local(&self, node: SceneNode) -> Result<Transform, Error> {
-        Ok(self.locals[self.slot(node)? as usize].into())
+        let slot = self.slot(node)?;
+        self.watch.trail.note(Deed::Read, slot, Fields::OWN);
+        Ok(self.locals[slot as usize].into())
     }
 
     /// Sets a node's transform relative to its parent. For many, see [`set_locals`](Self::set_locals).

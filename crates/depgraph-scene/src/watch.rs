@@ -6,10 +6,12 @@ use depgraph_core::storage::{BitSet, ones};
 use depgraph_core::{Fields, Item};
 
 use crate::SceneNode;
+use crate::trail::{Deed, Trail};
 
 pub(crate) const TRANSLATION: Fields = Fields::from_bits_retain(1);
 pub(crate) const ROTATION: Fields = Fields::from_bits_retain(2);
 pub(crate) const SCALE: Fields = Fields::from_bits_retain(4);
+pub(crate) const WORLD: Fields = Fields::OWN.union(Fields::INHERITED);
 
 #[derive(Default)]
 pub(crate) struct Watch {
@@ -19,6 +21,7 @@ pub(crate) struct Watch {
     /// By slot, for the members of `moved`.
     fields: Vec<Fields>,
     listed: Vec<(Item, Fields)>,
+    pub trail: Trail,
 }
 
 impl Watch {
@@ -37,6 +40,9 @@ impl Watch {
     /// Notes a write to some of the 64 slots from `64 * word` on.
     #[inline]
     pub fn note(&mut self, word: usize, mask: u64, fields: Fields) {
+        if let Some(holder) = self.trail.holder {
+            self.trail.note_word(holder, Deed::Moved, (word, mask), fields);
+        }
         let hits = mask & self.watched.word(word);
         if hits != 0 {
             self.note_hits(word, hits, fields);

@@ -118,7 +118,7 @@ fn add_fleet(graph: &mut Graph) -> Result<(), Error> {
         (graph.attach("fleet", Scene::new())?, graph.add_fixed_step("sea", TICK, 4)?);
     let advance = graph.node("advance").add(move |f| f.advance(step, TICK * 5 / 4))?;
     graph.depend(step, advance)?;
-    graph.get_mut(world)?.set_fixed_step(Some(step));
+    graph.get_mut(world)?.set_fixed_step(Some(step))?;
     let mut flags = Vec::new();
     for _ in 0..40 {
         let mut scene = graph.get_mut(world)?;

@@ -2,6 +2,7 @@
 
 namespace {
 
+constexpr std::size_t captured_frames = 30;
 constexpr float hero_speed = 12;
 constexpr float ring_turn_rate = 0.8f;
 constexpr Point camera_offset{1.4f, 2.6f, -4.2f};
@@ -22,8 +23,14 @@ Game::Game(const dg::Model& model, std::optional<std::size_t> clip, const Option
       renderer_(crowd_, options.culls) {
     checked(scene_.set_parent(crowd_.stands().front(), hero_));
     checked(scene_.set_delta_time(static_cast<float>(frame_seconds)));
+    checked(scene_.set_name(hero_, "hero"));
+    checked(scene_.set_name(camera_, "camera"));
     checked(graph_.set_job_system(jobs));
-    const dg::Atom time = checked(graph_.atom("time")), heading = checked(graph_.atom("heading"));
+    if (ordering == Ordering::graph) {
+        checked(graph_.set_audit(options.audits));
+        checked(graph_.set_history(options.capture ? captured_frames : 0));
+    }
+    const dg::Atom time = time_atom_, heading = heading_atom_;
 
     // Early writers of a scene run in creation order, so a plain list is all early writers.
     const auto add = [&](const char* name, std::initializer_list<dg::Access> accesses, auto body) {
@@ -37,17 +44,20 @@ Game::Game(const dg::Model& model, std::optional<std::size_t> clip, const Option
     };
     using dg::Access, dg::Context, dg::Part;
     // The camera is made before what it follows, as easily happens.
-    add_camera(ordering);
-    add("clock", {Access::write(time)}, [this] { time_ += frame_seconds; });
-    add("input", {Access::read(time), Access::write(heading)}, [this] { steer(); });
-    add("animation", {Access::read(time), Access::write(world_)},
-        [this](Context& context) { return crowd_.animate(context, context.scene(world_), time_); });
+    add_camera(ordering == Ordering::graph && !options.forgets_camera_edge);
+    add("clock", {Access::write(time)},
+        [this](Context& context) { time_.write(context) += frame_seconds; });
+    add("input", {Access::read(time), Access::write(heading)},
+        [this](Context& context) { steer(context); });
+    add("animation", {Access::read(time), Access::write(world_)}, [this](Context& context) {
+        return crowd_.animate(context, context.scene(world_), time_.read(context));
+    });
     add("hero", {Access::read(heading), Access::write(Part::local(world_, hero_))},
-        [this](Context& context) { return move_hero(context.scene(world_)); });
+        [this](Context& context) { return move_hero(context); });
     add("drones", {Access::read(time), Access::write(Part::rotation(world_, rockets_.ring()))},
         [this](Context& context) {
             return context.scene(world_).set_rotation(
-                rockets_.ring(), yaw(ring_turn_rate * static_cast<float>(time_)));
+                rockets_.ring(), yaw(ring_turn_rate * static_cast<float>(time_.read(context))));
         });
     add("transforms", {Access::write_late(world_)},
         [this](Context& context) { return context.scene(world_).checkpoint(); });
@@ -56,9 +66,9 @@ Game::Game(const dg::Model& model, std::optional<std::size_t> clip, const Option
     checked(graph_.compact());
 }
 
-void Game::add_camera(Ordering ordering) {
+void Game::add_camera(bool knows_its_subject) {
     auto follows = graph_.node("camera follows");
-    if (ordering == Ordering::graph) {
+    if (knows_its_subject) {
         checked(follows.add(world_, dg::Follow(camera_, hero_).offset(vec3(camera_offset))));
     } else {
         // The same move, with nothing to tell the graph what it follows.
@@ -72,13 +82,17 @@ void Game::add_camera(Ordering ordering) {
 }
 
 // A player who weaves a little, down the lane.
-void Game::steer() { heading_ = 0.15f * static_cast<float>(std::cos(time_ * 3)); }
+void Game::steer(dg::Context& context) {
+    heading_.write(context) = 0.15f * static_cast<float>(std::cos(time_.read(context) * 3));
+}
 
-dg::Status Game::move_hero(dg::SceneRef scene) {
-    const Point step = Point{std::sin(heading_), 0, std::cos(heading_)} *
+dg::Status Game::move_hero(dg::Context& context) {
+    dg::SceneRef scene = context.scene(world_);
+    const float heading = heading_.read(context);
+    const Point step = Point{std::sin(heading), 0, std::cos(heading)} *
                        (hero_speed * static_cast<float>(frame_seconds));
     const Point place = point(checked(scene.translation(hero_))) + step;
-    return scene.set_local(hero_, dg::Transform(vec3(place), yaw(heading_)));
+    return scene.set_local(hero_, dg::Transform(vec3(place), yaw(heading)));
 }
 
 dg::Status Game::render(dg::Context& context) {

@@ -31,9 +31,9 @@ class Game {
     float worst_lag() const { return worst_lag_; }
 
   private:
-    void add_camera(Ordering ordering);
-    void steer();
-    dg::Status move_hero(dg::SceneRef scene);
+    void add_camera(bool knows_its_subject);
+    void steer(dg::Context& context);
+    dg::Status move_hero(dg::Context& context);
     dg::Status render(dg::Context& context);
 
     dg::Scene scene_;
@@ -44,7 +44,10 @@ class Game {
     Rockets rockets_;
     Renderer renderer_;
 
-    double time_ = 0;
-    float heading_ = 0;
+    // The audit sees each use of these two, and holds it against the declarations of their atoms.
+    dg::Atom time_atom_ = checked(graph_.atom("time")),
+             heading_atom_ = checked(graph_.atom("heading"));
+    dg::Audited<double> time_{time_atom_};
+    dg::Audited<float> heading_{heading_atom_};
     float worst_lag_ = 0;
 };

@@ -60,7 +60,17 @@ double time_frames(Game& game, std::size_t frames) {
     return times[frames / 2].count();
 }
 
-void run(const Options& options) {
+// Returns the exit code.
+int report_findings(const dg::Graph& graph) {
+    const std::vector<dg::Finding> findings = graph.findings();
+    std::printf("audit:           %zu finding%s\n", findings.size(),
+                findings.size() == 1 ? "" : "s");
+    for (const dg::Finding& finding : findings)
+        std::printf("  %s\n    fix: %s\n", finding.message.c_str(), finding.fix.c_str());
+    return findings.empty() ? 0 : 1;
+}
+
+int run(const Options& options) {
     dg::Model model;
     checked(options.file ? model.open(*options.file) : model.from_bytes(walker, sizeof walker));
     const std::string source = options.file.value_or("the built-in walker");
@@ -97,6 +107,11 @@ void run(const Options& options) {
     std::fflush(stdout);
     save_picture(game.crowd(), game.renderer(), options.image);
     std::printf("last frame:      %s\n", options.image.c_str());
+    if (options.capture) {
+        checked(game.graph().save_capture(*options.capture));
+        std::printf("capture:         %s\n", options.capture->c_str());
+    }
+    return options.audits ? report_findings(game.graph()) : 0;
 }
 
 }  // namespace
@@ -104,11 +119,8 @@ void run(const Options& options) {
 int main(int count, char** arguments) {
     try {
         const Options options(count, arguments);
-        if (options.help) {
-            std::fputs(Options::usage(), stdout);
-        } else {
-            run(options);
-        }
+        if (!options.help) return run(options);
+        std::fputs(Options::usage(), stdout);
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

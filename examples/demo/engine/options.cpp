@@ -28,6 +28,10 @@ Animates a crowd of the glTF model in FILE, or of a built-in one.
   --frames N         how many frames to run [default: 120]
   --workers N        how many threads to use [default: one a core]
   --no-culling       draw what is out of view too
+  --audit            report missing dependencies, and exit with 1 if there are any
+  --capture PATH     save the graph and its last frames, for `depgraph view`
+  --forget-camera-edge
+                     leave out what the camera follows, for the audit to find
   --image PATH       where to write the last frame, as a PNG [default: frame.png]
 )";
 }
@@ -54,6 +58,12 @@ Options::Options(int count, char** arguments) {
             frames = number(flag, value(), 1, 10000000);
         } else if (flag == "--workers") {
             workers = number(flag, value(), 1, 1024);
+        } else if (word == "--audit") {
+            audits = true;
+        } else if (word == "--forget-camera-edge") {
+            forgets_camera_edge = true;
+        } else if (flag == "--capture") {
+            capture = value();
         } else if (flag == "--image") {
             image = value();
         } else if (word[0] == '-' || file) {

@@ -5,6 +5,8 @@
 #include <string>
 
 struct Options {
+    bool audits = false;
+    bool forgets_camera_edge = false;
     bool help = false;
     bool culls = true;
     std::optional<std::string> file;
@@ -14,6 +16,7 @@ struct Options {
     // Zero for one a core.
     std::size_t workers = 0;
     std::string image = "frame.png";
+    std::optional<std::string> capture;
 
     // Throws std::runtime_error.
     Options(int count, char** arguments);

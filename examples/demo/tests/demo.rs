@@ -86,6 +86,27 @@ fn the_picture_is_the_same_for_any_number_of_workers() {
 }
 
 #[test]
+fn the_audit_finds_nothing_until_the_cameras_edge_is_forgotten() {
+    assert!(short_run(&["--audit", "--frames", "130"]).0.contains("audit:           0 findings"));
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["--nodes", "2000", "--audit", "--forget-camera-edge", "--capture", "frames.json"];
+    let output = demo(folder.path(), &flags);
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{report}");
+    assert!(report.contains("0.200 m in graph order"), "{report}");
+    assert!(
+        report.contains("camera follows read the world of hero before hero moved it"),
+        "{report}"
+    );
+    assert!(
+        report.contains("fix: declare that camera follows reads the world of hero"),
+        "{report}"
+    );
+    let capture = depgraph_capture::open(folder.path().join("frames.json")).unwrap();
+    assert_eq!((capture.frames.len(), capture.findings.len()), (30, 1));
+}
+
+#[test]
 fn bad_input_is_named() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("empty.gltf"), r#"{"asset": {"version": "2.0"}}"#).unwrap();

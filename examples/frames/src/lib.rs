@@ -24,3 +24,6 @@ struct Parts;
 
 #[doc = include_str!("../../../docs/drawing.md")]
 struct Drawing;
+
+#[doc = include_str!("../../../docs/debugging.md")]
+struct Debugging;

@@ -138,7 +138,12 @@ impl Context<'_> {
         // SAFETY: users of parts have a phase to themselves, in which nothing writes the whole.
         let extension = unsafe { first.value.as_ref() }.downcast_ref();
         let extension = extension.ok_or_else(|| self.stage.catalogue.unreadable(first.datum))?;
-        Ok(E::parts(Claims { extension, rows, node }))
+        Ok(E::parts(Claims {
+            extension,
+            rows,
+            node,
+            audit: self.ticket.map(|ticket| (ticket, self.stage.probe, self.worker())),
+        }))
     }
 
     /// Whether this node has declared a part of the attachment.
@@ -148,6 +153,7 @@ impl Context<'_> {
 
     #[cold]
     fn no_parts(&self, data: u64) -> Error {
+        self.note_refusal(data, false);
         let catalogue = self.stage.catalogue;
         let name = |vertex: Vertex| Label(&catalogue.records[vertex].name);
         let refusal = |datum| {
@@ -191,6 +197,7 @@ impl Context<'_> {
 
     #[cold]
     fn undeclared(&self, data: u64, to_write: bool) -> Error {
+        self.note_refusal(data, to_write);
         let catalogue = self.stage.catalogue;
         let name = |vertex: Vertex| Label(&catalogue.records[vertex].name);
         let verb = if to_write { "writes" } else { "reads" };

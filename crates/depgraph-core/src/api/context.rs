@@ -11,7 +11,7 @@ use crate::exec::Outcome;
 use crate::frame::{Mailbox, Request, Stage};
 use crate::model::{Copier, New, Op, Value};
 use crate::storage::Vertex;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Ticket};
 
 /// A running node's way to its data, to other workers, and to the graph.
 ///
@@ -27,6 +27,8 @@ pub struct Context<'a> {
     world: Option<&'a mut dyn Any>,
     pub(crate) position: u32,
     pub(crate) outcome: Outcome,
+    /// Only under the audit.
+    pub(crate) ticket: Option<Ticket>,
     splitting: Cell<bool>,
     /// The C ABI's last error, with the position of the node that met it.
     last_error: Option<(u32, Error)>,
@@ -73,6 +75,7 @@ impl<'a> Context<'a> {
             world,
             position: 0,
             outcome: Outcome::Changed,
+            ticket: None,
             splitting,
             last_error: None,
             loans: None,
@@ -196,7 +199,13 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn mailbox(&self) -> Mailbox<'_> {
-        Mailbox::new(self.stage.inbox, self.stage.catalogue.handles.issuer(), Some(self.vertex()))
+        let mut mailbox = Mailbox::new(
+            self.stage.inbox,
+            self.stage.catalogue.handles.issuer(),
+            Some(self.vertex()),
+        );
+        mailbox.ticket = self.ticket;
+        mailbox
     }
 
     fn editor(&self) -> Editor<'_> {

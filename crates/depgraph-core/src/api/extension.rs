@@ -5,7 +5,7 @@ use core::{any::Any, fmt};
 
 use super::{Attached, Fields, Idle, Item, Loan, Node};
 use crate::frame::{Mailbox, Request};
-use crate::{Error, Workers};
+use crate::{Auditor, Error, Workers};
 
 /// A structure that a graph owns, and lends to nodes in phases with no lock.
 ///
@@ -58,12 +58,16 @@ pub trait Extension: Any + Send + Sync + Sized {
     /// Prepares for nodes that declare parts, and lists what anyone else has moved since last time.
     #[doc(hidden)]
     fn open(&mut self, _moved: &mut Vec<(Item, Fields)>) {}
+
+    /// Tells the audit where the uses that had tickets in this frame meet.
+    #[doc(hidden)]
+    fn audit(&self, _auditor: &mut Auditor<'_>) {}
 }
 
 /// The graph's queue of edits, as an [`Extension`] sees it.
 pub struct Edits<'a, E> {
     target: Attached<E>,
-    mailbox: Mailbox<'a>,
+    pub(super) mailbox: Mailbox<'a>,
 }
 
 impl<'a, E: Extension> Edits<'a, E> {

@@ -25,7 +25,7 @@ use crate::{Error, JobSystem, Workers};
 #[derive(Default)]
 pub struct Graph {
     pub(crate) model: Model,
-    frame: Frame,
+    pub(super) frame: Frame,
 }
 
 impl Graph {

@@ -5,9 +5,9 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use super::{Edits, Extension, Item};
-use crate::Error;
 use crate::model::{Model, Value};
 use crate::storage::Vertex;
+use crate::{Error, Node, Ticket};
 
 /// A datum of a graph in which nothing runs, and no edit has to wait.
 pub struct Idle<'a> {
@@ -55,6 +55,21 @@ impl<'a, E: Extension> Loan<'a, E> {
             Terms::Idle(_) => edit(self)?,
         }
         Ok(())
+    }
+
+    /// The running writer's, under the audit.
+    #[doc(hidden)]
+    pub fn ticket(&self) -> Option<Ticket> {
+        if let Terms::InFrame(_, edits) = &self.0 { edits.mailbox.ticket } else { None }
+    }
+
+    /// Within an edit: refuses a node that is no fixed step of this graph.
+    #[doc(hidden)]
+    pub fn require_fixed_step(&self, step: Node) -> Result<(), Error> {
+        match &self.0 {
+            Terms::InFrame(..) => Err(Error::invalid("this edit must be queued during a frame")),
+            Terms::Idle(idle) => idle.model.catalogue().step(step).map(|_| ()),
+        }
     }
 
     /// Within an edit: reorders the graph for items that are about to get these parents, or refuses.

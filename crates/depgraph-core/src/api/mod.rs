@@ -9,6 +9,7 @@ mod editing;
 mod extension;
 mod graph;
 mod handle;
+mod inspection;
 mod loan;
 mod order;
 mod part;

@@ -1,11 +1,12 @@
 //! Declaring less than a whole attachment, such as one transform of a scene.
 
-use alloc::format;
+use alloc::{format, string::String};
 use core::{cmp::Reverse, fmt, marker::PhantomData};
 
 use super::{Access, Attached, Data, Extension};
+use crate::diagnostics::Probe;
 use crate::model::{Declared, Label, Mode, Record};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Ticket};
 
 /// A member of an attachment's hierarchy, such as a scene node. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -130,6 +131,8 @@ pub struct Claims<'a, E> {
     /// Sorted by item.
     pub(super) rows: &'a [Declared],
     pub(super) node: &'a Record,
+    /// With the worker's index.
+    pub(super) audit: Option<(Ticket, &'a Probe, usize)>,
 }
 
 /// One of a node's [`Claims`].
@@ -154,11 +157,19 @@ impl<'a, E> Claims<'a, E> {
         row.map(|row| row.item).unwrap_or_default()
     }
 
-    /// `what` is such as "reads the position of a node".
+    #[inline]
+    pub fn ticket(&self) -> Option<Ticket> {
+        self.audit.map(|audit| audit.0)
+    }
+
+    /// `part` is such as "the position of car".
     #[cold]
-    pub fn refusal(&self, what: fmt::Arguments<'_>) -> Error {
-        let node = Label(&self.node.name);
-        let message = format!("{node} {what} without declaring it; declare that it {what}");
+    pub fn refusal(&self, is_write: bool, part: String) -> Error {
+        let (node, verb) = (Label(&self.node.name), if is_write { "writes" } else { "reads" });
+        let message = format!("{node} {verb} {part} without declaring it; declare that part too");
+        if let (Some((ticket, probe, worker)), Some(row)) = (self.audit, self.rows.first()) {
+            probe.note(worker, |notes| notes.refuse(ticket, row.datum, is_write, Some(part)));
+        }
         Error::new(ErrorKind::Access, message)
     }
 }

@@ -59,6 +59,7 @@ pub(super) fn advance(wave: &mut Wave<'_>, mut group: Group) -> Turn {
         wave.status.repeats += 1;
         if lap.changed {
             wave.status.group(group).lap.changed = true;
+            wave.blame_dependents(vertex, Some(vertex), None);
             wave.spread(vertex);
         }
         if !nest.is_loop(group) {

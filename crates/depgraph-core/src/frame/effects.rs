@@ -3,6 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use super::inbox::{Inbox, Letter, Request};
+use crate::capture::Reason;
 use crate::exec::{Observer, Outcome};
 use crate::model::{Accumulator, Catalogue, Changes, Op};
 use crate::order::Reach;
@@ -56,6 +57,7 @@ impl Effects<'_> {
         }
         letter.request = match edit {
             Edit::MarkDirty(_) => {
+                wave.blame(target, Reason::Marked, Some(sender), None);
                 wave.wake(target);
                 Request::Done
             }

@@ -9,7 +9,7 @@ use crate::model::{Label, Model, Op};
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group};
 use crate::storage::{Issuer, Lock, Vertex};
-use crate::{Edit, Error, ErrorKind, Node};
+use crate::{Edit, Error, ErrorKind, Node, Ticket};
 
 type ExtensionEdit = Box<dyn FnOnce(Idle<'_>) -> Result<(), Error> + Send>;
 
@@ -50,12 +50,13 @@ pub struct Mailbox<'a> {
     inbox: &'a Inbox,
     pub(crate) issuer: &'a Issuer,
     sender: Option<Vertex>,
+    pub(crate) ticket: Option<Ticket>,
     on_one_thread: PhantomData<*const ()>,
 }
 
 impl<'a> Mailbox<'a> {
     pub(crate) fn new(inbox: &'a Inbox, issuer: &'a Issuer, sender: Option<Vertex>) -> Self {
-        Self { inbox, issuer, sender, on_one_thread: PhantomData }
+        Self { inbox, issuer, sender, ticket: None, on_one_thread: PhantomData }
     }
 
     pub(crate) fn post(self, request: Request) {
@@ -144,7 +145,12 @@ impl Letter {
                 }
             }
             Request::Op(Op::Edit(Edit::Remove(node))) => remove(model, node),
-            Request::Op(op) => model.apply(op),
+            Request::Op(op) => {
+                model.sender = self.signature;
+                let result = model.apply(op);
+                model.sender = Node(0);
+                result
+            }
             Request::Unlocked(node) => check_unlock(model, node),
             Request::Extension(handle, edit) => edit_attachment(model, handle, edit),
         };

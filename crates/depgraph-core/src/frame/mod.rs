@@ -9,6 +9,7 @@ use alloc::{format, vec::Vec};
 use core::any::Any;
 use core::mem::take;
 
+use crate::diagnostics::Diagnostics;
 use crate::exec::Sweep;
 use crate::model::{Model, Role};
 use crate::order::Reach;
@@ -25,6 +26,7 @@ type World<'a> = Option<&'a mut (dyn Any + 'static)>;
 #[derive(Default)]
 pub(crate) struct Frame {
     pub workers: Workers,
+    pub diagnostics: Diagnostics,
     /// An address that the C ABI wants back in its callbacks.
     pub host: usize,
     is_open: bool,
@@ -68,6 +70,7 @@ impl Frame {
     pub fn begin(&mut self, model: &mut Model) -> Result<(), Error> {
         self.forbid("begin a frame")?;
         model.refresh_attachments(&self.workers);
+        self.diagnostics.begin_frame(model, &self.workers);
         model.schedule.tidy_loops();
         model.schedule.status.forget_unsettled();
         model.changes.pass += 1;
@@ -106,6 +109,7 @@ impl Frame {
         self.require_open("end a frame")?;
         self.is_open = false;
         model.changes.pause += 1;
+        self.diagnostics.end_frame(model, &self.workers);
         model.schedule.wave().pardon(Group::ROOT);
         model.copy_previous(Group::ROOT, &mut self.problems);
         self.inbox.deliver(model, Group::ROOT, &mut self.queued);
@@ -146,6 +150,7 @@ impl Frame {
         });
         model.open_attachments();
         self.pulls.end_pull(everything);
+        self.diagnostics.end_pull();
         model.changes.pause += 1;
         inbox::sort(&mut self.queued[first..]);
         let reports = self.queued.extract_if(first.., |letter| letter.is_report());

@@ -2,6 +2,7 @@
 
 use super::effects::Effects;
 use super::{Frame, Inbox, World};
+use crate::diagnostics::{Diagnostics, Probe, Records};
 use crate::exec::{Batch, Outcome, Sweep};
 use crate::jobs::Source;
 use crate::model::{Call, Catalogue, Model};
@@ -14,6 +15,7 @@ pub(crate) struct Stage<'a> {
     pub catalogue: Catalogue<'a>,
     pub inbox: &'a Inbox,
     pub workers: &'a Workers,
+    pub probe: &'a Probe,
     /// The root, or the fixed step that is ticking.
     pub group: Group,
     pub host: usize,
@@ -26,6 +28,8 @@ struct Progress<'a> {
     wave: Wave<'a>,
     scope: Scope<'a>,
     effects: Effects<'a>,
+    /// Only while frames are watched.
+    watch: Option<(&'a mut Records, &'a Probe)>,
 }
 
 impl Frame {
@@ -47,11 +51,14 @@ impl Frame {
         } = model;
         let (catalogue, inbox, is_tick) =
             (Catalogue { handles, records }, &self.inbox, group != Group::ROOT);
+        let Diagnostics { probe, records: kept, .. } = &mut self.diagnostics;
+        let probe = &*probe;
         let stage = Stage {
             layout,
             catalogue,
             inbox,
             workers: &self.workers,
+            probe,
             group,
             host: self.host,
             calls,
@@ -59,6 +66,7 @@ impl Frame {
         self.reach.forget();
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
+            watch: probe.is_on().then_some((kept, probe)),
             wave: Wave { layout, status },
             scope: if is_tick { Scope::All } else { self.pulls.scope(everything) },
             effects: Effects {
@@ -80,15 +88,35 @@ impl Stage<'_> {
     fn run(&self, batch: &mut Batch, worker: usize, world: World<'_>) {
         let mut context = Context::new(self, worker, world);
         let now = || self.workers.now().unwrap_or(0);
+        if self.probe.is_on() {
+            return self.run_watched(batch, &mut context, now);
+        }
         batch.run(self.calls, Call::data, now, |position, call| {
-            context.position = position;
-            let status = call.invoke(&mut context);
-            if status != 0 && context.outcome != Outcome::Failed {
-                context.fail_with_status(status);
-            }
-            core::mem::replace(&mut context.outcome, Outcome::Changed)
+            invoke(&mut context, position, call)
         });
     }
+
+    #[inline(never)]
+    fn run_watched(&self, batch: &mut Batch, context: &mut Context<'_>, now: impl Fn() -> u64) {
+        batch.run(self.calls, Call::data, now, |position, call| {
+            let vertex = self.layout.occupant(position as usize);
+            let place = (context.worker(), self.workers);
+            self.probe.watch((vertex, &self.catalogue.records[vertex]), place, |ticket| {
+                context.ticket = ticket;
+                invoke(context, position, call)
+            })
+        });
+    }
+}
+
+#[inline(always)]
+fn invoke(context: &mut Context<'_>, position: u32, call: Call) -> Outcome {
+    context.position = position;
+    let status = call.invoke(context);
+    if status != 0 && context.outcome != Outcome::Failed {
+        context.fail_with_status(status);
+    }
+    core::mem::replace(&mut context.outcome, Outcome::Changed)
 }
 
 impl Source for Progress<'_> {
@@ -99,6 +127,9 @@ impl Source for Progress<'_> {
 
     #[inline]
     fn finish(&mut self, batch: &Batch) {
+        if let Some((records, probe)) = &mut self.watch {
+            records.collect(probe, &mut self.wave);
+        }
         self.sweep.finish(&mut self.wave, self.scope, batch, &mut self.effects);
     }
 

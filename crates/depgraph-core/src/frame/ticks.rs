@@ -31,6 +31,7 @@ impl Frame {
             model.changes.pass += 1;
             self.start_sweep(model, group);
             self.sweep(model, group, true, world.as_deref_mut());
+            self.diagnostics.end_tick(model, step, group);
             model.schedule.wave().pardon(group);
             edited |= self.end_tick(model, step, group);
             model.open_attachments();
@@ -41,6 +42,7 @@ impl Frame {
         model.changes.pass += 1;
 
         if model.schedule.status.group(group).lap.changed {
+            model.schedule.wave().blame_dependents(step, Some(step), None);
             model.schedule.wave().spread(step);
         }
         if model.changes.is_grafted_in_tick {

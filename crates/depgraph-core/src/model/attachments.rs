@@ -9,7 +9,7 @@ use crate::order::{Kind, Way};
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
-use crate::{Error, ErrorKind, Extension, Fields, Item, Node, Workers};
+use crate::{Auditor, Error, ErrorKind, Extension, Fields, Item, Node, Workers};
 
 pub(super) const PHASE: Kind = Kind::ORDER.union(Kind::DATA);
 /// The change is the hidden vertex's own, which it reports when the attachment has moved.
@@ -37,6 +37,7 @@ pub(crate) struct Hooks {
     pub open: fn(&mut dyn Any, &mut Vec<(Item, Fields)>),
     pub parent: fn(&dyn Any, Item) -> Result<Option<Item>, Error>,
     pub watch: fn(&mut dyn Any, Item, bool),
+    pub audit: fn(&dyn Any, &mut Auditor<'_>),
     begin_tick: fn(&mut dyn Any, Node),
     refresh: fn(&mut dyn Any, &mut Remote, &Workers),
 }
@@ -64,6 +65,9 @@ impl Attachment {
                 value.downcast_ref().map_or(Ok(None), |it: &E| it.parent_item(item))
             },
             watch: |value, item, is_watched| with(value, |it: &mut E| it.watch(item, is_watched)),
+            audit: |value, auditor| {
+                value.downcast_ref().into_iter().for_each(|it: &E| it.audit(auditor))
+            },
             begin_tick: |value, step| with(value, |it: &mut E| it.begin_tick(step)),
             refresh: |value, remote, workers| {
                 with(value, |extension: &mut E| {

@@ -4,6 +4,7 @@ use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::{any::Any, cmp::Reverse};
 
 use super::{Mode, Model, Record, Role, Value, atoms::AtomData};
+use crate::capture::Reason;
 use crate::exec::Outcome;
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Wave};
@@ -143,12 +144,15 @@ impl Changes {
             let is_news = |mark: &mut u64| core::mem::replace(mark, pass) != pass;
             if store >= Store::Same && is_news(&mut marks.stored) {
                 let turn = (priority.0, wave.layout.order.born(node));
-                atom.writers.after(Some(turn)).for_each(|later| wave.wake(later));
+                atom.writers.after(Some(turn)).for_each(|later| {
+                    wave.blame(later, Reason::Overwritten, Some(node), Some(row.datum));
+                    wave.wake(later);
+                });
             }
             // A feedback reader may have run between two writers, so for it every change counts.
             if store == Store::Changed && (is_news(&mut marks.changed) || atom.feedback_readers > 0)
             {
-                self.changed(wave, row.datum, atom);
+                self.changed(wave, row.datum, atom, Some(node));
             }
         }
     }
@@ -160,16 +164,26 @@ impl Changes {
         atom: &AtomData,
     ) {
         if core::mem::replace(&mut self.marks[vertex].set, self.pause + 1) != self.pause + 1 {
-            atom.writers.after(None).for_each(|writer| wave.wake(writer));
-            self.changed(wave, vertex, atom);
+            atom.writers.after(None).for_each(|writer| {
+                wave.blame(writer, Reason::Overwritten, None, Some(vertex));
+                wave.wake(writer);
+            });
+            self.changed(wave, vertex, atom, None);
         } else {
             // Whom it woke is still due, but a previous value may be new since.
             self.outdate_previous(atom);
         }
     }
 
-    fn changed(&mut self, wave: &mut Wave<'_>, vertex: Vertex, atom: &AtomData) {
+    fn changed(
+        &mut self,
+        wave: &mut Wave<'_>,
+        vertex: Vertex,
+        atom: &AtomData,
+        by: Option<Vertex>,
+    ) {
         if wave.status.flags(vertex).contains(Flags::WAKES) {
+            wave.blame_dependents(vertex, by, Some(vertex));
             wave.spread(vertex);
         }
         self.outdate_previous(atom);
@@ -205,7 +219,7 @@ impl Model {
                 && let Some(copier) = self.changes.copiers.get_mut(&vertex)
             {
                 let copied = copier.copy(source.get(), atom.value.get_mut());
-                self.changes.changed(&mut self.schedule.wave(), vertex, atom);
+                self.changes.changed(&mut self.schedule.wave(), vertex, atom, None);
                 if let Err(error) = copied {
                     problems.push(error.at(format_args!("copying {}", super::Label(&record.name))));
                 }

@@ -63,6 +63,10 @@ impl Model {
                 let record = Record { role: Role::Attachment(attachment), ..record };
                 let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
                 self.attachments.push(vertex);
+                self.records[vertex]
+                    .attachment_mut()
+                    .into_iter()
+                    .for_each(|it| it.parts.attachment = vertex);
                 // Now, because a tick may be first to need them, when no seat outside it may move.
                 self.make_phases(vertex, Group::ROOT);
                 Ok(())

@@ -35,6 +35,12 @@ impl Model {
 
     fn advice(&self, cycle: &[Vertex]) -> String {
         let layout = &self.schedule.layout;
+        let mut rows = cycle.iter().flat_map(|&vertex| self.records[vertex].declared().windows(2));
+        if rows.any(|it| {
+            it[0].data == it[1].data && it[0].fields.is_empty() != it[1].fields.is_empty()
+        }) {
+            return "a node cannot declare both a whole scene and parts of it".into();
+        }
         if let Some(&group) = cycle.iter().find(|&&vertex| layout.nest.owned(vertex).is_some()) {
             let group = self.label(group);
             return format!(
@@ -57,7 +63,7 @@ impl Model {
         .into()
     }
 
-    fn explain(&self, from: Vertex, to: Vertex) -> Option<String> {
+    pub fn explain(&self, from: Vertex, to: Vertex) -> Option<String> {
         let (first, second) = (self.label(from), self.label(to));
         match self.records[from].role {
             Role::Atom(_) => return Some(format!("{second} reads {first}")),

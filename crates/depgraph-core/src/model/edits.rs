@@ -24,7 +24,10 @@ impl Model {
             Edit::Join(node, group) => self.join(self.node(node)?, self.group(group)?),
             Edit::Remove(node) => self.node(node).map(|vertex| self.remove(vertex)),
             Edit::RemoveAtom(atom) => self.remove_atom(atom.0),
-            Edit::MarkDirty(node) => self.node(node).map(|vertex| self.journal.woken.push(vertex)),
+            Edit::MarkDirty(node) => self.node(node).map(|vertex| {
+                self.journal.woken.push(vertex);
+                self.journal.marked.extend(self.schedule.status.causes.is_some().then_some(vertex));
+            }),
             Edit::Lock(node) => self.add_locks(self.node(node)?, 1),
             Edit::Unlock(node) => self.add_locks(self.node(node)?, -1),
             Edit::Advance(step, _) | Edit::Replay(step, _) => {

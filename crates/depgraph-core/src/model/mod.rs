@@ -20,6 +20,8 @@ mod value;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
+use crate::capture::Reason;
+use crate::diagnostics::Departed;
 use crate::plan::{Flags, Group, Schedule};
 use crate::storage::{Handles, Table, Vertex};
 use crate::{Edit, Error, Node};
@@ -29,7 +31,9 @@ pub(crate) use change::{Changes, Copier};
 pub(crate) use creation::{Creation, New, NewNode};
 pub(crate) use declarations::{Declared, Lowered, Mode};
 pub(crate) use groups::Accumulator;
-pub(crate) use record::{Catalogue, Label, Record, Role};
+pub(crate) use parts::PART;
+pub use record::Label;
+pub(crate) use record::{Catalogue, Record, Role};
 pub(crate) use value::Value;
 
 /// What is applied or refused by itself.
@@ -46,7 +50,7 @@ pub(crate) struct Model {
     pub records: Table<Record>,
     pub changes: Changes,
     pub accumulators: BTreeMap<Vertex, Accumulator>,
-    attachments: Vec<Vertex>,
+    pub attachments: Vec<Vertex>,
     journal: transaction::Journal,
     /// The fixed step whose tick is being edited, while the frame around it stands still.
     pub tick: Option<Group>,
@@ -56,6 +60,10 @@ pub(crate) struct Model {
     late_wakes: Vec<Node>,
     /// What was removed, until its user data may be released.
     pub graveyard: Vec<Record>,
+    /// The same, while frames are watched.
+    pub departed: Option<Vec<Departed>>,
+    /// The node whose queued edit is being applied.
+    pub sender: Node,
 }
 
 impl Model {
@@ -72,7 +80,7 @@ impl Model {
         self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalogue().node(node), Ok)
     }
 
-    fn label(&self, vertex: Vertex) -> Label<'_> {
+    pub fn label(&self, vertex: Vertex) -> Label<'_> {
         Label(&self.records[vertex].name)
     }
 
@@ -80,6 +88,7 @@ impl Model {
     pub fn finish_edits(&mut self) {
         while let Some(node) = self.late_wakes.pop() {
             if let Some(vertex) = self.handles.get(node.0) {
+                self.schedule.wave().blame(vertex, Reason::Rewired, None, None);
                 self.schedule.wave().wake(vertex);
             }
         }

@@ -189,7 +189,7 @@ impl<'a> Catalogue<'a> {
 
 /// A user's name for something, quoted where it could pass for part of our own text.
 #[derive(Clone, Copy)]
-pub(crate) struct Label<'a>(pub &'a str);
+pub struct Label<'a>(pub &'a str);
 
 impl fmt::Display for Label<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

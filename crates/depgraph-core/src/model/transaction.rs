@@ -4,6 +4,7 @@ use alloc::{format, vec::Vec};
 use core::mem::take;
 
 use super::{Accumulator, Declared, Lowered, Model, Op, Role, parts};
+use crate::capture::Reason;
 use crate::order::Order;
 use crate::plan::{Edge, Group};
 use crate::storage::Vertex;
@@ -43,6 +44,8 @@ pub(super) struct Journal {
     /// Their handles are already unbound. Members come before their groups.
     pub removed: Vec<Vertex>,
     pub woken: Vec<Vertex>,
+    /// Those of them that were marked dirty, while causes are kept.
+    pub marked: Vec<Vertex>,
     /// A writer and what follows it in its chain, and how far to raise that if no level lies between them.
     pub headroom: Vec<(Vertex, Vertex, usize)>,
 }
@@ -80,12 +83,12 @@ impl Model {
         } else {
             self.roll_back();
         }
-        let Journal { undo, created, removed, woken, headroom } = &mut self.journal;
+        let Journal { undo, created, removed, woken, marked, headroom } = &mut self.journal;
         undo.clear();
         undo.shrink_to(256);
         headroom.clear();
         headroom.shrink_to(256);
-        for list in [created, removed, woken] {
+        for list in [created, removed, woken, marked] {
             list.clear();
             list.shrink_to(256);
         }
@@ -146,6 +149,9 @@ impl Model {
                 _ => {}
             }
         }
+        if self.schedule.status.causes.is_some() {
+            self.blame_edit(&journal);
+        }
         for &vertex in &journal.removed {
             self.free(vertex);
         }
@@ -160,6 +166,17 @@ impl Model {
             }
         }
         self.journal = journal;
+    }
+
+    #[cold]
+    fn blame_edit(&mut self, journal: &Journal) {
+        let (sender, mut wave) = (self.handles.get(self.sender.0), self.schedule.wave());
+        for &vertex in &journal.created {
+            wave.take_cause(vertex);
+            wave.blame(vertex, Reason::New, sender, None);
+        }
+        journal.marked.iter().for_each(|&it| wave.blame(it, Reason::Marked, sender, None));
+        journal.woken.iter().for_each(|&it| wave.blame(it, Reason::Rewired, sender, None));
     }
 
     fn roll_back(&mut self) {
@@ -195,6 +212,10 @@ impl Model {
 
     /// Frees a vertex that nothing refers to any more, and buries its record.
     fn free(&mut self, vertex: Vertex) {
+        if self.departed.is_some() {
+            let departed = self.describe(vertex);
+            self.departed.get_or_insert_default().push(departed);
+        }
         let record = take(&mut self.records[vertex]);
         if matches!(record.role, Role::Open { .. } | Role::Close(_)) {
             self.unlink_gate(vertex);

@@ -9,6 +9,7 @@ mod links;
 mod reach;
 mod resolve;
 mod shift;
+mod shuffle;
 mod sort;
 
 use alloc::vec::Vec;
@@ -17,6 +18,7 @@ use crate::storage::{Table, Vertex, prefetch};
 pub(crate) use edge::{Kind, Link, Way};
 use links::{Links, Spills};
 pub(crate) use reach::Reach;
+pub(crate) use shuffle::Dice;
 
 /// How many of a vertex's neighbours are worth prefetching.
 pub(crate) const FEW: usize = 16;

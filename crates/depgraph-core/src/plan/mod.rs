@@ -4,6 +4,7 @@
 //! adjacent. What is due is a bitset over positions. A *junction* (an atom) only joins edges, and
 //! has no seat.
 
+mod blame;
 mod nest;
 mod packing;
 mod schedule;
@@ -17,6 +18,7 @@ use alloc::vec::Vec;
 
 use crate::order::Order;
 use crate::storage::{Lists, Span, Vertex};
+pub(crate) use blame::Cause;
 pub(crate) use nest::{Group, Nest, Repeat};
 pub(crate) use schedule::{Edge, Schedule};
 pub(crate) use scope::{Pulls, Scope};

@@ -5,7 +5,8 @@ use core::mem::take;
 
 use super::seating::Luggage;
 use super::{Flags, Ladder, Schedule};
-use crate::storage::Lists;
+use crate::order::Dice;
+use crate::storage::{Lists, Vertex};
 
 /// A packed level keeps a few free seats, so that the next edit need not move it whole.
 fn room_for(seats: u32) -> u32 {
@@ -31,6 +32,17 @@ impl<C: Copy + Default> Schedule<C> {
         let status = &self.status;
         let vertices =
             self.layout.order.compact(|vertex| status.flags(vertex).contains(Flags::HIDDEN));
+        self.reseat(vertices);
+    }
+
+    /// Gives the graph another valid order.
+    pub fn shuffle(&mut self, dice: &mut Dice) {
+        let vertices = self.layout.order.shuffle(dice);
+        self.reseat(vertices);
+    }
+
+    /// Seats all the vertices by their levels, and within one in this order.
+    fn reseat(&mut self, vertices: Vec<Vertex>) {
         let seated = vertices.into_iter().filter_map(|vertex| {
             let position = self.layout.seat(vertex)?.position as usize;
             let luggage =

@@ -48,6 +48,12 @@ impl<C: Copy + Default> Schedule<C> {
         Wave { layout: &self.layout, status: &mut self.status }
     }
 
+    pub fn is_due(&self, vertex: Vertex) -> bool {
+        self.layout
+            .seat(vertex)
+            .is_some_and(|seat| self.status.due.contains(seat.position as usize))
+    }
+
     pub fn set(&mut self, vertex: Vertex, flag: Flags, value: bool) {
         self.status.set(&self.layout, vertex, flag, value);
     }

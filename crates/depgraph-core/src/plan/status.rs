@@ -102,6 +102,7 @@ pub(crate) struct Status {
     /// By position. An every-frame node is simply never taken out.
     pub due: BitSet,
     pub planes: Vec<Planes>,
+    pub causes: Option<super::blame::Causes>,
     pub(super) groups: Vec<GroupStatus>,
     pub(super) doomed: Vec<Vertex>,
     /// How often any loop has gone round again.

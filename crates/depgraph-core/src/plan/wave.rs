@@ -98,7 +98,11 @@ impl Wave<'_> {
     pub fn open(&mut self, vertex: Vertex, group: Group) {
         if self.status.flags(vertex).contains(Flags::POKED) {
             self.status.flags[vertex] -= Flags::POKED;
-            self.layout.nest.members(group).for_each(|member| self.wake(member));
+            let cause = self.take_cause(vertex);
+            for member in self.layout.nest.members(group) {
+                self.give_cause(member, cause);
+                self.wake(member);
+            }
         }
     }
 

@@ -50,6 +50,12 @@ impl Drop for Tag {
     }
 }
 
+/// Small, and unique among one container's live handles.
+#[inline]
+pub fn handle_index(handle: u64) -> usize {
+    (handle & INDEX_MASK) as usize
+}
+
 fn key(handle: u64) -> DefaultKey {
     let version = (handle >> INDEX_BITS & LAST_GENERATION) << 1 | 1;
     KeyData::from_ffi(version << 32 | handle & INDEX_MASK).into()

@@ -10,7 +10,7 @@ mod table;
 
 pub use bitset::{BitSet, ones};
 pub use growth::reserve_sparingly;
-pub use handles::{Handles, Issuer};
+pub use handles::{Handles, Issuer, handle_index};
 pub(crate) use lists::{Lists, Span};
 pub use lock::Lock;
 pub(crate) use lock::{Backoff, Signal};

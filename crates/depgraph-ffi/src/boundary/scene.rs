@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use depgraph_core::{Attached, Context, Mut};
+use depgraph_core::{Attached, Context, ErrorKind, Mut};
 use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneNode, glam::Affine3A};
 
 use super::{ContextPointer, Failure, Gate, Object};
@@ -79,6 +79,23 @@ impl Lent<'_> {
     }
 }
 
+/// Tells the audit of a refusal that is this layer's own. Core's have that kind too, and it knows them.
+#[inline]
+fn audited(
+    context: &Context<'_>,
+    scene: Attached<Scene>,
+    result: Result<(), Failure>,
+) -> Result<(), Failure> {
+    result.inspect_err(|failure| {
+        if failure.status == DG_ERROR_ACCESS
+            && failure.error.kind() != ErrorKind::Access
+            && !context.may_write(scene)
+        {
+            context.note_refusal(scene.to_bits(), true);
+        }
+    })
+}
+
 fn only_parts() -> Failure {
     Failure::new(
         DG_ERROR_ACCESS,
@@ -133,8 +150,9 @@ impl SceneKind {
         };
         let over = || Failure::invalid("this scene was lent to a callback that has returned");
         if context.peek(|context| context.has_parts(attached)).ok_or_else(over)? {
-            let use_parts =
-                |context: &Context<'_>| body(&mut Lent::Parts(context.try_parts(attached)?));
+            let use_parts = |context: &Context<'_>| {
+                audited(context, attached, body(&mut Lent::Parts(context.try_parts(attached)?)))
+            };
             return context.peek(use_parts).ok_or_else(over)?;
         }
         if context
@@ -146,7 +164,7 @@ impl SceneKind {
             });
         }
         let read = |context: &Context<'_>| match context.try_get(attached) {
-            Ok(clean) => body(&mut Lent::Clean(clean)),
+            Ok(clean) => audited(context, attached, body(&mut Lent::Clean(clean))),
             Err(_) if context.may_write(attached) => Err(Failure::new(
                 DG_ERROR_ACCESS,
                 "a writer's pieces can read the scene only after a checkpoint",

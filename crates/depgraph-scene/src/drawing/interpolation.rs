@@ -1,6 +1,5 @@
 //! Drawing between two ticks of a fixed step.
 
-use depgraph_core::Node;
 use glam::{DVec3, Vec3};
 
 use crate::kernel::Local;
@@ -69,11 +68,6 @@ impl Scene {
         for (node, past) in self.features.pasts.iter_mut() {
             past.0 = self.handles.get(node.0).map(|slot| self.locals[slot as usize]);
         }
-    }
-
-    /// Has the graph call [`begin_tick`](Self::begin_tick) before each tick of this fixed step.
-    pub fn set_fixed_step(&mut self, step: Option<Node>) {
-        self.features.fixed_step = step;
     }
 
     /// Shows a node and its descendants with no streak until the next tick, however their locals

@@ -9,6 +9,7 @@ use glam::{Affine3A, DVec3, Mat3A, Quat, Vec3};
 use super::overlay::Shared;
 use crate::column::Words;
 use crate::kernel::World;
+use crate::trail::Deed;
 use crate::tree::TOP;
 use crate::watch::{ROTATION, SCALE, TRANSLATION};
 use crate::{Error, Scene, SceneNode, Transform};
@@ -78,65 +79,64 @@ impl<'a> PartsGuard<'a> {
 
     /// A node's local translation.
     pub fn translation(&self, node: SceneNode) -> Result<Vec3, Error> {
-        Ok(self.shared.local(self.readable(node, TRANSLATION, "translation")?).translation.into())
+        Ok(self.shared.local(self.readable(node, TRANSLATION)?).translation.into())
     }
 
     /// A node's local rotation.
     pub fn rotation(&self, node: SceneNode) -> Result<Quat, Error> {
-        Ok(Quat::from_array(self.shared.local(self.readable(node, ROTATION, "rotation")?).rotation))
+        Ok(Quat::from_array(self.shared.local(self.readable(node, ROTATION)?).rotation))
     }
 
     /// A node's local scale.
     pub fn scale(&self, node: SceneNode) -> Result<Vec3, Error> {
-        Ok(self.shared.local(self.readable(node, SCALE, "scale")?).scale.into())
+        Ok(self.shared.local(self.readable(node, SCALE)?).scale.into())
     }
 
     /// All three.
     pub fn local(&self, node: SceneNode) -> Result<Transform, Error> {
-        Ok(self.shared.local(self.readable(node, Fields::OWN, "local")?).into())
+        Ok(self.shared.local(self.readable(node, Fields::OWN)?).into())
     }
 
     /// The world of a node's parent; the identity for a root.
     pub fn parent_world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        let slot = self.readable(node, Fields::INHERITED, "parent's world")?;
+        let slot = self.readable(node, Fields::INHERITED)?;
         Ok(self.shared.world(self.shared.scene.tree.parent(slot)).to_affine())
     }
 
     /// The translation of a node's world.
     pub fn position(&self, node: SceneNode) -> Result<Vec3, Error> {
-        let slot = self.readable(node, Fields::INHERITED | TRANSLATION, "position")?;
+        let slot = self.readable(node, Fields::INHERITED | TRANSLATION)?;
         Ok(self.unsaved_world(slot).to_affine().translation.into())
     }
 
     /// The three axes of a node's world, with their scale.
     pub fn orientation(&self, node: SceneNode) -> Result<Mat3A, Error> {
-        let slot = self.readable(node, Fields::INHERITED | ROTATION | SCALE, "orientation")?;
+        let slot = self.readable(node, Fields::INHERITED | ROTATION | SCALE)?;
         Ok(self.unsaved_world(slot).to_affine().matrix3)
     }
 
     /// A node's world.
     pub fn world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        let slot = self.readable(node, Fields::INHERITED | Fields::OWN, "world")?;
-        Ok(self.shared.world(slot).to_affine())
+        self.saved_world(node).map(World::to_affine)
     }
 
     /// Sets a node's local translation.
     pub fn set_translation(&self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
-        let slot = self.writable(node, TRANSLATION, "translation")?;
+        let slot = self.writable(node, TRANSLATION)?;
         self.shared.write(slot, 4, &translation.to_array());
         Ok(())
     }
 
     /// Sets a node's local rotation.
     pub fn set_rotation(&self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
-        let slot = self.writable(node, ROTATION, "rotation")?;
+        let slot = self.writable(node, ROTATION)?;
         self.shared.write(slot, 0, &rotation.to_array());
         Ok(())
     }
 
     /// Sets a node's local scale.
     pub fn set_scale(&self, node: SceneNode, scale: Vec3) -> Result<(), Error> {
-        let slot = self.writable(node, SCALE, "scale")?;
+        let slot = self.writable(node, SCALE)?;
         self.shared.write(slot, 7, &scale.to_array());
         Ok(())
     }
@@ -144,7 +144,7 @@ impl<'a> PartsGuard<'a> {
     /// Sets all three.
     pub fn set_local(&self, node: SceneNode, local: Transform) -> Result<(), Error> {
         let Transform { translation: t, rotation: r, scale: s } = local;
-        let slot = self.writable(node, Fields::OWN, "local")?;
+        let slot = self.writable(node, Fields::OWN)?;
         self.shared.write(slot, 0, &[r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z]);
         Ok(())
     }
@@ -155,6 +155,26 @@ impl<'a> PartsGuard<'a> {
         items: impl IntoIterator<Item = (SceneNode, Transform)>,
     ) -> Result<(), Error> {
         self.set_each(items, Self::set_local)
+    }
+
+    /// [`CleanScene::export_4x4`](crate::CleanScene::export_4x4).
+    pub fn export_4x4<'b>(
+        &self,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 16])>,
+    ) -> Result<(), Error> {
+        self.set_each(items, |parts, node, out| {
+            parts.saved_world(node).map(|world| *out = world.to_mat4().to_cols_array())
+        })
+    }
+
+    /// [`CleanScene::export_3x4`](crate::CleanScene::export_3x4).
+    pub fn export_3x4<'b>(
+        &self,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
+    ) -> Result<(), Error> {
+        self.set_each(items, |parts, node, out| {
+            parts.saved_world(node).map(|world| *out = world.to_array())
+        })
     }
 
     /// Calls a setter for each item, with a bulk call's way of skipping and reporting.
@@ -178,6 +198,11 @@ impl<'a> PartsGuard<'a> {
         self.set_local(node, local).map(|()| lost_shear)
     }
 
+    #[inline]
+    fn saved_world(&self, node: SceneNode) -> Result<World, Error> {
+        Ok(self.shared.world(self.readable(node, Fields::INHERITED | Fields::OWN)?))
+    }
+
     /// Each part of the product depends only on the same part of the local, so it does not matter
     /// that another node may be writing the rest.
     #[inline]
@@ -186,17 +211,20 @@ impl<'a> PartsGuard<'a> {
     }
 
     #[inline]
-    fn readable(&self, node: SceneNode, wanted: Fields, part: &str) -> Result<u32, Error> {
+    fn readable(&self, node: SceneNode, wanted: Fields) -> Result<u32, Error> {
         let slot = self.shared.scene.slot(node)?;
         let mut held = self.held(node);
         let mut next = slot;
         while !held.contains(wanted) {
             let Some((root, _)) = self.written_subtree(next) else {
-                return Err(self.claims.refusal(format_args!("reads the {part} of {node:?}")));
+                return Err(self
+                    .claims
+                    .refusal(false, self.shared.scene.part_in_words(wanted, slot)));
             };
             held |= self.held(self.shared.scene.nodes[root as usize]);
             next = self.shared.scene.tree.parent(root);
         }
+        self.shared.scene.watch.trail.note_by(self.claims.ticket(), Deed::Read, slot, wanted);
         Ok(slot)
     }
 
@@ -206,7 +234,7 @@ impl<'a> PartsGuard<'a> {
     }
 
     #[inline]
-    fn writable(&self, node: SceneNode, wanted: Fields, part: &str) -> Result<u32, Error> {
+    fn writable(&self, node: SceneNode, wanted: Fields) -> Result<u32, Error> {
         let slot = self.shared.scene.slot(node)?;
         let writes = || self.claims.on(node.into()).filter(|claim| claim.is_write());
         if writes().map(Claim::fields).collect::<Fields>().contains(wanted) {
@@ -214,8 +242,9 @@ impl<'a> PartsGuard<'a> {
         } else if let Some((_, claim)) = self.written_subtree(slot) {
             claim.record(wanted);
         } else {
-            return Err(self.claims.refusal(format_args!("writes the {part} of {node:?}")));
+            return Err(self.claims.refusal(true, self.shared.scene.part_in_words(wanted, slot)));
         }
+        self.shared.scene.watch.trail.note_by(self.claims.ticket(), Deed::Moved, slot, wanted);
         Ok(slot)
     }
 

@@ -1,6 +1,7 @@
 //! Nodes that declare parts of a scene, and the constraints that are built on them.
 
 mod access;
+mod audit;
 mod constraints;
 mod determinism;
 #[path = "../fixture/mod.rs"]

@@ -9,6 +9,7 @@ use core::sync::atomic::AtomicU64;
 use super::{Anchor, Use};
 use crate::Item;
 use crate::plan::Group;
+use crate::storage::handle_index;
 
 /// An entry's index. Unlike an item's bits, it does not depend on thread timing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +34,8 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(super) struct Forest {
     ids: BTreeMap<u64, Id>,
+    /// A shortcut past `ids`, by a handle's index. Leftovers are told apart by not pointing back.
+    recent: Vec<Id>,
     entries: Vec<Entry>,
     free: Vec<Id>,
     /// The items that came or went since the extension was last told.
@@ -45,7 +48,11 @@ impl Forest {
     }
 
     pub fn find(&self, item: Item) -> Option<Id> {
-        self.ids.get(&item.0).copied()
+        let recent = self
+            .recent
+            .get(handle_index(item.0))
+            .filter(|&&id| item.0 != 0 && self[id].item == item);
+        recent.or_else(|| self.ids.get(&item.0)).copied()
     }
 
     /// An item's entry, made along with its ancestors' if need be.
@@ -74,6 +81,8 @@ impl Forest {
         });
         self[id].item = item;
         self.ids.insert(item.0, id);
+        self.recent.resize(self.recent.len().max(handle_index(item.0) + 1), id);
+        self.recent[handle_index(item.0)] = id;
         self.news.push((item, true));
         id
     }

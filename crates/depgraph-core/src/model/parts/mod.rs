@@ -24,7 +24,7 @@ use forest::Forest;
 pub(super) use forest::Id;
 
 /// No framecaller's edge has `DATA`, so the pair tells a part's edge from an atom's.
-pub(super) const PART: Kind =
+pub(crate) const PART: Kind =
     Kind::ORDER.union(Kind::FAILURE).union(Kind::DATA).union(Kind::CALLER);
 
 /// A declaration by a member of a group. A group has those of its own members.
@@ -95,6 +95,7 @@ struct User {
 
 #[derive(Default)]
 pub(crate) struct Parts {
+    pub attachment: Vertex,
     forest: Forest,
     counts: BTreeMap<Use, u32>,
     readings: BTreeMap<Use, Reading>,

@@ -3,6 +3,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::{Parts, Use};
+use crate::capture::Reason;
 use crate::model::Mode;
 use crate::plan::Wave;
 use crate::storage::Vertex;
@@ -77,13 +78,16 @@ impl Parts {
                 return;
             }
         }
+        let reason = if sleeper.mode.is_write() { Reason::Overwritten } else { Reason::Changed };
+        wave.blame(sleeper.user, reason, mover, Some(self.attachment));
         wave.wake(sleeper.user);
     }
 
     /// Whether it is a write, or a read of what its user writes.
     fn moves(&self, used: &Use) -> bool {
-        self.readings.get(used).is_none_or(|reading| {
-            !reading.visits.is_empty() || reading.written.intersects(used.fields)
-        })
+        used.mode.is_write()
+            || self.readings.get(used).is_none_or(|reading| {
+                !reading.visits.is_empty() || reading.written.intersects(used.fields)
+            })
     }
 }

@@ -1,0 +1,159 @@
+//! Holding the frame's real reads and writes against the declared order.
+//!
+//! A value that the graph holds can only be used as declared, so only its refusals are of interest.
+//! The rest is the engine's own data, which nodes note, and attachments, which keep their own trail.
+
+mod attached;
+mod data;
+mod finding;
+mod judge;
+mod notes;
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::{string::String, vec::Vec};
+
+use super::{Probe, Ticket, probe::Run};
+use crate::capture::FindingKind;
+use crate::exec::Outcome;
+use crate::model::Model;
+use crate::order::Reach;
+use crate::plan::{Flags, Group, Layout, Repeat};
+use crate::storage::{Table, Vertex};
+pub use attached::{Auditor, Words};
+pub use finding::Finding;
+use judge::Judge;
+pub use notes::Datum;
+pub(crate) use notes::{Key, Notes};
+
+/// One run of a node.
+#[derive(Clone, Copy, Default)]
+struct Actor {
+    ticket: usize,
+    vertex: Vertex,
+    born: u64,
+    /// Its fixed step, which stands for it from outside.
+    step: Option<Vertex>,
+    tick: u64,
+    pull: u64,
+    has_changed: bool,
+}
+
+/// What makes a finding the same as another: its kind, the one or two nodes by creation, the data.
+type Identity = (FindingKind, u64, u64, Key, String);
+
+#[derive(Default)]
+pub(crate) struct Audit {
+    pub is_on: bool,
+    pub findings: Vec<Finding>,
+    known: BTreeSet<Identity>,
+    /// These two only count up.
+    pub(super) pull: u64,
+    tick: u64,
+    /// This frame's, by ticket less the last one of the frame before.
+    actors: Vec<Actor>,
+    tickets_before: usize,
+    /// Each vertex's latest run.
+    latest: Table<Actor>,
+    /// This frame's, of which the first so many are from before the current tick.
+    notes: Notes,
+    notes_before: usize,
+    /// What on-change nodes have read without declaring it, with the run that did.
+    sleepers: BTreeMap<(Key, u64), Ticket>,
+    reach: Reach,
+}
+
+impl Audit {
+    pub fn set(&mut self, is_on: bool) {
+        if is_on && !self.is_on {
+            *self = Self { tickets_before: self.tickets_before, ..Self::default() };
+        }
+        self.is_on = is_on;
+    }
+
+    pub(super) fn add(&mut self, layout: &Layout, Run { ticket, outcome, .. }: Run) {
+        if !self.is_on {
+            return;
+        }
+        let (Ticket { number, vertex }, nest) = (ticket, &layout.nest);
+        let outermost = nest.member_of(Group::ROOT, vertex);
+        let step = outermost
+            .filter(|&it| nest.owned(it).is_some_and(|it| nest.repeat(it) == Repeat::Step));
+        let (born, has_changed) = (layout.order.born(vertex), outcome != Outcome::Unchanged);
+        let actor = Actor {
+            ticket: number,
+            vertex,
+            born,
+            step,
+            tick: self.tick,
+            pull: self.pull,
+            has_changed,
+        };
+        let index = number - self.tickets_before - 1;
+        self.actors.resize(self.actors.len().max(index + 1), Actor::default());
+        self.actors[index] = actor;
+        self.latest.put(vertex, actor);
+    }
+
+    /// Judges the pairs within the step, whose members the tick's edits may then change.
+    pub(super) fn end_tick(&mut self, model: &Model, probe: &Probe, step: Vertex) {
+        if self.is_on {
+            self.judge_notes(model, probe, Some(step));
+            self.tick += 1;
+        }
+    }
+
+    pub(super) fn end_frame(&mut self, model: &mut Model, probe: &Probe) {
+        if !self.is_on {
+            return;
+        }
+        self.judge_notes(model, probe, None);
+        for &vertex in &model.attachments {
+            if let Some(attachment) = model.records[vertex].attachment() {
+                let mut auditor = Auditor::new(Judge::new(self, model, None), vertex);
+                let _ = crate::panic::contain(|| {
+                    (attachment.hooks.audit)(attachment.value.get(), &mut auditor)
+                });
+            }
+        }
+        self.tickets_before += self.actors.len();
+        self.actors.clear();
+        self.notes.uses.clear();
+        self.notes.text.clear();
+        self.notes_before = 0;
+    }
+
+    fn judge_notes(&mut self, model: &Model, probe: &Probe, step: Option<Vertex>) {
+        let mut notes = core::mem::take(&mut self.notes);
+        probe.drain_notes(&mut notes);
+        let first = if step.is_some() { self.notes_before } else { 0 };
+        self.notes_before = notes.uses.len();
+        notes.uses[first..].sort_unstable_by_key(|note| (note.key, note.ticket));
+        notes.refusals.sort_by_key(|refusal| refusal.ticket);
+        let mut judge = Judge::new(self, model, step);
+        notes.refusals.drain(..).for_each(|refusal| judge.refusal(refusal));
+        for same in notes.uses[first..].chunk_by(|a, b| a.key == b.key) {
+            judge.datum(same, &notes.text);
+        }
+        if step.is_none() {
+            judge.sleepers(&notes);
+        }
+        self.notes = notes;
+    }
+
+    /// The run that had a ticket, if that was in this frame or is the node's latest.
+    fn actor(&self, Ticket { number, vertex }: Ticket) -> Option<Actor> {
+        let in_frame =
+            number.checked_sub(self.tickets_before + 1).and_then(|it| self.actors.get(it));
+        in_frame
+            .copied()
+            .or(Some(self.latest.get_or_default(vertex)).filter(|it| it.ticket == number))
+    }
+
+    /// Whether that run is the latest of an on-change node which is still there.
+    fn is_asleep_since(&self, model: &Model, Ticket { number, vertex }: Ticket) -> bool {
+        let latest = self.latest.get_or_default(vertex);
+        latest.ticket == number
+            && latest.born == model.schedule.layout.order.born(vertex)
+            && model.schedule.status.flags(vertex).contains(Flags::ON_CHANGE)
+    }
+}

@@ -1,0 +1,65 @@
+//! Why each vertex is due. It is kept only while frames are recorded.
+
+use super::Wave;
+use crate::capture::Reason;
+use crate::order::{Kind, Way};
+use crate::storage::{Table, Vertex};
+
+/// The two vertices are given by their rank in creation, which outlives them; zero for none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Cause {
+    pub reason: Reason,
+    pub by: u64,
+    pub through: u64,
+}
+
+pub(crate) type Causes = Table<Cause>;
+
+impl Wave<'_> {
+    /// Goes beside a wake. The first cause stays until the vertex runs.
+    #[inline]
+    pub fn blame(
+        &mut self,
+        vertex: Vertex,
+        reason: Reason,
+        by: Option<Vertex>,
+        through: Option<Vertex>,
+    ) {
+        if self.status.causes.is_some() {
+            let born = |vertex: Option<Vertex>| vertex.map_or(0, |it| self.layout.order.born(it));
+            self.give_cause(vertex, Cause { reason, by: born(by), through: born(through) });
+        }
+    }
+
+    /// Goes beside a spread.
+    #[inline]
+    pub fn blame_dependents(
+        &mut self,
+        vertex: Vertex,
+        by: Option<Vertex>,
+        through: Option<Vertex>,
+    ) {
+        if self.status.causes.is_some() {
+            for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {
+                self.blame(dependent, Reason::Changed, by, through);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn give_cause(&mut self, vertex: Vertex, cause: Cause) {
+        if let Some(causes) = &mut self.status.causes
+            && causes.get_or_default(vertex).reason == Reason::Earlier
+        {
+            causes.put(vertex, cause);
+        }
+    }
+
+    #[inline]
+    pub fn take_cause(&mut self, vertex: Vertex) -> Cause {
+        let Some(causes) = &mut self.status.causes else { return Cause::default() };
+        let cause = causes.get_or_default(vertex);
+        causes.put_sparingly(vertex, Cause::default());
+        cause
+    }
+}

@@ -1,0 +1,207 @@
+//! Each kind of finding, and the programs that must have none.
+
+use std::time::Duration;
+
+use depgraph_core::capture::FindingKind;
+use depgraph_core::{Datum, Graph, Node};
+use insta::assert_snapshot;
+
+use crate::fixture::{Outcome, on_any_workers};
+
+const TICK: Duration = Duration::from_millis(10);
+
+fn audited() -> Graph {
+    let mut graph = Graph::new();
+    graph.set_audit(true).unwrap();
+    graph
+}
+
+fn field() -> Datum<'static> {
+    Datum::field(1, "car.x")
+}
+
+fn reader(graph: &mut Graph, name: &str) -> Node {
+    graph.node(name).add(|f| f.note_read(field())).unwrap()
+}
+
+fn writer(graph: &mut Graph, name: &str) -> Node {
+    graph.node(name).add(|f| f.note_write(field())).unwrap()
+}
+
+/// After a few frames, so that a finding which came twice would show.
+fn findings(graph: &mut Graph) -> String {
+    (0..3).for_each(|_| graph.run().unwrap());
+    graph.findings().iter().map(|finding| format!("{finding:?}\n")).collect()
+}
+
+#[test]
+fn read_before_the_write_is_lag_and_its_fix_mends_it() -> Outcome {
+    let mut graph = audited();
+    let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
+    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; make camera depend on car");
+    assert_eq!(graph.findings()[0].nodes(), [camera, car]);
+    assert_eq!(graph.findings()[0].data(), "car.x");
+
+    graph.depend(camera, car)?;
+    graph.set_audit(false)?;
+    graph.set_audit(true)?;
+    assert_eq!(findings(&mut graph), "");
+    Ok(())
+}
+
+#[test]
+fn shared_data_with_no_edge_in_the_right_order_is_luck() {
+    let mut graph = audited();
+    writer(&mut graph, "car");
+    reader(&mut graph, "camera");
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after car wrote it, but only by luck; make camera depend on car");
+}
+
+#[test]
+fn lag_and_luck_of_one_pair_are_one_finding_on_any_workers_and_in_any_order() {
+    on_any_workers(|mut graph| {
+        graph.set_audit(true)?;
+        graph.set_shuffle(Some(1))?;
+        let pair = [reader(&mut graph, "camera"), writer(&mut graph, "car")];
+        (0..20).try_for_each(|_| graph.run())?;
+        assert!(matches!(graph.findings(), [only] if only.nodes() == pair));
+        Ok(())
+    });
+}
+
+#[test]
+fn edge_the_wrong_way_round_is_named() -> Outcome {
+    let mut graph = audited();
+    let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
+    graph.depend(car, camera)?;
+    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; camera is bound to run first, so undo that and make camera depend on car, or read a previous value");
+    Ok(())
+}
+
+#[test]
+fn writers_in_no_order_are_reported() {
+    let mut graph = audited();
+    writer(&mut graph, "input");
+    writer(&mut graph, "physics");
+    assert_snapshot!(findings(&mut graph), @"UnorderedWriters: input and physics both write car.x, and nothing says which goes first; make physics depend on input");
+}
+
+#[test]
+fn atom_needs_one_declaration_however_many_use_it() -> Outcome {
+    let mut graph = audited();
+    let car = graph.external_atom("car");
+    let drive = graph.node("drive").add(move |f| f.note_write(car))?;
+    for name in ["camera", "sound", "map"] {
+        graph.node(name).reads(car).add(|_| {})?;
+    }
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car after drive wrote it, but only by luck; declare that drive writes car");
+    assert_eq!(graph.findings()[0].nodes()[0], drive);
+    Ok(())
+}
+
+#[test]
+fn on_change_node_that_sleeps_through_a_write_is_reported() -> Outcome {
+    let mut graph = audited();
+    let (health, unrelated) = (graph.external_atom("health"), graph.atom("unrelated", 0));
+    let fight = graph.node("fight").writes(health).writes(unrelated).on_change().add(|_| {})?;
+    // Writing one atom orders the two, and carries no change.
+    graph.node("bar").writes(unrelated).on_change().add(move |f| f.note_read(health))?;
+    assert_eq!(findings(&mut graph), "");
+    graph.mark_dirty(fight)?;
+    assert_snapshot!(findings(&mut graph), @"CannotWake: bar runs on change and reads health, but fight's write cannot wake it; declare that bar reads health");
+    Ok(())
+}
+
+#[test]
+fn writer_that_marks_its_reader_or_changes_nothing_is_fine() -> Outcome {
+    let mut graph = audited();
+    let order = graph.atom("order", ());
+    let look = |f: &mut depgraph_core::Context<'_>| f.note_read(field());
+    let marked = graph.node("marked").declare(order.write_at(1)).on_change().add(look)?;
+    let mut frame = 0;
+    graph.node("writer").writes(order).add(move |f| {
+        f.note_write(field());
+        frame += 1;
+        if frame % 2 == 0 { f.mark_dirty(marked) } else { f.unchanged() }
+    })?;
+    assert_eq!(findings(&mut graph), "");
+    Ok(())
+}
+
+#[test]
+fn refused_access_to_a_value_is_reported_with_its_writer() -> Outcome {
+    let mut graph = audited();
+    let car = graph.atom("car", 0);
+    graph.node("camera").add(move |f| assert!(f.try_get(car).is_err()))?;
+    graph.node("drive").writes(car).add(move |f| f.set(car, 1))?;
+    assert_snapshot!(findings(&mut graph), @"Undeclared: camera reads car without declaring it, which drive uses too; declare that camera reads car");
+    Ok(())
+}
+
+#[test]
+fn pulls_give_an_order_and_can_give_the_wrong_one() -> Outcome {
+    for (is_writer_first, expected) in [(true, None), (false, Some(FindingKind::Lag))] {
+        let mut graph = audited();
+        let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
+        graph.begin()?;
+        graph.pull(&[if is_writer_first { car } else { camera }])?;
+        graph.pull_rest()?;
+        graph.end()?;
+        assert_eq!(graph.findings().first().map(|finding| finding.kind()), expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn feedback_in_a_loop_is_no_lag() -> Outcome {
+    let mut graph = audited();
+    let (first, second) = (reader(&mut graph, "first"), writer(&mut graph, "second"));
+    graph.depend(second, first)?;
+    graph.close_loop("solver", first, second, 3)?;
+    assert_eq!(findings(&mut graph), "");
+    Ok(())
+}
+
+#[test]
+fn each_tick_is_a_frame_and_the_step_is_one_node_from_outside() -> Outcome {
+    let mut graph = audited();
+    let step = graph.add_fixed_step("physics", TICK, 8)?;
+    let (body, spring, camera) =
+        (writer(&mut graph, "body"), reader(&mut graph, "spring"), reader(&mut graph, "camera"));
+    [body, spring].into_iter().try_for_each(|member| graph.join(member, step))?;
+    graph.depend(spring, body)?;
+    graph.depend(camera, step)?;
+    graph.advance(step, 3 * TICK)?;
+    assert_eq!(findings(&mut graph), "");
+
+    graph.undepend(camera, step)?;
+    graph.advance(step, 3 * TICK)?;
+    findings(&mut graph);
+    assert!(matches!(graph.findings(), [only] if only.nodes() == [camera, body]));
+    Ok(())
+}
+
+#[test]
+fn member_that_a_tick_removes_is_still_named() -> Outcome {
+    let mut graph = audited();
+    let step = graph.add_fixed_step("physics", TICK, 8)?;
+    graph.node("spark").group(step).add(|f| {
+        f.note_write(field());
+        f.remove(f.this());
+        f.node("heir").add(|_| {}).unwrap();
+    })?;
+    reader(&mut graph, "camera");
+    graph.advance(step, 3 * TICK)?;
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after spark wrote it, but only by luck; make camera depend on spark");
+    let capture = graph.capture();
+    assert!(capture.nodes[capture.findings[0].nodes[1] as usize].is_removed);
+    Ok(())
+}
+
+#[test]
+fn with_the_audit_off_nothing_is_found() {
+    let mut graph = Graph::new();
+    reader(&mut graph, "camera");
+    writer(&mut graph, "car");
+    assert_eq!(findings(&mut graph), "");
+}
