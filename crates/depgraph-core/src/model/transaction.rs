@@ -129,8 +129,7 @@ impl Model {
     }
 
     fn commit(&mut self, reshapes: bool) {
-        let journal = take(&mut self.journal);
-        for &(last, end, levels) in &journal.headroom {
+        for &(last, end, levels) in &self.journal.headroom {
             let order = &mut self.schedule.layout.order;
             if order.level(end) == order.level(last) + 1 {
                 order.raise(end, order.level(end) + levels as i32);
@@ -140,7 +139,7 @@ impl Model {
             self.schedule.commit(self.tick.is_some());
         }
         self.prune_parts();
-        for &vertex in &journal.created {
+        for &vertex in &self.journal.created {
             match &self.records[vertex].role {
                 Role::Node { body, .. } | Role::Settle { body, .. } | Role::Open { body, .. } => {
                     self.schedule.admit(vertex, body.call())
@@ -150,12 +149,12 @@ impl Model {
             }
         }
         if self.schedule.status.causes.is_some() {
-            self.blame_edit(&journal);
+            self.blame_edit();
         }
-        for &vertex in &journal.removed {
-            self.free(vertex);
+        for index in 0..self.journal.removed.len() {
+            self.free(self.journal.removed[index]);
         }
-        for &vertex in &journal.woken {
+        for &vertex in &self.journal.woken {
             if self
                 .tick
                 .is_some_and(|step| self.schedule.layout.nest.member_of(step, vertex).is_none())
@@ -165,11 +164,11 @@ impl Model {
                 self.schedule.wave().wake(vertex);
             }
         }
-        self.journal = journal;
     }
 
     #[cold]
-    fn blame_edit(&mut self, journal: &Journal) {
+    fn blame_edit(&mut self) {
+        let journal = &self.journal;
         let (sender, mut wave) = (self.handles.get(self.sender.0), self.schedule.wave());
         for &vertex in &journal.created {
             wave.take_cause(vertex);
