@@ -90,9 +90,11 @@ fn check_header(bytes: &[u8]) -> Result<(), Error> {
 fn unreadable(bytes: &[u8], cause: &serde_json::Error) -> Error {
     let is_ours = OPENING.starts_with(content(bytes))
         || bytes.windows(NAME.len()).any(|window| window == NAME.as_bytes());
+    // serde_json takes a cut just after a minus sign for a bad number.
+    let is_cut = cause.is_eof() || bytes.ends_with(b"-");
     if !is_ours {
         foreign(&format!("it is not valid JSON: {cause}"))
-    } else if cause.is_eof() {
+    } else if is_cut {
         let length = bytes.len();
         let message = format!(
             "the capture is truncated: it ends too soon, at byte {length}; copy or capture it again"
