@@ -1,5 +1,6 @@
 //! The `depgraph` command. Each subcommand is a module that calls a library and returns a report.
 
+mod capture;
 mod pose;
 mod report;
 
@@ -32,6 +33,10 @@ struct Cli {
 enum Command {
     /// Print where each node of a glTF file is, at rest or during an animation
     Pose(pose::Args),
+    /// Write a capture as one HTML page: the graph, the timeline and the audit's findings
+    View(capture::ViewArgs),
+    /// Write a capture for Graphviz or Perfetto
+    Export(capture::ExportArgs),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +54,8 @@ fn run(cli: Cli) -> Result<ExitCode, Failure> {
     }
     match cli.command {
         Command::Pose(args) => report::print(&pose::run(&args)?, cli.json)?,
+        Command::View(args) => report::print(&capture::view(&args)?, cli.json)?,
+        Command::Export(args) => report::print(&capture::export(&args)?, cli.json)?,
     }
     Ok(ExitCode::SUCCESS)
 }
