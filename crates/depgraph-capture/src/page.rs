@@ -10,7 +10,29 @@ const DAGRE: &str = include_str!("../web/vendor/dagre.min.js");
 const DAGRE_LICENCE: &str = include_str!("../web/vendor/dagre.min.js.LEGAL.txt");
 
 /// Each comes after those that it imports. They share one scope, so no two may declare one name.
-const MODULES: &[&str] = &[include_str!("../web/src/main.js")];
+const MODULES: &[&str] = &[
+    include_str!("../web/src/capture.js"),
+    include_str!("../web/src/lists.js"),
+    include_str!("../web/src/units.js"),
+    include_str!("../web/src/graph.js"),
+    include_str!("../web/src/frame.js"),
+    include_str!("../web/src/view.js"),
+    include_str!("../web/src/words.js"),
+    include_str!("../web/src/elements.js"),
+    include_str!("../web/src/neighbourhood.js"),
+    include_str!("../web/src/arrows.js"),
+    include_str!("../web/src/layout.js"),
+    include_str!("../web/src/gestures.js"),
+    include_str!("../web/src/camera.js"),
+    include_str!("../web/src/diagram.js"),
+    include_str!("../web/src/canvas.js"),
+    include_str!("../web/src/timeline.js"),
+    include_str!("../web/src/frames.js"),
+    include_str!("../web/src/details.js"),
+    include_str!("../web/src/reports.js"),
+    include_str!("../web/src/search.js"),
+    include_str!("../web/src/main.js"),
+];
 
 /// One HTML file that shows the capture, and uses no network.
 ///

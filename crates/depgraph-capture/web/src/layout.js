@@ -1,0 +1,66 @@
+// Where boxes and arrows go, by dagre.
+
+/** @import { Arrow } from "./arrows.js" */
+/** @import { Capture } from "./capture.js" */
+import { NONE } from "./capture.js";
+
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {{width: number, height: number}} Size */
+/** @typedef {Point & Size} Box Its point is its middle. */
+/** @typedef {Size & {boxes: Map<number, Box>, outlines: Box[], routes: Point[][]}} Layout */
+
+/** Each level of outlines multiplies dagre's layers. Deeper groups are drawn with none. */
+const DEEPEST_OUTLINE = 3;
+
+/** @type {(capture: Capture, sizes: Map<number, Size>, arrows: Arrow[]) => Layout} */
+export function layOut(capture, sizes, arrows) {
+  try {
+    return place(sizes, arrows, outlinesOf(capture, sizes));
+  } catch {
+    // dagre throws on some nested graphs. They are still worth seeing with no outlines.
+    return place(sizes, arrows, new Map());
+  }
+}
+
+/**
+ * From the key of each box or outline to that of the outline around it.
+ * An arrow cannot end on an outline, so a group is also a box inside its own.
+ * @type {(capture: Capture, sizes: Map<number, Size>) => Map<string, string>}
+ */
+function outlinesOf({ nodes: { group } }, sizes) {
+  const parents = new Map();
+  const holders = new Set([...sizes.keys()].map((node) => group[node]));
+  for (const node of sizes.keys()) {
+    const around = holders.has(node) ? [node] : [];
+    for (let next = group[node]; next !== NONE && sizes.has(next); next = group[next]) around.push(next);
+    const keys = [`n${node}`, ...around.slice(-DEEPEST_OUTLINE).map((holder) => `g${holder}`)];
+    keys.slice(1).forEach((key, inner) => parents.set(keys[inner], key));
+  }
+  return parents;
+}
+
+/** @type {(sizes: Map<number, Size>, arrows: Arrow[], parents: Map<string, string>) => Layout} */
+function place(sizes, arrows, parents) {
+  const graph = new dagre.graphlib.Graph({ compound: true, multigraph: true });
+  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 8, ranksep: 36, marginx: 24, marginy: 24 });
+  for (const [node, size] of sizes) graph.setNode(`n${node}`, { ...size });
+  const outlines = [...new Set(parents.values())];
+  for (const key of outlines) graph.setNode(key, {});
+  for (const [key, parent] of parents) graph.setParent(key, parent);
+  // Feedback is laid out backwards, so that dagre never turns an ordering edge around instead.
+  const edges = arrows.map(({ from, to, isFeedback }, index) => {
+    const [v, w] = isFeedback ? [to, from] : [from, to];
+    return { v: `n${v}`, w: `n${w}`, name: `e${index}` };
+  });
+  for (const edge of edges) graph.setEdge(edge, {});
+  if (sizes.size > 0) dagre.layout(graph);
+
+  const { width = 0, height = 0 } = graph.graph();
+  return {
+    width,
+    height,
+    boxes: new Map([...sizes.keys()].map((node) => [node, graph.node(`n${node}`)])),
+    outlines: outlines.map((key) => graph.node(key)),
+    routes: edges.map((edge) => graph.edge(edge).points),
+  };
+}
