@@ -129,3 +129,17 @@ pub fn nested() -> Capture {
     }
     capture
 }
+
+/// Six writers come before six readers, through a row of three junctions.
+pub fn phases() -> Capture {
+    let mut capture = Capture::default();
+    let [first, middle, last] =
+        [(); 3].map(|()| add(&mut capture, "scene", NodeKind::Junction, None));
+    let mut pairs = vec![(first, middle), (middle, last)];
+    for index in 0..6 {
+        pairs.push((add(&mut capture, &format!("writer {index}"), NodeKind::Node, None), first));
+        pairs.push((last, add(&mut capture, &format!("reader {index}"), NodeKind::Node, None)));
+    }
+    capture.edges.extend(pairs.into_iter().map(|(from, to)| edge(from, to, EdgeKind::Phase)));
+    capture
+}

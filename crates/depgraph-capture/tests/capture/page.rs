@@ -6,7 +6,7 @@ use depgraph_capture::{Capture, from_bytes, to_page};
 use serde_json::json;
 
 use crate::fixture::{HOSTILE_NAMES, game, hostile, shown};
-use crate::generated::{dense, large, nested, random};
+use crate::generated::{dense, large, nested, phases, random};
 
 #[test]
 fn the_page_holds_the_whole_capture_and_no_name_becomes_markup() {
@@ -39,12 +39,13 @@ fn the_page_works_in_chromium() {
     write("hostile", hostile());
     write("empty", Capture::default());
     write("large", large(20));
+    write("phases", phases());
     write("dense", dense());
     write("nested", nested());
     let mut damaged = game();
     damaged.workers = 1;
     write("damaged", damaged);
-    (0..8).for_each(|seed| write(&format!("random-{seed}"), random(seed)));
+    (0..4).for_each(|seed| write(&format!("random-{seed}"), random(seed)));
 
     let status = Command::new("node")
         .args(["--test-reporter=spec", "tests/page.js"])

@@ -34,6 +34,9 @@ export function startDiagram() {
 
   /** @type {{key: string, layout: Layout} | undefined} */
   let last;
+  /** @type {Box | undefined} */
+  let focus;
+  new ResizeObserver(() => camera.fit(focus)).observe(byId("graph-pane", HTMLElement));
   return (view) => {
     const near = chooseNeighbourhood(view);
     const { arrows, junctions, leftOut } = chooseArrows(view.graph, near.nodes);
@@ -54,7 +57,7 @@ export function startDiagram() {
       ),
     );
     camera.size = layout;
-    const focus = layout.boxes.get(near.centre);
+    focus = layout.boxes.get(near.centre);
     if (isNew || (focus && !camera.shows(focus))) camera.fit(focus);
     byId("extent", HTMLElement).textContent = extent(view, near, leftOut);
   };
@@ -170,7 +173,7 @@ function drawArrow(view, { from, to, isFeedback }, { boxes }, route) {
  * A line between the two nodes of each finding. It is no edge, so it takes no part in the layout.
  * @type {(view: View, layout: Layout) => SVGElement[]}
  */
-function drawFindings({ graph, finding }, { boxes }) {
+function drawFindings({ graph, finding }, { boxes, width, height }) {
   const { findings } = graph.capture;
   const pairs = (finding === NONE ? findings : [findings[finding]]).flatMap(({ kind, nodes }) => {
     const [a, b] = [boxes.get(nodes[0]), boxes.get(nodes[1])];
@@ -179,7 +182,10 @@ function drawFindings({ graph, finding }, { boxes }) {
   return pairs.slice(0, MOST_DRAWN_FINDINGS).map(({ kind, a, b }) => {
     const middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
     const isStacked = Math.abs(a.x - b.x) < Math.abs(a.y - b.y);
-    const [dx, dy] = isStacked ? [-Math.max(a.width, b.width) / 2 - 24, 0] : [0, -40];
+    // It bends towards the middle of the drawing, so that its label is not cut off.
+    const [dx, dy] = isStacked
+      ? [(middle.x < width / 2 ? 1 : -1) * (Math.max(a.width, b.width) / 2 + 24), 0]
+      : [0, middle.y < height / 2 ? 40 : -40];
     const d = `M${a.x},${a.y}Q${middle.x + 2 * dx},${middle.y + 2 * dy} ${b.x},${b.y}`;
     const label = svg("text", { x: middle.x + dx, y: middle.y + dy + 4 }, FINDING_WORDS[kind]);
     return svg("g", { class: "missing" }, svg("path", { d }), label);

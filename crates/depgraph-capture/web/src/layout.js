@@ -11,15 +11,48 @@ import { NONE } from "./capture.js";
 
 /** Each level of outlines multiplies dagre's layers. Deeper groups are drawn with none. */
 const DEEPEST_OUTLINE = 3;
+const MOST_UNSEEN_ARROWS = 60;
 
 /** @type {(capture: Capture, sizes: Map<number, Size>, arrows: Arrow[]) => Layout} */
 export function layOut(capture, sizes, arrows) {
   try {
-    return place(sizes, arrows, outlinesOf(capture, sizes));
+    return place(sizes, [...arrows, ...groupOrder(capture, sizes, arrows)], outlinesOf(capture, sizes));
   } catch {
     // dagre throws on some nested graphs. They are still worth seeing with no outlines.
     return place(sizes, arrows, new Map());
   }
+}
+
+/**
+ * Unseen arrows that put a group's box before its members, and those before what follows the group.
+ * @type {(capture: Capture, sizes: Map<number, Size>, arrows: Arrow[]) => Arrow[]}
+ */
+function groupOrder({ nodes: { group } }, sizes, arrows) {
+  const ordering = arrows.filter((arrow) => !arrow.isFeedback);
+  const after = new Map([...sizes.keys()].map((node) => [node, /** @type {number[]} */ ([])]));
+  for (const { from, to } of ordering) after.get(from)?.push(to);
+  /** @type {(from: number, to: number) => boolean} */
+  const leads = (from, to) => {
+    const seen = new Set([from]);
+    for (const node of seen) after.get(node)?.forEach((next) => seen.add(next));
+    return seen.has(to);
+  };
+  /** @type {Arrow[]} */
+  const unseen = [];
+  /** @type {(from: number, to: number) => void} */
+  const add = (from, to) => {
+    if (unseen.length >= MOST_UNSEEN_ARROWS || leads(from, to) || leads(to, from)) return;
+    after.get(from)?.push(to);
+    unseen.push({ from, to, isFeedback: false });
+  };
+  const members = [...sizes.keys()].filter((node) => sizes.has(group[node]));
+  for (const member of members) add(group[member], member);
+  for (const member of members.reverse()) {
+    for (let around = group[member]; sizes.has(around); around = group[around]) {
+      for (const { from, to } of ordering) if (from === around) add(member, to);
+    }
+  }
+  return unseen;
 }
 
 /**

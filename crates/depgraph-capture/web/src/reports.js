@@ -50,7 +50,7 @@ function reportFindings({ graph: { capture } }) {
     return html(
       "article",
       "finding",
-      html("div", "title", html("h3", "", html("b", "", FINDING_WORDS[kind]), " ", printable(data)), show),
+      html("div", "title", html("h3", "", html("b", "", FINDING_WORDS[kind]), " · ", printable(data)), show),
       html("p", "", printable(message)),
       html("p", "fix", html("b", "", "Fix "), printable(fix)),
       pagedList(nodes, (node) => nodeLink(capture, node)),

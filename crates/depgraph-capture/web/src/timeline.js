@@ -12,7 +12,7 @@ import { OUTCOME_WORDS, digits, nameOf, nanoseconds, timeIn } from "./words.js";
 
 // In pixels.
 const [GUTTER, AXIS, LANE, BAR] = [76, 22, 28, 20];
-const [CLICK_REACH, NARROWEST_NAMED_BAR, TICK_SPACING] = [4, 28, 110];
+const [CLICK_REACH, NARROWEST_NAMED_BAR, TICK_SPACING] = [4, 24, 110];
 /** A canvas can be only so tall. The last lane takes all further workers. */
 const MOST_LANES = 256;
 
@@ -125,7 +125,8 @@ export class Timeline {
       pen.fillStyle = colour("line");
       pen.fillRect(x, 4, 1, height);
       pen.fillStyle = colour("muted");
-      pen.fillText(this.view.frame.hasClock ? nanoseconds(time, 9) : `run ${digits(time)}`, x + 4, AXIS / 2);
+      const label = this.view.frame.hasClock ? nanoseconds(time, 9) : `run ${digits(time)}`;
+      if (x + 4 + pen.measureText(label).width < width) pen.fillText(label, x + 4, AXIS / 2);
     }
     this.labels.forEach((label, lane) => {
       const top = AXIS + lane * LANE;

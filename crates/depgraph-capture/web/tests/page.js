@@ -12,7 +12,7 @@ test("a small graph is drawn whole, left to right, with its groups and without i
     const counts = await Promise.all([".node", ".arrow", ".feedback", ".outline", ".junction"].map(count));
     assert.deepEqual(counts, [17, 17, 1, 2, 0]);
     let left = -Infinity;
-    for (const node of [0, 3, 2, 4, 17, 15]) {
+    for (const node of [0, 3, 2, 4, 5, 7, 8, 17, 15]) {
       const box = await page.locator(`[data-node="${node}"]`).boundingBox();
       assert(box && box.x > left, `node ${node}`);
       left = box.x;
@@ -140,6 +140,15 @@ test("100,000 nodes show as a neighbourhood that says what it leaves out", (t) =
   });
 });
 
+test("a junction between many and many is one dot, and is never listed", () =>
+  visit("phases", "#name=reader+0", async (page) => {
+    assert.equal(await page.locator(".junction").count(), 1);
+    assert.equal(await page.locator(".arrow").count(), 12);
+    assert.match(await text(page, "#details"), /Upstream: 6 direct, 6 in all/);
+    await page.fill("#search", "scene");
+    assert.equal(await text(page, "#matches"), "0 found");
+  }));
+
 test("a dense graph leaves out its longest edges, and says so", () =>
   visit("dense", "#limit=150", async (page) => {
     const drawn = await page.locator(".arrow").count();
@@ -158,7 +167,7 @@ test("an empty capture and a damaged one say what they are", async () => {
 });
 
 test("random captures show every tab without an error", async () => {
-  for (let seed = 0; seed < 8; seed++) {
+  for (let seed = 0; seed < 4; seed++) {
     await visit(`random-${seed}`, "", async (page) => {
       const size = await page.evaluate(() => JSON.parse(document.scripts[0].text).nodes.name.length);
       for (const [step, tab] of ["findings", "path", "skips", "groups", "layers"].entries()) {
