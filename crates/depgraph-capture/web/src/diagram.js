@@ -16,6 +16,7 @@ import { FINDING_WORDS, KIND_WORDS, OBSTACLE_WORDS, counted, digits, nameOf, nan
 
 const LONGEST_LABEL = 26;
 const MOST_DRAWN_FINDINGS = 20;
+const BENDS = [32, -32, 56, -56, 0, 90, -90];
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 
 /** @returns {(view: View) => void} What shows a view. */
@@ -180,14 +181,24 @@ function drawFindings({ graph, finding }, { boxes, width, height }) {
     return a && b ? [{ kind, a, b }] : [];
   });
   return pairs.slice(0, MOST_DRAWN_FINDINGS).map(({ kind, a, b }) => {
-    const middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
-    const isStacked = Math.abs(a.x - b.x) < Math.abs(a.y - b.y);
-    // It bends towards the middle of the drawing, so that its label is not cut off.
-    const [dx, dy] = isStacked
-      ? [(middle.x < width / 2 ? 1 : -1) * (Math.max(a.width, b.width) / 2 + 24), 0]
-      : [0, middle.y < height / 2 ? 40 : -40];
-    const d = `M${a.x},${a.y}Q${middle.x + 2 * dx},${middle.y + 2 * dy} ${b.x},${b.y}`;
-    const label = svg("text", { x: middle.x + dx, y: middle.y + dy + 4 }, FINDING_WORDS[kind]);
-    return svg("g", { class: "missing" }, svg("path", { d }), label);
+    const [x, y] = [(a.x + b.x) / 2, (a.y + b.y) / 2];
+    const text = FINDING_WORDS[kind];
+    const half = textWidth(text, "600 13px") / 2;
+    // The line bends to the nearest place where its label is whole and covers no box.
+    const length = Math.hypot(b.x - a.x, b.y - a.y) || 1;
+    const places = BENDS.map((bend) => ({
+      x: x + (bend * (b.y - a.y)) / length,
+      y: y - (bend * (b.x - a.x)) / length,
+    }));
+    /** @param {Point} at */
+    const isFree = (at) =>
+      Math.abs(at.x - width / 2) < width / 2 - half &&
+      Math.abs(at.y - height / 2) < height / 2 - 8 &&
+      [...boxes.values()].every(
+        (box) => Math.abs(at.x - box.x) > box.width / 2 + half || Math.abs(at.y - box.y) > box.height / 2 + 8,
+      );
+    const at = places.find(isFree) ?? places[0];
+    const d = `M${a.x},${a.y}Q${2 * at.x - x},${2 * at.y - y} ${b.x},${b.y}`;
+    return svg("g", { class: "missing" }, svg("path", { d }), svg("text", { x: at.x, y: at.y + 4 }, text));
   });
 }

@@ -12,6 +12,7 @@ import { NONE } from "./capture.js";
 /** Each level of outlines multiplies dagre's layers. Deeper groups are drawn with none. */
 const DEEPEST_OUTLINE = 3;
 const MOST_UNSEEN_ARROWS = 60;
+const PADDING = 8;
 
 /** @type {(capture: Capture, sizes: Map<number, Size>, arrows: Arrow[]) => Layout} */
 export function layOut(capture, sizes, arrows) {
@@ -75,25 +76,55 @@ function outlinesOf({ nodes: { group } }, sizes) {
 /** @type {(sizes: Map<number, Size>, arrows: Arrow[], parents: Map<string, string>) => Layout} */
 function place(sizes, arrows, parents) {
   const graph = new dagre.graphlib.Graph({ compound: true, multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 8, ranksep: 36, marginx: 24, marginy: 24 });
+  // This ranker puts each node as late as it can go. Turned around, that is as early: in its layer.
+  graph.setGraph({
+    rankdir: "RL",
+    ranker: "longest-path",
+    nodesep: 12,
+    edgesep: 8,
+    ranksep: 36,
+    marginx: 24,
+    marginy: 24,
+  });
   for (const [node, size] of sizes) graph.setNode(`n${node}`, { ...size });
-  const outlines = [...new Set(parents.values())];
-  for (const key of outlines) graph.setNode(key, {});
+  for (const key of parents.values()) graph.setNode(key, {});
   for (const [key, parent] of parents) graph.setParent(key, parent);
-  // Feedback is laid out backwards, so that dagre never turns an ordering edge around instead.
+  // Feedback goes the other way, so that dagre sees no cycle to break at an ordering edge.
   const edges = arrows.map(({ from, to, isFeedback }, index) => {
-    const [v, w] = isFeedback ? [to, from] : [from, to];
+    const [v, w] = isFeedback ? [from, to] : [to, from];
     return { v: `n${v}`, w: `n${w}`, name: `e${index}` };
   });
   for (const edge of edges) graph.setEdge(edge, {});
   if (sizes.size > 0) dagre.layout(graph);
 
   const { width = 0, height = 0 } = graph.graph();
-  return {
-    width,
-    height,
-    boxes: new Map([...sizes.keys()].map((node) => [node, graph.node(`n${node}`)])),
-    outlines: outlines.map((key) => graph.node(key)),
-    routes: edges.map((edge) => graph.edge(edge).points),
-  };
+  const boxes = new Map([...sizes.keys()].map((node) => [node, graph.node(`n${node}`)]));
+  const routes = edges.map((edge) => graph.edge(edge).points.reverse());
+  return { width, height, boxes, outlines: tightOutlines(boxes, parents), routes };
+}
+
+/**
+ * With that ranker dagre's own outlines reach back to the first layer. These lie within them.
+ * @type {(boxes: Map<number, Box>, parents: Map<string, string>) => Box[]}
+ */
+function tightOutlines(boxes, parents) {
+  /** @type {Map<string, Box>} */
+  const outlines = new Map();
+  for (const [node, box] of boxes) {
+    let inner = box;
+    for (let key = parents.get(`n${node}`); key; key = parents.get(key)) {
+      inner = { ...inner, width: inner.width + 2 * PADDING, height: inner.height + 2 * PADDING };
+      outlines.set(key, enclose(outlines.get(key) ?? inner, inner));
+    }
+  }
+  return [...outlines.values()];
+}
+
+/** @type {(a: Box, b: Box) => Box} */
+function enclose(a, b) {
+  const left = Math.min(a.x - a.width / 2, b.x - b.width / 2);
+  const right = Math.max(a.x + a.width / 2, b.x + b.width / 2);
+  const top = Math.min(a.y - a.height / 2, b.y - b.height / 2);
+  const bottom = Math.max(a.y + a.height / 2, b.y + b.height / 2);
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
 }

@@ -131,7 +131,7 @@ export class Timeline {
     this.labels.forEach((label, lane) => {
       const top = AXIS + lane * LANE;
       pen.fillStyle = colour("muted");
-      pen.fillText(label, 12, top + BAR / 2);
+      pen.fillText(label, 12, top + BAR / 2, GUTTER - 16);
       this.drawLane(pen, colour, this.runsIn(lane), top);
     });
   }

@@ -17,6 +17,10 @@ test("a small graph is drawn whole, left to right, with its groups and without i
       assert(box && box.x > left, `node ${node}`);
       left = box.x;
     }
+    const [camera, integrate] = await Promise.all(
+      [10, 5].map((node) => page.locator(`[data-node="${node}"]`).boundingBox()),
+    );
+    assert(camera && integrate && camera.x < integrate.x, "a node is as far left as it can be");
   }));
 
 test("searching selects a node, and shows why it ran and what is around it", () =>
