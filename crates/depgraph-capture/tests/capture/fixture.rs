@@ -83,6 +83,18 @@ pub fn hostile() -> Capture {
     capture
 }
 
+/// An unrelated node runs between two laps of a loop.
+pub fn interleaved() -> Capture {
+    let mut capture = Capture::default();
+    capture.workers = 1;
+    let solver = add(&mut capture, "solver", NodeKind::Loop, None);
+    let member = add(&mut capture, "member", NodeKind::Node, Some(solver));
+    let between = add(&mut capture, "between", NodeKind::Node, None);
+    let runs = vec![run(member, 0, 0, 10), run(between, 0, 10, 30), run(member, 0, 40, 10)];
+    capture.frames.push(frame(0, 0, 50, runs));
+    capture
+}
+
 /// What `version-1.json` holds. It uses every code of that version, so neither may change.
 pub fn game() -> Capture {
     use {EdgeKind::*, NodeKind::*};

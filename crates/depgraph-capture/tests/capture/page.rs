@@ -5,7 +5,7 @@ use std::{fs, path::Path, process::Command};
 use depgraph_capture::{Capture, from_bytes, to_page};
 use serde_json::json;
 
-use crate::fixture::{HOSTILE_NAMES, game, hostile, shown};
+use crate::fixture::{HOSTILE_NAMES, game, hostile, interleaved, shown};
 use crate::generated::{dense, large, nested, phases, random};
 
 #[test]
@@ -37,6 +37,7 @@ fn the_page_works_in_chromium() {
     };
     write("game", game());
     write("hostile", hostile());
+    write("interleaved", interleaved());
     write("empty", Capture::default());
     write("large", large(20));
     write("phases", phases());

@@ -73,7 +73,7 @@ function extent({ graph }, near, arrowsLeftOut) {
       ? `All ${counted(total, "node")}.`
       : `${shown} of ${digits(total)} nodes, around ${nameOf(graph.capture, near.centre, LONGEST_LABEL)}. ` +
         "+n counts neighbours that are left out.";
-  return arrowsLeftOut > 0 ? `${nodes} The longest ${counted(arrowsLeftOut, "edge")} are left out.` : nodes;
+  return arrowsLeftOut > 0 ? `${nodes} Left out: the longest ${counted(arrowsLeftOut, "edge")}.` : nodes;
 }
 
 /**

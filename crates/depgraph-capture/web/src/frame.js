@@ -3,7 +3,7 @@
 /** @import { Capture, StoredFrame } from "./capture.js" */
 /** @import { Graph } from "./graph.js" */
 /** @import { Lists } from "./lists.js" */
-import { NONE, NO_FRAME, OUTCOME, REASON, isGroup } from "./capture.js";
+import { KIND, NONE, NO_FRAME, OUTCOME, REASON } from "./capture.js";
 import { makeLists } from "./lists.js";
 
 /**
@@ -17,7 +17,7 @@ import { makeLists } from "./lists.js";
  * @property {number[]} durations By run.
  * @property {Lists} runsOf By node.
  * @property {Int32Array} skipOf By node: its row in the skips, or NONE.
- * @property {Float64Array} times By node. A group's is from its first start to its last end.
+ * @property {Float64Array} times By node. A fixed step's is from its first start to its last end.
  * @property {Set<number>} failed
  * @property {Set<number>} unsettled
  * @property {number[]} path The critical path: nodes, and outermost groups.
@@ -56,8 +56,12 @@ function timesByNode({ capture, size, outsideIn }, nodes, starts, durations) {
     widen(node, starts[run], starts[run] + durations[run]);
   });
   for (const node of outsideIn.toReversed()) {
-    if (isGroup(capture, node)) times[node] = Math.max(0, last[node] - first[node]);
-    if (capture.nodes.group[node] !== NONE) widen(capture.nodes.group[node], first[node], last[node]);
+    // A fixed step runs alone, maybe on many workers. A loop runs on one, but other nodes come between.
+    if (capture.nodes.kind[node] === KIND.fixedStep) times[node] = Math.max(0, last[node] - first[node]);
+    const group = capture.nodes.group[node];
+    if (group === NONE) continue;
+    times[group] += times[node];
+    widen(group, first[node], last[node]);
   }
   return times;
 }

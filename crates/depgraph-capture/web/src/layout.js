@@ -25,7 +25,7 @@ export function layOut(capture, sizes, arrows) {
 }
 
 /**
- * Unseen arrows that put a group's box before its members, and those before what follows the group.
+ * Unseen arrows that put in a row: a group's inputs, its box, its members, and what follows it.
  * @type {(capture: Capture, sizes: Map<number, Size>, arrows: Arrow[]) => Arrow[]}
  */
 function groupOrder({ nodes: { group } }, sizes, arrows) {
@@ -48,6 +48,7 @@ function groupOrder({ nodes: { group } }, sizes, arrows) {
   };
   const members = [...sizes.keys()].filter((node) => sizes.has(group[node]));
   for (const member of members) add(group[member], member);
+  for (const { from, to } of ordering) if (sizes.has(group[to])) add(from, group[to]);
   for (const member of members.reverse()) {
     for (let around = group[member]; sizes.has(around); around = group[around]) {
       for (const { from, to } of ordering) if (from === around) add(member, to);

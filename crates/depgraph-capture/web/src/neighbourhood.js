@@ -40,7 +40,7 @@ function costliest({ graph, frame: { path, times } }) {
  * Breadth first, both ways. Each node adds only a few, so that one hub does not take all the room.
  * @type {(view: View, seeds: number[]) => Set<number>}
  */
-function grow({ graph, frame, limit }, seeds) {
+function grow({ graph, frame, limit, node: selected }, seeds) {
   const { capture } = graph;
   const [widest, deepest] = [Math.ceil(limit / 7), Math.ceil(limit / 15)];
   const nodes = new Set(seeds.filter((seed) => !isJunction(capture, seed)));
@@ -60,7 +60,8 @@ function grow({ graph, frame, limit }, seeds) {
     const group = capture.nodes.group[node];
     if (group !== NONE) take([group], [direction], depth);
     if (depth >= deepest) continue;
-    take(neighbours(graph, node, direction), [direction], depth + 1);
+    // With nothing selected it is an overview, so it also turns to what lies beside.
+    take(neighbours(graph, node, direction), selected === NONE ? DIRECTIONS : [direction], depth + 1);
     take(graph.feedback(node), [direction], depth + 1);
     take(graph.members(node), depth === 0 ? DIRECTIONS : [direction], depth + 1);
   }

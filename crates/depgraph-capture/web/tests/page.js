@@ -80,6 +80,13 @@ test("the tabs give the critical path, groups, layers and each frame's skips", (
     ]);
   }));
 
+test("what runs between a loop's laps is not part of its time", () =>
+  visit("interleaved", "", async (page) => {
+    assert.deepEqual(await texts(page, "#report .row"), ["between30 ns"]);
+    await search(page, "solver");
+    assert.match(await text(page, "#details"), /2 laps · 20 ns/);
+  }));
+
 test("a finding leads to its nodes", () =>
   visit("game", "", async (page) => {
     await click(page, ".finding :text('Show')");
@@ -157,7 +164,7 @@ test("a dense graph leaves out its longest edges, and says so", () =>
   visit("dense", "#limit=150", async (page) => {
     const drawn = await page.locator(".arrow").count();
     const leftOut = ((150 * 149) / 2 - drawn).toLocaleString("en");
-    assert.equal(await text(page, "#extent"), `All 150 nodes. The longest ${leftOut} edges are left out.`);
+    assert.equal(await text(page, "#extent"), `All 150 nodes. Left out: the longest ${leftOut} edges.`);
   }));
 
 test("groups nested 100,000 deep are drawn", () =>
