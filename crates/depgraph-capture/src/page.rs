@@ -5,7 +5,13 @@ use serde_json::json;
 use crate::{Capture, Error, format};
 
 const TEMPLATE: &str = include_str!("../web/page.html");
-const STYLE: &str = include_str!("../web/page.css");
+const STYLE: &str = concat!(
+    include_str!("../web/style/colours.css"),
+    include_str!("../web/style/panes.css"),
+    include_str!("../web/style/graph.css"),
+    include_str!("../web/style/side.css"),
+    include_str!("../web/style/narrow.css"),
+);
 const DAGRE: &str = include_str!("../web/vendor/dagre.min.js");
 const DAGRE_LICENCE: &str = include_str!("../web/vendor/dagre.min.js.LEGAL.txt");
 
