@@ -24,7 +24,7 @@ pub struct Capture {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Node {
-    /// The user's text. For the library's own, the attachment's name.
+    /// The user's text. For the library's own, the attachment's name, with what it does there.
     pub name: String,
     /// What it is.
     pub kind: NodeKind,

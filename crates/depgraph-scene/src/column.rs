@@ -9,17 +9,15 @@ use core::cell::UnsafeCell;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::AtomicU32;
 
-use depgraph_core::Claims;
+use depgraph_core::{Claims, storage::reserve_sparingly};
 
 use crate::Scene;
 use crate::kernel::{Local, World};
 
-/// Makes room for one more item. Growing by an eighth keeps a large scene from wasting half.
+/// Makes room for one more item.
 #[inline]
 pub(crate) fn make_room<T>(column: &mut Vec<T>) -> &mut Vec<T> {
-    if column.len() == column.capacity() {
-        column.reserve_exact((column.len() / 8).max(column.len().min(4096)));
-    }
+    reserve_sparingly(column, column.len() + 1);
     column
 }
 

@@ -1,6 +1,6 @@
 //! Turning the graph and its history into a [`Capture`].
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{collections::BTreeMap, format, vec::Vec};
 
 use super::{Departed, Records};
 use crate::capture::{self, Capture, Edge, EdgeKind, NodeKind};
@@ -23,7 +23,12 @@ impl Model {
         };
         let is_on_change =
             kind == NodeKind::Node && self.schedule.status.flags(vertex).contains(Flags::ON_CHANGE);
-        let (name, is_pinned) = ((*named.name).into(), record.is_pinned());
+        let name = match record.role {
+            Role::Settle { .. } => format!("{} (checkpoint)", named.name),
+            Role::Open { .. } => format!("{} (after early writers)", named.name),
+            _ => (*named.name).into(),
+        };
+        let is_pinned = record.is_pinned();
         let node = capture::Node { name, kind, is_on_change, is_pinned, ..Default::default() };
         // An atom lives with its last writer only for the sake of order.
         let group = layout.nest.vertex(layout.nest.home(vertex)).filter(|_| kind != NodeKind::Atom);

@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use super::batch::Single;
 use super::laps::{self, Turn};
-use super::window::Window;
+use super::window::{MAX_TRACKED, Window};
 use crate::plan::{Flags, Scope, Wave};
 use crate::storage::Vertex;
 
@@ -27,10 +27,16 @@ pub(super) struct Singles {
 impl Singles {
     pub fn reserve(&mut self, vertices: usize) {
         self.window.reserve(vertices);
-        self.freed.reserve(vertices);
+        self.freed.reserve(MAX_TRACKED);
         for queue in [&mut self.cheap, &mut self.costly, &mut self.pinned] {
-            queue.reserve(vertices);
+            queue.reserve(MAX_TRACKED);
         }
+    }
+
+    /// How many more there can be.
+    #[inline]
+    pub fn room(&self) -> usize {
+        MAX_TRACKED.saturating_sub(self.unfinished + self.window.expected())
     }
 
     /// Whether one is ready that any worker may take.

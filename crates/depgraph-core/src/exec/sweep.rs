@@ -25,7 +25,7 @@ pub(crate) struct Sweep {
     level: Option<usize>,
     /// A group at which the scan of this level stopped, until all before it has run.
     stop: Option<Vertex>,
-    /// The position at which that scan goes on.
+    /// The position at which that scan goes on, or one that found no room for more singles.
     resume: Option<usize>,
     share: Share,
     runs: Runs,
@@ -196,7 +196,7 @@ impl Sweep {
             && self.singles.costly_running > 0
             && self.resume.is_none()
             && wave.status.group(self.group).due_levels.next(above).is_some()
-            && self.singles.window.cover(wave)
+            && self.singles.window.cover(wave, self.singles.unfinished)
     }
 
     /// Enters the next level that has something due or held.
@@ -220,6 +220,12 @@ impl Sweep {
         {
             return false;
         }
+        // A scan that paused for room would meet its level's parked nodes again, once they had run.
+        if self.singles.unfinished > 0
+            && apart_in(wave, ladder.levels[index].seats.range()) > self.singles.room()
+        {
+            return false;
+        }
         self.level = Some(index);
         self.singles.unfinished += self.singles.window.park(wave, level);
         true
@@ -231,7 +237,7 @@ impl Sweep {
         let (layout, index, shared) = (wave.layout, self.level.unwrap_or(0), self.workers > 1);
         let seats = layout.ladder(self.group).levels[index].seats.range();
         let mut from = self.resume.take().unwrap_or(seats.start);
-        while from < seats.end && self.stop.is_none() {
+        while from < seats.end && self.resume.is_none() {
             let candidates = if let Scope::Only(open, _) = scope { open } else { &wave.status.due };
             let Some(first) = candidates.next(from).filter(|&first| first < seats.end) else {
                 break;
@@ -251,6 +257,10 @@ impl Sweep {
                     Flags::GROUP
                 }) {
                     (self.stop, self.resume) = (Some(vertex), Some(word * 64 + bit + 1));
+                    due &= (1 << bit) - 1;
+                    break;
+                } else if shared && self.singles.room() == 0 {
+                    self.resume = Some(word * 64 + bit);
                     due &= (1 << bit) - 1;
                     break;
                 } else if shared && planes.skip >> bit & 1 == 0 {
@@ -273,6 +283,13 @@ impl Sweep {
             self.share = Share::choose(pace, self.runs.nodes(), guess, beat);
         }
     }
+}
+
+/// At least as many as there are due groups and costly nodes among these seats.
+fn apart_in(wave: &Wave<'_>, seats: core::ops::Range<usize>) -> usize {
+    let count =
+        |word: usize| (wave.status.planes[word].apart & wave.status.due.word(word)).count_ones();
+    (seats.start / 64..seats.end.div_ceil(64)).map(count).sum::<u32>() as usize
 }
 
 /// Waking a node's dependents misses the cache twice in a row. Two passes ahead of it let the

@@ -16,18 +16,31 @@ const CAPACITY: usize = 8192;
 /// A hold on a costly node weighs 1. One on a cheap node costs more than that node does.
 const CHEAP_WEIGHT: usize = 16;
 
+/// At most this many vertices are unfinished or expected, so the queues do not grow with the graph.
+pub(super) const MAX_TRACKED: usize = 512;
+
+/// A vertex's holds, which its edges limit, and two flags.
 #[derive(Default)]
-struct Row {
-    holds: u32,
-    /// What its holds on others weigh; zero unless it is covered.
-    weight: u16,
-    unfinished: bool,
-    expected: bool,
+struct Row(u32);
+
+impl Row {
+    const UNFINISHED: u32 = 1 << 31;
+    const EXPECTED: u32 = 1 << 30;
+
+    fn holds(&self) -> u32 {
+        self.0 & (Self::EXPECTED - 1)
+    }
+
+    fn is(&self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Window {
-    rows: Table<Row>,
+    rows: Table<Row, 1024>,
+    /// The unfinished vertices that hold their dependents, with what those holds weigh.
+    covered: Vec<(Vertex, u32)>,
     uncovered: Vec<Vertex>,
     /// The vertices ahead that have had a hold, by level.
     expected: BinaryHeap<Reverse<(i32, Vertex)>>,
@@ -44,9 +57,10 @@ impl Window {
     pub fn reserve(&mut self, vertices: usize) {
         self.clear();
         self.rows.grow(vertices);
-        self.uncovered.reserve(vertices);
-        self.expected.reserve(vertices);
-        self.stack.reserve(CAPACITY);
+        self.uncovered.reserve(2 * MAX_TRACKED);
+        self.covered.reserve(MAX_TRACKED);
+        self.expected.reserve(MAX_TRACKED);
+        self.stack.reserve(MAX_TRACKED);
     }
 
     /// For when nothing is unfinished.
@@ -54,29 +68,34 @@ impl Window {
     pub fn clear(&mut self) {
         self.uncovered.clear();
         while let Some(Reverse((_, vertex))) = self.expected.pop() {
-            self.rows[vertex].expected = false;
+            self.rows[vertex].0 &= !Row::EXPECTED;
         }
     }
 
     pub fn open(&mut self, vertex: Vertex) {
-        self.rows[vertex].unfinished = true;
+        self.rows[vertex].0 |= Row::UNFINISHED;
         self.uncovered.push(vertex);
     }
 
     /// Covers every unfinished vertex, or says that there is no room to.
-    pub fn cover(&mut self, wave: &Wave<'_>) -> bool {
+    pub fn cover(&mut self, wave: &Wave<'_>, unfinished: usize) -> bool {
         while let Some(&vertex) = self.uncovered.last() {
-            if self.rows[vertex].unfinished {
-                let Some(weight) = self.weigh(wave, vertex, CAPACITY - self.weight) else {
+            if self.rows[vertex].is(Row::UNFINISHED) {
+                let seats = MAX_TRACKED.saturating_sub(unfinished + self.expected.len());
+                let Some(weight) = self.weigh(wave, vertex, seats) else {
                     return false;
                 };
-                self.rows[vertex].weight = weight as u16;
+                self.covered.push((vertex, weight as u32));
                 self.weight += weight;
                 self.hold_dependents(wave.layout, vertex);
             }
             self.uncovered.pop();
         }
         true
+    }
+
+    pub fn expected(&self) -> usize {
+        self.expected.len()
     }
 
     #[inline]
@@ -91,8 +110,8 @@ impl Window {
         while self.next_level() == Some(level)
             && let Some(Reverse((_, vertex))) = self.expected.pop()
         {
-            self.rows[vertex].expected = false;
-            if self.rows[vertex].holds > 0 {
+            self.rows[vertex].0 &= !Row::EXPECTED;
+            if self.rows[vertex].holds() > 0 {
                 wave.status.set(wave.layout, vertex, Flags::PARKED, true);
                 self.open(vertex);
                 parked += 1;
@@ -103,14 +122,15 @@ impl Window {
 
     /// Drops a finished vertex's holds, and appends the parked vertices that this frees.
     pub fn close(&mut self, wave: &mut Wave<'_>, vertex: Vertex, freed: &mut Vec<Vertex>) {
-        self.rows[vertex].unfinished = false;
-        let weight = core::mem::take(&mut self.rows[vertex].weight);
-        self.weight -= usize::from(weight);
+        self.rows[vertex].0 &= !Row::UNFINISHED;
+        let covered = self.covered.iter().rposition(|covered| covered.0 == vertex);
+        let weight = covered.map_or(0, |index| self.covered.swap_remove(index).1);
+        self.weight -= weight as usize;
         let mut next = (weight > 0).then_some(vertex);
         while let Some(holder) = next {
             for dependent in dependents(wave.layout, holder) {
-                self.rows[dependent].holds -= 1;
-                if self.rows[dependent].holds > 0 {
+                self.rows[dependent].0 -= 1;
+                if self.rows[dependent].holds() > 0 {
                 } else if wave.layout.seat(dependent).is_none() {
                     self.stack.push(dependent);
                 } else if wave.status.flags(dependent).contains(Flags::PARKED) {
@@ -128,11 +148,11 @@ impl Window {
         while let Some(holder) = next {
             for dependent in dependents(layout, holder) {
                 let row = &mut self.rows[dependent];
-                row.holds += 1;
+                row.0 += 1;
                 match layout.seat(dependent) {
-                    None if row.holds == 1 => self.stack.push(dependent),
-                    Some(seat) if !row.expected => {
-                        row.expected = true;
+                    None if row.holds() == 1 => self.stack.push(dependent),
+                    Some(seat) if !row.is(Row::EXPECTED) => {
+                        row.0 |= Row::EXPECTED;
                         self.expected.push(Reverse((seat.level, dependent)));
                     }
                     _ => {}
@@ -143,18 +163,23 @@ impl Window {
     }
 
     /// A junction that is reached in two ways counts twice, which only errs towards waiting.
-    fn weigh(&mut self, wave: &Wave<'_>, vertex: Vertex, room: usize) -> Option<usize> {
+    fn weigh(&mut self, wave: &Wave<'_>, vertex: Vertex, mut seats: usize) -> Option<usize> {
         let (mut sum, mut next) = (0, Some(vertex));
         while let Some(holder) = next {
             for dependent in dependents(wave.layout, holder) {
                 let is_junction = wave.layout.seat(dependent).is_none();
                 let is_light = is_junction || wave.status.flags(dependent).contains(Flags::COSTLY);
                 sum += if is_light { 1 } else { CHEAP_WEIGHT };
-                if sum > room {
+                let is_new = !is_junction && !self.rows[dependent].is(Row::EXPECTED);
+                if self.weight + sum > CAPACITY
+                    || is_new && seats == 0
+                    || self.stack.len() == MAX_TRACKED
+                {
                     self.stack.clear();
                     return None;
                 }
-                if is_junction && self.rows[dependent].holds == 0 {
+                seats -= usize::from(is_new);
+                if is_junction && self.rows[dependent].holds() == 0 {
                     self.stack.push(dependent);
                 }
             }

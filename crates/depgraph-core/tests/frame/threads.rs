@@ -159,3 +159,28 @@ fn pinned_nodes_run_on_the_calling_thread() {
         (0..10).try_for_each(|_| graph.run())
     });
 }
+
+#[test]
+fn more_costly_nodes_than_the_window_tracks_each_run_once_and_in_order() -> Outcome {
+    let mut graph = threaded(4);
+    let mut atoms = Vec::new();
+    for (layer, width) in [1, 300, 2000, 3, 600, 2000].into_iter().enumerate() {
+        let inputs = std::mem::take(&mut atoms);
+        for index in 0..width {
+            let (own, input) =
+                (graph.atom("count", 0), inputs.get(index % inputs.len().max(1)).copied());
+            let node = input
+                .into_iter()
+                .fold(graph.node("node").writes(own), |node, input| node.reads(input));
+            let cost = if (index + layer) % 7 == 6 { COSTLY / 1000 } else { COSTLY };
+            node.cost(cost).add(move |f| {
+                *f.get_mut(own) += 1;
+                assert!(input.is_none_or(|input| f.get(input) == f.get(own)));
+            })?;
+            atoms.push(own);
+        }
+    }
+    (0..20).try_for_each(|_| graph.run())?;
+    assert!(atoms.into_iter().all(|atom| graph.get(atom) == Ok(&20)));
+    Ok(())
+}
