@@ -1,5 +1,7 @@
 //! Writing many nodes in one call. An iterator is Rust's stride.
 
+use core::ops::Range;
+
 use depgraph_core::Fields;
 use depgraph_core::storage::{BitSet, prefetch};
 use glam::{Quat, Vec3};
@@ -32,39 +34,35 @@ impl Skipped {
     }
 }
 
-/// Gathers the dirty bits of one word in a register. It writes them on drop, so that not even a
-/// panic in the user's iterator loses one.
-struct Marker<'a> {
+/// Adjacent slots that are being written. They are marked on drop, so that not even a panic in the
+/// user's iterator loses one.
+struct Stretch<'a> {
     touched: &'a mut BitSet,
     watch: &'a mut Watch,
     fields: Fields,
-    word: usize,
-    mask: u64,
+    slots: Range<usize>,
 }
 
-impl Marker<'_> {
-    #[inline]
-    fn mark(&mut self, slot: usize) {
-        if slot / 64 != self.word {
-            self.flush();
-            self.word = slot / 64;
-        }
-        self.mask |= 1 << (slot % 64);
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) {
-        if self.mask != 0 {
-            self.watch.note(self.word, self.mask, self.fields);
-            self.touched.insert_word(self.word, core::mem::take(&mut self.mask));
-        }
-    }
-}
-
-impl Drop for Marker<'_> {
+impl Drop for Stretch<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.flush();
+        mark(self.touched, self.watch, self.fields, self.slots.clone());
+    }
+}
+
+#[inline(never)]
+fn mark(
+    touched: &mut BitSet,
+    watch: &mut Watch,
+    fields: Fields,
+    Range { mut start, end }: Range<usize>,
+) {
+    while start < end {
+        let (word, len) = (start / 64, (end - start).min(64 - start % 64));
+        let mask = !0 >> (64 - len) << (start % 64);
+        touched.insert_word(word, mask);
+        watch.note(word, mask, fields);
+        start += len;
     }
 }
 
@@ -154,29 +152,39 @@ impl Scene {
         jumps > BURST / 2
     }
 
+    /// It expects each node in the slot after the last one's, which spares it the lookup.
+    ///
     /// Not inlined, so that the loop has the registers to itself.
     #[inline(never)]
     fn stream<T>(
         &mut self,
-        first_index: usize,
-        items: impl Iterator<Item = (SceneNode, T)>,
+        mut index: usize,
+        mut items: impl Iterator<Item = (SceneNode, T)>,
         (fields, store): (Fields, impl Fn(&mut Local, T)),
         skipped: &mut Skipped,
     ) {
-        let (handles, locals) = (&self.handles, &mut *self.locals);
-        let slot_of = handles.lookup();
-        let (touched, watch) = (&mut self.dirty.touched, &mut self.watch);
-        let mut marker = Marker { touched, watch, fields, word: 0, mask: 0 };
-        for (index, (node, value)) in items.enumerate() {
-            match slot_of(node.0) {
-                Some(slot) => {
-                    store(&mut locals[slot as usize], value);
-                    marker.mark(slot as usize);
-                }
-                None => skipped.add(first_index + index, move || {
-                    handles.refusal(node.0, "scene node", "scene")
-                }),
+        let mut next = items.next();
+        while let Some((node, value)) = next.take() {
+            let Some(first) = self.handles.get(node.0).map(|slot| slot as usize) else {
+                skipped.add(index, || self.refusal(node));
+                (index, next) = (index + 1, items.next());
+                continue;
+            };
+            let (touched, watch) = (&mut self.dirty.touched, &mut self.watch);
+            let mut stretch = Stretch { touched, watch, fields, slots: first..first + 1 };
+            store(&mut self.locals[first], value);
+            let mut ahead = self.nodes[first + 1..].iter().zip(&mut self.locals[first + 1..]);
+            for (node, value) in items.by_ref() {
+                // A hole's node is null.
+                let Some((_, local)) = ahead.next().filter(|it| *it.0 == node && node.0 != 0)
+                else {
+                    next = Some((node, value));
+                    break;
+                };
+                store(local, value);
+                stretch.slots.end += 1;
             }
+            index += stretch.slots.len();
         }
     }
 }

@@ -36,7 +36,13 @@ impl Dirty {
         if self.touched.is_empty() {
             return;
         }
-        if self.touched.count() * DENSE > tree.len() {
+        let mut count = 0;
+        let is_dense = self.touched.words().any(|(word, mask)| {
+            tree.prefetch(word, mask);
+            count += mask.count_ones() as usize;
+            count * DENSE > tree.len()
+        });
+        if is_dense {
             self.sweep(tree);
         }
         self.follow_edges(tree);
@@ -44,7 +50,6 @@ impl Dirty {
 
     fn follow_edges(&mut self, tree: &Tree) {
         let Self { touched, stale } = self;
-        touched.words().for_each(|(word, mask)| tree.prefetch(word, mask));
         let mut next = 0;
         // An edge may lead backward, so this goes round until nothing is left.
         while let Some(word) = touched.next_word(next).or_else(|| touched.next_word(0)) {

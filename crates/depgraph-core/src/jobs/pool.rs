@@ -10,7 +10,7 @@ use std::{fmt, format, io, vec::Vec};
 use super::{Job, JobSystem};
 
 /// How long an idle thread stays awake: it bridges the gaps within a frame, not those between.
-const LINGER: Duration = Duration::from_micros(200);
+const LINGER: Duration = Duration::from_micros(500);
 
 /// The built-in [`JobSystem`]. Dropping it ends its threads; share one through an `Arc`.
 pub struct Pool {
@@ -66,10 +66,16 @@ impl Shared {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn is_empty_after_a_pause(&self) -> bool {
+        std::hint::spin_loop();
+        self.queued.load(Relaxed) == 0
+    }
+
     fn next_job(&self) -> Option<Job> {
-        let (since, mut backoff) = (Instant::now(), crate::storage::Backoff::default());
-        while self.queued.load(Relaxed) == 0 && since.elapsed() < LINGER {
-            backoff.pause();
+        // It mostly pauses, since yielding and reading the clock slow the other thread of its core.
+        let since = Instant::now();
+        while (0..256).all(|_| self.is_empty_after_a_pause()) && since.elapsed() < LINGER {
+            thread::yield_now();
         }
         let mut queue = self.lock();
         while queue.jobs.is_empty() && !queue.closing {

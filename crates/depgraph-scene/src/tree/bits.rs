@@ -37,6 +37,9 @@ impl Tree {
     /// Adds to `set` the children of these slots of a word, less those in the mask itself.
     #[inline]
     pub fn add_far_children(&self, word: usize, mask: u64, set: &mut BitSet) {
+        if mask & self.words[word].far == 0 {
+            return;
+        }
         // Siblings are mostly in one word, which is kept in a register.
         let (mut current, mut found) = (word, 0);
         let mut flush = |current, found: u64| {
@@ -60,7 +63,7 @@ impl Tree {
     #[inline]
     pub fn prefetch(&self, word: usize, mask: u64) {
         let Word { near, far, .. } = self.words[word];
-        for bit in ones(mask & (near | far)) {
+        for bit in ones(mask & (near | far)).take(4) {
             prefetch(self.below.as_ptr().wrapping_add(word * 64 + bit));
             prefetch(self.links.as_ptr().wrapping_add(word * 64 + bit));
         }
