@@ -117,6 +117,7 @@ impl Scene {
         // A scattered write waits for several cache misses in a row, and a burst overlaps them.
         for done in (0..).step_by(BURST) {
             let len = items.by_ref().take(BURST).fold(0, |len, (node, value)| {
+                self.handles.prefetch(node.0);
                 (nodes[len], values[len]) = (node, value);
                 len + 1
             });

@@ -109,7 +109,7 @@ pub fn run(scenario: &Scenario, programs: &Programs) -> Result<Standings> {
     let (Score::Median(timed) | Score::Mean(timed)) = score;
     let (turn, restarts) = (WARM_UP + timed, matches!(score, Score::Mean(_)));
     let file = output_folder().join("workload");
-    fs::write(&file, work.bytes(if restarts { turn } else { ROUNDS * turn }))?;
+    fs::write(&file, work.bytes(if restarts { 1 } else { ROUNDS }, turn))?;
     let mut lanes = Vec::new();
     for entrant in entrants {
         let running = Running::start(entrant, programs, &file, work)?;

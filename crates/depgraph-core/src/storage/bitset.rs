@@ -113,15 +113,18 @@ impl BitSet {
     pub fn words(&self) -> impl Iterator<Item = (usize, u64)> {
         // The summary's word is kept, which spares most steps a search.
         let (mut first, mut left) = (0, self.middle.first().copied().unwrap_or(0));
-        core::iter::from_fn(move || {
-            if left == 0 {
-                first = self.next_word(first + 64)? / 64 * 64;
-                left = self.middle[first / 64];
-            }
-            let word = first + left.trailing_zeros() as usize;
-            left &= left - 1;
-            Some((word, self.words[word]))
-        })
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                if left == 0 {
+                    first = self.next_word(first + 64)? / 64 * 64;
+                    left = self.middle[first / 64];
+                }
+                let word = first + left.trailing_zeros() as usize;
+                left &= left - 1;
+                Some((word, self.words[word]))
+            },
+        )
     }
 
     /// The members, in ascending order.

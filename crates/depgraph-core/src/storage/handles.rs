@@ -156,6 +156,12 @@ impl<T: From<u32> + Into<u32>> Handles<T> {
         }
     }
 
+    /// Starts to load what [`get`](Self::get) will need.
+    #[inline]
+    pub fn prefetch(&self, handle: u64) {
+        super::prefetch(self.entries.as_ptr().wrapping_add(handle_index(handle)));
+    }
+
     /// Takes the value from a handle, which can be bound again.
     pub fn unbind(&mut self, handle: u64) {
         if self.get(handle).is_some() {

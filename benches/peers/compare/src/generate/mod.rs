@@ -22,12 +22,14 @@ impl Work {
         }
     }
 
-    /// The workload file, with this many frames after the prelude.
-    pub fn bytes(self, frames: usize) -> Vec<u8> {
-        let random = &mut Random(1);
+    /// The workload file, with this many turns of so many frames after the prelude.
+    pub fn bytes(self, turns: usize, turn: usize) -> Vec<u8> {
+        let (random, frames) = (&mut Random(1), turns * turn);
         match self {
             Self::Graph(shape, load) => graph::workload(shape, load, frames, random).into_bytes(),
-            Self::Scene(shape, load) => scene::workload(shape, load, frames, random).into_bytes(),
+            Self::Scene(shape, load) => {
+                scene::workload(shape, load, (frames, turn), random).into_bytes()
+            }
         }
     }
 }

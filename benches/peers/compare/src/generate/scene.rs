@@ -19,7 +19,8 @@ pub enum Shape {
 #[derive(Clone, Copy)]
 pub enum Load {
     All,
-    /// A fresh random 1%.
+    /// A fresh random 1%. Each turn's first warm-up frame writes all, since sparse frames alone would
+    /// not bring back what the other entrants have pushed out of the cache.
     Sparse,
     /// Its prelude is `All`, which times the full update that the worst frame is held against.
     Churn,
@@ -37,13 +38,20 @@ impl Load {
     }
 }
 
-pub(super) fn workload(shape: Shape, load: Load, count: usize, random: &mut Random) -> Workload {
+pub(super) fn workload(
+    shape: Shape,
+    load: Load,
+    (count, turn): (usize, usize),
+    random: &mut Random,
+) -> Workload {
     let (parents, poses) = (shape.parents(), (0..POSES).map(|_| pose(random)).collect());
     let mut forest = Forest::new(parents.clone());
     let all = |count| repeat_n(Frame { writes_all: true, ..Frame::default() }, count);
     let frames = match load {
         Load::All => all(count).collect(),
-        Load::Sparse => repeat_with(|| sparse(random)).take(count).collect(),
+        Load::Sparse => (0..count)
+            .map(|frame| Frame { writes_all: frame % turn == 0, ..sparse(random) })
+            .collect(),
         Load::Churn => {
             all(load.prelude()).chain(repeat_with(|| forest.churn(random)).take(count)).collect()
         }
