@@ -138,7 +138,12 @@ fn scenes(thread_counts: &[usize]) -> Vec<Scenario> {
         id: format!("scene/{name}"),
         required,
         work: Work::Scene(shape, load),
-        score: if matches!(load, Churn) { Score::Mean(120) } else { Score::Median(31) },
+        score: match load {
+            Churn => Score::Mean(120),
+            // These frames vary with what is picked, and are short.
+            Sparse => Score::Median(101),
+            All | Aged => Score::Median(31),
+        },
         entrants: hierarchies(thread_counts),
     };
     scenarios.map(scenario).into()

@@ -193,7 +193,6 @@ impl<'a> Arrays<'a> {
                             let slot = slot as usize;
                             columns.prefetch_run::<1>(slot);
                             prefetch(worlds.wrapping_add(slot));
-                            prefetch(worlds.wrapping_add(self.tree.parents()[slot] as usize));
                         }
                     }
                     // SAFETY: the caller's promise.
