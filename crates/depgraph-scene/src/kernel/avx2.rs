@@ -8,7 +8,8 @@ use core::ptr::{from_mut, from_ref};
 use super::formula::{local_rows, product};
 use super::{InstructionSet, Local, World, lanes::Lanes};
 
-/// Proof that this processor has AVX2. So is any [`Eight`], since only this makes one.
+/// Proof that this processor has AVX2, with the bit instructions of its generation.
+/// So is any [`Eight`], since only this makes one.
 #[derive(Clone, Copy)]
 pub(super) struct Avx2(());
 
@@ -23,7 +24,7 @@ impl Avx2 {
     /// Runs `body`, compiled for AVX2 as far as it is inlined.
     #[inline(always)]
     pub fn enable(self, body: impl FnOnce()) {
-        #[target_feature(enable = "avx2")]
+        #[target_feature(enable = "avx2,bmi1,popcnt")]
         fn enabled(body: impl FnOnce()) {
             body();
         }

@@ -32,9 +32,18 @@ impl InstructionSet {
             Self::Scalar => true,
             Self::Sse2 => cfg!(target_feature = "sse2"),
             #[cfg(all(target_arch = "x86_64", feature = "std"))]
-            Self::Avx2 => std::is_x86_feature_detected!("avx2"),
+            Self::Avx2 => {
+                std::is_x86_feature_detected!("avx2")
+                    && std::is_x86_feature_detected!("bmi1")
+                    && std::is_x86_feature_detected!("popcnt")
+            }
             #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
-            Self::Avx2 => cfg!(all(target_arch = "x86_64", target_feature = "avx2")),
+            Self::Avx2 => cfg!(all(
+                target_arch = "x86_64",
+                target_feature = "avx2",
+                target_feature = "bmi1",
+                target_feature = "popcnt"
+            )),
             Self::Neon => cfg!(all(target_arch = "aarch64", target_feature = "neon")),
             Self::Simd128 => cfg!(target_feature = "simd128"),
         }

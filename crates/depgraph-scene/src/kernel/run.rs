@@ -104,6 +104,27 @@ impl<'a> Arrays<'a> {
     /// # Safety
     /// As for [`dispatch`](Self::dispatch).
     unsafe fn compute_listed(&self, words: &[Word]) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = self.avx2() {
+            return avx2.enable(
+                #[inline(always)]
+                // SAFETY: the caller's promise.
+                || unsafe { self.list_and_compute(words) },
+            );
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.list_and_compute(words) }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn avx2(&self) -> Option<super::avx2::Avx2> {
+        super::avx2::Avx2::detect().filter(|_| self.instruction_set == InstructionSet::Avx2)
+    }
+
+    /// # Safety
+    /// As for [`dispatch`](Self::dispatch).
+    #[inline(always)]
+    unsafe fn list_and_compute(&self, words: &[Word]) {
         const BURST: usize = 256;
         let (mut slots, mut len) = ([0; BURST + AHEAD + 72], 0);
         for &(word, mut mask) in words {
@@ -116,7 +137,7 @@ impl<'a> Arrays<'a> {
             // Eight at a time, with leftovers, because a loop over each bit ends unpredictably.
             let end = len + mask.count_ones() as usize;
             while len < end {
-                for slot in &mut slots[len..len + 8] {
+                for slot in &mut slots[len..][..8] {
                     *slot = (word * 64) as u32 + mask.trailing_zeros();
                     mask &= mask.wrapping_sub(1);
                 }
@@ -136,11 +157,10 @@ impl<'a> Arrays<'a> {
 
     /// # Safety
     /// The slots are in bounds. No other thread uses their worlds, or writes their parents'.
+    #[inline(never)]
     unsafe fn dispatch(&self, slots: Slots<'_>) {
         #[cfg(target_arch = "x86_64")]
-        if self.instruction_set == InstructionSet::Avx2
-            && let Some(avx2) = super::avx2::Avx2::detect()
-        {
+        if let Some(avx2) = self.avx2() {
             return avx2.enable(
                 #[inline(always)]
                 // SAFETY: the caller's promise.
