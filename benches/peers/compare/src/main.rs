@@ -1,6 +1,7 @@
 //! Times depgraph against its peers. `docs/performance.md` has the method.
 
 mod build;
+mod chart;
 mod generate;
 mod race;
 mod scenario;
@@ -12,7 +13,7 @@ use scenario::Scenario;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: benches/compare [PREFIX] [--json]";
+const USAGE: &str = "usage: benches/compare [PREFIX] [--json] [--chart=FILE.svg]";
 /// Under churn, in full updates.
 const WORST_FRAME_LIMIT: f64 = 3.0;
 
@@ -29,7 +30,9 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let (flags, words): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    if words.len() > 1 || flags.iter().any(|flag| flag != "--json") {
+    let chart = flags.iter().find_map(|flag| flag.strip_prefix("--chart="));
+    let is_json = flags.iter().any(|flag| flag == "--json");
+    if words.len() > 1 || flags.len() > usize::from(is_json) + usize::from(chart.is_some()) {
         return Err(USAGE.into());
     }
     let (prefix, all) = (words.concat(), scenario::all());
@@ -54,12 +57,16 @@ fn run() -> Result<()> {
         }
         rows.push((scenario, standings));
     }
-    if flags.is_empty() {
-        print_table(&rows)
-    } else {
+    if is_json {
         print_json(&rows)
+    } else {
+        print_table(&rows)
     }
-    Ok(())
+    let save = |path| {
+        std::fs::write(path, chart::svg(&rows))
+            .map_err(|error| format!("cannot write {path}: {error}"))
+    };
+    Ok(chart.map_or(Ok(()), save)?)
 }
 
 fn print_table(rows: &[(&Scenario, Standings)]) {
