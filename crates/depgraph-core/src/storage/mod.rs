@@ -1,6 +1,8 @@
-//! The containers that the depgraph crates share. Not part of the public API.
+//! The containers and the file writing that the depgraph crates share. Not part of the public API.
 
 mod bitset;
+#[cfg(feature = "std")]
+mod file;
 mod growth;
 mod handles;
 mod lists;
@@ -9,6 +11,8 @@ mod prefetch;
 mod table;
 
 pub use bitset::{BitSet, ones};
+#[cfg(feature = "std")]
+pub use file::write_file;
 pub use growth::reserve_sparingly;
 pub use handles::{Handles, Issuer, handle_index};
 pub(crate) use lists::{Lists, Span};

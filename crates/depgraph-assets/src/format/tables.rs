@@ -1,0 +1,106 @@
+//! Reading the tables of a file that has been checked.
+
+use std::ops::Range;
+
+use super::{Index, KIND_SHIFT, Layout, NONE, ROOT, Table};
+use crate::Kind;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tables<'a> {
+    bytes: &'a [u8],
+    layout: &'a Layout,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(bytes: &'a [u8], layout: &'a Layout) -> Self {
+        Self { bytes, layout }
+    }
+
+    pub fn id(self, asset: Index) -> &'a str {
+        self.string(asset)
+    }
+
+    /// How many ids sort before this one.
+    pub fn rank(self, id: &str) -> Index {
+        let (mut low, mut high) = (0, self.layout.assets);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if self.text(middle) < id.as_bytes() { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    pub fn file(self, asset: Index) -> Option<&'a str> {
+        let file = self.word(Table::Files, asset) & !ROOT;
+        (file != NONE).then(|| self.string(file))
+    }
+
+    pub fn is_root(self, asset: Index) -> bool {
+        self.word(Table::Files, asset) & ROOT != 0
+    }
+
+    pub fn bytes(self, asset: Index) -> u64 {
+        u64::from_le_bytes(self.rows(Table::Bytes)[asset as usize])
+    }
+
+    pub fn digest(self, asset: Index) -> u64 {
+        u64::from_le_bytes(self.rows(Table::Digests)[asset as usize])
+    }
+
+    pub fn outgoing(self, asset: Index) -> Range<Index> {
+        self.span(Table::Outgoing, asset)
+    }
+
+    pub fn incoming(self, asset: Index) -> impl ExactSizeIterator<Item = Index> {
+        self.span(Table::Incoming, asset).map(move |place| self.word(Table::Users, place))
+    }
+
+    pub fn referrer(self, edge: Index) -> Index {
+        let starts = self.rows(Table::Outgoing);
+        starts.partition_point(|&start| u32::from_le_bytes(start) <= edge) as Index - 1
+    }
+
+    pub fn link(self, edge: Index) -> (Index, Kind) {
+        let link = self.word(Table::Links, edge);
+        (link & ((1 << KIND_SHIFT) - 1), Kind::ALL[(link >> KIND_SHIFT) as usize])
+    }
+
+    pub fn line(self, edge: Index) -> u32 {
+        self.word(Table::Lines, edge)
+    }
+
+    /// An edge's file and variant, each empty if it has none.
+    pub fn notes(self, edge: Index) -> [&'a str; 2] {
+        let notes = self.note_rows();
+        match notes.binary_search_by_key(&edge, |note| u32::from_le_bytes(note[0])) {
+            Ok(at) => [1, 2].map(|column| self.string(u32::from_le_bytes(notes[at][column]))),
+            Err(_) => [""; 2],
+        }
+    }
+
+    pub(super) fn note_rows(self) -> &'a [[[u8; 4]; 3]] {
+        self.rows(Table::Notes).as_chunks().0
+    }
+
+    pub(super) fn rows<const N: usize>(self, table: Table) -> &'a [[u8; N]] {
+        self.bytes[self.layout.range(table)].as_chunks().0
+    }
+
+    fn word(self, table: Table, row: Index) -> u32 {
+        u32::from_le_bytes(self.rows(table)[row as usize])
+    }
+
+    fn span(self, table: Table, row: Index) -> Range<Index> {
+        self.word(table, row)..self.word(table, row + 1)
+    }
+
+    fn text(self, string: Index) -> &'a [u8] {
+        let Range { start, end } = self.span(Table::Strings, string);
+        &self.bytes[self.layout.range(Table::Text)][start as usize..end as usize]
+    }
+
+    /// Only a forged checksum lets through what is not UTF-8.
+    fn string(self, string: Index) -> &'a str {
+        if string == NONE { "" } else { str::from_utf8(self.text(string)).unwrap_or("\u{fffd}") }
+    }
+}

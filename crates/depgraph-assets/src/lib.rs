@@ -1,0 +1,43 @@
+//! A game's dependency database: what to load, what to ship and what is dead.
+//!
+//! The goals, in order: never leave out a file that is needed; open at once; say why.
+//!
+//! ```
+//! use depgraph_assets::{Builder, Kind, Package, Variant};
+//!
+//! let mut builder = Builder::new();
+//! for (id, bytes) in [("chest", 10), ("mesh", 900), ("loot", 20), ("sword", 700)] {
+//!     builder.asset(id).bytes(bytes);
+//! }
+//! builder.edge("chest", "mesh", Kind::Hard);
+//! builder.edge("chest", "loot", Kind::Hard);
+//! builder.edge("loot", "sword", Kind::Soft);
+//! let database = builder.build()?;
+//!
+//! let load = database.preload("chest", &Variant::new())?;
+//! assert_eq!(load.iter().map(|entry| entry.id).collect::<Vec<_>>(), ["loot", "mesh", "chest"]);
+//!
+//! let plan = database.plan(&[Package::new("game").root("chest")])?;
+//! assert_eq!(plan.packages[0].files.len(), 4);
+//! # Ok::<(), depgraph_assets::Error>(())
+//! ```
+//!
+//! A [`Builder`] makes a [`Database`] from an engine's own data, and `depgraph scan` from a
+//! project's files.
+
+mod builder;
+mod database;
+mod edge;
+mod error;
+mod format;
+mod pattern;
+mod query;
+mod variant;
+
+pub use builder::{AssetBuilder, Builder, EdgeBuilder};
+pub use database::{Asset, Database};
+pub use edge::{Edge, Kind};
+pub use error::{Error, ErrorKind};
+pub use pattern::Pattern;
+pub use query::{Change, Entry, Overlap, Package, Patch, Plan, Planned, Reach};
+pub use variant::Variant;

@@ -1,0 +1,57 @@
+//! Patterns over ids and paths.
+
+use std::fmt;
+
+use crate::Error;
+
+const SPECIAL: [char; 8] = ['*', '?', '[', ']', '{', '}', '\\', '!'];
+
+/// A glob. `*`, `?` and `[a-z]` stay within a folder, `**` is any number of folders, `{a,b}` is
+/// either, and `\` makes the next character plain.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    text: String,
+}
+
+impl Pattern {
+    /// Fails if a bracket or a brace is left open.
+    pub fn new(text: &str) -> Result<Self, Error> {
+        // The matcher would take this as "anything but".
+        let text = if text.starts_with('!') { format!("\\{text}") } else { text.to_owned() };
+        match fast_glob::validate(&text) {
+            Ok(()) => Ok(Self { text }),
+            Err(cause) => Err(Error::invalid(format!("bad pattern `{text}`: {cause}"))),
+        }
+    }
+
+    /// The text of a pattern that matches only `name`.
+    pub fn escape(name: &str) -> String {
+        let mut escaped = String::with_capacity(name.len());
+        for c in name.chars() {
+            escaped.extend(SPECIAL.contains(&c).then_some('\\'));
+            escaped.push(c);
+        }
+        escaped
+    }
+
+    /// Whether the whole of `name` matches.
+    pub fn matches(&self, name: &str) -> bool {
+        fast_glob::glob_match(&self.text, name)
+    }
+
+    /// What every match starts with.
+    pub fn prefix(&self) -> &str {
+        &self.text[..self.text.find(SPECIAL).unwrap_or(self.text.len())]
+    }
+
+    /// The pattern as written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,152 @@
+//! What roots lead to, and by which chain.
+
+use std::collections::VecDeque;
+
+use super::resolve::Offers;
+use crate::format::Index;
+use crate::{Asset, Database, Edge, Error, Kind, Variant};
+
+/// The assets that some roots use or ship, each with a shortest chain that says why.
+pub struct Reach<'a> {
+    database: &'a Database,
+    /// For each asset, how it was first met as itself, and as flattened into another.
+    steps: Vec<[Option<Step>; 2]>,
+    is_member: Vec<bool>,
+    /// The first asset met that has no file for the variant.
+    lack: Option<Error>,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Root,
+    Edge { edge: Index, from_flattened: bool },
+}
+
+/// A breadth-first search over pairs of an asset and whether it is flattened.
+struct Search<'a> {
+    reach: Reach<'a>,
+    queue: VecDeque<(Asset<'a>, bool)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(database: &'a Database, roots: impl IntoIterator<Item = Asset<'a>>) -> Self {
+        let count = database.assets().len();
+        let (steps, is_member) = (vec![[None; 2]; count], vec![false; count]);
+        let reach = Reach { database, steps, is_member, lack: None };
+        let mut search = Self { reach, queue: VecDeque::new() };
+        roots.into_iter().filter_map(|root| database.own(root)).for_each(|root| {
+            search.meet(root, false, Step::Root);
+        });
+        search
+    }
+
+    fn meet(&mut self, asset: Asset<'a>, is_flattened: bool, step: Step) {
+        let slot = &mut self.reach.steps[asset.index()][usize::from(is_flattened)];
+        if slot.is_none() {
+            *slot = Some(step);
+            self.queue.push_back((asset, is_flattened));
+        }
+    }
+
+    fn follow(&mut self, edge: Edge<'a>, from_flattened: bool, is_flattened: bool) {
+        self.meet(edge.to(), is_flattened, Step::Edge { edge: edge.index, from_flattened });
+    }
+}
+
+impl Database {
+    /// The roots and all that they lead to, by edges of every kind. The rest is unused.
+    pub fn used<'a>(&'a self, roots: impl IntoIterator<Item = Asset<'a>>) -> Reach<'a> {
+        let mut search = Search::new(self, roots);
+        while let Some((asset, _)) = search.queue.pop_front() {
+            search.reach.is_member[asset.index()] = true;
+            asset.deps().for_each(|edge| search.follow(edge, false, false));
+        }
+        search.reach
+    }
+
+    /// The assets whose files the roots need at run time. For a key that `variant` leaves open,
+    /// the files for all its values ship. Fails if an asset has no file that suits it.
+    pub fn shipped<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = Asset<'a>>,
+        variant: &Variant,
+    ) -> Result<Reach<'a>, Error> {
+        let mut search = Search::new(self, roots);
+        while let Some((asset, is_flattened)) = search.queue.pop_front() {
+            let offers = Offers::of(asset);
+            let mut possible = offers.possible(variant).peekable();
+            if asset.file().is_none() && !offers.is_empty() && possible.peek().is_none() {
+                search.reach.lack.get_or_insert_with(|| offers.lack(asset, variant));
+            }
+            possible.for_each(|edge| search.follow(edge, is_flattened, is_flattened));
+            let is_replaced =
+                offers.best(variant).is_some_and(|_| !asset.stands_for_itself(variant));
+            if is_replaced && asset.file().is_some() {
+                continue;
+            }
+            search.reach.is_member[asset.index()] |= !is_flattened && asset.file().is_some();
+            for edge in asset.deps() {
+                match edge.kind() {
+                    Kind::Hard | Kind::Soft => search.follow(edge, is_flattened, false),
+                    Kind::Inline => search.follow(edge, is_flattened, true),
+                    Kind::Variant | Kind::Source | Kind::Editor => {}
+                }
+            }
+        }
+        search.reach.lack.take().map_or(Ok(search.reach), Err)
+    }
+
+    /// The asset with the same id, if it comes from another database.
+    fn own<'a>(&'a self, asset: Asset<'a>) -> Option<Asset<'a>> {
+        if std::ptr::eq(self, asset.database) { Some(asset) } else { self.get(asset.id()) }
+    }
+}
+
+impl Asset<'_> {
+    /// Whether its chain of variants comes back to it, in which case every file on it ships.
+    fn stands_for_itself(self, variant: &Variant) -> bool {
+        let mut passed = Vec::new();
+        let mut current = self;
+        while !passed.contains(&current) {
+            passed.push(current);
+            let Some(edge) = Offers::of(current).best(variant) else { return false };
+            current = edge.to();
+        }
+        current == self
+    }
+}
+
+impl<'a> Reach<'a> {
+    /// Whether the asset is used, or ships.
+    pub fn contains(&self, asset: Asset<'a>) -> bool {
+        self.database.own(asset).is_some_and(|asset| self.is_member[asset.index()])
+    }
+
+    /// Those that it contains, by id.
+    pub fn assets(&self) -> impl Iterator<Item = Asset<'a>> {
+        self.database.assets().filter(|asset| self.is_member[asset.index()])
+    }
+
+    /// The edges from a root to the asset: none for a root, and `None` if no chain leads there.
+    /// An asset that is flattened, or replaced by its variants, has a chain but does not ship.
+    pub fn why(&self, asset: Asset<'a>) -> Option<Vec<Edge<'a>>> {
+        let [itself, flattened] = self.steps[self.database.own(asset)?.index()];
+        let (mut step, mut chain) = (itself.or(flattened)?, Vec::new());
+        while let Step::Edge { edge, from_flattened } = step {
+            let edge = self.database.edge(edge);
+            chain.push(edge);
+            step = self.steps[edge.from().index()][usize::from(from_flattened)]?;
+        }
+        chain.reverse();
+        Some(chain)
+    }
+
+    /// The last edge of [`why`](Self::why), at no cost in the chain's length.
+    pub fn cause(&self, asset: Asset<'a>) -> Option<Edge<'a>> {
+        let [itself, flattened] = self.steps[self.database.own(asset)?.index()];
+        match itself.or(flattened)? {
+            Step::Root => None,
+            Step::Edge { edge, .. } => Some(self.database.edge(edge)),
+        }
+    }
+}

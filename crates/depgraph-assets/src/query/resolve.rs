@@ -1,0 +1,85 @@
+//! Which file an id means.
+
+use crate::{Asset, Database, Edge, Error, Kind, Variant};
+
+/// An id and the file that stands for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<'a> {
+    /// The name by which the game asks for it.
+    pub id: &'a str,
+    /// The file to open.
+    pub file: &'a str,
+    /// The size of that file.
+    pub bytes: u64,
+}
+
+impl Database {
+    /// The file that an id means for a variant. Fails if none suits it and there is no default.
+    pub fn resolve(&self, id: &str, variant: &Variant) -> Result<Entry<'_>, Error> {
+        let asset = self.find(id)?;
+        let (entry, _) = asset.resolve(variant)?;
+        entry.ok_or_else(|| Error::not_found(format!("`{id}` has no file")))
+    }
+}
+
+impl<'a> Asset<'a> {
+    /// Its entry, unless it only groups others, and the assets whose dependencies are its own.
+    pub(crate) fn resolve(self, wanted: &Variant) -> Result<(Option<Entry<'a>>, Vec<Self>), Error> {
+        let (mut current, mut owners, mut passed) = (self, Vec::new(), Vec::new());
+        loop {
+            let offers = Offers::of(current);
+            passed.push(current);
+            // Two files may each be named as the other's variant.
+            let next = offers.best(wanted).map(Edge::to).filter(|next| !passed.contains(next));
+            if next.is_none() || current.file().is_none() {
+                owners.push(current);
+            }
+            match (next, current.file()) {
+                (Some(next), _) => current = next,
+                (None, Some(file)) => {
+                    let entry = Entry { id: self.id(), file, bytes: current.bytes() };
+                    return Ok((Some(entry), owners));
+                }
+                (None, None) if offers.is_empty() => return Ok((None, owners)),
+                (None, None) => return Err(offers.lack(current, wanted)),
+            }
+        }
+    }
+}
+
+/// An asset's variant edges, and what each is for.
+pub(crate) struct Offers<'a>(Vec<(Edge<'a>, Variant)>);
+
+impl<'a> Offers<'a> {
+    pub fn of(asset: Asset<'a>) -> Self {
+        let edges = asset.deps().filter(|edge| edge.kind() == Kind::Variant);
+        Self(edges.filter_map(|edge| Some((edge, edge.variant().parse().ok()?))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Of equally good ones, the first by id.
+    pub fn best(&self, wanted: &Variant) -> Option<Edge<'a>> {
+        let fits = self.0.iter().filter_map(|(edge, offered)| Some((wanted.fit(offered)?, *edge)));
+        fits.rev().max_by(|a, b| a.0.cmp(&b.0)).map(|(_, edge)| edge)
+    }
+
+    /// Those that are the best for some values of the keys that `wanted` leaves open. An offer's
+    /// own values are its best chance, since any further key only adds rivals.
+    pub fn possible(&self, wanted: &Variant) -> impl Iterator<Item = Edge<'a>> {
+        self.0.iter().filter_map(|(edge, offered)| {
+            self.best(&wanted.or(offered)).filter(|best| best.index == edge.index)
+        })
+    }
+
+    pub fn lack(&self, asset: Asset, wanted: &Variant) -> Error {
+        let offered: Vec<_> = self.0.iter().map(|(edge, _)| edge.variant()).collect();
+        let wanted =
+            if wanted.is_empty() { String::new() } else { format!(" and none for {wanted}") };
+        let (id, offered) = (asset.id(), offered.join(" or "));
+        Error::not_found(format!("`{id}` has no default file{wanted}; choose {offered}"))
+    }
+}

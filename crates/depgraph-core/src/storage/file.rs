@@ -1,0 +1,68 @@
+//! Replacing a file whole or not at all, for every crate that stores something.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::{borrow::ToOwned, format};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Renames a temporary file that was filled beside it.
+///
+/// A link is followed. A device, a pipe or a stream such as `/dev/stdout` is written in place.
+pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    match regular_file(path) {
+        Some(file) => replace(&file, bytes),
+        None => File::options().append(true).open(path).and_then(|mut out| out.write_all(bytes)),
+    }
+}
+
+/// Where the links from `path` end, unless that is something that a rename must not replace.
+fn regular_file(path: &Path) -> Option<PathBuf> {
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return None;
+    }
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        // These lead to an open stream, which stays on the old file after a rename.
+        if path.starts_with("/dev/fd") || path.starts_with("/proc") {
+            return None;
+        }
+        let Ok(target) = fs::read_link(&path) else { return Some(path) };
+        path = path.parent()?.join(target);
+    }
+    None
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (temporary, file) = create_beside(path)?;
+    let replaced = fill(file, path, bytes).and_then(|()| fs::rename(&temporary, path));
+    if replaced.is_err() {
+        // The first error is the one to report.
+        let _ = fs::remove_file(&temporary);
+    }
+    replaced
+}
+
+fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    loop {
+        let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let temporary = path.with_file_name(format!(".depgraph-{process}-{count}.tmp"));
+        match File::create_new(&temporary) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            created => return Ok((temporary, created?)),
+        }
+    }
+}
+
+fn fill(mut file: File, replaced: &Path, bytes: &[u8]) -> io::Result<()> {
+    if let Ok(old) = fs::metadata(replaced) {
+        // Some file systems have no permissions, and can still take the file.
+        let _ = file.set_permissions(old.permissions());
+    }
+    file.write_all(bytes)?;
+    file.sync_all()
+}
