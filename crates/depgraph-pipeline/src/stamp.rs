@@ -1,0 +1,44 @@
+//! A file's metadata, which spares reading it again.
+
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+/// The coarsest clock of a file system in use: FAT's.
+const TICK: Duration = Duration::from_secs(2);
+
+/// Equal stamps mean equal content, if the first one [was settled](Self::is_settled).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub bytes: u64,
+    /// In nanoseconds since 1970.
+    modified: i64,
+    changed: i64,
+    inode: u64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().map_or(i64::MAX, nanoseconds);
+        #[cfg(unix)]
+        let (changed, inode) = {
+            use std::os::unix::fs::MetadataExt;
+            let seconds = metadata.ctime().saturating_mul(1_000_000_000);
+            (seconds.saturating_add(metadata.ctime_nsec()), metadata.ino())
+        };
+        #[cfg(not(unix))]
+        let (changed, inode) = (modified, 0);
+        Self { bytes: metadata.len(), modified, changed, inode }
+    }
+
+    /// Whether any write after `now`, a time before the stamp was taken, must give another stamp.
+    pub fn is_settled(&self, now: SystemTime) -> bool {
+        self.changed < nanoseconds(now - TICK)
+    }
+}
+
+fn nanoseconds(time: SystemTime) -> i64 {
+    let count = |span: Duration| span.as_nanos().try_into().unwrap_or(i64::MAX);
+    time.duration_since(UNIX_EPOCH).map_or_else(|before| -count(before.duration()), count)
+}
