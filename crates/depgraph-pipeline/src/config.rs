@@ -28,6 +28,8 @@ pub(crate) struct Config {
     pub references: Vec<Spanned<Declaration>>,
     #[serde(rename = "package")]
     pub packages: Vec<Spanned<PackageEntry>>,
+    #[serde(rename = "scanner")]
+    pub scanners: Vec<crate::scanners::Rule>,
     /// The file, for the lines of spans.
     #[serde(skip)]
     pub text: String,

@@ -2,6 +2,7 @@
 //! behind the `depgraph` command, for tools only; a game needs just `depgraph-assets`.
 
 mod config;
+mod document;
 mod error;
 mod path;
 mod problem;

@@ -23,6 +23,11 @@ impl<'a> Content<'a> {
         Self { source, length, buffer }
     }
 
+    /// The file's size in bytes.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
     /// The first `count` bytes, or all if there are fewer.
     pub fn head(&mut self, count: u64) -> Result<&[u8], Refusal> {
         let count = count.min(self.length);

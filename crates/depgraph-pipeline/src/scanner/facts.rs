@@ -72,6 +72,11 @@ impl Facts {
         self.notes.push(Note::Starts);
     }
 
+    /// Its content makes it a start, as its name could not. For now it is only never unused.
+    pub(crate) fn is_start(&mut self) {
+        self.keep("it is a map");
+    }
+
     /// The file's engine would refuse it, although all its references were found.
     pub fn fault(&mut self, line: u32, message: impl Into<String>) {
         self.notes.push(Note::Faulty { line, message: message.into() });
@@ -113,6 +118,13 @@ impl Target {
     /// Every file whose path ends in these whole parts, for search paths that are not known.
     pub fn ending(ending: impl Into<String>) -> Self {
         Self::of(Choice::Ending(ending.into()))
+    }
+
+    /// For now every file in `folder`, which holds all those whose names a regex finds.
+    pub(crate) fn regex(folder: String, _regex: &str) -> Self {
+        Self::pattern(
+            format!("{}/*", depgraph_assets::Pattern::escape(&folder)).trim_start_matches('/'),
+        )
     }
 
     /// Falls back to another target. If none finds anything, the first path is the one reported.

@@ -1,10 +1,26 @@
 //! One module a format.
 
+mod gltf;
+mod ldtk;
+mod rule;
+mod shader;
+mod tiled;
+mod url;
+mod wavefront;
+
 use crate::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
+pub(crate) use rule::Rule;
 
 /// The first to give a file a role decides it.
-pub(crate) fn all(_config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
-    Ok(vec![])
+pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
+    Ok(vec![
+        Box::new(gltf::Gltf),
+        Box::new(wavefront::Wavefront),
+        Box::new(tiled::Tiled),
+        Box::new(ldtk::Ldtk),
+        Box::new(shader::Shader),
+        Box::new(rule::Rules::new(config)),
+    ])
 }

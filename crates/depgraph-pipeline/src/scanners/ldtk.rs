@@ -1,0 +1,82 @@
+//! LDtk's projects, and the levels that they keep in files of their own.
+
+use depgraph_assets::Kind;
+
+use crate::document::{Document, Node, Numbers};
+use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
+use crate::text::decode;
+
+pub(super) struct Ldtk;
+
+impl Scanner for Ldtk {
+    fn name(&self) -> &str {
+        "ldtk 1"
+    }
+
+    fn role(&self, file: &File) -> Role {
+        let is_start = file.engine() == Engine::Loose && file.has_extension(&["ldtk"]);
+        if is_start && !is_backup(file) { Role::Start } else { Role::Asset }
+    }
+
+    fn reads(&self, file: &File) -> bool {
+        file.has_extension(&["ldtk", "ldtkl", "json"])
+    }
+
+    fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
+        if file.has_extension(&["json"]) {
+            if !decode(content.head(256)?).contains("\"LDtk Project JSON\"") {
+                return Ok(());
+            }
+            if file.engine() == Engine::Loose && !is_backup(file) {
+                facts.is_start();
+            }
+        }
+        let text = content.text()?;
+        let document = Document::json(&text, Numbers::Dropped)?;
+        let is_level = file.has_extension(&["ldtkl"]);
+        for node in document.nodes() {
+            let Some(kind) = kind(node, is_level) else { continue };
+            let values = node.all("__value").chain([node]);
+            for (value, written) in values.filter_map(|value| Some((value, value.text()?))) {
+                if let Some(target) = target(file, written, is_level) {
+                    let reference = facts.refer(target, kind, value.line());
+                    if is_backup(file) {
+                        reference.optional();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The editor's copies keep their paths as they were in the original's folder.
+fn is_backup(file: &File) -> bool {
+    file.path().contains("/backups/")
+}
+
+/// How a value, or the values of a field, are needed, if they are paths.
+fn kind(node: Node, is_level: bool) -> Option<Kind> {
+    match node.key() {
+        // The built-in atlas is in the editor, and not in the project.
+        "relPath" if node.is_in(&["tilesets"]) => {
+            node.ancestors().next()?.get("embedAtlas").is_none().then_some(Kind::Hard)
+        }
+        "bgRelPath" => Some(Kind::Hard),
+        // In a project's file this only repeats a `relPath`.
+        "__tilesetRelPath" if is_level => Some(Kind::Hard),
+        "externalRelPath" if node.is_in(&["levels"]) => Some(Kind::Soft),
+        "externalRelPath" if node.is_in(&["externalEnums"]) => Some(Kind::Source),
+        "fieldInstances" => {
+            matches!(node.get("__type")?, "FilePath" | "Array<FilePath>").then_some(Kind::Soft)
+        }
+        _ => None,
+    }
+}
+
+/// Every path starts from the project's file, which has its levels in a folder beside it.
+fn target(file: &File, written: &str, is_level: bool) -> Option<Target> {
+    let written = super::url::local(written)?;
+    let from_project = if is_level { &crate::path::join("..", written) } else { written };
+    Some(Target::path(file.beside(from_project)))
+}

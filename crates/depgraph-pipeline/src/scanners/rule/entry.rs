@@ -1,0 +1,147 @@
+//! One `[[scanner]]` of the config.
+
+use depgraph_assets::Kind;
+use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Deserializer};
+
+use super::key::Key;
+use super::template::Template;
+use crate::Error;
+use crate::config::{Glob, plain_kind};
+use crate::scanner::{File, Refusal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Format {
+    Text,
+    Json,
+    Jsonc,
+    Toml,
+    Yaml,
+    Xml,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    #[serde(deserialize_with = "one_or_more")]
+    files: Vec<String>,
+    format: Option<Format>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    keys: Vec<String>,
+    regex: Option<String>,
+    #[serde(default = "beside", deserialize_with = "one_or_more")]
+    path: Vec<String>,
+    #[serde(default = "hard", deserialize_with = "plain_kind")]
+    kind: Kind,
+    #[serde(default)]
+    patterns: bool,
+    #[serde(default)]
+    optional: bool,
+}
+
+/// A rule that makes sense.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "Written")]
+pub(crate) struct Rule {
+    settings: String,
+    format: Option<Format>,
+    regex: Option<Regex>,
+    pub(super) files: Vec<Glob>,
+    pub(super) keys: Vec<Key>,
+    pub(super) paths: Vec<Template>,
+    pub(super) kind: Kind,
+    pub(super) has_patterns: bool,
+    pub(super) is_optional: bool,
+}
+
+impl TryFrom<Written> for Rule {
+    type Error = Error;
+
+    fn try_from(written: Written) -> Result<Self, Error> {
+        if written.keys.is_empty() && written.regex.is_none() {
+            return Err(Error::invalid("a scanner needs `keys`, a `regex` or both"));
+        }
+        if written.format == Some(Format::Text) && !written.keys.is_empty() {
+            return Err(Error::invalid("text has no `keys`; use a `regex`, or another `format`"));
+        }
+        Ok(Self {
+            settings: format!("{written:?}"),
+            format: written.format.or(written.keys.is_empty().then_some(Format::Text)),
+            regex: written.regex.as_deref().map(regex).transpose()?,
+            files: written.files.into_iter().map(Glob::try_from).collect::<Result<_, _>>()?,
+            keys: written.keys.iter().map(|key| Key::new(key)).collect::<Result<_, _>>()?,
+            paths: written.path.iter().map(|path| Template::new(path)).collect::<Result<_, _>>()?,
+            kind: written.kind,
+            has_patterns: written.patterns,
+            is_optional: written.optional,
+        })
+    }
+}
+
+impl Rule {
+    /// All that it says, for the cache to tell it from another.
+    pub(super) fn settings(&self) -> &str {
+        &self.settings
+    }
+
+    pub(super) fn format_of(&self, file: &File) -> Result<Format, Refusal> {
+        let by_extension = [
+            ("json", Format::Json),
+            ("jsonc", Format::Jsonc),
+            ("toml", Format::Toml),
+            ("yaml", Format::Yaml),
+            ("yml", Format::Yaml),
+            ("xml", Format::Xml),
+        ];
+        let named =
+            by_extension.into_iter().find(|(extension, _)| file.has_extension(&[extension]));
+        self.format.or(named.map(|(_, format)| format)).ok_or_else(|| {
+            Refusal::at(0, "its extension names no format; give its [[scanner]] a `format`")
+        })
+    }
+
+    /// The values in a text, with their offsets: the first group that takes part in each match of
+    /// the regex, or the whole match if there are no groups. With no regex it is the whole text.
+    pub(super) fn values<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+        let matches = self.regex.iter().flat_map(|regex| regex.captures_iter(text));
+        let found = matches.filter_map(|groups| {
+            groups.iter().skip(usize::from(groups.len() > 1)).flatten().next()
+        });
+        let whole = self.regex.is_none().then_some((0, text));
+        found.map(|found| (found.start(), found.as_str())).chain(whole)
+    }
+}
+
+fn regex(text: &str) -> Result<Regex, Error> {
+    RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
+        // The lines before the last draw the expression.
+        let drawn = error.to_string();
+        let cause = drawn.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Error::invalid(format!("bad regex `{text}`: {cause}"))
+    })
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string or a list of strings")]
+    enum Strings {
+        One(String),
+        More(Vec<String>),
+    }
+    match Strings::deserialize(deserializer)? {
+        Strings::One(one) => Ok(vec![one]),
+        Strings::More(more) if more.is_empty() => {
+            Err(serde::de::Error::custom("the list is empty"))
+        }
+        Strings::More(more) => Ok(more),
+    }
+}
+
+fn beside() -> Vec<String> {
+    vec!["{dir}/{value}".to_owned()]
+}
+
+fn hard() -> Kind {
+    Kind::Hard
+}

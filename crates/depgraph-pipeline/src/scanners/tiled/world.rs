@@ -1,0 +1,39 @@
+//! Worlds, which list their maps or match them by name.
+
+use depgraph_assets::Kind;
+use regex::Regex;
+
+use super::Found;
+use crate::document::{Document, Numbers};
+use crate::scanner::{Content, Refusal, Target};
+use crate::text::decode;
+
+pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
+    if !decode(content.head(256)?).trim_start().starts_with('{') {
+        return Ok(());
+    }
+    let text = content.text()?;
+    let document = Document::json(&text, Numbers::Dropped)?;
+    for node in document.nodes() {
+        match (node.key(), node.text()) {
+            ("fileName", _) if node.is_in(&["maps"]) => found.refer(node, Kind::Soft),
+            ("regexp", Some(regex)) if node.is_in(&["patterns"]) => {
+                let folder = found.file.beside("");
+                // Tiled's expressions can look around, and ours can't.
+                if Regex::new(regex).is_ok() {
+                    let target = Target::regex(folder, regex);
+                    found.facts.refer(target, Kind::Soft, node.line()).uncertain();
+                } else {
+                    let folder = depgraph_assets::Pattern::escape(&folder);
+                    let maps = format!("{folder}/*.{{tmx,tmj,json}}");
+                    found.facts.builds(maps.trim_start_matches('/').to_owned(), node.line());
+                }
+            }
+            ("properties", None) if node.get("type") == Some("file") => {
+                node.all("value").for_each(|value| found.refer(value, Kind::Soft));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
