@@ -8,7 +8,7 @@ use depgraph_capture::{Capture, open, to_dot, to_page, to_trace, write_file};
 use serde::Serialize;
 
 use crate::Failure;
-use crate::report::{Report, printable};
+use crate::report::{Report, from_project, printable};
 
 /// Output to these goes through the report, so that it is never mixed with one.
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
@@ -93,12 +93,6 @@ fn convert(input: &Path, output: &Path, to: fn(&Capture) -> String) -> Result<Co
 /// A hard link may pass: writing replaces that name, and leaves the capture's own as it is.
 fn is_same_file(a: &Path, b: &Path) -> bool {
     matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b && a.is_file())
-}
-
-fn from_project(path: &Path) -> String {
-    let project = std::env::current_dir().unwrap_or_default();
-    let path = path.strip_prefix(project).unwrap_or(path);
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl Report for Converted {

@@ -1,12 +1,15 @@
 //! The `depgraph` command. Each subcommand is a module that calls a library and returns a report.
 
+mod assets;
 mod capture;
 mod pose;
+mod progress;
 mod report;
 
 use std::io::{self, Write};
 use std::{env, error::Error, path::PathBuf, process::ExitCode};
 
+use assets::Scanning;
 use clap::{Parser, Subcommand};
 
 /// The exit code when a command could not run. clap uses it for bad flags too.
@@ -31,6 +34,28 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a starting depgraph.toml for what is found
+    Init(Scanning<assets::init::Args>),
+    /// Find every reference, and optionally write the database
+    Scan(Scanning<assets::scan::Args>),
+    /// Find broken references, wrong case, duplicate ids, hard cycles and forbidden content
+    Check(Scanning<assets::check::Args>),
+    /// List the files that nothing needs, largest first, with the unsure apart
+    Unused(Scanning<assets::unused::Args>),
+    /// List what a file needs
+    Deps(Scanning<assets::edges::Args<true>>),
+    /// List what needs a file
+    Users(Scanning<assets::edges::Args<false>>),
+    /// Show the chain from a root to a file
+    Why(Scanning<assets::why::Args>),
+    /// List what to load for an asset, dependencies first
+    Preload(Scanning<assets::preload::Args>),
+    /// Plan packages, and write them as folders or zip files
+    Pack(Scanning<assets::pack::Args>),
+    /// List what a build lacks, and what it should not hold
+    Verify(Scanning<assets::verify::Args>),
+    /// Show the patch between two databases, and why it grew
+    Diff(assets::diff::Args),
     /// Print where each node of a glTF file is, at rest or during an animation
     Pose(pose::Args),
     /// Write a capture as one HTML page: the graph, the timeline and the audit's findings
@@ -53,9 +78,19 @@ fn run(cli: Cli) -> Result<ExitCode, Failure> {
             .map_err(|error| format!("cannot enter {}: {error}", project.display()))?;
     }
     match cli.command {
-        Command::Pose(args) => report::print(&pose::run(&args)?, cli.json)?,
-        Command::View(args) => report::print(&capture::view(&args)?, cli.json)?,
-        Command::Export(args) => report::print(&capture::export(&args)?, cli.json)?,
+        Command::Init(command) => command.run(cli.json),
+        Command::Scan(command) => command.run(cli.json),
+        Command::Check(command) => command.run(cli.json),
+        Command::Unused(command) => command.run(cli.json),
+        Command::Deps(command) => command.run(cli.json),
+        Command::Users(command) => command.run(cli.json),
+        Command::Why(command) => command.run(cli.json),
+        Command::Preload(command) => command.run(cli.json),
+        Command::Pack(command) => command.run(cli.json),
+        Command::Verify(command) => command.run(cli.json),
+        Command::Diff(args) => assets::diff::run(&args, cli.json),
+        Command::Pose(args) => report::print(&pose::run(&args)?, cli.json),
+        Command::View(args) => report::print(&capture::view(&args)?, cli.json),
+        Command::Export(args) => report::print(&capture::export(&args)?, cli.json),
     }
-    Ok(ExitCode::SUCCESS)
 }

@@ -87,7 +87,7 @@ impl Glob {
         let file = path::composed(file);
         file == self.literal
             || path::below(&file, &self.literal).is_some()
-            || self.pattern.matches(&file)
+            || path::matches(&self.pattern, &file)
     }
 
     /// What every match starts with, once composed.

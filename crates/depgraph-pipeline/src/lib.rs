@@ -1,19 +1,29 @@
 //! Scans a game project for its references, then checks, bakes and packs it. This is the library
 //! behind the `depgraph` command, for tools only; a game needs just `depgraph-assets`.
 
+mod check;
 mod config;
 mod document;
 mod error;
+mod init;
+mod json;
+mod pack;
 mod path;
 mod problem;
 mod progress;
 mod project;
+mod scan;
 pub mod scanner;
 mod scanners;
 mod stamp;
 mod text;
+mod unused;
 
+pub use check::Baseline;
 pub use error::{Error, ErrorKind};
+pub use pack::{Format, Packing, Verdict, read_packages};
 pub use problem::{Code, Problem, Severity};
 pub use progress::Progress;
 pub use project::Project;
+pub use scan::Scan;
+pub use unused::Unused;

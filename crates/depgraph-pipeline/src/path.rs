@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use depgraph_assets::Pattern;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The folder that holds a path.
@@ -56,6 +57,15 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 /// One spelling of accents, for comparing: macOS writes them apart from their letters.
 pub(crate) fn composed(path: &str) -> Cow<'_, str> {
     if path.is_ascii() || is_nfc(path) { Cow::Borrowed(path) } else { path.nfc().collect() }
+}
+
+/// Whether a file matches a composed pattern, whatever its accents' form or its extension's case.
+pub(crate) fn matches(pattern: &Pattern, file: &str) -> bool {
+    let file = composed(file);
+    let (stem, extension) = file.split_at(file.len() - extension(&file).len());
+    pattern.matches(&file)
+        || (extension.bytes().any(|byte| byte.is_ascii_uppercase())
+            && pattern.matches(&[stem, &extension.to_ascii_lowercase()].concat()))
 }
 
 /// A path or a pattern as a user typed it in the config or on the command line.

@@ -1,7 +1,7 @@
 //! A project's folder, its config and its scanners.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::config::Config;
 use crate::scanner::Scanner;
@@ -16,6 +16,7 @@ pub struct Project {
     folder: PathBuf,
     pub(crate) config: Config,
     pub(crate) scanners: Vec<Box<dyn Scanner>>,
+    pub(crate) caches_scans: bool,
 }
 
 impl Project {
@@ -24,7 +25,7 @@ impl Project {
         let given = folder.as_ref();
         let folder = fs::canonicalize(given).map_err(|cause| Error::io("open", given, &cause))?;
         let config = Config::read(&folder)?;
-        Ok(Self { scanners: scanners::all(&config)?, folder, config })
+        Ok(Self { scanners: scanners::all(&config)?, folder, config, caches_scans: true })
     }
 
     /// Adds a format of one's own. Every scanner that reads a file gets to scan it.
@@ -35,5 +36,31 @@ impl Project {
     /// Its absolute path.
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Whether scans use and update the cache in `.depgraph`, as they do at first.
+    pub fn set_scan_cache(&mut self, is_on: bool) {
+        self.caches_scans = is_on;
+    }
+
+    /// The [`STATE`] folder, made if need be, and hidden from git.
+    pub(crate) fn state(&self) -> io::Result<PathBuf> {
+        let state = self.folder.join(STATE);
+        if !state.join(".gitignore").exists() {
+            fs::create_dir_all(&state)?;
+            fs::write(state.join(".gitignore"), "*\n")?;
+        }
+        Ok(state)
+    }
+
+    /// Where a path ends with every link followed, if anything is there: `..` if that is outside.
+    pub(crate) fn locate(&self, path: &str) -> Option<String> {
+        let real = fs::canonicalize(self.folder.join(path)).ok()?;
+        let Ok(inner) = real.strip_prefix(&self.folder) else { return Some("..".to_owned()) };
+        Some(inner.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    pub(crate) fn forbids(&self, path: &str) -> bool {
+        self.config.forbid.iter().any(|glob| glob.matches(path))
     }
 }

@@ -40,7 +40,7 @@ pub enum Role {
     Asset,
     /// The engine always ships it, as it does its settings.
     Root,
-    /// A root only while the user names none, such as a model in a loose folder.
+    /// A root only while the config names none, such as a model in a loose folder.
     Start,
     /// The engine may use it unasked, for this reason. So it is unsure, and never unused.
     Kept(&'static str),

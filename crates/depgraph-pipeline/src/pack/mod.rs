@@ -1,0 +1,147 @@
+//! Planning packages, writing them, and checking a build against them.
+
+mod verify;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use depgraph_assets::{Package, Plan, Planned, Variant};
+
+use crate::config::PackageEntry;
+use crate::{Code, Error, Problem, Project, Scan, Severity, json};
+pub use verify::Verdict;
+pub use write::Format;
+
+/// In a folder of packages: the names that were written there. A scan skips such a folder.
+pub(crate) const MARK: &str = ".depgraph-packages";
+/// The one package of a project that lists none.
+const DEFAULT: &str = "game";
+
+/// A project's packages, and what is wrong with them.
+#[non_exhaustive]
+pub struct Packing<'a> {
+    /// Which files go where.
+    pub plan: Plan<'a>,
+    /// Forbidden content. Nothing is written while there is any.
+    pub problems: Vec<Problem>,
+    scan: &'a Scan<'a>,
+}
+
+impl Project {
+    /// Those of its config.
+    pub fn packages(&self) -> Vec<Package> {
+        self.config.packages.iter().map(|entry| entry.get_ref().to_package()).collect()
+    }
+}
+
+/// Reads a JSON list of `{"name", "roots"}`, with optional `"requires"`, `"variant"` and
+/// `"released"`.
+pub fn read_packages(path: impl AsRef<Path>) -> Result<Vec<Package>, Error> {
+    let entries: Vec<PackageEntry> = json::read(path.as_ref())?;
+    if entries.is_empty() {
+        return Err(Error::invalid("it lists no package").within(path.as_ref().display()));
+    }
+    Ok(entries.iter().map(PackageEntry::to_package).collect())
+}
+
+impl Scan<'_> {
+    /// Plans packages whose roots are as [`select`](Self::select) takes them. With none given,
+    /// there is one, named `game`, for the project's [`roots`](Self::roots). `added_roots` go to
+    /// the first, and `variant` holds for every key that a package leaves open.
+    pub fn plan(
+        &self,
+        packages: &[Package],
+        added_roots: &[String],
+        variant: &Variant,
+    ) -> Result<Packing<'_>, Error> {
+        let mut packages = packages.to_vec();
+        if let Some(first) = packages.first_mut() {
+            first.roots.extend_from_slice(added_roots);
+        }
+        for package in &mut packages {
+            let roots =
+                package.roots.iter().map(|root| self.select(root)).collect::<Result<Vec<_>, _>>();
+            let roots =
+                roots.map_err(|error| error.within(format!("package `{}`", package.name)))?;
+            package.roots = roots.concat().iter().map(|asset| asset.id().to_owned()).collect();
+        }
+        if packages.is_empty() {
+            let roots = self.roots(added_roots)?;
+            packages
+                .push(roots.iter().fold(Package::new(DEFAULT), |all, root| all.root(root.id())));
+        }
+        for package in &mut packages {
+            let own = std::mem::take(&mut package.variant);
+            package.variant =
+                own.iter().try_fold(variant.clone(), |all, (key, value)| all.with(key, value))?;
+            self.check_variant(&package.variant)?;
+        }
+        let plan = self.database.plan(&packages)?;
+        Ok(Packing { problems: self.forbidden(&packages, &plan), plan, scan: self })
+    }
+
+    /// Fails on a key that neither the config nor any asset has, as that is a slip of the hand.
+    pub fn check_variant(&self, variant: &Variant) -> Result<(), Error> {
+        let declared = &self.project.config.variants;
+        for (key, _) in variant.iter().filter(|(key, _)| !declared.contains_key(*key)) {
+            let pairs = self.database.edges().flat_map(|edge| edge.variant().split_terminator(','));
+            let mut keys: Vec<_> = pairs.filter_map(|pair| Some(pair.split_once('=')?.0)).collect();
+            keys.extend(declared.keys().map(String::as_str));
+            keys.sort_unstable();
+            keys.dedup();
+            if !keys.is_empty() && !keys.contains(&key) {
+                return Err(Error::invalid(format!(
+                    "no variant has the key `{key}`; there is {}",
+                    keys.join(", ")
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Packing<'a> {
+    /// The problems that may leave a released package without a file that it needs: those of the
+    /// files that it reaches, and files that an importer has yet to generate.
+    pub fn gaps(&self) -> Vec<Problem> {
+        let Scan { database, problems, details, .. } = self.scan;
+        let reaches = || self.plan.packages.iter().filter_map(|package| package.reach.as_ref());
+        let reached = |id: &str| {
+            let asset = database.get(id)?;
+            reaches().find_map(|reach| reach.why(asset))
+        };
+        let is_gap = |problem: &&Problem| {
+            !matches!(problem.code, Code::DuplicateId | Code::OrphanSidecar)
+                && self.scan.find(&problem.file).is_ok_and(|asset| reached(asset.id()).is_some())
+        };
+        let mut gaps: Vec<_> = problems.iter().filter(is_gap).cloned().collect();
+        for id in details.iter().filter(|(_, detail)| detail.is_absent).map(|(id, _)| id) {
+            if let Some(edge) = reached(id).as_deref().and_then(<[_]>::last) {
+                let message =
+                    format!("{id} is not there to pack; have the engine import the project first");
+                let problem =
+                    Problem::error(Code::MissingReference, edge.file(), edge.line(), id, message);
+                gaps.push(problem.with(Severity::Warning));
+            }
+        }
+        gaps
+    }
+
+    /// Each path in a written package, and the project's file that it is a copy of. Sidecars go
+    /// with their assets, and a file that was reached through a link is also at the link's path.
+    fn contents(&self, package: &Planned<'a>) -> BTreeMap<&'a str, &'a str> {
+        let mut contents = BTreeMap::new();
+        for (id, file) in package.files.iter().filter_map(|asset| Some((asset.id(), asset.file()?)))
+        {
+            contents.insert(file, file);
+            // A baked file has no use for its source's.
+            if file == id {
+                let detail = self.scan.detail(id);
+                contents.extend(detail.sidecars.iter().map(|sidecar| (&**sidecar, &**sidecar)));
+                contents.extend(detail.aliases.iter().map(|alias| (&**alias, file)));
+            }
+        }
+        contents
+    }
+}

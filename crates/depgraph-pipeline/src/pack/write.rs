@@ -1,0 +1,192 @@
+//! Packages as folders and as zip files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use depgraph_core::storage::write_file;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipWriter};
+
+use super::{MARK, Packing};
+use crate::{Error, Progress, json};
+
+/// Where a package is made, before it takes its name.
+const PARTIAL: &str = ".partial";
+/// From here on, an entry might need 64-bit sizes once deflated.
+const LARGE: u64 = 4_000_000_000;
+
+/// How a package is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// As a folder of its name.
+    Folder,
+    /// As `NAME.zip`, whose bytes depend only on the files' paths and content.
+    Zip,
+}
+
+/// The content of [`MARK`].
+#[derive(Serialize, Deserialize)]
+struct Written {
+    version: u32,
+    names: BTreeSet<String>,
+}
+
+impl Packing<'_> {
+    /// Writes the released packages into a folder, or all if `with_unreleased`, and returns their
+    /// paths. The folder must be new, empty or written by an earlier call, whose packages are
+    /// replaced or removed. Nothing else is ever touched.
+    pub fn write(
+        &self,
+        folder: impl AsRef<Path>,
+        format: Format,
+        with_unreleased: bool,
+        progress: &dyn Progress,
+    ) -> Result<Vec<PathBuf>, Error> {
+        if let Some(problem) = self.problems.first() {
+            return Err(Error::invalid(problem.to_string()));
+        }
+        let mut packages = BTreeMap::new();
+        for package in self.plan.packages.iter().filter(|it| it.is_released || with_unreleased) {
+            let name = file_name(&package.name, format)?;
+            if packages.keys().any(|other: &String| other.eq_ignore_ascii_case(&name)) {
+                return Err(Error::invalid(format!(
+                    "two packages differ only in case: `{}`",
+                    package.name
+                )));
+            }
+            packages.insert(name, self.contents(package));
+        }
+        let folder = folder.as_ref();
+        let earlier = claim(folder, packages.keys())?;
+        progress.begin("packing", packages.values().map(|files| files.len() as u64).sum());
+        let from = self.scan.project.folder();
+        let partial = folder.join(PARTIAL);
+        let made = remove(&partial).and_then(|()| create(&partial)).and_then(|()| {
+            packages.par_iter().try_for_each(|(name, files)| match format {
+                Format::Folder => copy(from, files, &partial.join(name), progress),
+                Format::Zip => zip(from, files, &partial.join(name), progress),
+            })
+        });
+        let placed = made.and_then(|()| {
+            earlier.iter().try_for_each(|name| remove(&folder.join(name)))?;
+            packages.keys().try_for_each(|name| {
+                let path = folder.join(name);
+                fs::rename(partial.join(name), &path)
+                    .map_err(|cause| Error::io("write", &path, &cause))
+            })
+        });
+        placed.and(remove(&partial))?;
+        mark(folder, packages.keys().cloned().collect())?;
+        Ok(packages.keys().map(|name| folder.join(name)).collect())
+    }
+}
+
+fn is_plain(name: &str) -> bool {
+    let is_odd = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
+    !(name.is_empty() || name.starts_with('.') || name.contains(is_odd))
+}
+
+fn file_name(package: &str, format: Format) -> Result<String, Error> {
+    if !is_plain(package) {
+        return Err(Error::invalid(format!(
+            "the package `{package}` needs a name that a file can have"
+        )));
+    }
+    Ok(format!("{package}{}", if format == Format::Zip { ".zip" } else { "" }))
+}
+
+/// Makes the folder ours for these names, and returns those that were ours before.
+fn claim<'a>(
+    folder: &Path,
+    names: impl Iterator<Item = &'a String>,
+) -> Result<BTreeSet<String>, Error> {
+    create(folder)?;
+    let mut earlier = BTreeSet::new();
+    if folder.join(MARK).exists() {
+        earlier = json::read::<Written>(&folder.join(MARK))?.names;
+        earlier.retain(|name| is_plain(name));
+    } else if fs::read_dir(folder)
+        .map_err(|cause| Error::io("list", folder, &cause))?
+        .next()
+        .is_some()
+    {
+        let message = "it holds other files; give a new or empty folder for the packages";
+        return Err(Error::invalid(message).within(folder.display()));
+    }
+    let mut all = earlier.clone();
+    for name in names {
+        let path = folder.join(name);
+        if all.insert(name.clone()) && path.symlink_metadata().is_ok() {
+            return Err(Error::invalid("it is in the way, and is no earlier package")
+                .within(path.display()));
+        }
+    }
+    mark(folder, all)?;
+    Ok(earlier)
+}
+
+fn mark(folder: &Path, names: BTreeSet<String>) -> Result<(), Error> {
+    let (path, text) = (folder.join(MARK), serde_json::to_vec(&Written { version: 1, names }));
+    let written = text.map_err(Into::into).and_then(|text| write_file(&path, &text));
+    written.map_err(|cause| Error::io("write", &path, &cause))
+}
+
+fn create(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, &cause))
+}
+
+fn remove(path: &Path) -> Result<(), Error> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+    .map_err(|cause| Error::io("remove", path, &cause))
+}
+
+fn copy(
+    from: &Path,
+    files: &BTreeMap<&str, &str>,
+    to: &Path,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    create(to)?;
+    files.par_iter().try_for_each(|(path, file)| {
+        create(&to.join(crate::path::folder(path)))?;
+        fs::copy(from.join(file), to.join(path))
+            .map_err(|cause| Error::io("copy", file, &cause))?;
+        progress.advance(1);
+        Ok(())
+    })
+}
+
+fn zip(
+    from: &Path,
+    files: &BTreeMap<&str, &str>,
+    to: &Path,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    let failed = |cause: io::Error| Error::io("write", to, &cause);
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Deflated)
+        .last_modified_time(DateTime::default())
+        .system(System::Unix)
+        .unix_permissions(0o644);
+    let mut archive = ZipWriter::new(BufWriter::new(File::create_new(to).map_err(failed)?));
+    for (path, file) in files {
+        let mut add = || {
+            let mut source = File::open(from.join(file))?;
+            archive.start_file(*path, options.large_file(source.metadata()?.len() >= LARGE))?;
+            io::copy(&mut source, &mut archive)
+        };
+        add().map_err(|cause| Error::io("pack", file, &cause))?;
+        progress.advance(1);
+    }
+    let buffered = archive.finish().map_err(|cause| failed(cause.into()))?;
+    buffered.into_inner().map_err(|cause| failed(cause.into_error()))?.sync_all().map_err(failed)
+}

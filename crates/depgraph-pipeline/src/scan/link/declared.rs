@@ -1,0 +1,68 @@
+//! The roots and references that the config declares.
+
+use super::{Linker, Owner, Place};
+use crate::config::{FILE, Glob};
+use crate::scan::index::Found;
+use crate::{Code, Error, ErrorKind, Problem, Severity};
+
+impl Linker<'_> {
+    pub(super) fn declare(&mut self) {
+        let config = &self.project.config;
+        config.roots.iter().for_each(|root| self.root(root.get_ref(), config.line(root), true));
+        for entry in &config.packages {
+            let (package, line) = (entry.get_ref().to_package(), config.line(entry));
+            for root in &package.roots {
+                match Glob::try_from(root.clone()) {
+                    Ok(root) => self.root(&root, line, package.is_released),
+                    Err(error) => {
+                        _ = self.bad_root.get_or_insert(error.within(format!("{FILE}:{line}")))
+                    }
+                }
+            }
+        }
+        for entry in &config.references {
+            let (declaration, line) = (entry.get_ref(), config.line(entry));
+            let from = self.named(&declaration.from, line, Severity::Error);
+            // The first of many items may be yet to come.
+            let to = self.named(&declaration.to, line, Severity::Warning);
+            for asset in from {
+                to.iter().for_each(|&to| {
+                    self.edge(Place { asset, file: FILE, line }, to, declaration.kind)
+                });
+            }
+        }
+    }
+
+    fn root(&mut self, root: &Glob, line: u32, is_released: bool) {
+        let assets = self.named(root, line, Severity::Error);
+        if assets.is_empty() {
+            let message = format!("{FILE}:{line}: no file matches the root {}", root.as_str());
+            self.bad_root.get_or_insert(Error::new(ErrorKind::NotFound, message));
+        }
+        self.has_start = true;
+        for asset in assets.into_iter().filter(|_| is_released) {
+            self.builder.asset(&self.entries[asset].path).root();
+        }
+    }
+
+    fn named(&mut self, glob: &Glob, line: u32, severity: Severity) -> Vec<usize> {
+        let text = glob.as_str();
+        let (assets, hint) = match self.index.find(text) {
+            Found::File(file) | Found::Linked(file) => match self.owners[file] {
+                Owner::Asset(asset) => return vec![asset],
+                _ => (Vec::new(), String::new()),
+            },
+            Found::WrongCase(file) => {
+                (Vec::new(), format!("; there is {}", self.entries[file].path))
+            }
+            _ => (self.index.matching(glob.prefix(), |file| glob.matches(file)), String::new()),
+        };
+        if assets.is_empty() {
+            let message = format!("no file matches {text}{hint}");
+            self.problems.push(
+                Problem::error(Code::MissingReference, FILE, line, text, message).with(severity),
+            );
+        }
+        assets
+    }
+}

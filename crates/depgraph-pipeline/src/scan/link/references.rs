@@ -1,0 +1,159 @@
+//! Finding what one reference names, or saying why it names nothing.
+
+use depgraph_assets::Kind;
+
+use super::{Linker, Owner, Place};
+use crate::scan::home::below;
+use crate::scan::index::Found;
+use crate::scanner::{Choice, Missing, Reference, Target};
+use crate::{Code, Severity};
+
+/// Why no choice of a target was simply there. A later one is the more telling.
+enum Miss<'a> {
+    Unknown,
+    Outside(&'a str),
+    /// Only a sidecar is left of what had the name.
+    Gone(&'a str),
+    Folder(String),
+    WrongCase(&'a str, usize),
+}
+
+impl Miss<'_> {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Unknown => 0,
+            Self::Outside(_) => 1,
+            Self::Gone(_) => 2,
+            Self::Folder(_) => 3,
+            Self::WrongCase(..) => 4,
+        }
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub(super) fn refer(&mut self, place: Place<'a>, reference: &'a Reference) {
+        let targets = self.resolve(place, &reference.target, reference);
+        if let Some((original, variant)) = reference.variant_of.as_deref() {
+            let variant = variant.parse().unwrap_or_default();
+            for id in self.resolve(place, original, reference) {
+                for &to in &targets {
+                    let (id, to) = (&self.entries[id].path, &self.entries[to].path);
+                    if variant == depgraph_assets::Variant::new() {
+                        self.builder.edge(id, to, Kind::Soft).at(place.file, place.line);
+                    } else {
+                        self.builder.variant(id, &variant, to).at(place.file, place.line);
+                    }
+                }
+            }
+            return;
+        }
+        // With no variant named, it can only be said to ship.
+        let kind = if reference.kind == Kind::Variant { Kind::Soft } else { reference.kind };
+        for to in targets {
+            self.edge(place, to, kind);
+            if matches!(kind, Kind::Hard | Kind::Inline) && !reference.may_cycle {
+                self.strict.push((place.asset, to));
+            }
+        }
+    }
+
+    fn resolve(
+        &mut self,
+        place: Place<'a>,
+        target: &'a Target,
+        reference: &Reference,
+    ) -> Vec<usize> {
+        let mut miss = Miss::Unknown;
+        for choice in target.choices() {
+            match self.try_choice(place, choice) {
+                Ok(assets) => return assets,
+                Err(other) if other.rank() > miss.rank() => miss = other,
+                Err(_) => {}
+            }
+        }
+        self.explain(place, target, reference, miss)
+    }
+
+    fn try_choice(&mut self, place: Place<'a>, choice: &'a Choice) -> Result<Vec<usize>, Miss<'a>> {
+        let files = match choice {
+            Choice::Path(path) => match self.index.find(path) {
+                Found::File(file) => vec![file],
+                Found::Linked(file) => {
+                    self.detail(file).aliases.push(path.clone());
+                    vec![file]
+                }
+                Found::WrongCase(file) => return Err(Miss::WrongCase(path, file)),
+                Found::Folder(folder) => return Err(Miss::Folder(folder)),
+                Found::Outside => return Err(Miss::Outside(path)),
+                Found::Nothing(_) => Vec::new(),
+            },
+            Choice::Name(name) => self.names.get(&self.entries[place.asset].home, name).collect(),
+            Choice::Pattern(pattern) => self.index.pattern(pattern),
+            Choice::Ending(ending) => self.index.ending(ending),
+        };
+        let (mut assets, mut miss) = (Vec::with_capacity(files.len()), Some(Miss::Unknown));
+        for file in files {
+            match self.owners[file] {
+                Owner::Asset(asset) => assets.push(asset),
+                Owner::Folder(folder) => assets.extend(self.index.pattern(&below(folder))),
+                Owner::Gone(path) => {
+                    miss = miss.map(|_| Miss::Gone(path));
+                    continue;
+                }
+            }
+            miss = None;
+        }
+        miss.map_or(Ok(assets), Err)
+    }
+
+    fn explain(
+        &mut self,
+        place: Place,
+        target: &Target,
+        reference: &Reference,
+        miss: Miss,
+    ) -> Vec<usize> {
+        let is_optional = reference.missing == Missing::Fine;
+        let severity =
+            if reference.missing == Missing::Error { Severity::Error } else { Severity::Warning };
+        match miss {
+            Miss::WrongCase(written, file) => {
+                let real = &self.entries[file].path;
+                let message = format!("{written} is named, but the file is {real}");
+                self.report(place, severity, Code::WrongCase, written, message);
+                if let Owner::Asset(asset) = self.owners[file] {
+                    return vec![asset];
+                }
+            }
+            Miss::Folder(folder) if reference.kind == Kind::Soft => {
+                self.builds(place, &below(&folder))
+            }
+            _ if is_optional => {}
+            Miss::Folder(folder) => {
+                let message =
+                    format!("{} is a folder", if folder.is_empty() { "." } else { &folder });
+                self.report(place, severity, Code::MissingReference, &folder, message);
+            }
+            Miss::Outside(path) => {
+                let message = format!("{path} is outside the project, and is never packaged");
+                self.report(place, severity, Code::OutsideProject, path, message);
+            }
+            Miss::Gone(path) => {
+                let message = format!("{path} is missing, and only its sidecar is left");
+                self.report(place, Severity::Error, Code::MissingReference, path, message);
+            }
+            Miss::Unknown => {
+                let path = target.choices().find(|choice| matches!(choice, Choice::Path(_)));
+                let (name, message) = match path.unwrap_or(&target.first) {
+                    Choice::Path(path) | Choice::Ending(path) => {
+                        (path, format!("{path} is missing"))
+                    }
+                    Choice::Name(name) => (name, format!("no file here has the id {name}")),
+                    Choice::Pattern(pattern) => (pattern, format!("no file matches {pattern}")),
+                };
+                self.report(place, severity, Code::MissingReference, name, message);
+            }
+        }
+        Vec::new()
+    }
+}

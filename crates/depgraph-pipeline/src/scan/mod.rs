@@ -1,0 +1,91 @@
+//! From a project's files to its database: walk, read, add what only references reveal, and link.
+
+mod absent;
+mod cache;
+mod home;
+mod index;
+mod link;
+mod listing;
+mod read;
+mod select;
+mod store;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use depgraph_assets::{Database, Pattern};
+
+use crate::{Error, Problem, Progress, Project};
+pub(crate) use home::is_paperwork;
+
+/// What a project's files say of each other.
+pub struct Scan<'p> {
+    pub(crate) project: &'p Project,
+    pub(crate) database: Database,
+    /// Those that show in one file or one reference.
+    pub(crate) problems: Vec<Problem>,
+    /// By asset id.
+    pub(crate) details: BTreeMap<String, Detail>,
+    pub(crate) doubts: Vec<Doubt>,
+    /// The hard and inline edges through which their engine loads no cycle, as assets' indices.
+    pub(crate) strict: Vec<(usize, usize)>,
+    /// Whether anything says where the game starts.
+    pub(crate) has_start: bool,
+    /// The first root in the config that names nothing.
+    pub(crate) bad_root: Option<Error>,
+}
+
+/// What the database does not hold of an asset.
+#[derive(Default)]
+pub(crate) struct Detail {
+    /// It is never listed as unused.
+    pub is_aside: bool,
+    /// It is a root only because the config names none.
+    pub is_start: bool,
+    /// Its engine's importer has yet to make its file.
+    pub is_absent: bool,
+    /// Why it may be used unasked.
+    pub kept: Option<String>,
+    pub sidecars: Vec<String>,
+    /// Other paths that reach it, through links.
+    pub aliases: Vec<String>,
+}
+
+/// Files that might be used if `from` is, or in any case if there is no `from`.
+pub(crate) struct Doubt {
+    pub from: Option<String>,
+    pub pattern: Pattern,
+    pub reason: String,
+}
+
+impl Project {
+    /// Reads every file that a scanner knows, on all cores, or takes its references from the cache
+    /// if it has not changed. What is wrong with a file is a [`Problem`], and stops nothing.
+    pub fn scan(&self, progress: &dyn Progress) -> Result<Scan<'_>, Error> {
+        let now = SystemTime::now();
+        let mut listing = walk::walk(self, progress)?;
+        read::read_all(self, &mut listing, now, progress);
+        absent::add(self, &mut listing);
+        link::link(self, listing)
+    }
+}
+
+impl Scan<'_> {
+    /// The assets and edges. An id is a path from the project's folder.
+    pub fn database(&self) -> &Database {
+        &self.database
+    }
+
+    pub(crate) fn detail(&self, id: &str) -> &Detail {
+        static PLAIN: Detail = Detail {
+            is_aside: false,
+            is_start: false,
+            is_absent: false,
+            kept: None,
+            sidecars: Vec::new(),
+            aliases: Vec::new(),
+        };
+        self.details.get(id).unwrap_or(&PLAIN)
+    }
+}

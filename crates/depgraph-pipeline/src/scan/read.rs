@@ -1,0 +1,76 @@
+//! Giving each file to its scanners.
+
+use std::fs;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+
+use super::cache::Cache;
+use super::home::is_paperwork;
+use super::listing::{Entry, Listing, Presence};
+use crate::scanner::{Content, Note, Refusal, Role};
+use crate::{Progress, Project};
+
+pub(super) fn read_all(
+    project: &Project,
+    listing: &mut Listing,
+    now: SystemTime,
+    progress: &dyn Progress,
+) {
+    let is_read = |entry: &Entry| project.scanners.iter().any(|s| s.reads(&entry.file()));
+    let with_roles =
+        listing.entries.par_iter_mut().update(|entry| entry.role = role(project, entry));
+    let mut readable: Vec<_> = with_roles.filter(|entry| is_read(entry)).collect();
+    progress.begin("scanning", readable.len() as u64);
+
+    let stored = Cache::load(project);
+    let cache = Cache::parse(&stored);
+    let fresh = readable.par_chunks_mut(64).map_init(Vec::new, |buffer, chunk| {
+        let mut fresh = 0;
+        for entry in chunk.iter_mut() {
+            match cache.get(entry) {
+                Some(facts) => (entry.facts, fresh) = (facts, fresh + 1),
+                None => read(project, entry, buffer),
+            }
+        }
+        progress.advance(chunk.len() as u64);
+        fresh
+    });
+    let fresh: usize = fresh.sum();
+    if fresh != cache.len() || fresh != readable.len() {
+        Cache::save(project, &readable, now);
+    }
+}
+
+pub(super) fn role(project: &Project, entry: &Entry) -> Role {
+    let file = entry.file();
+    let mut roles = project.scanners.iter().map(|scanner| scanner.role(&file));
+    match roles.find(|role| *role != Role::Asset) {
+        Some(role @ (Role::Sidecar | Role::Root)) => role,
+        _ if is_paperwork(&entry.path) => Role::Aside,
+        role => role.unwrap_or(Role::Asset),
+    }
+}
+
+pub(super) fn read(project: &Project, entry: &mut Entry, buffer: &mut Vec<u8>) {
+    let Presence::OnDisk(stamp) = entry.presence else { return };
+    let (file, mut facts) = (entry.file(), Default::default());
+    let mut scanners = project.scanners.iter().filter(|scanner| scanner.reads(&file)).peekable();
+    if scanners.peek().is_none() {
+        return;
+    }
+    match fs::File::open(project.folder().join(&entry.path)) {
+        Ok(mut source) => {
+            let mut content = Content::new(&mut source, stamp.bytes, buffer);
+            for scanner in scanners {
+                if let Err(refusal) = scanner.scan(&file, &mut content, &mut facts) {
+                    facts.notes.push(Note::Refused(refusal));
+                }
+            }
+        }
+        Err(cause) => {
+            facts.notes.push(Note::Refused(Refusal::at(0, format!("cannot read it: {cause}"))))
+        }
+    }
+    entry.facts = facts;
+}

@@ -1,0 +1,85 @@
+//! The database as a game or a later comparison gets it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use depgraph_assets::{Builder, Database, Kind};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Error, Progress, Scan};
+
+impl Scan<'_> {
+    /// The database with more roots, and with a digest of every file and its sidecars, by which a
+    /// patch sees what changed. It reads every file.
+    pub fn with_digests(
+        &self,
+        roots: &[String],
+        progress: &dyn Progress,
+    ) -> Result<Database, Error> {
+        let mut builder = self.to_builder()?;
+        for root in roots {
+            self.select(root)?.iter().for_each(|asset| _ = builder.asset(asset.id()).root());
+        }
+        let files: Vec<_> =
+            self.database.assets().filter_map(|a| Some((a.id(), a.file()?))).collect();
+        progress.begin("hashing", files.len() as u64);
+        let digests = files.par_iter().map_init(
+            || vec![0; 1 << 16],
+            |buffer, &(id, file)| {
+                let mut hash = Xxh3::new();
+                for file in
+                    [file].into_iter().chain(self.detail(id).sidecars.iter().map(String::as_str))
+                {
+                    let path = self.project.folder().join(file);
+                    absorb(&mut hash, &path, buffer)
+                        .map_err(|cause| Error::io("read", file, &cause))?;
+                }
+                progress.advance(1);
+                Ok((id, hash.digest()))
+            },
+        );
+        for (id, digest) in digests.collect::<Result<Vec<_>, Error>>()? {
+            builder.asset(id).digest(digest);
+        }
+        Ok(builder.build()?)
+    }
+
+    /// A builder that holds the database, to be added to.
+    pub(crate) fn to_builder(&self) -> Result<Builder, Error> {
+        let mut builder = Builder::new();
+        for asset in self.database.assets() {
+            let copy = builder.asset(asset.id()).bytes(asset.bytes());
+            let copy = match asset.file() {
+                Some(file) => copy.file(file),
+                None => copy.no_file(),
+            };
+            if asset.is_root() {
+                copy.root();
+            }
+            for edge in asset.deps() {
+                match edge.kind() {
+                    Kind::Variant => {
+                        builder.variant(asset.id(), &edge.variant().parse()?, edge.to().id())
+                    }
+                    kind => builder.edge(asset.id(), edge.to().id(), kind),
+                }
+                .at(edge.file(), edge.line());
+            }
+        }
+        Ok(builder)
+    }
+}
+
+fn absorb(hash: &mut Xxh3, path: &Path, buffer: &mut [u8]) -> io::Result<()> {
+    let mut file = File::open(path)?;
+    loop {
+        match file.read(buffer) {
+            Ok(0) => return Ok(()),
+            Ok(count) => hash.update(&buffer[..count]),
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Err(cause) => return Err(cause),
+        }
+    }
+}
