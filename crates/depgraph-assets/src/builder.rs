@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use crate::format::{self, AssetRow, EdgeRow, Index};
+use crate::hash::HashMap;
 use crate::{Database, Error, Kind, Pattern, Variant};
 
 /// Takes assets and edges in any order. Nothing is checked until [`build`](Self::build).
@@ -92,6 +91,7 @@ impl Builder {
 
     /// Says that when `variant` is chosen, the asset `to` stands for `id`: its file and its
     /// dependencies replace those of `id`. If `id` has no file, its dependencies hold for all.
+    /// `to` may be `id`, so that `de_AT` keeps the default file although there is one for `de`.
     pub fn variant(&mut self, id: &str, variant: &Variant, to: &str) -> EdgeBuilder<'_> {
         let (to, variant) = (self.names.number(to), self.names.number(&variant.to_string()));
         self.push(id, Target::Id(to), Kind::Variant, variant)
@@ -105,7 +105,7 @@ impl Builder {
     }
 
     /// Fails if an id is empty, an edge names an asset that was not added, or a variant edge does
-    /// not say which variant. The builder is left as it was, to be mended or added to.
+    /// not say which variant. The builder is left as it was, so what it lacks can be added.
     pub fn build(&self) -> Result<Database, Error> {
         if self.assets.contains_key(&0) {
             return Err(Error::invalid("an asset's id is empty"));
@@ -127,9 +127,11 @@ impl Builder {
         for edge in &self.edges {
             self.lower(edge, &assets, &ranks, &mut edges)?;
         }
-        edges.sort_unstable();
+        edges.sort_unstable_by_key(|edge| {
+            (edge.from, edge.to, edge.kind, edge.variant, edge.line == 0, edge.file, edge.line)
+        });
         edges.dedup_by_key(|edge| (edge.from, edge.to, edge.kind, edge.variant));
-        edges.retain(|edge| edge.from != edge.to);
+        edges.retain(|edge| edge.from != edge.to || edge.kind == Kind::Variant);
         Database::from_bytes(format::write(&assets, &edges)?)
     }
 

@@ -61,7 +61,8 @@ impl Database {
         self.starting_at(id).next().filter(|asset| asset.id() == id)
     }
 
-    /// [`get`](Self::get), with an error that names the id.
+    /// [`get`](Self::get), with an error that names the id. A miss looks through every id for one
+    /// that differs only in case.
     pub fn find(&self, id: &str) -> Result<Asset<'_>, Error> {
         self.get(id).ok_or_else(|| {
             let near = self.assets().find(|asset| asset.id().eq_ignore_ascii_case(id));

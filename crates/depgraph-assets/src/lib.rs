@@ -30,6 +30,7 @@ mod database;
 mod edge;
 mod error;
 mod format;
+mod hash;
 mod pattern;
 mod query;
 mod variant;

@@ -36,6 +36,12 @@ impl Pattern {
 
     /// Whether the whole of `name` matches.
     pub fn matches(&self, name: &str) -> bool {
+        if self.text.contains(['?', '['])
+            && !(name.is_ascii() && self.text.is_ascii())
+            && let Some([pattern, name]) = one_byte_a_character(&self.text, name)
+        {
+            return fast_glob::glob_match(pattern, name);
+        }
         fast_glob::glob_match(&self.text, name)
     }
 
@@ -48,6 +54,20 @@ impl Pattern {
     pub fn as_str(&self) -> &str {
         &self.text
     }
+}
+
+/// To the matcher, `?` and `[..]` are one byte. So each character past ASCII becomes a byte that
+/// sorts as it does among those of the pattern, which leaves room for 63 different ones there.
+fn one_byte_a_character(pattern: &str, name: &str) -> Option<[Vec<u8>; 2]> {
+    let mut known: Vec<_> = pattern.chars().filter(|c| !c.is_ascii()).collect();
+    known.sort_unstable();
+    known.dedup();
+    let byte = |c: char| match known.binary_search(&c) {
+        _ if c.is_ascii() => c as u8,
+        Ok(rank) => 0x81 + 2 * rank as u8,
+        Err(rank) => 0x80 + 2 * rank as u8,
+    };
+    (known.len() < 64).then(|| [pattern, name].map(|text| text.chars().map(byte).collect()))
 }
 
 impl fmt::Display for Pattern {

@@ -22,6 +22,7 @@ impl Variant {
 
     /// Adds a choice, or replaces the key's. Neither may be empty, or hold `=` or `,`.
     pub fn with(mut self, key: &str, value: &str) -> Result<Self, Error> {
+        let (key, value) = (key.trim(), value.trim());
         if [key, value].iter().any(|word| word.is_empty() || word.contains(['=', ','])) {
             return Err(Error::invalid(format!("`{key}={value}` is no variant; write KEY=VALUE")));
         }

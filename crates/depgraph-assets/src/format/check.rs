@@ -23,7 +23,8 @@ pub(crate) fn check(bytes: &[u8]) -> Result<Layout, Error> {
     if bytes.len() < layout.length() {
         return Err(damaged(&format!("cut short at {} bytes", bytes.len())));
     }
-    let is_whole = bytes.len() == layout.length()
+    let is_whole = word(2) == Some(VERSION)
+        && bytes.len() == layout.length()
         && bytes[HEADER_BYTES - 8..HEADER_BYTES] == super::checksum(bytes).to_le_bytes()
         && is_in_bounds(Tables::new(bytes, &layout), &layout);
     if is_whole { Ok(layout) } else { Err(damaged("damaged")) }

@@ -1,8 +1,7 @@
 //! Laying out a file.
 
-use foldhash::HashMap;
-
 use super::{HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION};
+use crate::hash::HashMap;
 use crate::{Error, ErrorKind, Kind};
 
 pub(crate) struct AssetRow<'a> {
@@ -13,7 +12,7 @@ pub(crate) struct AssetRow<'a> {
     pub is_root: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(crate) struct EdgeRow<'a> {
     pub from: Index,
     pub to: Index,

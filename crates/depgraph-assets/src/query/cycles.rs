@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
-
+use crate::hash::HashMap;
 use crate::{Database, Edge, Kind};
 
 const UNSET: usize = usize::MAX;

@@ -1,8 +1,7 @@
 //! Which files go in which package.
 
-use foldhash::{HashMap, HashSet};
-
 use super::cycles::components;
+use crate::hash::{HashMap, HashSet};
 use crate::{Asset, Database, Error, Reach, Variant};
 
 /// What to put in one installer or download.
@@ -86,7 +85,7 @@ pub(super) fn total_bytes(files: &[Asset]) -> u64 {
 
 impl Database {
     /// Gives each package what its roots ship, less what the packages that it requires hold,
-    /// directly or not. Fails on a name that is unknown or repeated, on packages that require each
+    /// directly or not. Fails on a name that is empty, unknown or repeated, on packages that require each
     /// other, and on a released one that requires an unreleased one.
     pub fn plan(&self, packages: &[Package]) -> Result<Plan<'_>, Error> {
         let (requires, order) = requirements(packages)?;
@@ -120,6 +119,9 @@ impl Database {
 fn requirements(packages: &[Package]) -> Result<(Vec<Vec<usize>>, Vec<usize>), Error> {
     let mut numbers = HashMap::default();
     for (number, package) in packages.iter().enumerate() {
+        if package.name.is_empty() {
+            return Err(Error::invalid(format!("package {} has no name", number + 1)));
+        }
         if numbers.insert(package.name.as_str(), number).is_some() {
             return Err(Error::invalid(format!("two packages are named `{}`", package.name)));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::hash::HashMap;
 use crate::{Asset, Database, Edge, Error, Reach, Variant};
 
 /// The files that differ between what two databases ship. Each list is by file.
@@ -27,7 +28,8 @@ pub struct Change<'a> {
     /// Its size in the new build, or 0.
     pub new_bytes: u64,
     /// For an added file, the new reference that brings it in, directly or not; for a removed one,
-    /// the reference that is gone. `None` if it is the roots that differ, or only the content.
+    /// the reference that is gone. `None` if what differs is the content, the roots, or which
+    /// variants an asset has.
     pub cause: Option<Edge<'a>>,
 }
 
@@ -61,6 +63,7 @@ fn differ(a: Asset, b: Asset) -> bool {
 }
 
 struct Build<'a> {
+    database: &'a Database,
     reach: Reach<'a>,
     files: BTreeMap<&'a str, Asset<'a>>,
 }
@@ -69,29 +72,46 @@ impl<'a> Build<'a> {
     fn of(database: &'a Database, variant: &Variant) -> Result<Self, Error> {
         let reach = database.shipped(database.roots(), variant)?;
         let files = reach.assets().filter_map(|asset| Some((asset.file()?, asset))).collect();
-        Ok(Self { reach, files })
+        Ok(Self { database, reach, files })
     }
 
     /// For an asset, the edge by which its chain last leaves what the other build also reaches.
     /// Answers are kept, so a long chain is walked once.
     fn causes(&self, other: &Self) -> impl FnMut(Asset<'a>) -> Option<Edge<'a>> {
-        let mut known = foldhash::HashMap::<usize, Option<Edge>>::default();
-        move |mut asset| {
-            let mut passed = Vec::new();
-            let cause = loop {
-                if let Some(&cause) = known.get(&asset.index()) {
-                    break cause;
+        let mut known = HashMap::default();
+        move |asset| {
+            let (mut passed, mut cause) = (Vec::new(), None);
+            for (edge, from_flattened) in self.reach.back_from(asset)? {
+                if other.reach.back_from(edge.from()).is_some() {
+                    cause = Some(edge).filter(|&edge| !other.has(edge));
+                    break;
                 }
-                known.insert(asset.index(), None);
-                passed.push(asset.index());
-                let Some(edge) = self.reach.cause(asset) else { break None };
-                asset = edge.from();
-                if other.reach.contains(asset) || other.reach.cause(asset).is_some() {
-                    break Some(edge);
+                let referrer = (edge.from().index, from_flattened);
+                if let Some(&earlier) = known.get(&referrer) {
+                    cause = earlier;
+                    break;
                 }
-            };
-            known.extend(passed.into_iter().map(|index| (index, cause)));
+                passed.push(referrer);
+            }
+            known.extend(passed.into_iter().map(|referrer| (referrer, cause)));
             cause
+        }
+    }
+
+    /// Whether this build has the same edge. It looks from the end that has fewer.
+    fn has(&self, edge: Edge) -> bool {
+        let [Some(from), Some(to)] = [edge.from(), edge.to()].map(|it| self.database.get(it.id()))
+        else {
+            return false;
+        };
+        let is_same = |ours: Edge| {
+            (ours.to(), ours.kind(), ours.variant()) == (to, edge.kind(), edge.variant())
+                && ours.from() == from
+        };
+        if from.deps().len() < to.users().len() {
+            from.deps().any(is_same)
+        } else {
+            to.users().any(is_same)
         }
     }
 }

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use foldhash::HashMap;
-
 use super::cycles::components;
+use crate::hash::HashMap;
 use crate::{Asset, Database, Entry, Error, Kind, Variant};
 
 /// An asset to load, or one that is flattened or has no file, and only passes on order.

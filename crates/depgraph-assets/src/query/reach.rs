@@ -1,7 +1,8 @@
 //! What roots lead to, and by which chain.
 
-use std::collections::VecDeque;
+use std::{cell::OnceCell, collections::VecDeque};
 
+use super::cycles::components;
 use super::resolve::Offers;
 use crate::format::Index;
 use crate::{Asset, Database, Edge, Error, Kind, Variant};
@@ -72,15 +73,16 @@ impl Database {
         variant: &Variant,
     ) -> Result<Reach<'a>, Error> {
         let mut search = Search::new(self, roots);
+        let loops = Loops { variant, knots: OnceCell::new() };
         while let Some((asset, is_flattened)) = search.queue.pop_front() {
             let offers = Offers::of(asset);
-            let mut possible = offers.possible(variant).peekable();
-            if asset.file().is_none() && !offers.is_empty() && possible.peek().is_none() {
+            let possible: Vec<_> = offers.possible(variant).collect();
+            if asset.file().is_none() && !offers.is_empty() && possible.is_empty() {
                 search.reach.lack.get_or_insert_with(|| offers.lack(asset, variant));
             }
-            possible.for_each(|edge| search.follow(edge, is_flattened, is_flattened));
+            possible.iter().for_each(|&edge| search.follow(edge, is_flattened, is_flattened));
             let is_replaced =
-                offers.best(variant).is_some_and(|_| !asset.stands_for_itself(variant));
+                offers.best(variant).is_some() && !possible.iter().any(|&edge| loops.include(edge));
             if is_replaced && asset.file().is_some() {
                 continue;
             }
@@ -102,17 +104,26 @@ impl Database {
     }
 }
 
-impl Asset<'_> {
-    /// Whether its chain of variants comes back to it, in which case every file on it ships.
-    fn stands_for_itself(self, variant: &Variant) -> bool {
-        let mut passed = Vec::new();
-        let mut current = self;
-        while !passed.contains(&current) {
-            passed.push(current);
-            let Some(edge) = Offers::of(current).best(variant) else { return false };
-            current = edge.to();
+/// Finds the assets whose chains of variants can come back to them. Such a chain may end at any of
+/// its files, so none of them is replaced.
+struct Loops<'v> {
+    variant: &'v Variant,
+    /// By asset. Few databases have a variant of a variant, and only those pay for this.
+    knots: OnceCell<Vec<usize>>,
+}
+
+impl Loops<'_> {
+    fn include(&self, edge: Edge) -> bool {
+        let database = edge.database;
+        let targets = |asset: usize| {
+            let offers = Offers::of(database.at(asset as Index));
+            let targets = offers.possible(self.variant).map(|edge| edge.to().index());
+            targets.collect::<Vec<_>>().into_iter()
+        };
+        edge.to().deps().any(|next| next.kind() == Kind::Variant) && {
+            let knots = self.knots.get_or_init(|| components(database.assets().len(), targets));
+            knots[edge.from().index()] == knots[edge.to().index()]
         }
-        current == self
     }
 }
 
@@ -130,23 +141,28 @@ impl<'a> Reach<'a> {
     /// The edges from a root to the asset: none for a root, and `None` if no chain leads there.
     /// An asset that is flattened, or replaced by its variants, has a chain but does not ship.
     pub fn why(&self, asset: Asset<'a>) -> Option<Vec<Edge<'a>>> {
-        let [itself, flattened] = self.steps[self.database.own(asset)?.index()];
-        let (mut step, mut chain) = (itself.or(flattened)?, Vec::new());
-        while let Step::Edge { edge, from_flattened } = step {
-            let edge = self.database.edge(edge);
-            chain.push(edge);
-            step = self.steps[edge.from().index()][usize::from(from_flattened)]?;
-        }
+        let mut chain: Vec<_> = self.back_from(asset)?.map(|(edge, _)| edge).collect();
         chain.reverse();
         Some(chain)
     }
 
     /// The last edge of [`why`](Self::why), at no cost in the chain's length.
     pub fn cause(&self, asset: Asset<'a>) -> Option<Edge<'a>> {
+        self.back_from(asset)?.next().map(|(edge, _)| edge)
+    }
+
+    /// The chain from its end, each edge with whether its referrer is flattened there.
+    pub(super) fn back_from(
+        &self,
+        asset: Asset<'a>,
+    ) -> Option<impl Iterator<Item = (Edge<'a>, bool)>> {
         let [itself, flattened] = self.steps[self.database.own(asset)?.index()];
-        match itself.or(flattened)? {
+        let open = |step| match step {
             Step::Root => None,
-            Step::Edge { edge, .. } => Some(self.database.edge(edge)),
-        }
+            Step::Edge { edge, from_flattened } => Some((self.database.edge(edge), from_flattened)),
+        };
+        Some(std::iter::successors(open(itself.or(flattened)?), move |&(edge, from_flattened)| {
+            open(self.steps[edge.from().index()][usize::from(from_flattened)]?)
+        }))
     }
 }

@@ -1,5 +1,6 @@
 //! Which file an id means.
 
+use crate::hash::HashSet;
 use crate::{Asset, Database, Edge, Error, Kind, Variant};
 
 /// An id and the file that stands for it.
@@ -26,12 +27,14 @@ impl Database {
 impl<'a> Asset<'a> {
     /// Its entry, unless it only groups others, and the assets whose dependencies are its own.
     pub(crate) fn resolve(self, wanted: &Variant) -> Result<(Option<Entry<'a>>, Vec<Self>), Error> {
-        let (mut current, mut owners, mut passed) = (self, Vec::new(), Vec::new());
+        let (mut current, mut owners, mut passed) = (self, Vec::new(), HashSet::default());
         loop {
             let offers = Offers::of(current);
-            passed.push(current);
             // Two files may each be named as the other's variant.
-            let next = offers.best(wanted).map(Edge::to).filter(|next| !passed.contains(next));
+            let next = offers.best(wanted).map(Edge::to).filter(|next| {
+                passed.insert(current.index);
+                !passed.contains(&next.index)
+            });
             if next.is_none() || current.file().is_none() {
                 owners.push(current);
             }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
-
 use super::packages::total_bytes;
+use crate::hash::HashSet;
 use crate::{Asset, Plan, Planned};
+
+const LONGEST_NAME: usize = 100;
 
 /// The files that exactly these packages hold, each its own copy.
 #[derive(Clone, Debug)]
@@ -42,27 +43,33 @@ impl<'a> Plan<'a> {
     }
 
     /// Moves each overlap to a package of its own, named `shared-A-B`, which A and B then require.
-    /// So no player gets a file that none of their packages needs.
+    /// So no player gets a file that none of their packages needs. A name that would pass 100
+    /// bytes is `shared-` and a hash of it, as it must do for a file.
     pub fn share(&mut self) {
+        let given = self.packages.len();
+        let mut taken: HashSet<_> = self.packages.iter().map(|it| it.name.clone()).collect();
+        let mut moved = HashSet::default();
         for Overlap { packages, files } in self.overlaps() {
-            let names: Vec<_> = packages.iter().map(|&p| self.packages[p].name.as_str()).collect();
-            let mut name = format!("shared-{}", names.join("-"));
-            while self.packages.iter().any(|package| package.name == name) {
+            let mut name = self.shared_name(&packages);
+            while !taken.insert(name.clone()) {
                 name.push('_');
             }
-            let moved: HashSet<_> = files.iter().map(|asset| asset.file()).collect();
-            for &package in &packages {
-                self.packages[package].files.retain(|asset| !moved.contains(&asset.file()));
-                self.packages[package].requires.push(name.clone());
-            }
+            packages.iter().for_each(|&holder| self.packages[holder].requires.push(name.clone()));
             let is_released = self.packages[packages[0]].is_released;
-            self.packages.push(Planned {
-                name,
-                requires: Vec::new(),
-                is_released,
-                files,
-                reach: None,
-            });
+            moved.extend(files.iter().map(|asset| (asset.file(), is_released)));
+            let requires = Vec::new();
+            self.packages.push(Planned { name, requires, is_released, files, reach: None });
+        }
+        for Planned { files, is_released, .. } in &mut self.packages[..given] {
+            files.retain(|asset| !moved.contains(&(asset.file(), *is_released)));
+        }
+    }
+
+    fn shared_name(&self, packages: &[usize]) -> String {
+        let names: Vec<_> = packages.iter().map(|&p| self.packages[p].name.as_str()).collect();
+        match format!("shared-{}", names.join("-")) {
+            name if name.len() <= LONGEST_NAME => name,
+            name => format!("shared-{:016x}", xxhash_rust::xxh3::xxh3_64(name.as_bytes())),
         }
     }
 }
