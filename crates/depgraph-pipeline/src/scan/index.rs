@@ -92,6 +92,13 @@ impl<'a> Index<'a> {
         self.matching(pattern.prefix(), |file| path::matches(&pattern, file))
     }
 
+    pub fn regex(&self, folder: &str, regex: &str) -> Vec<usize> {
+        let Ok(regex) = regex::Regex::new(&composed(regex)) else { return Vec::new() };
+        self.matching(folder, |file| {
+            path::folder(file) == folder && regex.is_match(&composed(path::name(file)))
+        })
+    }
+
     pub fn ending(&self, ending: &str) -> Vec<usize> {
         let by_name = self.by_name.get_or_init(|| {
             let mut all = HashMap::<_, Vec<_>>::default();

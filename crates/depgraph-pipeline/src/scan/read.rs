@@ -32,6 +32,7 @@ pub(super) fn read_all(
                 Some(facts) => (entry.facts, fresh) = (facts, fresh + 1),
                 None => read(project, entry, buffer),
             }
+            settle_start(entry);
         }
         progress.advance(chunk.len() as u64);
         fresh
@@ -39,6 +40,17 @@ pub(super) fn read_all(
     let fresh: usize = fresh.sum();
     if fresh != cache.len() || fresh != readable.len() {
         Cache::save(project, &readable, now);
+    }
+}
+
+/// A `.json` file may be a map, and an `.obj` file no model.
+fn settle_start(entry: &mut Entry) {
+    for note in &entry.facts.notes {
+        match (note, &entry.role) {
+            (Note::IsStart(true), Role::Asset) => entry.role = Role::Start,
+            (Note::IsStart(false), Role::Start) => entry.role = Role::Asset,
+            _ => {}
+        }
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) enum Note {
     Builds { pattern: String, line: u32 },
     Kept { reason: String },
     Starts,
+    IsStart(bool),
     Refused(Refusal),
     Faulty { line: u32, message: String },
 }
@@ -72,9 +73,9 @@ impl Facts {
         self.notes.push(Note::Starts);
     }
 
-    /// Its content makes it a start, as its name could not. For now it is only never unused.
-    pub(crate) fn is_start(&mut self) {
-        self.keep("it is a map");
+    /// Whether its role is [`Start`](super::Role::Start), where only its content can tell.
+    pub(crate) fn set_start(&mut self, is_start: bool) {
+        self.notes.push(Note::IsStart(is_start));
     }
 
     /// The file's engine would refuse it, although all its references were found.
@@ -96,6 +97,8 @@ pub(crate) enum Choice {
     Name(String),
     Pattern(String),
     Ending(String),
+    /// A folder, and the expression.
+    Regex(Box<(String, String)>),
 }
 
 impl Target {
@@ -120,11 +123,9 @@ impl Target {
         Self::of(Choice::Ending(ending.into()))
     }
 
-    /// For now every file in `folder`, which holds all those whose names a regex finds.
-    pub(crate) fn regex(folder: String, _regex: &str) -> Self {
-        Self::pattern(
-            format!("{}/*", depgraph_assets::Pattern::escape(&folder)).trim_start_matches('/'),
-        )
+    /// Every file directly in a folder whose name has a match of a regular expression.
+    pub(crate) fn regex(folder: String, regex: &str) -> Self {
+        Self::of(Choice::Regex(Box::new((folder, regex.to_owned()))))
     }
 
     /// Falls back to another target. If none finds anything, the first path is the one reported.

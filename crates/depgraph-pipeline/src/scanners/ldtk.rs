@@ -28,7 +28,7 @@ impl Scanner for Ldtk {
                 return Ok(());
             }
             if file.engine() == Engine::Loose && !is_backup(file) {
-                facts.is_start();
+                facts.set_start(true);
             }
         }
         let text = content.text()?;

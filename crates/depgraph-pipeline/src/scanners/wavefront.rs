@@ -28,6 +28,7 @@ impl Scanner for Wavefront {
         let is_model = file.has_extension(&["obj"]);
         // A compiler's object file.
         if is_model && decode(content.head(64)?).contains('\0') {
+            facts.set_start(false);
             return Ok(());
         }
         let text = content.text()?;

@@ -24,6 +24,7 @@ impl Linker<'_> {
             }
             Note::Builds { pattern, line } => self.builds(Place { line: *line, ..place }, pattern),
             Note::Kept { reason } => self.detail(place.asset).kept = Some(reason.clone()),
+            Note::IsStart(_) => {}
             Note::Starts => self.has_start = true,
             Note::Faulty { line, message } => {
                 let place = Place { line: *line, ..place };

@@ -89,6 +89,7 @@ impl<'a> Linker<'a> {
             },
             Choice::Name(name) => self.names.get(&self.entries[place.asset].home, name).collect(),
             Choice::Pattern(pattern) => self.index.pattern(pattern),
+            Choice::Regex(pair) => self.index.regex(&pair.0, &pair.1),
             Choice::Ending(ending) => self.index.ending(ending),
         };
         let (mut assets, mut miss) = (Vec::with_capacity(files.len()), Some(Miss::Unknown));
@@ -149,6 +150,7 @@ impl<'a> Linker<'a> {
                         (path, format!("{path} is missing"))
                     }
                     Choice::Name(name) => (name, format!("no file here has the id {name}")),
+                    Choice::Regex(pair) => (&pair.1, format!("no file matches {}", pair.1)),
                     Choice::Pattern(pattern) => (pattern, format!("no file matches {pattern}")),
                 };
                 self.report(place, severity, Code::MissingReference, name, message);

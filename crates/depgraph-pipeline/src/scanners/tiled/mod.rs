@@ -70,7 +70,7 @@ impl Found<'_> {
     /// The file is a map, which its extension may not have told.
     fn is_map(&mut self) {
         if self.file.engine() == Engine::Loose {
-            self.facts.is_start();
+            self.facts.set_start(true);
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::text::decode;
 
 pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
     if !decode(content.head(256)?).trim_start().starts_with('{') {
+        found.facts.set_start(false);
         return Ok(());
     }
     let text = content.text()?;

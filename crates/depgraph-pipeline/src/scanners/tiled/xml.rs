@@ -10,6 +10,7 @@ use crate::text::decode;
 
 pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
     if !is_tiled(&decode(content.head(16 << 10)?), found) {
+        found.facts.set_start(false);
         return Ok(());
     }
     let text = content.text()?;
