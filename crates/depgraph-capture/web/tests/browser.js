@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 
 /** @param {string} name */
 export function setting(name) {
-  return process.env[name] ?? assert.fail(`${name} is not set; run: cargo test -p depgraph-capture -- --ignored`);
+  return process.env[name] ?? assert.fail(`${name} is not set; run: cargo test -- --ignored chromium`);
 }
 
 const candidates = setting("PATH")

@@ -4,11 +4,11 @@ import globals from "globals";
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: ["vendor"] },
+  { ignores: ["**/vendor", "target", "build"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-shadow": "error" } },
   {
-    files: ["src/*.js"],
+    files: ["crates/*/web/src/*.js"],
     languageOptions: { globals: { ...globals.browser, dagre: "readonly" } },
     rules: {
       "no-restricted-properties": [
@@ -17,5 +17,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["crates/*/web/tests/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
