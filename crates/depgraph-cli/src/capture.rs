@@ -11,7 +11,7 @@ use crate::Failure;
 use crate::report::{Report, from_project, printable};
 
 /// Output to these goes through the report, so that it is never mixed with one.
-const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
+pub(crate) const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 #[derive(clap::Args)]
 pub(crate) struct ViewArgs {

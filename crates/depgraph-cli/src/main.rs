@@ -56,6 +56,8 @@ enum Command {
     Verify(Scanning<assets::verify::Args>),
     /// Show the patch between two databases, and why it grew
     Diff(assets::diff::Args),
+    /// Write one HTML page: sizes by package and folder, and why each file ships
+    Report(Scanning<assets::page::Args>),
     /// Print where each node of a glTF file is, at rest or during an animation
     Pose(pose::Args),
     /// Write a capture as one HTML page: the graph, the timeline and the audit's findings
@@ -89,6 +91,7 @@ fn run(cli: Cli) -> Result<ExitCode, Failure> {
         Command::Pack(command) => command.run(cli.json),
         Command::Verify(command) => command.run(cli.json),
         Command::Diff(args) => assets::diff::run(&args, cli.json),
+        Command::Report(command) => command.run(cli.json),
         Command::Pose(args) => report::print(&pose::run(&args)?, cli.json),
         Command::View(args) => report::print(&capture::view(&args)?, cli.json),
         Command::Export(args) => report::print(&capture::export(&args)?, cli.json),

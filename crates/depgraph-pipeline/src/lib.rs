@@ -12,6 +12,7 @@ mod path;
 mod problem;
 mod progress;
 mod project;
+mod report;
 mod scan;
 pub mod scanner;
 mod scanners;

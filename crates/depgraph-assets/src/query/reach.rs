@@ -138,12 +138,29 @@ impl<'a> Reach<'a> {
         self.database.assets().filter(|asset| self.is_member[asset.index()])
     }
 
+    /// Those that it started from, by id.
+    pub fn roots(&self) -> impl Iterator<Item = Asset<'a>> {
+        self.database
+            .assets()
+            .filter(|asset| matches!(self.steps[asset.index()][0], Some(Step::Root)))
+    }
+
     /// The edges from a root to the asset: none for a root, and `None` if no chain leads there.
     /// An asset that is flattened, or replaced by its variants, has a chain but does not ship.
     pub fn why(&self, asset: Asset<'a>) -> Option<Vec<Edge<'a>>> {
         let mut chain: Vec<_> = self.back_from(asset)?.map(|(edge, _)| edge).collect();
         chain.reverse();
         Some(chain)
+    }
+
+    /// The edge by which an asset was met, and whether its referrer was flattened then. Chains
+    /// share their starts, so this lists them all in linear time.
+    #[doc(hidden)]
+    pub fn step(&self, asset: Asset<'a>, is_flattened: bool) -> Option<(Edge<'a>, bool)> {
+        match self.steps.get(asset.index())?[usize::from(is_flattened)]? {
+            Step::Root => None,
+            Step::Edge { edge, from_flattened } => Some((self.database.edge(edge), from_flattened)),
+        }
     }
 
     /// The last edge of [`why`](Self::why), at no cost in the chain's length.

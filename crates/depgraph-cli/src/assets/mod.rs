@@ -5,6 +5,7 @@ pub(crate) mod diff;
 pub(crate) mod edges;
 pub(crate) mod init;
 pub(crate) mod pack;
+pub(crate) mod page;
 pub(crate) mod preload;
 pub(crate) mod scan;
 pub(crate) mod unused;

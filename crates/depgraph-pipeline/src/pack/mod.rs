@@ -25,7 +25,7 @@ pub struct Packing<'a> {
     pub plan: Plan<'a>,
     /// Forbidden content. Nothing is written while there is any.
     pub problems: Vec<Problem>,
-    scan: &'a Scan<'a>,
+    pub(crate) scan: &'a Scan<'a>,
 }
 
 impl Project {

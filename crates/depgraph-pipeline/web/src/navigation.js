@@ -1,0 +1,56 @@
+// The lists around the treemap: the groups, the trail of folders, and a folder's content.
+
+/** @import { Item } from "./tree.js" */
+import { data } from "./data.js";
+import { itemLink, itemRow, make, paged, pane } from "./elements.js";
+import { everything, groups, itemsOf, packages, unshipped, unsure, unused } from "./tree.js";
+import { mainType } from "./treemap.js";
+import { counted, size } from "./words.js";
+
+/** @param {string} current */
+export function showGroups(current) {
+  const largest = groups.reduce((most, { bytes }) => Math.max(most, bytes), everything.bytes);
+  /** @type {(group: Item, ...notes: string[]) => HTMLElement} */
+  const row = (group, ...notes) => {
+    const element = itemRow(group, largest, group.group === current ? "selected" : "");
+    element.append(make("span", "note", [counted(group.assets.length, "file"), ...notes].join(" · ")));
+    return element;
+  };
+  const packageRows = data.packages.map(({ requires, released }, index) => {
+    const needs = requires.length ? [`needs ${requires.join(", ")}`] : [];
+    return row(packages[index], ...(released ? [] : ["unreleased"]), ...needs);
+  });
+  const others = [unused, unsure, unshipped].map((group) => row(group));
+  pane("groups").replaceChildren(
+    make("h3", "", "Ships"),
+    row(everything),
+    ...packageRows,
+    make("h3", "", "Does not ship"),
+    ...others,
+  );
+}
+
+/** @param {Item[]} trail */
+export function showTrail(trail) {
+  pane("trail").replaceChildren(...trail.map((item) => itemLink(item, "", item.name)));
+}
+
+/** @type {Item | undefined} */
+let listed;
+
+/** A folder that is listed already keeps its rows, and so its place. @type {(folder: Item, selected: string) => void} */
+export function showListing(folder, selected) {
+  if (folder !== listed) {
+    const list = paged(make("div", ""), itemsOf(folder), (item) => {
+      const row = itemRow(item, folder.bytes, item.isFile ? mainType(item) : item.folder ? "folder" : "package");
+      if (item.isFile) row.dataset.path = data.paths[item.assets[0]];
+      return row;
+    });
+    const heading = make("h3", "", `${counted(folder.assets.length, "file")} · ${size(folder.bytes)}`);
+    pane("listing").replaceChildren(heading, list);
+    pane("listing").scrollTop = 0;
+    listed = folder;
+  }
+  for (const row of pane("listing").querySelectorAll("a"))
+    row.classList.toggle("selected", row.dataset.path === selected);
+}
