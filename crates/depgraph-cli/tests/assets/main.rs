@@ -1,0 +1,9 @@
+//! The asset commands, through the real binary.
+
+mod checking;
+mod files;
+mod packing;
+mod project;
+mod querying;
+#[cfg(unix)]
+mod walkthrough;

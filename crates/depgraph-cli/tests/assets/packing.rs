@@ -1,0 +1,113 @@
+//! `pack` and `verify`.
+
+use std::fs::{self, File};
+use std::time::SystemTime;
+
+use serde_json::json;
+
+use crate::project::{Project, assert_has, rows};
+
+const ROOT: &str = "roots = ['main.ref']\n";
+
+#[test]
+fn texture_of_two_dlcs_is_reported_or_stored_once() {
+    let files = [
+        ("main.ref", "hard t"),
+        ("a.ref", "hard t\nhard u"),
+        ("b.ref", "hard u"),
+        ("t", ""),
+        ("u", "12345"),
+    ];
+    let project = Project::new("", &files);
+    let dlc =
+        |name: &str| json!({"name": name, "roots": [format!("{name}.ref")], "requires": ["base"]});
+    project.write(
+        "../p.json",
+        json!([dlc("a"), dlc("b"), {"name": "base", "roots": ["main.ref"]}]).to_string(),
+    );
+    let duplicates = &project.json("pack --plan --packages ../p.json", 0)["duplicates"];
+    assert_eq!(rows(duplicates, &["packages", "files", "bytes"]), ["a b u 5"]);
+    assert_eq!(
+        project.plan("--packages ../p.json --share"),
+        ["a a.ref", "b b.ref", "base main.ref t", "shared-a-b u"]
+    );
+    project.write("../p.json", json!([dlc("a")]).to_string());
+    assert_has(&project.refusal("pack --plan --packages ../p.json"), "requires `base`");
+    project.write("../p.json", "[\n{\"name\": \"a\", \"root\": []}]");
+    assert_has(&project.refusal("pack --plan --packages ../p.json"), "line 2");
+}
+
+#[test]
+fn zip_bytes_depend_only_on_paths_and_content() {
+    let (first, second) = (Project::game(), Project::game());
+    let file = File::options().write(true).open(second.path("game.json")).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let bytes = [first, second].map(|project| {
+        project.json("pack --zip", 0);
+        assert_eq!(project.json("verify packages/base.zip", 0)["packages"], json!(["base"]));
+        fs::read(project.path("packages/base.zip")).unwrap()
+    });
+    assert!(bytes[0] == bytes[1]);
+}
+
+#[test]
+fn packing_again_replaces_only_its_own_and_is_not_scanned() {
+    let project = Project::new(ROOT, &[("main.ref", "hard a"), ("a", ""), ("art/keep.png", "")]);
+    assert_has(&project.refusal("pack -o art"), "other files");
+    project.json("pack", 0);
+    project.write("packages/notes.txt", "mine");
+    project.write("main.ref", "");
+    assert_eq!(project.unused()[0], ["a", "art/keep.png"]);
+    project.json("pack", 0);
+    assert!(
+        project.path("packages/game/main.ref").exists()
+            && !project.path("packages/game/a").exists()
+    );
+    project.write("packages/game.zip", "mine");
+    assert_has(&project.refusal("pack --zip"), "in the way");
+    assert!(project.path("packages/notes.txt").exists());
+    project.configure("[[package]]\nname = '../up'\nroots = ['main.ref']");
+    assert_has(&project.refusal("pack"), "../up");
+}
+
+#[test]
+fn broken_reference_in_what_ships_stops_the_writing() {
+    let project = Project::new(
+        ROOT,
+        &[("main.ref", "hard ../secret"), ("../secret", ""), ("dead.ref", "hard x")],
+    );
+    assert_eq!(rows(&project.json("pack", 1)["problems"], &["code"]), ["outside-project"]);
+    assert!(!project.path("packages").exists());
+    assert_eq!(rows(&project.json("pack --allow-errors", 0)["packages"], &["files"]), ["main.ref"]);
+}
+
+#[test]
+fn verify_lists_what_a_build_lacks_and_should_not_hold() {
+    let project =
+        Project::new(ROOT, &[("main.ref", "hard a\nhard b"), ("a", "1"), ("b", "2"), ("c", "")]);
+    project.json("pack --zip -o ../zips", 0);
+    project.json("pack -o ../out", 0);
+    project.write("../out/game/LICENSE.txt", "");
+    project.json("verify ../out/game", 0);
+    project.write("main.ref", "hard a\nhard c");
+    project.write("a", "3");
+    for build in ["../zips/game.zip", "../out/game"] {
+        let verdict = json!([project.json(&format!("verify {build}"), 1)]);
+        assert_eq!(
+            ["missing", "extra", "changed"].map(|list| rows(&verdict, &[list]).concat()),
+            ["c", "b", "a main.ref"]
+        );
+    }
+    let whole = fs::read(project.path("../zips/game.zip")).unwrap();
+    project.write("../cut.zip", &whole[..whole.len() / 2]);
+    assert_has(&project.refusal("verify ../cut.zip"), "no whole zip");
+    assert_has(&project.refusal("verify ../out/game --package dlc"), "no package `dlc`");
+}
+
+#[test]
+fn build_may_keep_all_in_one_top_folder() {
+    let project = Project::new(ROOT, &[("main.ref", "hard a/b"), ("a/b", "")]);
+    project.write("../build/Game-1.0/main.ref", "hard a/b");
+    project.write("../build/Game-1.0/a/b", "");
+    assert_eq!(project.json("verify ../build", 0)["packages"], json!(["game"]));
+}
