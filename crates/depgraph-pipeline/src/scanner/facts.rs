@@ -16,7 +16,12 @@ pub(crate) struct Name {
     pub name: String,
     pub line: u32,
     pub is_unique: bool,
+    /// A reference by this name that is of the first kind is of the second instead.
+    pub recast: Option<[StoredKind; 2]>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StoredKind(#[serde(with = "kind")] pub Kind);
 
 /// The rarer facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +29,8 @@ pub(crate) enum Note {
     Generates { path: String, line: u32 },
     Builds { pattern: String, line: u32 },
     Kept { reason: String },
+    MayUse { pattern: String, reason: String },
+    Root,
     Starts,
     IsStart(bool),
     Refused(Refusal),
@@ -43,12 +50,19 @@ impl Facts {
     /// The file can be referred to by a name, such as `uid://b3x`, that no other file in its
     /// engine's folder may have. A prefix keeps one kind of name apart from another.
     pub fn define(&mut self, name: impl Into<String>, line: u32) {
-        self.names.push(Name { name: name.into(), line, is_unique: true });
+        self.names.push(Name { name: name.into(), line, is_unique: true, recast: None });
+    }
+
+    /// [`define`](Self::define), where the file decides how it is needed: a reference to this name
+    /// that is `written` as one kind is `meant` as another.
+    pub(crate) fn define_recast(&mut self, name: String, line: u32, written: Kind, meant: Kind) {
+        let recast = Some([written, meant].map(StoredKind));
+        self.names.push(Name { name, line, is_unique: true, recast });
     }
 
     /// [`define`](Self::define), for a name that several files may have. A reference needs all.
     pub fn answer_to(&mut self, name: impl Into<String>) {
-        self.names.push(Name { name: name.into(), line: 0, is_unique: false });
+        self.names.push(Name { name: name.into(), line: 0, is_unique: false, recast: None });
     }
 
     /// The engine's importer makes the file at `path` from this one, so it may be absent.
@@ -66,6 +80,17 @@ impl Facts {
     /// The engine may use the file unasked, so it is unsure, and never unused.
     pub fn keep(&mut self, reason: impl Into<String>) {
         self.notes.push(Note::Kept { reason: reason.into() });
+    }
+
+    /// If the file is used, what matches a pattern is unsure. Unlike with
+    /// [`builds`](Self::builds), that is nobody's fault, and is not reported.
+    pub fn may_use(&mut self, pattern: String, reason: impl Into<String>) {
+        self.notes.push(Note::MayUse { pattern, reason: reason.into() });
+    }
+
+    /// What the file holds makes it a [root](super::Role::Root).
+    pub fn root(&mut self) {
+        self.notes.push(Note::Root);
     }
 
     /// The file names the scene that the game starts from, so `unused` need not ask for one.

@@ -1,10 +1,17 @@
 //! One module a format.
 
+mod checkout;
+mod cursor;
+mod directives;
 mod gltf;
+mod godot;
 mod ldtk;
+mod model;
 mod rule;
+mod script;
 mod shader;
 mod tiled;
+mod unity;
 mod url;
 mod wavefront;
 
@@ -16,6 +23,9 @@ pub(crate) use rule::Rule;
 /// The first to give a file a role decides it.
 pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
     Ok(vec![
+        Box::new(godot::Godot),
+        Box::new(unity::Unity),
+        Box::new(model::Models),
         Box::new(gltf::Gltf),
         Box::new(wavefront::Wavefront),
         Box::new(tiled::Tiled),

@@ -9,10 +9,11 @@ use std::collections::BTreeMap;
 
 use depgraph_assets::{Builder, Kind};
 
+use super::home::below;
 use super::index::Index;
 use super::listing::{Entry, Listing, Presence};
 use super::{Detail, Doubt, Scan};
-use crate::scanner::Role;
+use crate::scanner::{Note, Role};
 use crate::{Code, Error, Problem, Project, Severity};
 use names::Names;
 
@@ -93,7 +94,7 @@ impl<'a> Linker<'a> {
         let entry = &self.entries[at];
         let asset = match self.owners[at] {
             Owner::Asset(asset) => asset,
-            Owner::Folder(_) => return,
+            Owner::Folder(folder) => return self.add_folder(entry, folder),
             Owner::Gone(path) => return self.orphan(&entry.path, path),
         };
         if asset == at {
@@ -134,6 +135,15 @@ impl<'a> Linker<'a> {
             && let Some(Owner::Asset(id)) = self.index.file(id).map(|id| self.owners[id])
         {
             self.builder.variant(&self.entries[id].path, variant, &entry.path).at(&entry.path, 0);
+        }
+    }
+
+    /// A folder is no asset, but its sidecar can make roots of the files in it.
+    fn add_folder(&mut self, sidecar: &Entry, folder: &str) {
+        if sidecar.facts.notes.contains(&Note::Root) {
+            for file in self.index.pattern(&below(folder)) {
+                self.builder.asset(&self.entries[file].path).root();
+            }
         }
     }
 

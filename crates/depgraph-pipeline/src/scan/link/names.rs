@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry as Slot;
 
+use depgraph_assets::Kind;
 use foldhash::HashMap;
 
 use super::Owner;
@@ -9,8 +10,26 @@ use crate::scan::home::Home;
 use crate::scan::listing::Entry;
 use crate::{Code, Problem};
 
-/// The files that define each name: the first, and any others.
-type Table<'a> = HashMap<(&'a str, &'a str), (usize, Vec<usize>)>;
+/// By the engine's folder and the name.
+type Table<'a> = HashMap<(&'a str, &'a str), Holders>;
+
+/// The files that define one name.
+pub(super) struct Holders {
+    first: usize,
+    others: Vec<usize>,
+    recast: Option<[Kind; 2]>,
+}
+
+impl Holders {
+    pub fn files(&self) -> impl Iterator<Item = usize> {
+        [self.first].into_iter().chain(self.others.iter().copied())
+    }
+
+    /// What a reference to them that is written as this kind means.
+    pub fn kind(&self, written: Kind) -> Kind {
+        self.recast.filter(|[from, _]| *from == written).map_or(written, |[_, meant]| meant)
+    }
+}
 
 pub(super) struct Names<'a>(Table<'a>);
 
@@ -25,14 +44,15 @@ impl<'a> Names<'a> {
         let mut table = Table::default();
         for (file, entry) in entries.iter().enumerate() {
             for name in &entry.facts.names {
-                let (first, others) = match table.entry((&entry.home.folder, &name.name)) {
+                let holders = match table.entry((&entry.home.folder, &name.name)) {
                     Slot::Occupied(slot) => slot.into_mut(),
                     Slot::Vacant(slot) => {
-                        slot.insert((file, Vec::new()));
+                        let recast = name.recast.map(|kinds| kinds.map(|kind| kind.0));
+                        slot.insert(Holders { first: file, others: Vec::new(), recast });
                         continue;
                     }
                 };
-                let earlier = [*first].into_iter().chain(others.iter().copied()).find_map(asset);
+                let earlier = holders.files().find_map(asset);
                 if let (Some(earlier), Some(this)) = (earlier, asset(file))
                     && name.is_unique
                     && earlier != this
@@ -46,15 +66,13 @@ impl<'a> Names<'a> {
                         message,
                     ));
                 }
-                others.push(file);
+                holders.others.push(file);
             }
         }
         Self(table)
     }
 
-    /// The files that define a name.
-    pub fn get<'s>(&'s self, home: &'a Home, name: &'a str) -> impl Iterator<Item = usize> + 's {
-        let files = self.0.get(&(&*home.folder, name)).into_iter();
-        files.flat_map(|(first, others)| [*first].into_iter().chain(others.iter().copied()))
+    pub fn get(&self, home: &'a Home, name: &'a str) -> Option<&Holders> {
+        self.0.get(&(&*home.folder, name))
     }
 }

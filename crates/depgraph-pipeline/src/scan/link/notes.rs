@@ -25,6 +25,11 @@ impl Linker<'_> {
             Note::Builds { pattern, line } => self.builds(Place { line: *line, ..place }, pattern),
             Note::Kept { reason } => self.detail(place.asset).kept = Some(reason.clone()),
             Note::IsStart(_) => {}
+            Note::MayUse { pattern, reason } => {
+                let reason = format!("{} might use it: {reason}", self.entries[place.asset].path);
+                self.doubt(Some(place.asset), pattern, reason);
+            }
+            Note::Root => _ = self.builder.asset(&self.entries[place.asset].path).root(),
             Note::Starts => self.has_start = true,
             Note::Faulty { line, message } => {
                 let place = Place { line: *line, ..place };

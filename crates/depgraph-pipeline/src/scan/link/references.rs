@@ -2,6 +2,7 @@
 
 use depgraph_assets::Kind;
 
+use super::names::Holders;
 use super::{Linker, Owner, Place};
 use crate::scan::home::below;
 use crate::scan::index::Found;
@@ -49,12 +50,21 @@ impl<'a> Linker<'a> {
         }
         // With no variant named, it can only be said to ship.
         let kind = if reference.kind == Kind::Variant { Kind::Soft } else { reference.kind };
+        let holders = match &reference.target.first {
+            Choice::Name(name) => self.holders(place, name),
+            _ => None,
+        };
+        let kind = holders.map_or(kind, |holders| holders.kind(kind));
         for to in targets {
             self.edge(place, to, kind);
             if matches!(kind, Kind::Hard | Kind::Inline) && !reference.may_cycle {
                 self.strict.push((place.asset, to));
             }
         }
+    }
+
+    fn holders(&self, place: Place, name: &'a str) -> Option<&Holders> {
+        self.names.get(&self.entries[place.asset].home, name)
     }
 
     fn resolve(
@@ -87,7 +97,9 @@ impl<'a> Linker<'a> {
                 Found::Outside => return Err(Miss::Outside(path)),
                 Found::Nothing(_) => Vec::new(),
             },
-            Choice::Name(name) => self.names.get(&self.entries[place.asset].home, name).collect(),
+            Choice::Name(name) => {
+                self.holders(place, name).into_iter().flat_map(Holders::files).collect()
+            }
             Choice::Pattern(pattern) => self.index.pattern(pattern),
             Choice::Regex(pair) => self.index.regex(&pair.0, &pair.1),
             Choice::Ending(ending) => self.index.ending(ending),

@@ -1,0 +1,149 @@
+//! GDScript and C#: the files that they load, and the classes that they name.
+
+use depgraph_assets::Kind;
+use foldhash::HashSet;
+
+use super::paths::{self, RES};
+use crate::scanner::{Facts, File, Lines, Refusal, Target};
+use crate::scanners::script::{self, HOLE, Language, Phrase, Token, names_a_file};
+
+/// Functions whose argument must be there.
+#[rustfmt::skip]
+const LOADERS: &[&str] = &[
+    "load", "load_threaded_request", "load_interactive", "change_scene", "change_scene_to_file",
+    "Load", "LoadThreadedRequest", "LoadInteractive", "ChangeScene", "ChangeSceneToFile",
+];
+/// Functions whose argument need not be.
+#[rustfmt::skip]
+const PROBES: &[&str] = &[
+    "exists", "file_exists", "save", "save_png", "take_over_path", "Exists", "FileExists", "Save",
+];
+/// Functions that only look at a string, or show it.
+#[rustfmt::skip]
+const INSPECTORS: &[&str] = &[
+    "begins_with", "ends_with", "contains", "find", "replace", "trim_prefix", "lstrip", "split",
+    "print", "printerr", "push_error", "push_warning", "BeginsWith", "StartsWith", "EndsWith",
+    "Contains", "Replace", "TrimPrefix", "Print", "PrintErr", "PushError", "PushWarning",
+];
+/// The commonest words that name no script, which only spares looking them up.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "and", "as", "await", "bool", "class_name", "const", "elif", "else", "export", "extends", "false",
+    "float", "for", "func", "if", "in", "int", "is", "not", "null", "onready", "or", "pass", "return",
+    "self", "signal", "true", "var", "void", "while",
+];
+
+pub(super) fn scan_gdscript(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
+    inline_gdscript(file, text, 1, facts);
+    Ok(())
+}
+
+/// For a script that starts on a line of its file, or on 0 in a binary one.
+pub(super) fn inline_gdscript(file: &File, source: &str, first_line: u32, facts: &mut Facts) {
+    let tokens = script::tokens(source, Language::GdScript);
+    let mut lines = Lines::new(source);
+    let mut line =
+        |at| if first_line == 0 { 0 } else { first_line.saturating_add(lines.at(at) - 1) };
+    let mut seen = HashSet::default();
+    for (before, word, at) in words(&tokens) {
+        // Only a convention makes a class's name start with a capital.
+        let is_own = matches!(before, "var" | "func" | "signal" | "for")
+            && !word.starts_with(char::is_uppercase);
+        if before == "class_name" {
+            facts.define(format!("class {word}"), line(at));
+            seen.insert(word);
+        } else if !KEYWORDS.contains(&word) && seen.insert(word) && !is_own {
+            let class = Target::name(format!("class {word}"));
+            facts.refer(class, Kind::Hard, line(at)).optional().may_cycle();
+        }
+    }
+    for phrase in script::phrases(&tokens) {
+        // Godot 3 has `class_name Name, "icon.svg"`.
+        let at = tokens.partition_point(|token| token.offset < phrase.offset);
+        let is_icon =
+            at >= 3 && tokens[at - 3].word() == Some("class_name") && tokens[at - 1].is(b',');
+        let phrase = if is_icon { Phrase { callee: "icon", ..phrase } } else { phrase };
+        string(file, &phrase, line(phrase.offset), facts);
+    }
+}
+
+pub(super) fn scan_csharp(file: &File, source: &str, facts: &mut Facts) -> Result<(), Refusal> {
+    let tokens = script::tokens(source, Language::CSharp);
+    let (mut lines, mut seen, mut is_global) = (Lines::new(source), HashSet::default(), false);
+    for pair in tokens.windows(2) {
+        let Some(word) = pair[1].word().filter(|word| word.starts_with(char::is_uppercase)) else {
+            continue;
+        };
+        is_global |= word == "GlobalClass";
+        if matches!(pair[0].word(), Some("class" | "struct" | "interface" | "enum" | "record")) {
+            facts.answer_to(format!("type {word}"));
+            if std::mem::take(&mut is_global) {
+                facts.define(format!("class {word}"), lines.at(pair[1].offset));
+            }
+        }
+        // A type's own name too, which finds the other parts of a partial class.
+        if seen.insert(word) {
+            let line = lines.at(pair[1].offset);
+            facts.refer(Target::name(format!("type {word}")), Kind::Soft, line).optional();
+        }
+    }
+    for phrase in script::phrases(&tokens) {
+        string(file, &phrase, lines.at(phrase.offset), facts);
+    }
+    Ok(())
+}
+
+/// The names that are no members, each with the word before it and its offset.
+fn words<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = (&'a str, &'a str, usize)> {
+    tokens.iter().enumerate().filter_map(|(at, token)| {
+        let word = token.word().filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))?;
+        let before = tokens[..at].last();
+        let is_member = before.is_some_and(|dot| dot.is(b'.') && dot.offset + 1 == token.offset);
+        (!is_member).then(|| (before.and_then(Token::word).unwrap_or(""), word, token.offset))
+    })
+}
+
+fn string(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
+    let Phrase { text, callee, receiver, .. } = phrase;
+    // Other objects have a `load` too, such as a `ConfigFile`, whose file may well be absent.
+    let is_loader = LOADERS.contains(callee)
+        && (!callee.eq_ignore_ascii_case("load")
+            || matches!(*receiver, "" | "GD" | "ResourceLoader"));
+    let is_elsewhere = text.contains("://") && !paths::has_scheme(text);
+    if text.is_empty() || phrase.is_compared || INSPECTORS.contains(callee) {
+    } else if text.contains(HOLE) {
+        built(file, text, is_loader || *callee == "preload", line, facts);
+    } else if is_elsewhere {
+        paths::mention(file, text, line, facts);
+    } else if matches!(*callee, "preload" | "extends") {
+        facts.refer(paths::target(file, text), Kind::Hard, line).may_cycle();
+    } else if *callee == "icon" {
+        facts.refer(paths::target(file, text), Kind::Editor, line).uncertain();
+    } else if is_loader && paths::has_scheme(text) {
+        facts.refer(paths::target(file, text), Kind::Soft, line);
+    } else if is_loader {
+        let target = Target::path(file.at_home(text)).or(paths::target(file, text));
+        facts.refer(target, Kind::Soft, line).uncertain();
+    } else if PROBES.contains(callee) && paths::has_scheme(text) {
+        facts.refer(paths::target(file, text), Kind::Soft, line).optional();
+    } else if !(callee.eq_ignore_ascii_case("globalize_path") && text == RES) {
+        paths::mention(file, text, line, facts);
+    }
+}
+
+fn built(file: &File, text: &str, is_loaded: bool, line: u32, facts: &mut Facts) {
+    let name = text.rsplit('/').next().unwrap_or(text);
+    if let Some(start) = text.find(RES) {
+        let path = text[start..].split(['[', ']', '\n']).next().unwrap_or_default();
+        if path.contains(HOLE) {
+            paths::build(file, path, line, facts);
+        } else {
+            paths::within(file, text, |_| line, facts);
+        }
+    } else if text.contains("://") {
+    } else if text.starts_with(HOLE) && !name.contains(HOLE) && names_a_file(name) {
+        facts.refer(Target::ending(name), Kind::Soft, line).optional();
+    } else if is_loaded && text.contains(|c| c != HOLE && c != '/') {
+        paths::build(file, &format!("{RES}{text}"), line, facts);
+    }
+}

@@ -1,0 +1,131 @@
+//! `project.godot`, and the export presets.
+
+use depgraph_assets::{Kind, Variant};
+
+use super::paths;
+use super::syntax::{self, Entry, Place, Text};
+use crate::scanner::{Facts, File, Refusal, Target};
+
+/// The first `config_version` of Godot 4.
+const GODOT_4: u32 = 5;
+
+/// What the engine loads as it starts. Each also stands for its overrides, such as `.mobile`.
+const LOADED: &[&str] = &[
+    "application/run/main_scene",
+    "application/config/icon",
+    "application/boot_splash/image",
+    "autoload/",
+    "audio/buses/default_bus_layout",
+    "audio/default_bus_layout",
+    "display/mouse_cursor/custom_image",
+    "gdnative/singletons",
+    "gui/theme/custom",
+    "internationalization/locale/translations",
+    "locale/translations",
+    "rendering/environment/default",
+    "shader_globals/",
+];
+/// What only the editor reads, and that is no use of a file.
+const IGNORED: &[&str] = &[
+    "debug/",
+    "dotnet/",
+    "editor/",
+    "file_customization/",
+    "filesystem/",
+    "input/",
+    "internationalization/locale/translations_pot_files",
+    "locale/translations_pot_files",
+    "mono/",
+];
+/// Godot 3's, which linger in a converted project and mean nothing there.
+const RENAMED: &[&str] = &[
+    "/_global_script_class",
+    "audio/default_bus_layout",
+    "gdnative/",
+    "locale/",
+    "rendering/environment/default_environment",
+];
+
+pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
+    let (mut version, mut has_buses) = (None, false);
+    let parsed = syntax::parse(text, |entry| {
+        let name = format!("{}/{}", entry.section, entry.key);
+        let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
+        let is_dead = match version {
+            Some(GODOT_4..) => is_among(RENAMED),
+            Some(_) => entry.section == "internationalization",
+            None => false,
+        };
+        if name == "/config_version" {
+            version = entry.value.parse().ok();
+        } else if entry.place == Place::Property && !is_dead && !is_among(IGNORED) {
+            has_buses |= name.ends_with("default_bus_layout");
+            setting(file, &name, is_among(LOADED), entry, facts);
+        }
+    });
+    if file.name() == "project.godot" {
+        let mut imply =
+            |name, kind| _ = facts.refer(Target::path(file.at_home(name)), kind, 0).optional();
+        imply("export_presets.cfg", Kind::Editor);
+        if !has_buses {
+            imply("default_bus_layout.tres", Kind::Hard);
+        }
+    }
+    parsed
+}
+
+fn setting(file: &File, name: &str, is_loaded: bool, entry: &Entry, facts: &mut Facts) {
+    if name.ends_with("locale/translation_remaps") {
+        return remaps(file, &entry.strings, facts);
+    }
+    for Text { value, line, .. } in entry.strings.iter().filter(|text| !text.value.is_empty()) {
+        // A star makes an autoload a global.
+        let value = value.strip_prefix('*').unwrap_or(value);
+        let is_start = name.starts_with("application/run/main_scene");
+        if name == "editor_plugins/enabled" {
+            let by_name = format!("res://addons/{value}/plugin.cfg");
+            let plugin = if paths::has_scheme(value) { value } else { &by_name };
+            facts.refer(paths::target(file, plugin), Kind::Editor, *line).uncertain();
+        } else if is_start || entry.section == "autoload" || (is_loaded && paths::has_scheme(value))
+        {
+            facts.refer(paths::target(file, value), Kind::Hard, *line);
+        } else if !paths::has_scheme(value) {
+        } else if name == "/_global_script_class_icons" || entry.section == "importer_defaults" {
+            facts.refer(paths::target(file, value), Kind::Editor, *line).uncertain();
+        } else {
+            paths::mention(file, value, *line, facts);
+        }
+        if is_start {
+            facts.starts();
+        }
+    }
+}
+
+/// `{"res://a.wav": ["res://a_es.wav:es"]}`.
+fn remaps(file: &File, strings: &[Text], facts: &mut Facts) {
+    let mut original = "";
+    for text in strings {
+        if text.keyed.is_some() {
+            original = &text.value;
+            continue;
+        }
+        let parts = text.value.rsplit_once(':').filter(|(_, locale)| !locale.contains('/'));
+        match parts.map(|(path, locale)| (path, Variant::new().with("locale", locale))) {
+            Some((path, Ok(variant))) => {
+                let reference = facts.refer(paths::target(file, path), Kind::Variant, text.line);
+                reference.variant_of(paths::target(file, original), &variant);
+            }
+            _ => facts.fault(text.line, format!("expected PATH:LOCALE, not `{}`", text.value)),
+        }
+    }
+}
+
+/// An export's icons, splash screens and the like. The lists of what to export are no use.
+pub(super) fn scan_presets(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
+    syntax::parse(text, |entry| {
+        let options = entry.strings.iter().filter(|_| entry.section.ends_with(".options"));
+        for text in options.filter(|text| paths::has_scheme(&text.value)) {
+            facts.refer(paths::target(file, &text.value), Kind::Editor, text.line).optional();
+        }
+    })
+}
