@@ -1,9 +1,10 @@
 //! The database, and its assets.
 
-use std::{fmt, fs::File, io::Read, path::Path};
+use std::{fmt, path::Path};
 
 use depgraph_core::storage::write_file;
 
+use crate::content::{self, Content};
 use crate::format::{self, Index, Layout, Tables};
 use crate::{Edge, Error, Pattern};
 
@@ -12,22 +13,29 @@ use crate::{Edge, Error, Pattern};
 /// In memory it is the bytes of its file, so opening parses nothing. Finding an id is a binary
 /// search, and an asset's edges are at hand in both directions.
 pub struct Database {
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    bytes: Content,
     layout: Layout,
 }
 
 impl Database {
     /// Reads a file that [`save`](Self::save) wrote, in this release or an earlier one.
+    ///
+    /// On Unix, a file of over 16 MiB is mapped. It may then be deleted, or replaced as `save` does,
+    /// but writing over it in place can crash the process. Where that may happen, read it yourself
+    /// and use [`from_bytes`](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = read(path).map_err(|cause| Error::io("read", path, &cause))?;
-        Self::from_bytes(bytes).map_err(|error| error.within(path.display()))
+        let bytes = content::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Self::checked(bytes).map_err(|error| error.within(path.display()))
     }
 
     /// Takes a file's content without copying it, from an archive or a memory map, say.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
-        let layout = format::check(bytes.as_ref())?;
-        Ok(Self { bytes: Box::new(bytes), layout })
+        Self::checked(Box::new(bytes))
+    }
+
+    fn checked(bytes: Content) -> Result<Self, Error> {
+        Ok(Self { layout: format::check((*bytes).as_ref())?, bytes })
     }
 
     /// The content of its file. The same assets and edges give the same bytes, in any order.
@@ -102,16 +110,6 @@ impl Database {
     pub(crate) fn edge(&self, index: Index) -> Edge<'_> {
         Edge { database: self, index }
     }
-}
-
-/// Stops after the head of a foreign file, which may be huge or a device that never ends.
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    (&mut file).take(format::MAGIC.len() as u64).read_to_end(&mut bytes)?;
-    if bytes == format::MAGIC {
-        file.read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
 }
 
 impl fmt::Debug for Database {

@@ -26,6 +26,7 @@
 //! project's files.
 
 mod builder;
+mod content;
 mod database;
 mod edge;
 mod error;
