@@ -1,4 +1,4 @@
-// depgraph: update scheduling and transforms for games. C99; depgraph.hpp wraps it for C++.
+// depgraph: scheduling, transforms and assets for games. C99; depgraph.hpp wraps it for C++.
 //
 //     dg_graph *graph;
 //     dg_node camera, car;
@@ -237,8 +237,46 @@
 // The Chrome trace format, which Perfetto opens.
 #define DG_FORMAT_TRACE 2
 
+// The target is preloaded, and ships: a material's texture.
+#define DG_EDGE_HARD 0
+
+// The target ships, and is loaded when the game asks: a loot table's items.
+#define DG_EDGE_SOFT 1
+
+// The target stands for the referrer when its variant is chosen.
+#define DG_EDGE_VARIANT 2
+
+// The target is flattened into the referrer, whose references its own become: a prefab.
+#define DG_EDGE_INLINE 3
+
+// Only a bake reads the target: a tile sheet's loose images.
+#define DG_EDGE_SOURCE 4
+
+// Only the editor reads the target: a script's icon.
+#define DG_EDGE_EDITOR 5
+
+// Only the new build ships the file.
+#define DG_PATCH_ADDED 0
+
+// The file's size or digest differs.
+#define DG_PATCH_CHANGED 1
+
+// Only the old build ships the file.
+#define DG_PATCH_REMOVED 2
+
 // A running node's way to everything. It is good on the callback's thread, until that returns.
 typedef struct dg_context dg_context;
+
+// Assets and the edges between them. It is loaded once and never changes, and any number of
+// threads may then use it at the same time. Destroy it only when none does.
+//
+// The strings in its answers are good for as long as it is, and do not end in a NUL. A variant is
+// written locale=de_AT,quality=hd, and an empty one chooses nothing. In a pattern, *, ? and
+// [a-z] stay within a folder, ** is any number of folders, and {a,b} is either.
+typedef struct dg_database dg_database;
+
+// Takes assets and edges in any order, for dg_database_build.
+typedef struct dg_database_builder dg_database_builder;
 
 // Nodes, what they depend on, and the order that follows from it.
 typedef struct dg_graph dg_graph;
@@ -250,8 +288,16 @@ typedef struct dg_job dg_job;
 // any number of threads may then use it at the same time. Destroy it only when none does.
 typedef struct dg_model dg_model;
 
+// Packages and their files: those given, in order, and then any shared ones. It keeps its
+// database's content, and any number of threads may use it at the same time.
+typedef struct dg_plan dg_plan;
+
 // The built-in job system.
 typedef struct dg_pool dg_pool;
+
+// The assets that some roots use or ship, each with a shortest chain that says why. It keeps its
+// database's content, and any number of threads may use it at the same time.
+typedef struct dg_reach dg_reach;
 
 // A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite
 // worlds have the same bits for every instruction set, number of workers and way to clean.
@@ -623,6 +669,118 @@ typedef struct dg_profiler {
 // Takes the next bytes of a file. Any status but DG_OK ends the call with that status.
 typedef dg_status (*dg_write)(void *user, const void *bytes, size_t length);
 
+// An asset to add.
+typedef struct dg_asset_desc {
+    size_t size;
+    // The name by which the game asks for it.
+    dg_string id;
+    // Its default file. Empty means its id.
+    dg_string file;
+    uint64_t bytes;
+    // Any hash of its file's content, by which a patch sees a change.
+    uint64_t digest;
+    // Not zero if it only has variants, or only groups others.
+    uint32_t has_no_file;
+    // Not zero if the game starts from it.
+    uint32_t is_root;
+} dg_asset_desc;
+
+// An edge to add. Its ends may be added later.
+typedef struct dg_edge_desc {
+    size_t size;
+    dg_string from;
+    dg_string to;
+    // A DG_EDGE_ value.
+    uint32_t kind;
+    // Not zero if the target is a pattern, which stands for every id that matches.
+    uint32_t is_pattern;
+    // For DG_EDGE_VARIANT only: the choice for which the target stands for the referrer.
+    dg_string variant;
+    // Where the reference is written. Empty means the referrer.
+    dg_string file;
+    // From 1. It must fit in 32 bits.
+    size_t line;
+} dg_edge_desc;
+
+// A resource in a database.
+typedef struct dg_asset {
+    dg_string id;
+    // Its default file. Empty if it only has variants, or only groups others.
+    dg_string file;
+    uint64_t bytes;
+    // A hash of that file's content, or 0 if none was given.
+    uint64_t digest;
+    // Its place among all the assets, by id, for tables of one's own.
+    uint32_t index;
+    uint32_t is_root;
+} dg_asset;
+
+// An id and the file that stands for it.
+typedef struct dg_entry {
+    dg_string id;
+    dg_string file;
+    uint64_t bytes;
+} dg_entry;
+
+// One asset's need of another, and where that is written.
+typedef struct dg_edge {
+    dg_string from;
+    dg_string to;
+    // Empty unless the kind is DG_EDGE_VARIANT.
+    dg_string variant;
+    // The file that holds the reference: the referrer's id, unless it is a sidecar or the like.
+    dg_string file;
+    // From 1; or 0 if there is none to give.
+    uint32_t line;
+    // A DG_EDGE_ value.
+    uint32_t kind;
+} dg_edge;
+
+// One edge of a cycle.
+typedef struct dg_cycle_edge {
+    dg_edge edge;
+    // Which cycle it is in, from 0.
+    size_t cycle;
+} dg_cycle_edge;
+
+// One file of a patch.
+typedef struct dg_patch_file {
+    dg_string file;
+    uint64_t old_bytes;
+    uint64_t new_bytes;
+    // The new reference that brings the file in, directly or not, or the one that is gone. Its
+    // strings are empty if what differs is the content, the roots, or an asset's variants.
+    dg_edge cause;
+    // A DG_PATCH_ value.
+    uint32_t kind;
+} dg_patch_file;
+
+// What to put in one installer or download.
+typedef struct dg_package_desc {
+    size_t size;
+    dg_string name;
+    // Ids, or patterns over them; packed.
+    const dg_string *roots;
+    size_t root_count;
+    // The names of the packages that a player has whenever they have this one; packed.
+    const dg_string *required;
+    size_t required_count;
+    // The variants that it holds. For a key left open, it holds all.
+    dg_string variant;
+    // Not zero if players cannot get it yet. It then shares with no released package.
+    size_t is_unreleased;
+} dg_package_desc;
+
+// One package of a plan. Set size before asking.
+typedef struct dg_planned {
+    size_t size;
+    // Good for as long as the plan.
+    dg_string name;
+    // The size of its files.
+    uint64_t bytes;
+    size_t is_released;
+} dg_planned;
+
 // Where all the library's memory comes from. Both functions are called from any thread.
 typedef struct dg_allocator {
     size_t size;
@@ -666,7 +824,7 @@ typedef struct dg_allocator {
 // The frame ran, but nodes failed or queued edits were refused. The message has a line for each.
 #define DG_ERROR_FRAME 10
 
-// A file could not be read.
+// A file could not be read or written.
 #define DG_ERROR_IO 11
 
 // A file's content is malformed.
@@ -674,6 +832,12 @@ typedef struct dg_allocator {
 
 // A bug in the library. The object can then only be destroyed.
 #define DG_ERROR_INTERNAL 13
+
+// No asset or package has that name, no file suits that variant, or no chain leads there.
+#define DG_ERROR_NOT_FOUND 14
+
+// A file is of a later version than this library knows.
+#define DG_ERROR_NEWER 15
 
 #ifdef __cplusplus
 extern "C" {
@@ -1678,6 +1842,265 @@ dg_status dg_graph_capture(dg_graph *graph,
 
 // Saves that as a DG_FORMAT_CAPTURE file, whole or not at all.
 dg_status dg_graph_save_capture(dg_graph *graph, dg_string path);
+
+// Makes an empty builder. All that has to do with a database needs the assets feature, which is
+// on by default.
+dg_status dg_database_builder_create(dg_database_builder **builder);
+
+// Frees a builder.
+dg_status dg_database_builder_destroy(dg_database_builder *builder);
+
+// Copies the message of the builder's last failed call, and returns its length.
+size_t dg_database_builder_error(dg_database_builder *builder,
+                                 char *buffer,
+                                 size_t capacity);
+
+// Adds an asset. One that has the same id gets this file, size and digest, and stays a root if it
+// is one.
+dg_status dg_database_builder_add_asset(dg_database_builder *builder,
+                                        const dg_asset_desc *asset);
+
+// Says that one asset needs another. Of equal edges the first in its file is kept.
+dg_status dg_database_builder_add_edge(dg_database_builder *builder,
+                                       const dg_edge_desc *edge);
+
+// Makes a database to build or to load a file into.
+dg_status dg_database_create(dg_database **database);
+
+// Frees a database. Its content stays until every dg_reach and dg_plan of it is gone too.
+dg_status dg_database_destroy(dg_database *database);
+
+// Copies the message of the database's last failed call, and returns its length.
+size_t dg_database_error(dg_database *database, char *buffer, size_t capacity);
+
+// Loads what a builder holds, and leaves the builder as it is. An edge that names an asset which
+// was not added is DG_ERROR_NOT_FOUND.
+dg_status dg_database_build(dg_database *database,
+                            dg_database_builder *builder);
+
+// Loads a file. On Unix, one of over 16 MiB is mapped and takes nothing from the allocator. It may
+// then be replaced, as dg_database_save does, but not written over in place.
+dg_status dg_database_open(dg_database *database, dg_string path);
+
+// Loads a copy of a file's content.
+dg_status dg_database_from_bytes(dg_database *database,
+                                 const void *bytes,
+                                 size_t length);
+
+// Loads a file's content where it lies, at any alignment. It must stay unchanged until the
+// database and all made from it are destroyed, or this call fails. Then release, unless it is
+// null, is called once with user.
+dg_status dg_database_borrow(dg_database *database,
+                             const void *bytes,
+                             size_t length,
+                             dg_release release,
+                             void *user);
+
+// Replaces a file, whole or not at all.
+dg_status dg_database_save(dg_database *database, dg_string path);
+
+// Gives the content of its file, which is good for as long as the database.
+dg_status dg_database_bytes(dg_database *database, const void **bytes, size_t *length);
+
+// Says whether an asset has that id, by a binary search.
+dg_status dg_database_contains(dg_database *database,
+                               dg_string id,
+                               uint32_t *contains);
+
+// Describes an asset. Here and below, an unknown id is DG_ERROR_NOT_FOUND, after a look through
+// every id for one that differs only in case.
+dg_status dg_database_find(dg_database *database,
+                           dg_string id,
+                           dg_asset *asset);
+
+// Gives the file that an id means for a variant. If none suits it and there is no default, that
+// is DG_ERROR_NOT_FOUND.
+dg_status dg_database_resolve(dg_database *database,
+                              dg_string id,
+                              dg_string variant,
+                              dg_entry *entry);
+
+// Lists the root and all that must be in memory with it: dependencies first, and ties by id. The
+// assets of a hard cycle come together.
+dg_status dg_database_preload(dg_database *database,
+                              dg_string root,
+                              dg_string variant,
+                              dg_entry *entries,
+                              size_t capacity,
+                              size_t stride,
+                              size_t *count);
+
+// Lists every asset, by id.
+dg_status dg_database_assets(dg_database *database,
+                             dg_asset *assets,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count);
+
+// Lists the assets that the game starts from, by id.
+dg_status dg_database_roots(dg_database *database,
+                            dg_asset *assets,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// Lists every edge, by referrer and then by target.
+dg_status dg_database_edges(dg_database *database,
+                            dg_edge *edges,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// Lists the assets whose ids match a pattern, by id.
+dg_status dg_database_matching(dg_database *database,
+                               dg_string pattern,
+                               dg_asset *assets,
+                               size_t capacity,
+                               size_t stride,
+                               size_t *count);
+
+// Lists the edges to what an asset needs, by target.
+dg_status dg_database_deps(dg_database *database,
+                           dg_string id,
+                           dg_edge *edges,
+                           size_t capacity,
+                           size_t stride,
+                           size_t *count);
+
+// Lists the edges from what needs an asset, by referrer.
+dg_status dg_database_users(dg_database *database,
+                            dg_string id,
+                            dg_edge *edges,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// For each knot of assets, lists a shortest cycle through its first id. kinds has the bit
+// 1 << kind for each DG_EDGE_ that counts; 0 means hard and inline, which is what stops a load.
+dg_status dg_database_cycles(dg_database *database,
+                             uint32_t kinds,
+                             dg_cycle_edge *edges,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count);
+
+// Lists the patch from an old database to this one, over what each one's roots ship: the added files,
+// then the changed, then the removed, each by file. The strings of the removed are the old one's.
+dg_status dg_database_patch(dg_database *database,
+                            dg_database *old,
+                            dg_string variant,
+                            dg_patch_file *files,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// Finds the roots and all that they lead to, by edges of every kind. The rest is unused. A root is
+// an id or a pattern, and a count of 0 means the database's own roots.
+dg_status dg_database_used(dg_database *database,
+                           const dg_string *roots,
+                           size_t count,
+                           size_t stride,
+                           dg_reach **reach);
+
+// Likewise, but finds the assets whose files the roots need at run time. For a key that variant
+// leaves open, the files for all its values ship.
+dg_status dg_database_shipped(dg_database *database,
+                              const dg_string *roots,
+                              size_t count,
+                              size_t stride,
+                              dg_string variant,
+                              dg_reach **reach);
+
+// Frees a reach.
+dg_status dg_reach_destroy(dg_reach *reach);
+
+// Copies the message of the reach's last failed call, and returns its length.
+size_t dg_reach_error(dg_reach *reach, char *buffer, size_t capacity);
+
+// Says whether an asset is used, or ships.
+dg_status dg_reach_contains(dg_reach *reach, dg_string id, uint32_t *contains);
+
+// Lists the assets that it contains, by id.
+dg_status dg_reach_assets(dg_reach *reach,
+                          dg_asset *assets,
+                          size_t capacity,
+                          size_t stride,
+                          size_t *count);
+
+// Lists the edges from a root to an asset: none for a root, and DG_ERROR_NOT_FOUND if no chain
+// leads there. An asset that is flattened, or replaced by its variants, has a chain but does not ship.
+dg_status dg_reach_why(dg_reach *reach,
+                       dg_string id,
+                       dg_edge *edges,
+                       size_t capacity,
+                       size_t stride,
+                       size_t *count);
+
+// Gives each package what its roots ship, less what the packages that it requires hold. If share
+// is not zero, each overlap moves to a package of its own, which its holders then require.
+// packages has a pointer to each descriptor, as those may grow.
+dg_status dg_database_plan(dg_database *database,
+                           const dg_package_desc *const *packages,
+                           size_t count,
+                           size_t stride,
+                           uint32_t share,
+                           dg_plan **plan);
+
+// Frees a plan.
+dg_status dg_plan_destroy(dg_plan *plan);
+
+// Copies the message of the plan's last failed call, and returns its length.
+size_t dg_plan_error(dg_plan *plan, char *buffer, size_t capacity);
+
+// Says how many packages there are.
+dg_status dg_plan_package_count(dg_plan *plan, size_t *count);
+
+// Describes a package.
+dg_status dg_plan_package(dg_plan *plan, size_t package, dg_planned *planned);
+
+// Lists the names of the packages that one requires directly, shared ones included.
+dg_status dg_plan_required(dg_plan *plan,
+                           size_t package,
+                           dg_string *names,
+                           size_t capacity,
+                           size_t stride,
+                           size_t *count);
+
+// Lists one asset for each file that a package holds, by file.
+dg_status dg_plan_files(dg_plan *plan,
+                        size_t package,
+                        dg_asset *files,
+                        size_t capacity,
+                        size_t stride,
+                        size_t *count);
+
+// As dg_reach_why, from a package's roots. A shared package has none: ask one that requires it.
+dg_status dg_plan_why(dg_plan *plan,
+                      size_t package,
+                      dg_string id,
+                      dg_edge *edges,
+                      size_t capacity,
+                      size_t stride,
+                      size_t *count);
+
+// Says how many sets of packages there are that each hold a copy of the same files.
+dg_status dg_plan_overlap_count(dg_plan *plan, size_t *count);
+
+// Lists the packages of an overlap, by their places in the plan.
+dg_status dg_plan_overlap_packages(dg_plan *plan,
+                                   size_t overlap,
+                                   size_t *packages,
+                                   size_t capacity,
+                                   size_t stride,
+                                   size_t *count);
+
+// Lists the files that exactly those packages hold, by file.
+dg_status dg_plan_overlap_files(dg_plan *plan,
+                                size_t overlap,
+                                dg_asset *files,
+                                size_t capacity,
+                                size_t stride,
+                                size_t *count);
 
 // Makes the library use the engine's allocator; null for the system's. It is busy while any object
 // or job exists. After the last of those is gone, no byte and no thread is left.

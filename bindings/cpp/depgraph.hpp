@@ -16,6 +16,7 @@
 #include <iostream>
 
 #include "depgraph/audited.hpp"
+#include "depgraph/database.hpp"
 #include "depgraph/graph.hpp"
 #include "depgraph/grid.hpp"
 #include "depgraph/model.hpp"

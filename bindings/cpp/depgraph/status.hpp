@@ -112,6 +112,16 @@ inline Status status(dg_status code, dg_scene* scene) {
 inline Status status(dg_status code, dg_model* model) {
     return status(code, model, dg_model_error);
 }
+inline Status status(dg_status code, dg_database_builder* builder) {
+    return status(code, builder, dg_database_builder_error);
+}
+inline Status status(dg_status code, dg_database* database) {
+    return status(code, database, dg_database_error);
+}
+inline Status status(dg_status code, dg_reach* reach) {
+    return status(code, reach, dg_reach_error);
+}
+inline Status status(dg_status code, dg_plan* plan) { return status(code, plan, dg_plan_error); }
 
 // Calls a C function whose first parameter is the object.
 template <class Function, class Object, class... Arguments>

@@ -55,4 +55,7 @@ mod history;
 #[cfg(feature = "capture")]
 mod capture;
 
+#[cfg(feature = "assets")]
+mod assets;
+
 mod allocator;

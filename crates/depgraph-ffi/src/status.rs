@@ -30,12 +30,16 @@ pub const DG_ERROR_LIMIT: dg_status = 8;
 pub const DG_ERROR_FAILED: dg_status = 9;
 /// The frame ran, but nodes failed or queued edits were refused. The message has a line for each.
 pub const DG_ERROR_FRAME: dg_status = 10;
-/// A file could not be read.
+/// A file could not be read or written.
 pub const DG_ERROR_IO: dg_status = 11;
 /// A file's content is malformed.
 pub const DG_ERROR_FORMAT: dg_status = 12;
 /// A bug in the library. The object can then only be destroyed.
 pub const DG_ERROR_INTERNAL: dg_status = 13;
+/// No asset or package has that name, no file suits that variant, or no chain leads there.
+pub const DG_ERROR_NOT_FOUND: dg_status = 14;
+/// A file is of a later version than this library knows.
+pub const DG_ERROR_NEWER: dg_status = 15;
 
 /// The `DG_ABI_VERSION` of the library that is linked.
 #[unsafe(no_mangle)]
@@ -58,9 +62,11 @@ pub extern "C" fn dg_status_name(status: dg_status) -> dg_string {
         DG_ERROR_LIMIT => c"limit reached",
         DG_ERROR_FAILED => c"callback failed",
         DG_ERROR_FRAME => c"problems in the frame",
-        DG_ERROR_IO => c"cannot read file",
+        DG_ERROR_IO => c"cannot read or write file",
         DG_ERROR_FORMAT => c"malformed file",
         DG_ERROR_INTERNAL => c"internal error",
+        DG_ERROR_NOT_FOUND => c"not found",
+        DG_ERROR_NEWER => c"file of a later version",
         _ => c"unknown status",
     })
 }

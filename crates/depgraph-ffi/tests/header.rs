@@ -10,7 +10,8 @@ fn generate(folder: &Path) -> String {
     let mut header =
         String::from_utf8(bytes).unwrap().replace("ContextPointer ", "struct dg_context *");
     // Rust takes objects by shared reference, but to C a call may well change them.
-    for object in ["graph", "scene", "model", "pool", "tracker"] {
+    let objects = "graph scene model pool tracker database database_builder reach plan";
+    for object in objects.split(' ') {
         header = header
             .replace(&format!("const struct dg_{object} *"), &format!("struct dg_{object} *"));
     }

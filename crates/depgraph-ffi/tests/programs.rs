@@ -113,6 +113,21 @@ fn cpp_fields_are_plain_with_the_audit_compiled_out() {
 }
 
 #[test]
+fn c_builds_and_asks_a_database_on_the_engines_allocator() {
+    passes("c/database.c", &[]);
+}
+
+#[test]
+fn c_misuse_of_a_database_is_refused() {
+    passes("c/database_misuse.c", &[]);
+}
+
+#[test]
+fn cpp_asks_a_database_from_many_threads_without_exceptions_or_rtti() {
+    passes("cpp/database.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
 fn c_misuse_is_refused() {
     passes("c/misuse.c", &[]);
 }

@@ -27,3 +27,6 @@ struct Drawing;
 
 #[doc = include_str!("../../../docs/debugging.md")]
 struct Debugging;
+
+#[doc = include_str!("../../../docs/database.md")]
+struct Database;

@@ -1,30 +1,14 @@
 #define _POSIX_C_SOURCE 200112L
 #include <depgraph.h>
 
-#include "../check.h"
+#include "counting.h"
 
 enum { NODES = 10000 };
 
-static size_t live_bytes, calls;
 static dg_scene_node nodes[NODES];
 static dg_transform locals[NODES];
 static float worlds[NODES][12];
 static dg_attached world;
-
-static void* allocate(void* user, size_t bytes, size_t alignment) {
-    void* block;
-    CHECK(user == &calls);
-    CHECK(posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes) == 0);
-    __atomic_add_fetch(&live_bytes, bytes, __ATOMIC_RELAXED);
-    __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
-    return block;
-}
-
-static void deallocate(void* user, void* block, size_t bytes, size_t alignment) {
-    (void)user, (void)alignment;
-    __atomic_sub_fetch(&live_bytes, bytes, __ATOMIC_RELAXED);
-    free(block);
-}
 
 static dg_status animate(dg_context* context, void* user) {
     dg_scene* scene;
@@ -54,7 +38,6 @@ static void frame(dg_graph* graph, dg_node renderer) {
 }
 
 int main(void) {
-    const dg_allocator allocator = {sizeof allocator, &calls, allocate, deallocate};
     dg_node_desc desc = {.size = sizeof desc, .run = animate, .access_count = 1};
     dg_graph* graph;
     dg_scene* scene;
@@ -62,7 +45,7 @@ int main(void) {
     dg_model* model;
     dg_node renderer;
 
-    OK(dg_set_allocator(&allocator));
+    OK(dg_set_allocator(&counting));
     OK(dg_graph_create(NULL, &graph));
     CHECK(dg_set_allocator(NULL) == DG_ERROR_BUSY);
     OK(dg_scene_create(&scene));
