@@ -22,7 +22,7 @@ pub enum Step {
     Spawn(Option<usize>, Transform),
     Write(usize, u8, Transform),
     SetState(usize, Option<u64>),
-    /// Spawns and despawns enough under a node to make the scene pack.
+    /// Spawns and despawns many under a node, so that later nodes reuse their slots.
     Churn(usize),
     /// Cleans in one of the three ways, and compares every world.
     Clean(usize),
