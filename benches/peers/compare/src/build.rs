@@ -9,6 +9,8 @@ use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Program {
+    /// `depgraph` itself.
+    Command,
     OursCpp,
     OursRust,
     Taskflow,
@@ -26,7 +28,7 @@ pub type Programs = BTreeMap<Program, PathBuf>;
 
 impl Program {
     pub fn is_ours(self) -> bool {
-        matches!(self, Self::OursCpp | Self::OursRust)
+        matches!(self, Self::Command | Self::OursCpp | Self::OursRust)
     }
 }
 
@@ -60,6 +62,9 @@ fn build(program: Program) -> Result<PathBuf> {
         Ok(cargo("benches/peers", "rust", rust_flags, &["-p", "rust-peers"])?.join(name))
     };
     match program {
+        Program::Command => {
+            Ok(cargo(".", "library", "", &["-p", "depgraph-cli"])?.join("depgraph"))
+        }
         Program::OursCpp => {
             let library =
                 cargo(".", "library", "", &["-p", "depgraph-ffi"])?.join("libdepgraph_ffi.a");

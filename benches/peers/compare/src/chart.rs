@@ -5,12 +5,12 @@ use crate::scenario::Scenario;
 
 const ROW: usize = 22;
 const TOP: usize = 52;
-/// Where a ratio of 1/2 is, and how far each doubling goes.
+/// Where a ratio of 1/4 is, and how far each doubling goes.
 const LEFT: f64 = 150.0;
-const DOUBLING: f64 = 80.0;
+const DOUBLING: f64 = 70.0;
 
 fn x(ratio: f64) -> f64 {
-    LEFT + DOUBLING * (ratio.clamp(0.5, 40.0).log2() + 1.0)
+    LEFT + DOUBLING * (ratio.clamp(0.25, 40.0).log2() + 2.0)
 }
 
 pub fn svg(rows: &[(&Scenario, Standings)]) -> String {
@@ -21,7 +21,7 @@ pub fn svg(rows: &[(&Scenario, Standings)]) -> String {
          <text x='12' y='20' font-size='14'>Times as fast as the fastest peer. A black mark is the ratio that we require.</text>\n",
         bottom + 10
     );
-    for ratio in [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0] {
+    for ratio in [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0] {
         let (x, colour) = (x(ratio), if ratio == 1.0 { "#666" } else { "#ddd" });
         svg += &format!("<path d='M{x} {}V{bottom}' stroke='{colour}'/>", TOP - 4);
         svg += &format!("<text x='{x}' y='{}' text-anchor='middle'>{ratio}×</text>\n", TOP - 9);

@@ -3,13 +3,15 @@
 mod build;
 mod chart;
 mod generate;
+mod process;
 mod race;
+mod scan;
 mod scenario;
 
 use std::process::ExitCode;
 
 use race::{Standings, Worst};
-use scenario::Scenario;
+use scenario::{Contest, Scenario};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -44,16 +46,17 @@ fn run() -> Result<()> {
         );
     }
 
-    let programs = build::all(
-        chosen.iter().flat_map(|scenario| &scenario.entrants).map(|entrant| entrant.program),
-    )?;
+    let programs = build::all(chosen.iter().flat_map(|scenario| scenario.programs()))?;
     let mut rows = Vec::new();
     for scenario in chosen {
-        let standings =
-            race::run(scenario, &programs).map_err(|error| format!("{}: {error}", scenario.id))?;
+        let standings = match &scenario.contest {
+            Contest::Frames(frames) => race::run(frames, &programs),
+            Contest::Processes(run) => run(&programs[&build::Program::Command]),
+        }
+        .map_err(|error| format!("{}: {error}", scenario.id))?;
         eprintln!("{}", scenario.id);
-        for (entrant, time) in scenario.entrants.iter().zip(&standings.medians) {
-            eprintln!("  {time:>10.1} µs  {}", entrant.name);
+        for (name, time) in &standings.medians {
+            eprintln!("  {time:>10.1} µs  {name}");
         }
         rows.push((scenario, standings));
     }

@@ -8,7 +8,7 @@ use std::{fs, thread, time::Duration};
 use crate::Result;
 use crate::build::{Programs, output_folder};
 use crate::generate::Work;
-use crate::scenario::{Entrant, Scenario, Score};
+use crate::scenario::{Entrant, Frames, Score};
 
 const ROUNDS: usize = 9;
 /// After this many rounds, a peer whose best is `HOPELESS` times the best peer's sits out the rest.
@@ -19,8 +19,8 @@ const WARM_UP: usize = 3;
 
 /// Times are microseconds a frame.
 pub struct Standings {
-    /// For each entrant, the median of its rounds.
-    pub medians: Vec<f64>,
+    /// Each entrant's name, and the median of its rounds.
+    pub medians: Vec<(String, f64)>,
     /// These two are from the round with the median ratio.
     pub ours: f64,
     pub peer: f64,
@@ -71,12 +71,12 @@ impl Drop for Running {
     }
 }
 
-fn median_by<T>(mut items: Vec<T>, key: impl Fn(&T) -> f64) -> T {
+pub fn median_by<T>(mut items: Vec<T>, key: impl Fn(&T) -> f64) -> T {
     items.sort_by(|a, b| key(a).total_cmp(&key(b)));
     items.swap_remove(items.len() / 2)
 }
 
-fn median(times: impl IntoIterator<Item = f64>) -> f64 {
+pub fn median(times: impl IntoIterator<Item = f64>) -> f64 {
     median_by(times.into_iter().collect(), |&time| time)
 }
 
@@ -104,8 +104,8 @@ impl Lane<'_> {
     }
 }
 
-pub fn run(scenario: &Scenario, programs: &Programs) -> Result<Standings> {
-    let Scenario { work, score, ref entrants, .. } = *scenario;
+pub fn run(frames: &Frames, programs: &Programs) -> Result<Standings> {
+    let Frames { work, score, ref entrants } = *frames;
     let (Score::Median(timed) | Score::Mean(timed)) = score;
     let (turn, restarts) = (WARM_UP + timed, matches!(score, Score::Mean(_)));
     let file = output_folder().join("workload");
@@ -150,7 +150,7 @@ pub fn run(scenario: &Scenario, programs: &Programs) -> Result<Standings> {
         let frame = (0..timed).map(typical).fold(0.0, f64::max);
         Worst { frame, full_update: median(our_preludes) }
     });
-    let medians = lanes.iter().map(Lane::median).collect();
+    let medians = lanes.iter().map(|lane| (lane.entrant.name.clone(), lane.median())).collect();
     Ok(Standings { medians, ours, peer, peer_name: fastest.entrant.name.clone(), worst })
 }
 

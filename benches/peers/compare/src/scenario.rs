@@ -1,15 +1,41 @@
 //! The scenarios, and who enters each with which settings.
 
+use std::path::Path;
+
 use crate::build::Program;
 use crate::generate::{Work, graph, scene};
+use crate::race::Standings;
+use crate::{Result, scan};
 
 pub struct Scenario {
     pub id: String,
     pub required: f64,
+    pub contest: Contest,
+}
+
+pub enum Contest {
+    Frames(Frames),
+    /// Whole processes, timed by [`crate::process::race`]. It is given the `depgraph` command.
+    Processes(fn(&Path) -> Result<Standings>),
+}
+
+/// Frames, which contenders run and time when asked.
+pub struct Frames {
     pub work: Work,
     pub score: Score,
     /// The first is ours. Other settings of ours may follow: they are shown, and never scored.
     pub entrants: Vec<Entrant>,
+}
+
+impl Scenario {
+    pub fn programs(&self) -> Vec<Program> {
+        match &self.contest {
+            Contest::Frames(frames) => {
+                frames.entrants.iter().map(|entrant| entrant.program).collect()
+            }
+            Contest::Processes(_) => vec![Program::Command],
+        }
+    }
 }
 
 /// What a round is, with its number of timed frames.
@@ -76,7 +102,16 @@ fn hierarchies(thread_counts: &[usize]) -> Vec<Entrant> {
 pub fn all() -> Vec<Scenario> {
     let mut thread_counts = vec![std::thread::available_parallelism().map_or(1, usize::from), 1];
     thread_counts.dedup();
-    graphs(&thread_counts).into_iter().chain(scenes(&thread_counts)).collect()
+    graphs(&thread_counts).into_iter().chain(scenes(&thread_counts)).chain(processes()).collect()
+}
+
+fn processes() -> Vec<Scenario> {
+    let scenario = |id: &str, required, run| Scenario {
+        id: id.into(),
+        required,
+        contest: Contest::Processes(run),
+    };
+    vec![scenario("assets/scan", 0.33, scan::run)]
 }
 
 fn graphs(thread_counts: &[usize]) -> Vec<Scenario> {
@@ -111,7 +146,7 @@ fn graphs(thread_counts: &[usize]) -> Vec<Scenario> {
     ];
     let scenario = |(name, required, shape, load, score, entrants)| {
         let (id, work) = (format!("core/{name}"), Work::Graph(shape, load));
-        Scenario { id, required, work, score, entrants }
+        Scenario { id, required, contest: Contest::Frames(Frames { work, score, entrants }) }
     };
     scenarios.map(scenario).into()
 }
@@ -137,14 +172,16 @@ fn scenes(thread_counts: &[usize]) -> Vec<Scenario> {
     let scenario = |(name, required, shape, load)| Scenario {
         id: format!("scene/{name}"),
         required,
-        work: Work::Scene(shape, load),
-        score: match load {
-            Churn => Score::Mean(120),
-            // These frames vary with what is picked, and are short.
-            Sparse => Score::Median(101),
-            All | Aged => Score::Median(31),
-        },
-        entrants: hierarchies(thread_counts),
+        contest: Contest::Frames(Frames {
+            work: Work::Scene(shape, load),
+            score: match load {
+                Churn => Score::Mean(120),
+                // These frames vary with what is picked, and are short.
+                Sparse => Score::Median(101),
+                All | Aged => Score::Median(31),
+            },
+            entrants: hierarchies(thread_counts),
+        }),
     };
     scenarios.map(scenario).into()
 }

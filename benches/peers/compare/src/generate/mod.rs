@@ -2,6 +2,7 @@
 
 pub mod graph;
 pub mod scene;
+pub mod unity;
 
 const NODES: usize = 100_000;
 /// How many of each kind of edit a frame of churn makes.

@@ -63,7 +63,7 @@ fn read(file: &File, body: &[u8], facts: &mut Facts) -> Option<()> {
         facts.refer(paths::uid_or_path(file, uid.as_deref(), path), Kind::Hard, 0);
     }
     for _ in 0..cursor.u32().filter(|&resources| resources > 0)? {
-        (string(&mut cursor)?, cursor.u64()?);
+        let (_path, _offset) = (string(&mut cursor)?, cursor.u64()?);
     }
     values(file, cursor.rest(), &names, facts);
     (body.ends_with(b"RSRC") && !cursor.is_big_endian).then_some(())

@@ -101,7 +101,8 @@ fn skip_old_tables(cursor: &mut Cursor) -> Option<()> {
         cursor.u32()?;
         let mut fields = 1u64;
         while fields > 0 {
-            (cursor.terminated()?, cursor.terminated()?, cursor.take(20)?);
+            let (_type, _name) = (cursor.terminated()?, cursor.terminated()?);
+            cursor.take(20)?;
             fields = fields - 1 + u64::from(cursor.u32()?);
         }
     }
