@@ -29,7 +29,7 @@ pub(crate) struct Config {
     #[serde(rename = "package")]
     pub packages: Vec<Spanned<PackageEntry>>,
     #[serde(rename = "scanner")]
-    pub scanners: Vec<crate::scanners::Rule>,
+    pub scanners: Vec<Spanned<crate::scanners::ScannerEntry>>,
     /// The file, for the lines of spans.
     #[serde(skip)]
     pub text: String,

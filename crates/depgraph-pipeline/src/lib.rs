@@ -20,6 +20,10 @@ mod stamp;
 mod text;
 mod unused;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats.md")]
+struct FormatsManual;
+
 pub use check::Baseline;
 pub use error::{Error, ErrorKind};
 pub use pack::{Format, Packing, Verdict, read_packages};

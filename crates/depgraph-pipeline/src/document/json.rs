@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Document, Text, too_deep};
+use super::{Document, MOST_DEPTH, Text, too_deep};
 use crate::scanner::{Lines, Refusal};
 
 /// Whether numbers become nodes. A map's tiles are millions of them.
@@ -76,7 +76,7 @@ fn refusal(error: serde_json::Error) -> Refusal {
     let line = error.line().try_into().unwrap_or(u32::MAX);
     let message = error.to_string();
     match message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause) {
-        "recursion limit exceeded" => too_deep(line),
+        "recursion limit exceeded" => too_deep(line, MOST_DEPTH),
         cause => Refusal::at(line, format!("bad JSON at column {}: {cause}", error.column())),
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Document<'a> {
 
     fn begin(&mut self, key: Text<'a>, line: u32) -> Result<(), Refusal> {
         if self.open.len() == MOST_DEPTH {
-            return Err(too_deep(line));
+            return Err(too_deep(line, MOST_DEPTH));
         }
         self.value(key, None, line);
         self.open.push(self.entries.len() - 1);
@@ -69,8 +69,8 @@ impl<'a> Document<'a> {
     }
 }
 
-fn too_deep(line: u32) -> Refusal {
-    Refusal::at(line, format!("it nests more than {MOST_DEPTH} deep, which is the limit"))
+fn too_deep(line: u32, limit: usize) -> Refusal {
+    Refusal::at(line, format!("it nests more than {limit} deep, which is the limit"))
 }
 
 /// A table, an element or a value.

@@ -3,15 +3,21 @@
 use ::toml::Spanned;
 use ::toml::de::{DeTable, DeValue};
 
-use super::{Document, Text};
+use super::{Document, Text, too_deep};
 use crate::scanner::{Lines, Refusal};
+
+/// The parser's own limit.
+const MOST_DEPTH: usize = 80;
 
 impl<'a> Document<'a> {
     pub fn toml(text: &'a str) -> Result<Self, Refusal> {
         let (mut document, mut lines) = (Self::default(), Lines::new(text));
         let table = DeTable::parse(text).map_err(|error| {
             let line = error.span().map_or(0, |span| lines.at(span.start));
-            Refusal::at(line, format!("bad TOML: {}", error.message().trim_end()))
+            match error.message().trim_end() {
+                cause if cause.contains("recursion") => too_deep(line, MOST_DEPTH),
+                cause => Refusal::at(line, format!("bad TOML: {cause}")),
+            }
         })?;
         let top = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         document.add_toml(&"".into(), top, &mut lines)?;

@@ -1,6 +1,6 @@
 //! XML, through `quick-xml`. Names lose their prefixes, and only the standard entities are known.
 
-use std::fmt::Display;
+use std::{error::Error, fmt::Display};
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
@@ -16,7 +16,7 @@ impl Document<'_> {
             let offset = reader.buffer_position() as usize;
             let event = reader.read_event();
             let event =
-                event.map_err(|cause| bad(lines.at(reader.error_position() as usize), cause));
+                event.map_err(|cause| refused(lines.at(reader.error_position() as usize), &cause));
             match event? {
                 Event::Start(tag) => document.begin_element(&tag, offset, &mut lines)?,
                 Event::Empty(tag) => {
@@ -53,12 +53,12 @@ impl Document<'_> {
         let mut line = lines.at(offset);
         self.begin(tag.local_name().into_inner().to_owned().into(), line)?;
         for attribute in tag.attributes() {
-            let attribute = attribute.map_err(|cause| bad(line, cause))?;
+            let attribute = attribute.map_err(|cause| refused(line, &cause))?;
             // The name is a slice of the tag, which starts after its `<`.
             let within = attribute.key.0.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
             line = lines.at(offset + 1 + within);
             let text = attribute.normalized_value(XmlVersion::Implicit1_0);
-            let text = text.map_err(|cause| bad(line, cause))?.into_owned();
+            let text = text.map_err(|cause| refused(line, &cause))?.into_owned();
             let key = attribute.key.local_name().into_inner().to_owned();
             self.value(key.into(), Some(text.into()), line);
         }
@@ -90,4 +90,9 @@ impl Document<'_> {
 
 fn bad(line: u32, cause: impl Display) -> Refusal {
     Refusal::at(line, format!("bad XML: {cause}"))
+}
+
+/// The parser's errors leave the detail to their sources.
+fn refused(line: u32, error: &dyn Error) -> Refusal {
+    bad(line, error.source().unwrap_or(error))
 }

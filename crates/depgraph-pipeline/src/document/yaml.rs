@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::{Document, MOST_DEPTH, Text, too_deep};
-use crate::scanner::Refusal;
+use crate::scanner::{Lines, Refusal};
 
 /// A few lines of aliases can stand for more than any memory holds.
 const MOST_COPIED_BYTES: usize = 256 << 20;
@@ -29,11 +29,17 @@ struct Collection<'a> {
 
 impl<'a> Document<'a> {
     pub fn yaml(text: &'a str) -> Result<Self, Refusal> {
-        let number = |line: usize| line.try_into().unwrap_or(u32::MAX);
+        // The parser puts the end of the text on a line of its own.
+        let last = Lines::new(text).at(text.len());
+        let number = |line: usize| line.try_into().unwrap_or(last).min(last);
         let mut reader = Reader::default();
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| {
-                Refusal::at(number(error.marker().line()), format!("bad YAML: {}", error.info()))
+                let line = number(error.marker().line());
+                match error.info() {
+                    "recursion limit exceeded" => too_deep(line, MOST_DEPTH),
+                    cause => Refusal::at(line, format!("bad YAML: {cause}")),
+                }
             })?;
             reader.take(event, number(span.start.line()))?;
         }
@@ -76,7 +82,7 @@ impl<'a> Reader<'a> {
 
     fn begin(&mut self, is_list: bool, anchor: usize, line: u32) -> Result<(), Refusal> {
         if self.open.len() == MOST_DEPTH {
-            return Err(too_deep(line));
+            return Err(too_deep(line, MOST_DEPTH));
         }
         let key = self.key_or_set(&"".into()).unwrap_or_default();
         let start = self.document.entries.len();

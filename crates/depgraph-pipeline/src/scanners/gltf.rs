@@ -2,7 +2,7 @@
 
 use depgraph_assets::Kind;
 
-use super::url;
+use super::{checkout, url};
 use crate::document::{Document, Node, Numbers};
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
 
@@ -25,6 +25,7 @@ impl Scanner for Gltf {
     }
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
+        checkout::fetched(content.head(64)?)?;
         if content.head(4)? == b"glTF" {
             // Lines mean nothing in a binary file.
             let json = json_chunk(content, facts)?;

@@ -2,7 +2,9 @@
 
 use depgraph_assets::Kind;
 
+use super::{checkout, url};
 use crate::document::{Document, Node, Numbers};
+use crate::path;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
 use crate::text::decode;
 
@@ -32,6 +34,7 @@ impl Scanner for Ldtk {
             }
         }
         let text = content.text()?;
+        checkout::fetched(text.as_bytes())?;
         let document = Document::json(&text, Numbers::Dropped)?;
         let is_level = file.has_extension(&["ldtkl"]);
         for node in document.nodes() {
@@ -76,7 +79,7 @@ fn kind(node: Node, is_level: bool) -> Option<Kind> {
 
 /// Every path starts from the project's file, which has its levels in a folder beside it.
 fn target(file: &File, written: &str, is_level: bool) -> Option<Target> {
-    let written = super::url::local(written)?;
-    let from_project = if is_level { &crate::path::join("..", written) } else { written };
+    let written = url::local(written)?;
+    let from_project = if is_level { &path::join("..", written) } else { written };
     Some(Target::path(file.beside(from_project)))
 }

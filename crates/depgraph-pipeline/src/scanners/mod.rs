@@ -18,7 +18,7 @@ mod wavefront;
 use crate::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
-pub(crate) use rule::Rule;
+pub(crate) use rule::ScannerEntry;
 
 /// The first to give a file a role decides it.
 pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
@@ -31,6 +31,6 @@ pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
         Box::new(tiled::Tiled),
         Box::new(ldtk::Ldtk),
         Box::new(shader::Shader),
-        Box::new(rule::Rules::new(config)),
+        Box::new(rule::Rules::new(config)?),
     ])
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use depgraph_assets::Kind;
 
+use super::checkout;
 use crate::path;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
 use crate::text::decode;
@@ -25,6 +26,7 @@ impl Scanner for Wavefront {
     }
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
+        checkout::fetched(content.head(64)?)?;
         let is_model = file.has_extension(&["obj"]);
         // A compiler's object file.
         if is_model && decode(content.head(64)?).contains('\0') {

@@ -6,9 +6,10 @@ use serde::{Deserialize, Deserializer};
 
 use super::key::Key;
 use super::template::Template;
-use crate::Error;
 use crate::config::{Glob, plain_kind};
+use crate::scan::is_paperwork;
 use crate::scanner::{File, Refusal};
+use crate::{Error, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,7 +24,7 @@ pub(super) enum Format {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+pub(crate) struct ScannerEntry {
     #[serde(deserialize_with = "one_or_more")]
     files: Vec<String>,
     format: Option<Format>,
@@ -41,24 +42,19 @@ struct Written {
 }
 
 /// A rule that makes sense.
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "Written")]
-pub(crate) struct Rule {
-    settings: String,
+pub(super) struct Rule {
     format: Option<Format>,
     regex: Option<Regex>,
-    pub(super) files: Vec<Glob>,
-    pub(super) keys: Vec<Key>,
-    pub(super) paths: Vec<Template>,
-    pub(super) kind: Kind,
-    pub(super) has_patterns: bool,
-    pub(super) is_optional: bool,
+    files: Vec<Glob>,
+    pub keys: Vec<Key>,
+    pub paths: Vec<Template>,
+    pub kind: Kind,
+    pub has_patterns: bool,
+    pub is_optional: bool,
 }
 
-impl TryFrom<Written> for Rule {
-    type Error = Error;
-
-    fn try_from(written: Written) -> Result<Self, Error> {
+impl Rule {
+    pub fn new(written: &ScannerEntry) -> Result<Self, Error> {
         if written.keys.is_empty() && written.regex.is_none() {
             return Err(Error::invalid("a scanner needs `keys`, a `regex` or both"));
         }
@@ -66,10 +62,9 @@ impl TryFrom<Written> for Rule {
             return Err(Error::invalid("text has no `keys`; use a `regex`, or another `format`"));
         }
         Ok(Self {
-            settings: format!("{written:?}"),
             format: written.format.or(written.keys.is_empty().then_some(Format::Text)),
             regex: written.regex.as_deref().map(regex).transpose()?,
-            files: written.files.into_iter().map(Glob::try_from).collect::<Result<_, _>>()?,
+            files: written.files.iter().cloned().map(Glob::try_from).collect::<Result<_, _>>()?,
             keys: written.keys.iter().map(|key| Key::new(key)).collect::<Result<_, _>>()?,
             paths: written.path.iter().map(|path| Template::new(path)).collect::<Result<_, _>>()?,
             kind: written.kind,
@@ -77,15 +72,19 @@ impl TryFrom<Written> for Rule {
             is_optional: written.optional,
         })
     }
-}
 
-impl Rule {
-    /// All that it says, for the cache to tell it from another.
-    pub(super) fn settings(&self) -> &str {
-        &self.settings
+    /// A folder's READMEs and sidecars are not in its format, so only their extension asks for them.
+    pub fn reads(&self, file: &File) -> bool {
+        self.files.iter().filter(|glob| glob.matches(file.path())).any(|glob| {
+            let is_stray =
+                file.has_extension(&["meta", "import", "uid"]) || is_paperwork(file.path());
+            let extension = path::extension(file.path());
+            !is_stray
+                || (!extension.is_empty() && path::extension(glob.as_str()).contains(extension))
+        })
     }
 
-    pub(super) fn format_of(&self, file: &File) -> Result<Format, Refusal> {
+    pub fn format_of(&self, file: &File) -> Result<Format, Refusal> {
         let by_extension = [
             ("json", Format::Json),
             ("jsonc", Format::Jsonc),
@@ -103,7 +102,7 @@ impl Rule {
 
     /// The values in a text, with their offsets: the first group that takes part in each match of
     /// the regex, or the whole match if there are no groups. With no regex it is the whole text.
-    pub(super) fn values<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    pub fn values<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
         let matches = self.regex.iter().flat_map(|regex| regex.captures_iter(text));
         let found = matches.filter_map(|groups| {
             groups.iter().skip(usize::from(groups.len() > 1)).flatten().next()

@@ -6,7 +6,6 @@ use crate::Error;
 use crate::document::Node;
 
 /// `drops/item`: an `item` in a `drops`, at any depth unless it starts with `/`.
-#[derive(Clone)]
 pub(super) struct Key {
     /// Innermost first.
     parts: Vec<Pattern>,

@@ -4,11 +4,13 @@ mod entry;
 mod key;
 mod template;
 
+use super::checkout;
+use crate::Error;
 use crate::config::{self, Config};
 use crate::document::{Document, Numbers};
 use crate::scanner::{Content, Facts, File, Lines, Refusal, Scanner};
-use entry::Format;
-pub(crate) use entry::Rule;
+pub(crate) use entry::ScannerEntry;
+use entry::{Format, Rule};
 
 /// All the rules are one scanner, so that a file is parsed once however many read it.
 pub(super) struct Rules {
@@ -17,13 +19,17 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(config: &Config) -> Self {
-        let settings: Vec<_> = config.scanners.iter().map(Rule::settings).collect();
-        Self { name: format!("rules 1 {settings:?}"), rules: config.scanners.clone() }
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let rules = config.scanners.iter().map(|entry| {
+            let place = || format!("{}:{}", config::FILE, config.line(entry));
+            Rule::new(entry.get_ref()).map_err(|error| error.within(place()))
+        });
+        let settings: Vec<_> = config.scanners.iter().map(|entry| entry.get_ref()).collect();
+        Ok(Self { name: format!("rules 1 {settings:?}"), rules: rules.collect::<Result<_, _>>()? })
     }
 
     fn matching(&self, file: &File) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(|rule| rule.files.iter().any(|glob| glob.matches(file.path())))
+        self.rules.iter().filter(|rule| rule.reads(file))
     }
 }
 
@@ -38,6 +44,7 @@ impl Scanner for Rules {
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
         let text = content.text()?;
+        checkout::fetched(text.as_bytes())?;
         let rules = self.matching(file).map(|rule| Ok((rule.format_of(file)?, rule)));
         let mut rules = rules.collect::<Result<Vec<_>, _>>()?;
         rules.sort_by_key(|&(format, _)| format);

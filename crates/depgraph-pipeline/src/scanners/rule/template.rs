@@ -7,7 +7,6 @@ use crate::{Error, path};
 
 /// Such as `items/{value}.json`. It starts from the project's folder, or with `{dir}/` from the
 /// file's.
-#[derive(Clone)]
 pub(super) struct Template {
     text: String,
     is_beside: bool,

@@ -9,7 +9,7 @@ mod xml;
 
 use depgraph_assets::Kind;
 
-use super::url;
+use super::{checkout, url};
 use crate::document::Node;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
 
@@ -35,6 +35,9 @@ impl Scanner for Tiled {
     }
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
+        if !file.has_extension(&["json", "xml"]) {
+            checkout::fetched(content.head(64)?)?;
+        }
         let mut found = Found { file, facts };
         if file.has_extension(&["world"]) {
             world::scan(content, &mut found)
