@@ -33,6 +33,14 @@ function stepRow([asset, edge]) {
   if (!edge) return make("li", "", fileLink(asset), make("span", "how", make("span", "kind", "root")));
   const [before, kind, line, file, variant] = edge;
   const place = (file || data.paths[data.steps[before][0]]) + (line ? `:${line}` : "");
-  const how = make("span", "how", make("span", "kind", variant || kind), " ", make("span", "place", place));
+  // A variant that is known by its name is written nowhere.
+  const isByName = !line && file === data.paths[asset];
+  const how = make(
+    "span",
+    "how",
+    make("span", "kind", variant || kind),
+    " ",
+    make("span", "place", isByName ? "by its name" : place),
+  );
   return make("li", "", fileLink(asset), how);
 }

@@ -17,7 +17,7 @@ export function showGroups(current) {
     return element;
   };
   const packageRows = data.packages.map(({ requires, released }, index) => {
-    const needs = requires.length ? [`needs ${requires.join(", ")}`] : [];
+    const needs = requires.length ? [`requires ${requires.join(", ")}`] : [];
     return row(packages[index], ...(released ? [] : ["unreleased"]), ...needs);
   });
   const others = [unused, unsure, unshipped].map((group) => row(group));

@@ -60,7 +60,7 @@ function placed(element, { x, y, width, height }, name, bytes) {
   Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   // The listing has the same links, in an order that suits a keyboard.
   Object.assign(element, { title: `${name}\n${size(bytes)}`, tabIndex: -1 });
-  if (width >= 44 && height >= HEADING) element.append(make("span", "name", name));
+  if (width >= 38 && height >= HEADING) element.append(make("span", "name", name));
   const hasRoom = element.classList.contains("open") ? width >= 130 : width >= 56 && height >= 40;
   if (hasRoom) element.append(make("span", "size", size(bytes)));
   return element;
