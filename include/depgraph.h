@@ -1878,7 +1878,7 @@ size_t dg_database_error(dg_database *database, char *buffer, size_t capacity);
 dg_status dg_database_build(dg_database *database,
                             dg_database_builder *builder);
 
-// Loads a file. On Unix, one of over 16 MiB is mapped and takes nothing from the allocator. It may
+// Loads a file. On Unix, one of over 16 MiB is mapped, outside the engine's allocator. It may
 // then be replaced, as dg_database_save does, but not written over in place.
 dg_status dg_database_open(dg_database *database, dg_string path);
 

@@ -9,7 +9,7 @@ use crate::game::{Game, Random, for_each_game};
 use crate::{builder, choice, packaged, preloaded, written};
 
 /// Written by the first release. It must never be made again.
-const VERSION_1: &[u8] = include_bytes!("version-1.dgdb");
+const VERSION_1: &[u8] = include_bytes!("version-1.db");
 
 const EDGES: &str = "#menu locale=en menu; #menu locale=de menü; game hard #menu; \
     game editor icon; game inline prefab; game soft song; prefab hard rock; rock source rock.psd";
@@ -45,7 +45,7 @@ fn what_is_written_changes_only_with_the_version() {
 #[test]
 fn a_saved_database_opens_the_same_and_outlives_the_file_that_replaces_it() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("assets.dgdb");
+    let path = folder.path().join("assets.db");
     // Files of over 16 MiB are opened in another way.
     for padding in [1, 17 << 20] {
         let mut builder = builder(EDGES);
@@ -119,7 +119,7 @@ fn a_newer_version_says_so_whatever_follows_it() {
 #[test]
 fn what_cannot_be_opened_or_saved_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    let [missing, foreign] = ["no/such.dgdb", "level.json"].map(|name| folder.path().join(name));
+    let [missing, foreign] = ["no/such.db", "level.json"].map(|name| folder.path().join(name));
     fs::write(&foreign, "{}").unwrap();
     for (error, path, kind) in [
         (Database::open(&missing).unwrap_err(), &*missing, ErrorKind::Io),

@@ -97,7 +97,7 @@ pub extern "C" fn dg_database_build(
     })
 }
 
-/// Loads a file. On Unix, one of over 16 MiB is mapped and takes nothing from the allocator. It may
+/// Loads a file. On Unix, one of over 16 MiB is mapped, outside the engine's allocator. It may
 /// then be replaced, as `dg_database_save` does, but not written over in place.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_database_open(database: Option<&dg_database>, path: dg_string) -> dg_status {
