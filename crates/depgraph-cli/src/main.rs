@@ -1,6 +1,7 @@
 //! The `depgraph` command. Each subcommand is a module that calls a library and returns a report.
 
 mod assets;
+mod bake;
 mod capture;
 mod pose;
 mod progress;
@@ -50,6 +51,8 @@ enum Command {
     Why(Scanning<assets::why::Args>),
     /// List what to load for an asset, dependencies first
     Preload(Scanning<assets::preload::Args>),
+    /// Run the rules of depgraph.toml on what has changed
+    Bake(bake::Args),
     /// Plan packages, and write them as folders or zip files
     Pack(Scanning<assets::pack::Args>),
     /// List what a build lacks, and what it should not hold
@@ -88,6 +91,7 @@ fn run(cli: Cli) -> Result<ExitCode, Failure> {
         Command::Users(command) => command.run(cli.json),
         Command::Why(command) => command.run(cli.json),
         Command::Preload(command) => command.run(cli.json),
+        Command::Bake(args) => bake::run(&args, cli.json),
         Command::Pack(command) => command.run(cli.json),
         Command::Verify(command) => command.run(cli.json),
         Command::Diff(args) => assets::diff::run(&args, cli.json),

@@ -1,5 +1,6 @@
 //! A progress bar on standard error, shown only to a terminal and only once work proves long.
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use depgraph_pipeline::Progress;
@@ -16,6 +17,11 @@ pub(crate) struct Bar {
 impl Bar {
     pub fn new() -> Self {
         Self { bar: ProgressBar::hidden(), started: Instant::now() }
+    }
+
+    /// Writes on standard error, in one piece and clear of the bar.
+    pub fn print(&self, text: &str) {
+        let _ = self.bar.suspend(|| io::stderr().write_all(text.as_bytes()));
     }
 }
 

@@ -7,6 +7,7 @@ use depgraph_assets::{Kind, Package, Pattern, Variant};
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::Spanned;
 
+use crate::bake::{CacheSettings, Rule};
 use crate::text::{Lines, decode};
 use crate::{Error, path};
 
@@ -30,6 +31,9 @@ pub(crate) struct Config {
     pub packages: Vec<Spanned<PackageEntry>>,
     #[serde(rename = "scanner")]
     pub scanners: Vec<Spanned<crate::scanners::ScannerEntry>>,
+    #[serde(rename = "rule")]
+    pub rules: Vec<Spanned<Rule>>,
+    pub cache: CacheSettings,
     /// The file, for the lines of spans.
     #[serde(skip)]
     pub text: String,

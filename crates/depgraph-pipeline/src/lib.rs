@@ -1,6 +1,7 @@
 //! Scans a game project for its references, then checks, bakes and packs it. This is the library
 //! behind the `depgraph` command, for tools only; a game needs just `depgraph-assets`.
 
+pub mod bake;
 mod check;
 mod config;
 mod document;

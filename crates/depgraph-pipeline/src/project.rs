@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::bake::Rule;
 use crate::config::Config;
 use crate::scanner::Scanner;
 use crate::{Error, scanners};
@@ -16,6 +17,8 @@ pub struct Project {
     folder: PathBuf,
     pub(crate) config: Config,
     pub(crate) scanners: Vec<Box<dyn Scanner>>,
+    /// Besides those of the config.
+    pub(crate) rules: Vec<Rule>,
     pub(crate) caches_scans: bool,
 }
 
@@ -25,7 +28,13 @@ impl Project {
         let given = folder.as_ref();
         let folder = fs::canonicalize(given).map_err(|cause| Error::io("open", given, &cause))?;
         let config = Config::read(&folder)?;
-        Ok(Self { scanners: scanners::all(&config)?, folder, config, caches_scans: true })
+        Ok(Self {
+            scanners: scanners::all(&config)?,
+            folder,
+            config,
+            rules: Vec::new(),
+            caches_scans: true,
+        })
     }
 
     /// Adds a format of one's own. Every scanner that reads a file gets to scan it.

@@ -32,6 +32,34 @@ impl Stamp {
         Self { bytes: metadata.len(), modified, changed, inode }
     }
 
+    /// The same as [`of`](Self::of) gives.
+    #[cfg(unix)]
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+    pub fn of_status(status: &rustix::fs::Stat) -> Self {
+        let time =
+            |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
+        Self {
+            bytes: status.st_size as u64,
+            modified: time(status.st_mtime as i64, status.st_mtime_nsec as i64),
+            changed: time(status.st_ctime as i64, status.st_ctime_nsec as i64),
+            inode: status.st_ino as u64,
+        }
+    }
+
+    pub fn to_words(self) -> [u64; 4] {
+        [self.bytes, self.modified.cast_unsigned(), self.changed.cast_unsigned(), self.inode]
+    }
+
+    pub fn from_words([bytes, modified, changed, inode]: [u64; 4]) -> Self {
+        Self { bytes, modified: modified.cast_signed(), changed: changed.cast_signed(), inode }
+    }
+
+    /// Whether the last write was surely before `time`. A round stamp betrays a coarse clock.
+    pub fn is_older_than(&self, time: SystemTime) -> bool {
+        let is_coarse = self.changed % 10_000_000 == 0;
+        if is_coarse { self.is_settled(time) } else { self.changed < nanoseconds(time) }
+    }
+
     /// Whether any write after `now`, a time before the stamp was taken, must give another stamp.
     pub fn is_settled(&self, now: SystemTime) -> bool {
         self.changed < nanoseconds(now - TICK)

@@ -1,0 +1,159 @@
+//! The cache on this machine. Several projects may share one, at the same time.
+//!
+//! `v1/steps/AB/KEY` holds an action's latest results: their digest, then the list in postcard.
+//! `v1/files/AB/DIGEST` holds an output. All is checked when read, so nothing needs a sync.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
+
+use super::trim::{self, Tally};
+use super::{Cache, Entry, IsCurrent, Settings};
+use crate::bake::Observer;
+use crate::bake::digest::{Content, Digest};
+use crate::bake::run::{Action, Input};
+use crate::project::STATE;
+
+/// How many results one action keeps. They differ in what its depfile named.
+const RESULTS: usize = 16;
+
+pub struct Folder<'a> {
+    root: &'a Path,
+    path: PathBuf,
+    limit: u64,
+    /// Taken at the first store.
+    tally: OnceLock<Tally>,
+    added: AtomicU64,
+    has_warned: AtomicBool,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(root: &'a Path, settings: &Settings) -> Self {
+        let default = || root.join(STATE).join("cache");
+        let path = settings.folder.as_ref().map_or_else(default, |it| root.join(it)).join("v1");
+        let (tally, added, has_warned) = Default::default();
+        Self { root, path, limit: settings.size, tally, added, has_warned }
+    }
+
+    /// Brings it back within its limit.
+    pub fn close(self) {
+        match self.tally.into_inner() {
+            Some(tally) => tally.settle(&self.path, self.added.into_inner(), self.limit),
+            None => trim::enforce(&self.path, self.limit),
+        }
+    }
+
+    fn place(&self, shelf: &str, digest: Digest) -> PathBuf {
+        let name = digest.to_string();
+        self.path.join(shelf).join(&name[..2]).join(name)
+    }
+
+    fn results(&self, key: Digest) -> Vec<Entry> {
+        let bytes = fs::read(self.place(trim::STEPS, key)).unwrap_or_default();
+        let sound = bytes.split_first_chunk().filter(|(sum, list)| Digest::of(list).0 == **sum);
+        let results = sound.and_then(|(_, list)| postcard::from_bytes::<(Digest, _)>(list).ok());
+        results.filter(|results| results.0 == key).map(|results| results.1).unwrap_or_default()
+    }
+
+    fn fetch(&self, output: &Input) -> io::Result<()> {
+        let (place, path) =
+            (self.place(trim::FILES, output.content.digest), self.root.join(&output.path));
+        let mut stored = File::open(&place)?;
+        fs::create_dir_all(path.parent().unwrap_or(self.root))?;
+        crate::bake::sweep::remove(self.root, &output.path)?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        if output.content.is_executable {
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+        }
+        if !copy(&mut stored, &mut options.write(true).create_new(true).open(path)?, output)? {
+            fs::remove_file(place)?;
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        touch(&place);
+        Ok(())
+    }
+
+    fn keep(&self, key: Digest, entry: &Entry) -> io::Result<()> {
+        for output in &entry.outputs {
+            let place = self.place(trim::FILES, output.content.digest);
+            if !touch(&place) {
+                let mut made = File::open(self.root.join(&output.path))?;
+                self.put(&place, |file| copy(&mut made, file, output))?;
+            }
+        }
+        let mut results = self.results(key);
+        results.retain(|other| other.reads != entry.reads);
+        results.insert(0, entry.clone());
+        results.truncate(RESULTS);
+        let list = postcard::to_allocvec(&(key, results)).map_err(io::Error::other)?;
+        let bytes = [&Digest::of(&list).0[..], &list].concat();
+        self.put(&self.place(trim::STEPS, key), |file| file.write_all(&bytes).map(|()| true))
+    }
+
+    /// The file appears whole, and only if `fill` returns true.
+    fn put(
+        &self,
+        place: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let name = format!("{}-{}.tmp", std::process::id(), COUNT.fetch_add(1, Relaxed));
+        let temporary = place.with_extension(name);
+        let mut file = File::create(&temporary).or_else(|_| {
+            fs::create_dir_all(place.parent().unwrap_or(place))
+                .and_then(|()| File::create(&temporary))
+        })?;
+        let placed = fill(&mut file).and_then(|is_good| {
+            self.added.fetch_add(trim::footprint(file.metadata()?.len()), Relaxed);
+            drop(file);
+            if is_good { fs::rename(&temporary, place) } else { fs::remove_file(&temporary) }
+        });
+        placed.inspect_err(|_| _ = fs::remove_file(&temporary))
+    }
+}
+
+/// Returns whether the bytes were the expected ones.
+fn copy(from: &mut File, to: &mut File, expected: &Input) -> io::Result<bool> {
+    let metadata = from.metadata()?;
+    Ok(Content::read(from, &metadata, to)?.digest == expected.content.digest)
+}
+
+/// Marks a file as just used. Returns whether it is there.
+fn touch(place: &Path) -> bool {
+    File::options().write(true).open(place).map(|it| it.set_modified(SystemTime::now())).is_ok()
+}
+
+impl Cache for Folder<'_> {
+    fn restore(&self, action: &Action, is_current: IsCurrent) -> Option<Entry> {
+        let key = action.key();
+        let entry = self.results(key).into_iter().find(|entry| {
+            entry.outputs.iter().all(|output| action.may_write(&output.path))
+                && entry.reads.iter().all(|(path, digest)| is_current(path, *digest))
+        })?;
+        if let Some(last) = entry.outputs.iter().position(|output| self.fetch(output).is_err()) {
+            entry.outputs[..=last]
+                .iter()
+                .for_each(|it| _ = fs::remove_file(self.root.join(&it.path)));
+            return None;
+        }
+        touch(&self.place(trim::STEPS, key));
+        Some(entry)
+    }
+
+    fn store(&self, action: &Action, entry: &Entry, observer: &dyn Observer) {
+        if entry.outputs.iter().map(|output| output.content.bytes).sum::<u64>() >= self.limit {
+            return;
+        }
+        self.tally.get_or_init(|| Tally::take(&self.path));
+        if let Err(cause) = self.keep(action.key(), entry)
+            && !self.has_warned.swap(true, Relaxed)
+        {
+            let path = self.path.strip_prefix(self.root).unwrap_or(&self.path).display();
+            observer.warn(&format!("cannot add to the cache in {path}: {cause}"));
+        }
+    }
+}

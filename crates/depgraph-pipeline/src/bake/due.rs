@@ -1,0 +1,102 @@
+//! Which steps of a plan may have to run.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::plan::{Order, Plan, Scratch, StepId};
+use super::state::{FileId, State, survey};
+use super::verdict::{Reason, judge};
+use super::{Observer, Outcome, Status, Stop};
+use crate::{Error, Progress};
+
+pub(super) struct Due {
+    pub order: Order,
+    /// By step: why it is out of date already.
+    pub reasons: Vec<Option<Reason>>,
+    /// By step: whether it is out of date, or follows one that is.
+    pub pending: Vec<bool>,
+}
+
+/// Looks at every file that the steps read or wrote.
+pub(super) fn look(
+    root: &Path,
+    plan: &Plan,
+    state: &mut State,
+    progress: &dyn Progress,
+    stop: &Stop,
+) -> Result<(), Error> {
+    let mut wanted = vec![false; state.files.count()];
+    for (step, key) in plan.steps.iter().map(|step| step.key).enumerate() {
+        let recorded = state.records.get(key).into_iter().flat_map(|record| record.versions());
+        let files = recorded.map(|version| &version.file).chain(plan.inputs(step));
+        files.for_each(|file| wanted[file.index()] = true);
+    }
+    let read = survey(&mut state.files, root, &wanted, progress, stop);
+    state.remember(read)
+}
+
+impl Due {
+    /// None if every step is up to date.
+    pub fn new(
+        plan: &Plan,
+        state: &State,
+        learnt: &HashMap<FileId, Vec<FileId>>,
+    ) -> Result<Option<Self>, Error> {
+        let steps = (0..plan.steps.len()).into_par_iter().with_min_len(256);
+        let reasons = steps.map_init(Scratch::default, |it, step| judge(plan, state, step, it));
+        let mut reasons: Vec<_> = reasons.collect();
+        if reasons.iter().all(Option::is_none) {
+            return Ok(None);
+        }
+        let order = Order::new(plan, state, learnt)?;
+        order.reversed.iter().for_each(|&step| _ = reasons[step].get_or_insert(Reason::Reordered));
+        let mut pending: Vec<_> = reasons.iter().map(Option::is_some).collect();
+        order.spread(&mut pending);
+        Ok(Some(Self { order, reasons, pending }))
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = StepId> {
+        self.order.sorted.iter().copied().filter(|&step| self.pending[step])
+    }
+
+    /// The steps that must wait for the next plan: those that take all matches of a pattern, while
+    /// a step that does not need them may yet put more matches in its `out_dir`.
+    pub fn held(&self, plan: &Plan, has_failed: impl Fn(StepId) -> bool) -> Vec<bool> {
+        let each = |test: &dyn Fn(StepId) -> bool| {
+            (0..plan.steps.len()).map(|step| self.pending[step] && test(step)).collect::<Vec<_>>()
+        };
+        let spread = |mut set: Vec<bool>| {
+            self.order.spread(&mut set);
+            set
+        };
+        let lost = spread(each(&has_failed));
+        let mut openers = each(&|step| plan.out_dir(step).is_some() && !lost[step]);
+        let takers = each(&|step| plan.recipe(step).takes_many());
+        let behind = spread(takers.clone());
+        if self.steps().any(|step| openers[step] && !behind[step]) {
+            return takers;
+        }
+        let has_openers = openers.contains(&true);
+        self.order.spread_back(&mut openers);
+        each(&|step| has_openers && takers[step] && !openers[step])
+    }
+
+    /// Tells of each step as a dry run does.
+    pub fn foretell(&self, plan: &Plan, state: &State, observer: &dyn Observer) {
+        let (files, mut after) = (&state.files, HashMap::default());
+        for step in self.steps() {
+            self.order
+                .followers(step)
+                .for_each(|follower| _ = after.entry(follower).or_insert(step));
+            let reason = match self.reasons[step] {
+                Some(reason) => reason.text(files),
+                None => format!("`{}` may change what it reads", plan.name(files, after[&step])),
+            };
+            let (command, log) = (plan.words(files, step), String::new());
+            let (step, status) = (plan.name(files, step), Status::Ran);
+            observer.step(&Outcome { step, status, reason, error: None, command, log });
+        }
+    }
+}

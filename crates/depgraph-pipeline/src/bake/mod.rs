@@ -1,0 +1,62 @@
+//! Baking: running the steps that are out of date, and no others.
+//!
+//! ```
+//! use depgraph_pipeline::Project;
+//! use depgraph_pipeline::bake::{Options, Rule};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # std::fs::write(folder.path().join("hello.txt"), "hello")?;
+//! let mut project = Project::open(&folder)?;
+//! let shout = Rule::function("shout", "1", |call| {
+//!     let text = call.read(&call.sources()[0])?;
+//!     Ok(call.write(&call.outputs()[0], text.to_ascii_uppercase())?)
+//! });
+//! project.add_rule(shout.source("*.txt").output("baked/{stem}.txt"));
+//!
+//! assert_eq!(project.bake(&Options::default(), &())?.ran, 1);
+//! assert_eq!(project.bake(&Options::default(), &())?.fresh, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cache;
+mod digest;
+mod due;
+mod ledger;
+mod listing;
+mod options;
+mod outcome;
+mod plan;
+mod round;
+mod rules;
+mod run;
+mod session;
+mod state;
+mod sweep;
+mod verdict;
+mod watch;
+
+pub(crate) use cache::Settings as CacheSettings;
+pub use options::{Options, Stop};
+pub use outcome::{Baked, Observer, Outcome, Status};
+pub use rules::Rule;
+pub use run::Call;
+
+use crate::{Error, Project};
+
+impl Project {
+    /// Adds a rule to those of `depgraph.toml`.
+    pub fn add_rule(&mut self, rule: Rule) {
+        self.rules.push(rule);
+    }
+
+    /// Brings every output up to date. A step that fails is counted in the result; an error means
+    /// that the bake could not run, or could not go on.
+    pub fn bake(&self, options: &Options, observer: &dyn Observer) -> Result<Baked, Error> {
+        session::bake(self, options, observer)
+    }
+}
+
+/// A panic in a rule's function is caught before it can leave anything half changed.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,39 @@
+//! How to bake. None of it affects the outputs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+/// The settings of one bake.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// How many steps may run at once; 0 means one for each core.
+    pub jobs: usize,
+    /// After a failure, still runs what does not depend on it.
+    pub keep_going: bool,
+    /// Only tells which steps would run, and changes nothing.
+    pub dry_run: bool,
+    /// Neither reads the local cache nor fills it.
+    pub no_cache: bool,
+    /// How long a command may take, if its rule does not say.
+    pub timeout: Option<Duration>,
+    /// Ends the bake early.
+    pub stop: Stop,
+}
+
+/// Ends a bake from another thread or a signal handler. Its clones are the same switch.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// Kills the commands that are running, and starts no more. Finished work is kept.
+    pub fn request(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether [`request`](Self::request) was called.
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}

@@ -1,0 +1,148 @@
+//! What each step is known to read before it runs.
+
+use std::path::Path;
+
+use depgraph_assets::Pattern;
+use foldhash::{HashMap, HashSet};
+
+use super::{Plan, Scratch, StepId};
+use crate::bake::rules::{Input, Recipe};
+use crate::bake::state::{FileId, Files};
+use crate::config::Glob;
+use crate::path;
+
+/// For a source, every file that the scanners say it leads to.
+pub type References = HashMap<FileId, Vec<FileId>>;
+
+/// Up to this many, a search is quicker than a set.
+const FEW: usize = 16;
+
+/// The files that patterns can match, by path.
+struct Candidates(Vec<FileId>);
+
+impl Candidates {
+    fn starting(&self, files: &Files, prefix: &str) -> &[FileId] {
+        let composed = |&file: &FileId| path::composed(files.path(file));
+        let rest = &self.0[self.0.partition_point(|file| *composed(file) < *prefix)..];
+        &rest[..rest.partition_point(|file| composed(file).starts_with(prefix))]
+    }
+}
+
+impl Plan<'_> {
+    pub(super) fn add_inputs(
+        &mut self,
+        root: &Path,
+        files: &mut Files,
+        mut offered: Vec<FileId>,
+        references: &References,
+    ) {
+        if self.recipes.iter().any(|recipe| recipe.input_globs().next().is_some()) {
+            offered.sort_by_cached_key(|&file| path::composed(files.path(file)));
+        }
+        let candidates = Candidates(offered);
+        let shared = self.recipes.iter().map(|it| self.shared_inputs(root, files, it, &candidates));
+        let shared: Vec<_> = shared.collect();
+        let mut inputs = Vec::new();
+        for step in 0..self.steps.len() {
+            let (tool, shared) = &shared[self.steps[step].recipe as usize];
+            inputs.clear();
+            inputs.extend(self.sources(step).iter().chain(shared));
+            self.steps[step].tool = *tool;
+            if self.recipe(step).has_own_inputs() {
+                self.own_inputs(root, files, step, &candidates, &mut inputs);
+            }
+            inputs.extend(self.steps[step].tool);
+            let referred = self.sources(step).iter().filter_map(|it| references.get(it)).flatten();
+            inputs.extend(referred.filter(|&&file| self.producer(files, file) != Some(step)));
+            keep_first(&mut inputs);
+            self.steps[step].inputs = self.push(inputs.iter().copied());
+        }
+    }
+
+    /// A recipe's tool, and the inputs that all its steps have.
+    fn shared_inputs(
+        &self,
+        root: &Path,
+        files: &mut Files,
+        recipe: &Recipe,
+        candidates: &Candidates,
+    ) -> (Option<FileId>, Vec<FileId>) {
+        let mut inputs = Vec::new();
+        for input in &recipe.inputs {
+            if let Input::Shared(glob) = input {
+                inputs.extend(self.matches(root, files, recipe, glob, candidates));
+            }
+        }
+        let is_there =
+            |it: &&String| root.join(it).is_file() || self.producer_of(files, it).is_some();
+        let script = recipe.script.as_ref().filter(is_there);
+        inputs.extend(script.map(|script| files.intern(script)));
+        (recipe.tool.as_ref().map(|tool| files.intern(tool)), inputs)
+    }
+
+    /// A plain path that names nothing is kept, so that its steps fail for the lack of it.
+    fn matches(
+        &self,
+        root: &Path,
+        files: &mut Files,
+        recipe: &Recipe,
+        glob: &Glob,
+        candidates: &Candidates,
+    ) -> Vec<FileId> {
+        let mut matches = candidates.starting(files, glob.prefix()).to_vec();
+        matches.retain(|&file| glob.matches(files.path(file)) && !self.is_made_by(recipe, file));
+        let path = glob.as_str();
+        if matches.is_empty() && glob.prefix() == path && !root.join(path).is_dir() {
+            matches.push(files.intern(path));
+        }
+        matches
+    }
+
+    fn is_made_by(&self, recipe: &Recipe, file: FileId) -> bool {
+        self.claimant(file).is_some_and(|step| self.recipe(step).rule == recipe.rule)
+    }
+
+    fn own_inputs(
+        &mut self,
+        root: &Path,
+        files: &mut Files,
+        step: StepId,
+        candidates: &Candidates,
+        inputs: &mut Vec<FileId>,
+    ) {
+        let (recipe, mut paths) = (self.recipe(step), Vec::new());
+        let tool = self.with_values(files, step, &mut Scratch::default(), |values, text| {
+            for input in &recipe.inputs {
+                match input {
+                    Input::Shared(_) => {}
+                    Input::Path(template) => {
+                        template.path(values, text);
+                        paths.push(text.clone());
+                    }
+                    Input::Pattern(template, _) => {
+                        let Ok(pattern) = Pattern::new(&template.pattern(values)) else { continue };
+                        let near = candidates.starting(files, pattern.prefix()).iter();
+                        inputs.extend(near.filter(|&&file| {
+                            pattern.matches(&path::composed(files.path(file)))
+                                && !self.is_made_by(recipe, file)
+                        }));
+                    }
+                }
+            }
+            recipe.own_tool(root, values)
+        });
+        inputs.extend(paths.iter().map(|path| files.intern(path)));
+        if let Some(tool) = tool {
+            self.steps[step].tool = Some(files.intern(&tool));
+        }
+    }
+}
+
+fn keep_first(files: &mut Vec<FileId>) {
+    let is_plain =
+        files.len() <= FEW && (1..files.len()).all(|at| !files[..at].contains(&files[at]));
+    if !is_plain {
+        let mut seen = HashSet::default();
+        files.retain(|&file| seen.insert(file));
+    }
+}

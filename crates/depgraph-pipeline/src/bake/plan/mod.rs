@@ -1,0 +1,203 @@
+//! The steps that the rules and the files call for.
+
+mod claims;
+mod expand;
+mod inputs;
+mod order;
+
+use std::ops::Range;
+
+pub(super) use claims::check_places;
+use foldhash::HashSet;
+pub(super) use inputs::References;
+pub(super) use order::Order;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::rules::{Recipe, Values};
+use super::state::{FileId, Files};
+use crate::path;
+
+/// A step's place in its plan.
+pub(super) type StepId = usize;
+
+/// Part of [`Plan::lists`].
+type Span = Range<u32>;
+
+pub(super) struct Step {
+    recipe: u32,
+    /// Its `out_dir`, or else its first output.
+    pub key: FileId,
+    sources: Span,
+    inputs: Span,
+    /// The declared ones, then its report.
+    outputs: Span,
+    pub tool: Option<FileId>,
+}
+
+pub(super) struct Plan<'a> {
+    pub recipes: &'a [Recipe],
+    pub steps: Vec<Step>,
+    lists: Vec<FileId>,
+    /// By file: the step that declares it, has it as its `out_dir`, or last made it there.
+    claims: Vec<Option<u32>>,
+    has_folders: bool,
+    /// The outputs whose references are some step's inputs.
+    scanned: HashSet<FileId>,
+}
+
+/// Buffers that are used again for each step.
+#[derive(Default)]
+pub(super) struct Scratch<'a> {
+    paths: Vec<&'a str>,
+    depfile: String,
+    text: String,
+}
+
+impl Plan<'_> {
+    pub fn recipe(&self, step: StepId) -> &Recipe {
+        &self.recipes[self.steps[step].recipe as usize]
+    }
+
+    fn list(&self, span: &Span) -> &[FileId] {
+        &self.lists[span.start as usize..span.end as usize]
+    }
+
+    pub fn sources(&self, step: StepId) -> &[FileId] {
+        self.list(&self.steps[step].sources)
+    }
+
+    /// All that it is known to read before it runs: sources, tool, inputs and scanned references.
+    pub fn inputs(&self, step: StepId) -> &[FileId] {
+        self.list(&self.steps[step].inputs)
+    }
+
+    /// The files that it must write: its outputs, then its report.
+    pub fn required(&self, step: StepId) -> &[FileId] {
+        self.list(&self.steps[step].outputs)
+    }
+
+    pub fn outputs(&self, step: StepId) -> &[FileId] {
+        &self.required(step)[..self.recipe(step).outputs.len()]
+    }
+
+    pub fn report(&self, step: StepId) -> Option<FileId> {
+        self.required(step).get(self.recipe(step).outputs.len()).copied()
+    }
+
+    pub fn out_dir(&self, step: StepId) -> Option<FileId> {
+        self.recipe(step).out_dir.as_ref().map(|_| self.steps[step].key)
+    }
+
+    pub fn claimant(&self, file: FileId) -> Option<StepId> {
+        self.claims.get(file.index()).copied().flatten().map(|step| step as StepId)
+    }
+
+    /// The step that makes a file, or in whose `out_dir` it is.
+    pub fn producer(&self, files: &Files, file: FileId) -> Option<StepId> {
+        self.claimant(file).or_else(|| self.landlord(files, || files.path(file)))
+    }
+
+    /// Likewise, for a path that may have no number.
+    pub fn producer_of(&self, files: &Files, path: &str) -> Option<StepId> {
+        let claimant = files.paths.find(path).and_then(|file| self.claimant(file));
+        claimant.or_else(|| self.landlord(files, || path))
+    }
+
+    /// The step with the innermost `out_dir` around a path.
+    fn landlord<'p>(&self, files: &Files, path: impl FnOnce() -> &'p str) -> Option<StepId> {
+        folders(self.has_folders.then(path)?).find_map(|folder| {
+            let folder = files.paths.find(folder)?;
+            self.claimant(folder).filter(|&step| self.out_dir(step) == Some(folder))
+        })
+    }
+
+    pub fn is_scanned(&self, file: FileId) -> bool {
+        self.scanned.contains(&file)
+    }
+
+    /// The names of the rules that have no step.
+    pub fn idle_rules(&self) -> impl Iterator<Item = &str> {
+        let runs = self.steps.chunk_by(|a, b| a.recipe == b.recipe);
+        let mut seen: HashSet<_> =
+            runs.map(|run| self.recipes[run[0].recipe as usize].rule).collect();
+        self.recipes.iter().filter(move |it| seen.insert(it.rule)).map(|recipe| &*recipe.name)
+    }
+
+    pub fn name(&self, files: &Files, step: StepId) -> String {
+        let recipe = self.recipe(step);
+        let source = self.sources(step).first().map(|&source| files.path(source));
+        name(recipe, source.unwrap_or_default())
+    }
+
+    /// Gives a step's placeholders to `take`, and an empty buffer.
+    pub fn with_values<'f, T>(
+        &self,
+        files: &'f Files,
+        step: StepId,
+        scratch: &mut Scratch<'f>,
+        take: impl FnOnce(&Values, &mut String) -> T,
+    ) -> T {
+        let path = |file| files.path(file);
+        scratch.paths.clear();
+        scratch
+            .paths
+            .extend(self.sources(step).iter().chain(self.outputs(step)).copied().map(path));
+        let (sources, outputs) = scratch.paths.split_at(self.sources(step).len());
+        let (out_dir, report) =
+            (self.out_dir(step).map_or("", path), self.report(step).map_or("", path));
+        let values = Values { sources, outputs, out_dir, report, depfile: "" };
+        match &self.recipe(step).depfile {
+            Some(depfile) => depfile.path(&values, &mut scratch.depfile),
+            None => scratch.depfile.clear(),
+        }
+        scratch.text.clear();
+        take(&Values { depfile: &scratch.depfile, ..values }, &mut scratch.text)
+    }
+
+    /// A step's command; none for a function.
+    pub fn words(&self, files: &Files, step: StepId) -> Vec<String> {
+        self.with_values(files, step, &mut Scratch::default(), |values, text| {
+            if self.recipe(step).function.is_none() {
+                self.recipe(step).arguments(values, text);
+            }
+            text.split_terminator('\0').map(str::to_owned).collect()
+        })
+    }
+
+    /// A hash of all that a step is told, apart from what its files hold.
+    pub fn command<'f>(&self, files: &'f Files, step: StepId, scratch: &mut Scratch<'f>) -> u64 {
+        let recipe = self.recipe(step);
+        self.with_values(files, step, scratch, |values, text| {
+            values.outputs.iter().for_each(|output| text.extend([output, "\0"]));
+            text.extend(["\0", values.out_dir, "\0", values.depfile, "\0", values.report, "\0"]);
+            recipe.arguments(values, text);
+            if recipe.function.is_some() {
+                values.sources.iter().for_each(|source| text.extend([source, "\0"]));
+                text.push_str(&recipe.variant.to_string());
+            }
+            xxh3_64(text.as_bytes())
+        })
+    }
+}
+
+fn name(recipe: &Recipe, source: &str) -> String {
+    let mut name = recipe.name.clone();
+    if !recipe.gather {
+        name.extend([" ", source]);
+    }
+    if !recipe.variant.is_empty() {
+        name.push_str(&format!(" [{}]", recipe.variant));
+    }
+    name
+}
+
+/// What a record keeps of its rule.
+pub(super) fn rule_hash(recipe: &Recipe) -> u32 {
+    xxh3_64(recipe.name.as_bytes()) as u32
+}
+
+/// The folders around a path, from the inside out, short of the project's own.
+pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path::folder(path)), |folder| Some(path::folder(folder)))
+        .take_while(|folder| !folder.is_empty())
+}
