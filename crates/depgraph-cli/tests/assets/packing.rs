@@ -111,3 +111,14 @@ fn build_may_keep_all_in_one_top_folder() {
     project.write("../build/Game-1.0/a/b", "");
     assert_eq!(project.json("verify ../build", 0)["packages"], json!(["game"]));
 }
+
+#[test]
+fn report_writes_the_packages_that_pack_would() {
+    let project = Project::game();
+    let written = project.json("report --share -o ../page.html", 0);
+    let page = std::fs::read_to_string(project.path("../page.html")).unwrap();
+    assert_eq!(written["bytes"], page.len());
+    assert_has(&page, r#""name":"shared-winter-desert""#);
+    assert_eq!(project.run("report --share -o -").stdout, page.as_bytes());
+    assert_has(&project.refusal("report -o game.json"), "game.json is no report");
+}

@@ -55,7 +55,8 @@ fn json_chunk<'a>(content: &'a mut Content, facts: &mut Facts) -> Result<&'a [u8
     if size < end {
         return Err(Refusal::at(0, format!("its JSON ends at byte {end}, and it has only {size}")));
     }
-    if size < total {
+    // Exporters of the first version wrote totals that were too large.
+    if size < total && &kind == b"JSON" {
         facts.fault(0, format!("it is cut short: it has {size} of its {total} bytes"));
     }
     Ok(content.head(end)?.get(HEAD..).unwrap_or_default())

@@ -33,6 +33,16 @@ fn gltf_1_keeps_its_files_in_tables() {
 }
 
 #[test]
+fn a_glb_of_version_1_may_overstate_its_length() {
+    let (folder, mut model) =
+        (Folder::of(&[], "a.png"), glb(r#"{"images": {"i": {"uri": "a.png"}}}"#, &[]));
+    (model[4], model[8]) = (1, 200);
+    model[16..20].fill(0);
+    folder.write("m.glb", model);
+    folder.finds("m.glb:0 hard a.png");
+}
+
+#[test]
 fn of_a_glb_only_the_json_is_read() {
     let folder = Folder::of(&[], "a.png b.png");
     folder.write("m.glb", glb("{\"images\":\n[{\"uri\": \"a.png\"}]}\0\0", br#"{"uri": "b.png"}"#));

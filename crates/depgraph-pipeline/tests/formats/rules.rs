@@ -140,6 +140,15 @@ fn a_file_of_no_known_format_asks_for_one() {
 }
 
 #[test]
+fn json_with_comments_is_told_its_format() {
+    for (text, is_told) in [("// a\n{}", true), ("[1,]", true), ("[1", false)] {
+        let (_, message) =
+            with_rule("files = '*.json'; keys = 'a'", &[("f.json", text)], "").problem();
+        assert_eq!(message.contains("jsonc"), is_told, "{message}");
+    }
+}
+
+#[test]
 fn a_rule_that_makes_no_sense_is_refused_with_its_line() {
     let cases = [
         ("files = 'a'", "needs `keys`, a `regex` or both"),

@@ -3,7 +3,7 @@
 /** @import { Item } from "./tree.js" */
 import { data } from "./data.js";
 import { itemLink, itemRow, make, paged, pane } from "./elements.js";
-import { everything, groups, itemsOf, packages, unshipped, unsure, unused } from "./tree.js";
+import { everything, groups, itemsOf, overview, packages, unshipped, unsure, unused } from "./tree.js";
 import { mainType } from "./treemap.js";
 import { counted, size } from "./words.js";
 
@@ -23,7 +23,7 @@ export function showGroups(current) {
   const others = [unused, unsure, unshipped].map((group) => row(group));
   pane("groups").replaceChildren(
     make("h3", "", "Ships"),
-    row(everything),
+    ...overview.map((group) => row(group)),
     ...packageRows,
     make("h3", "", "Does not ship"),
     ...others,

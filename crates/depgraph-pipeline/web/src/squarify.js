@@ -4,7 +4,7 @@
 
 /**
  * Cuts a box into one for each size, in proportion, and near to squares.
- * @param {number[]} sizes Above zero, and largest first.
+ * @param {number[]} sizes Above zero. The boxes are squarest if the largest come first.
  * @param {Box} box
  */
 export function squarify(sizes, { x, y, width, height }) {

@@ -35,6 +35,9 @@ export const everything = {
   items: packages.toSorted(largestFirst),
 };
 
+/** It is shown only if there is a choice of packages. */
+export const overview = packages.length === 1 ? [] : [everything];
+
 export const unused = makeItem("Unused", "unused", "", data.unused);
 export const unsure = makeItem(
   "Unsure",
@@ -78,8 +81,8 @@ function sharedFolder(assets) {
 
 /** The items from the top down to a folder, or as near to it as there is one. @type {(group: string, folder: string) => Item[]} */
 export function trailTo(group, folder) {
-  const top = groups.find((item) => item.group === group);
-  const trail = !top || packages.includes(top) ? [everything] : [];
+  const top = groups.find((item) => item.group === group) ?? (overview.length ? undefined : packages[0]);
+  const trail = !top || packages.includes(top) ? [...overview] : [];
   for (let item = top; item; item = itemsOf(item).find((next) => !next.isFile && folder.startsWith(next.folder))) {
     trail.push(item);
   }

@@ -9,7 +9,7 @@ import { itemsOf } from "./tree.js";
 import { counted, size, typeOf } from "./words.js";
 
 /** In pixels. */
-const [HEADING, MARGIN, LEAST_AREA, LEAST_OPEN_SIDE] = [22, 3, 200, 56];
+const [HEADING, MARGIN, LEAST_AREA, LEAST_OPEN_SIDE] = [22, 3, 120, 56];
 
 /** @type {(folder: Item, selected: string) => void} */
 export function drawMap(folder, selected) {
@@ -26,11 +26,23 @@ function tilesOf(folder, box, selected) {
   const large = items.filter(({ bytes }) => bytes >= least);
   const small = items.slice(large.length);
   const rest = small.reduce((sum, { bytes }) => sum + bytes, 0);
-  const boxes = squarify([...large.map(({ bytes }) => bytes), ...(rest ? [rest] : [])], box);
+  const boxes = boxesFor(
+    large.map(({ bytes }) => bytes),
+    rest,
+    box,
+  );
   const tiles = large.flatMap((item, index) => tile(item, boxes[index], selected));
   if (!rest) return tiles;
   const name = counted(small.length, "smaller item");
   return [...tiles, placed(itemLink(folder, "tile rest"), boxes[large.length], name, rest)];
+}
+
+/** That of the rest comes last. @type {(sizes: number[], rest: number, box: Box) => Box[]} */
+function boxesFor(sizes, rest, box) {
+  if (!sizes.length || rest <= sizes[sizes.length - 1]) return squarify(rest ? [...sizes, rest] : sizes, box);
+  // Laid out among smaller ones, it would make slivers of them.
+  const [main, last] = squarify([sizes.reduce((a, b) => a + b), rest], box);
+  return [...squarify(sizes, main), last];
 }
 
 /** A tile, then those on it. @type {(item: Item, box: Box, selected: string) => HTMLElement[]} */

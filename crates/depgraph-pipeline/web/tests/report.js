@@ -95,7 +95,7 @@ test("search takes either form of an accent, and a hostile name stays text", () 
 test("an address from another report, and a project of no size, still show a page", () =>
   visit("empty", "#group=package:gone&folder=no/&file=no.png", async (page) => {
     assert.equal(await text(page, "#map"), "These files are all empty.");
-    assert.deepEqual(await texts(page, "#listing .name"), ["game"]);
+    assert.deepEqual(await texts(page, "#listing .name"), ["a.obj"]);
   }));
 
 test("100,000 files make few elements, and any one can be found", () =>

@@ -68,7 +68,7 @@ fn parse<'a>(
 ) -> Result<Option<Document<'a>>, Refusal> {
     match format {
         Format::Text => return Ok(None),
-        Format::Json => Document::json(text, Numbers::Kept),
+        Format::Json => Document::json(text, Numbers::Kept).map_err(|it| advised(it, text)),
         Format::Jsonc => {
             *plain = Document::plain_json(text);
             Document::json(plain, Numbers::Kept)
@@ -78,6 +78,13 @@ fn parse<'a>(
         Format::Xml => Document::xml(text),
     }
     .map(Some)
+}
+
+fn advised(mut refusal: Refusal, json: &str) -> Refusal {
+    if Document::json(&Document::plain_json(json), Numbers::Dropped).is_ok() {
+        refusal.message += "; for comments and trailing commas, set `format = \"jsonc\"`";
+    }
+    refusal
 }
 
 fn scan_text(rule: &Rule, file: &File, text: &str, facts: &mut Facts) {
