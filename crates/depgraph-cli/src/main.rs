@@ -72,7 +72,7 @@ enum Command {
 fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|failure| {
         // With standard error closed, the exit code is all that is left to say it with.
-        let _ = writeln!(io::stderr(), "error: {failure}");
+        let _ = writeln!(io::stderr(), "error: {}", report::printable(&failure.to_string()));
         ExitCode::from(COULD_NOT_RUN)
     })
 }

@@ -20,6 +20,8 @@ pub enum ErrorKind {
     Invalid,
     /// No asset, package or variant has that name.
     NotFound,
+    /// What was asked for has to be baked first.
+    Unbaked,
 }
 
 impl Error {

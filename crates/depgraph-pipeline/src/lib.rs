@@ -32,4 +32,4 @@ pub use problem::{Code, Problem, Severity};
 pub use progress::Progress;
 pub use project::Project;
 pub use scan::Scan;
-pub use unused::Unused;
+pub use unused::{Unreached, Unused};

@@ -56,6 +56,10 @@ pub enum Code {
     Unreadable,
     /// A script builds a path that nothing declares.
     BuiltPath,
+    /// No file has a key that a `[[scanner]]` looks for.
+    IdleKey,
+    /// A step has yet to report its outputs.
+    Unbaked,
 }
 
 impl Problem {

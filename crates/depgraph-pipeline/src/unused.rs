@@ -5,18 +5,32 @@ use std::collections::VecDeque;
 
 use depgraph_assets::{Asset, Pattern};
 use foldhash::{HashMap, HashSet};
+use serde::Serialize;
 
 use crate::scan::Doubt;
 use crate::{Error, Scan, path};
 
 /// The files that no root leads to, each list largest first.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Unused<'a> {
     /// Nothing could need these.
-    pub unused: Vec<Asset<'a>>,
-    /// Something might need these, for the reason given.
-    pub unsure: Vec<(Asset<'a>, String)>,
+    pub unused: Vec<Unreached<'a>>,
+    /// Something might need these.
+    pub unsure: Vec<Unreached<'a>>,
+}
+
+/// A source file that no root leads to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Unreached<'a> {
+    /// Its path, which is its asset's id.
+    pub path: &'a str,
+    /// Its size, and not that of what is baked from it.
+    pub bytes: u64,
+    /// Why something might need it, if it is unsure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Scan<'_> {
@@ -26,14 +40,16 @@ impl Scan<'_> {
         let mut spread = Spread::new(self, |asset| used.contains(asset));
         let mut result = Unused::default();
         for asset in self.database.assets().filter(|&asset| !used.contains(asset)) {
-            match spread.reasons[asset.index()].take() {
-                _ if asset.file().is_none() || self.detail(asset.id()).is_aside => {}
-                Some(reason) => result.unsure.push((asset, reason)),
-                None => result.unused.push(asset),
+            let (path, reason) = (asset.id(), spread.reasons[asset.index()].take());
+            let detail = self.detail(path);
+            let bytes = detail.source_bytes.or(asset.file().map(|_| asset.bytes()));
+            if let Some(bytes) = bytes.filter(|_| !detail.is_aside && !detail.is_made) {
+                let list = if reason.is_some() { &mut result.unsure } else { &mut result.unused };
+                list.push(Unreached { path, bytes, reason });
             }
         }
-        result.unused.sort_by_key(|asset| Reverse(asset.bytes()));
-        result.unsure.sort_by_key(|(asset, _)| Reverse(asset.bytes()));
+        result.unused.sort_by_key(|file| Reverse(file.bytes));
+        result.unsure.sort_by_key(|file| Reverse(file.bytes));
         Ok(result)
     }
 

@@ -75,6 +75,7 @@ impl Question for Args {
         bar: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
         let packing = self.packages.plan(project, scan)?;
+        packing.require_baked(self.unreleased)?;
         let gaps = packing.gaps();
         let is_broken = errors(&gaps) > 0 && !self.allow_errors && !self.plan;
         let is_refused = is_broken || !packing.problems.is_empty();

@@ -42,9 +42,7 @@ impl Question for Args {
         scan: &'a Scan,
         _: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
-        let variant = self.variants.parse()?;
-        scan.check_variant(&variant)?;
-        let entries = scan.database().preload(scan.find(&self.root)?.id(), &variant)?;
+        let entries = scan.preload(&self.root, &self.variants.parse()?)?;
         let load =
             entries.iter().map(|it| Row { id: it.id, file: it.file, bytes: it.bytes }).collect();
         Ok(Manifest { version: VERSION, load })

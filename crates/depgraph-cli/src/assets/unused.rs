@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use depgraph_assets::Asset;
-use depgraph_pipeline::{Project, Scan};
-use serde::Serialize;
+use depgraph_pipeline::{Project, Scan, Unreached, Unused};
 
 use super::{Question, Roots};
 use crate::Failure;
@@ -18,20 +16,6 @@ pub(crate) struct Args {
     roots: Roots,
 }
 
-#[derive(Serialize)]
-struct Dead<'a> {
-    unused: Vec<Row<'a>>,
-    unsure: Vec<Row<'a>>,
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    path: &'a str,
-    bytes: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-}
-
 impl Question for Args {
     fn answer<'a>(
         &'a self,
@@ -39,20 +23,11 @@ impl Question for Args {
         scan: &'a Scan,
         _: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
-        let found = scan.unused(&self.roots.roots)?;
-        let row = |asset: Asset<'a>, reason| Row { path: asset.id(), bytes: asset.bytes(), reason };
-        Ok(Dead {
-            unused: found.unused.into_iter().map(|asset| row(asset, None)).collect(),
-            unsure: found
-                .unsure
-                .into_iter()
-                .map(|(asset, reason)| row(asset, Some(reason)))
-                .collect(),
-        })
+        Ok(scan.unused(&self.roots.roots)?)
     }
 }
 
-impl Report for Dead<'_> {
+impl Report for Unused<'_> {
     fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         write_list("unused", &self.unused, out)?;
         if !self.unsure.is_empty() {
@@ -63,7 +38,7 @@ impl Report for Dead<'_> {
     }
 }
 
-fn write_list(title: &str, rows: &[Row], out: &mut impl Write) -> io::Result<()> {
+fn write_list(title: &str, rows: &[Unreached], out: &mut impl Write) -> io::Result<()> {
     let bytes = rows.iter().map(|row| row.bytes).sum();
     writeln!(out, "{title}: {}, {}", count(rows.len(), "file"), size(bytes))?;
     rows.iter().try_for_each(|row| {

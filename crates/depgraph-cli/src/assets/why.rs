@@ -60,8 +60,8 @@ impl Question for Args {
         if let Some(chain) = chain {
             why.chain = chain.into_iter().map(Row::of).collect();
         } else {
-            why.reason =
-                scan.unused(roots)?.unsure.into_iter().find(|it| it.0 == asset).map(|it| it.1);
+            let mut unsure = scan.unused(roots)?.unsure.into_iter();
+            why.reason = unsure.find(|it| it.path == asset.id()).and_then(|it| it.reason);
             why.status = if why.reason.is_some() { "unsure" } else { "unused" };
         }
         Ok(why)

@@ -1,6 +1,7 @@
 //! The asset commands, through the real binary.
 
 mod checking;
+mod corpus;
 mod files;
 mod packing;
 mod project;

@@ -39,7 +39,7 @@ fn texture_of_two_dlcs_is_reported_or_stored_once() {
 
 #[test]
 fn zip_bytes_depend_only_on_paths_and_content() {
-    let (first, second) = (Project::game(), Project::game());
+    let (first, second) = (Project::game_of_sources(), Project::game_of_sources());
     let file = File::options().write(true).open(second.path("game.json")).unwrap();
     file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
     let bytes = [first, second].map(|project| {
@@ -114,7 +114,7 @@ fn build_may_keep_all_in_one_top_folder() {
 
 #[test]
 fn report_writes_the_packages_that_pack_would() {
-    let project = Project::game();
+    let project = Project::game_of_sources();
     let written = project.json("report --share -o ../page.html", 0);
     let page = std::fs::read_to_string(project.path("../page.html")).unwrap();
     assert_eq!(written["bytes"], page.len());

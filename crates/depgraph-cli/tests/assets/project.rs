@@ -1,5 +1,6 @@
 //! A project in a temporary folder. Its `.ref` files hold one `KIND PATH` a line.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -25,21 +26,37 @@ impl Project {
         project
     }
 
+    pub fn copy_of(folder: &Path) -> Self {
+        let project = Self::bare(&[]);
+        files(folder).iter().for_each(|(path, bytes)| project.write(path, bytes));
+        project
+    }
+
     /// A copy of `examples/game`.
     pub fn game() -> Self {
-        let (project, game) = (Self::bare(&[]), repository().join("examples/game"));
-        let mut folders = vec![game.clone()];
-        while let Some(folder) = folders.pop() {
-            for path in fs::read_dir(folder).unwrap().map(|item| item.unwrap().path()) {
-                let inner = path.strip_prefix(&game).unwrap().to_str().unwrap();
-                if path.is_file() {
-                    project.write(inner, fs::read(&path).unwrap());
-                } else if ![".depgraph", "packages", "baked"].contains(&inner) {
-                    folders.push(path);
-                }
-            }
+        let project = Self::copy_of(&repository().join("examples/game"));
+        for made in ["packages", "baked"] {
+            _ = fs::remove_dir_all(project.path(made));
         }
         project
+    }
+
+    /// The same with no rules, so that it needs no tools.
+    pub fn game_of_sources() -> Self {
+        let project = Self::game();
+        project.write(
+            "depgraph.toml",
+            project.read("depgraph.toml").split("[[rule]]").next().unwrap(),
+        );
+        project
+    }
+
+    pub fn files(&self) -> Files {
+        files(&self.path(""))
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
     }
 
     pub fn configure(&self, config: &str) {
@@ -100,6 +117,24 @@ impl Project {
     pub fn plan(&self, flags: &str) -> Vec<String> {
         rows(&self.json(format!("pack --plan {flags}").trim(), 0)["packages"], &["name", "files"])
     }
+}
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// All but those in `.depgraph`.
+fn files(top: &Path) -> Files {
+    let (mut files, mut folders) = (Files::new(), vec![top.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|item| item.unwrap().path()) {
+            let inner = path.strip_prefix(top).unwrap().to_str().unwrap();
+            if path.is_file() {
+                files.insert(inner.to_owned(), fs::read(&path).unwrap());
+            } else if inner != ".depgraph" {
+                folders.push(path);
+            }
+        }
+    }
+    files
 }
 
 pub fn repository() -> &'static Path {

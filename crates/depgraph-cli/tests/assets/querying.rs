@@ -100,7 +100,7 @@ fn german_manifest_and_package_hold_only_german() {
 
 #[test]
 fn why_tells_shipped_from_only_used_and_unused() {
-    let project = Project::game();
+    let project = Project::game_of_sources();
     let why = |path| {
         let json = project.json(&format!("why {path}"), 0);
         (

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::plan::{Order, Plan, Scratch, StepId};
-use super::state::{FileId, State, survey};
+use super::state::{FileId, Files, State, survey};
 use super::verdict::{Reason, judge};
 use super::{Observer, Outcome, Status, Stop};
 use crate::{Error, Progress};
@@ -83,10 +83,10 @@ impl Due {
         each(&|step| has_openers && takers[step] && !openers[step])
     }
 
-    /// Tells of each step as a dry run does.
-    pub fn foretell(&self, plan: &Plan, state: &State, observer: &dyn Observer) {
-        let (files, mut after) = (&state.files, HashMap::default());
-        for step in self.steps() {
+    /// Each pending step in order, and why it is.
+    pub fn causes(&self, plan: &Plan, files: &Files) -> impl Iterator<Item = (StepId, String)> {
+        let mut after = HashMap::default();
+        self.steps().map(move |step| {
             self.order
                 .followers(step)
                 .for_each(|follower| _ = after.entry(follower).or_insert(step));
@@ -94,6 +94,13 @@ impl Due {
                 Some(reason) => reason.text(files),
                 None => format!("`{}` may change what it reads", plan.name(files, after[&step])),
             };
+            (step, reason)
+        })
+    }
+
+    /// Tells of each step as a dry run does.
+    pub fn foretell(&self, plan: &Plan, State { files, .. }: &State, observer: &dyn Observer) {
+        for (step, reason) in self.causes(plan, files) {
             let (command, log) = (plan.words(files, step), String::new());
             let (step, status) = (plan.name(files, step), Status::Ran);
             observer.step(&Outcome { step, status, reason, error: None, command, log });

@@ -26,6 +26,8 @@ mod listing;
 mod options;
 mod outcome;
 mod plan;
+mod product;
+mod references;
 mod round;
 mod rules;
 mod run;
@@ -38,8 +40,10 @@ mod watch;
 pub(crate) use cache::Settings as CacheSettings;
 pub use options::{Options, Stop};
 pub use outcome::{Baked, Observer, Outcome, Status};
+pub(crate) use product::{Product, products};
 pub use rules::Rule;
 pub use run::Call;
+pub(crate) use run::Reported;
 
 use crate::{Error, Project};
 

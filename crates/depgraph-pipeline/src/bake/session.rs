@@ -9,14 +9,15 @@ use super::cache::{Cache, Folder};
 use super::due::{self, Due};
 use super::ledger::{Clerk, Ledger};
 use super::listing::{Listing, Search};
-use super::plan::{Plan, check_places};
+use super::plan::{Plan, References, check_places};
 use super::rules::{self, Recipe};
 use super::run::{Local, Runner, Shop};
 use super::state::{Lock, State};
 use super::sweep::{self, Sweep};
 use super::watch::Seen;
-use super::{Baked, Observer, Options, round};
+use super::{Baked, Observer, Options, references, round};
 use crate::config::FILE;
+use crate::scan::Sources;
 use crate::{Error, Project};
 
 struct Session<'a> {
@@ -84,9 +85,14 @@ impl<'a> Session<'a> {
     }
 
     fn plan(&mut self) -> Result<Plan<'a>, Error> {
-        let state = alone(&mut self.state);
-        Plan::new(self.project.folder(), self.recipes, &self.listing, state, |_, _| {
-            Ok(Default::default())
+        let (project, state) = (self.project, alone(&mut self.state));
+        Plan::new(project.folder(), self.recipes, &self.listing, state, |plan, state| {
+            if !references::are_possible(project, plan, state) {
+                return Ok(References::default());
+            }
+            let mut sources = Sources::read(project, !self.options.dry_run, self.observer)?;
+            references::add_outputs(&mut sources, plan, state);
+            references::find(&sources, plan, state)
         })
     }
 

@@ -62,8 +62,11 @@ impl Scan<'_> {
         for package in &mut packages {
             let roots =
                 package.roots.iter().map(|root| self.select(root)).collect::<Result<Vec<_>, _>>();
-            let roots =
-                roots.map_err(|error| error.within(format!("package `{}`", package.name)))?;
+            // A root may be an id that a step has yet to report.
+            let roots = roots.or_else(|error| {
+                self.require_baked(|_| false)?;
+                Err(error.within(format!("package `{}`", package.name)))
+            })?;
             package.roots = roots.concat().iter().map(|asset| asset.id().to_owned()).collect();
         }
         if packages.is_empty() {
@@ -82,7 +85,7 @@ impl Scan<'_> {
     }
 
     /// Fails on a key that neither the config nor any asset has, as that is a slip of the hand.
-    pub fn check_variant(&self, variant: &Variant) -> Result<(), Error> {
+    pub(crate) fn check_variant(&self, variant: &Variant) -> Result<(), Error> {
         let declared = &self.project.config.variants;
         for (key, _) in variant.iter().filter(|(key, _)| !declared.contains_key(*key)) {
             let pairs = self.database.edges().flat_map(|edge| edge.variant().split_terminator(','));
@@ -102,6 +105,13 @@ impl Scan<'_> {
 }
 
 impl<'a> Packing<'a> {
+    /// Fails if a released package, or with `with_unreleased` any, needs a step that is out of date.
+    pub fn require_baked(&self, with_unreleased: bool) -> Result<(), Error> {
+        let packages = self.plan.packages.iter().filter(|it| it.is_released || with_unreleased);
+        let reaches = packages.filter_map(|package| package.reach.as_ref());
+        self.scan.require_baked(|asset| reaches.clone().any(|reach| reach.why(asset).is_some()))
+    }
+
     /// The problems that may leave a released package without a file that it needs: those of the
     /// files that it reaches, and files that an importer has yet to generate.
     pub fn gaps(&self) -> Vec<Problem> {

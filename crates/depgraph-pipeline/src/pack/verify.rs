@@ -42,6 +42,7 @@ impl Packing<'_> {
         package: Option<&str>,
         progress: &dyn Progress,
     ) -> Result<Verdict, Error> {
+        self.require_baked(false)?;
         let build = build.as_ref();
         let unreadable = |cause: io::Error| Error::io("read", build, &cause);
         let all = || self.plan.packages.iter();

@@ -50,6 +50,7 @@ impl Packing<'_> {
         if let Some(problem) = self.problems.first() {
             return Err(Error::invalid(problem.to_string()));
         }
+        self.require_baked(with_unreleased)?;
         let mut packages = BTreeMap::new();
         for package in self.plan.packages.iter().filter(|it| it.is_released || with_unreleased) {
             let name = file_name(&package.name, format)?;

@@ -69,9 +69,9 @@ impl<'a> Data<'a> {
         let roots = reaches.flat_map(Reach::roots).map(|root| root.id().to_owned());
         let roots: Vec<_> = roots.collect();
         let dead = scan.unused(&roots)?;
-        self.unused = dead.unused.into_iter().map(|asset| self.number(asset)).collect();
-        let unsure = dead.unsure.into_iter();
-        self.unsure = unsure.map(|(asset, reason)| (self.number(asset), reason)).collect();
+        self.unused = dead.unused.into_iter().map(|it| self.number_of(it.path, it.bytes)).collect();
+        let unsure = dead.unsure.into_iter().filter_map(|it| Some((it.path, it.bytes, it.reason?)));
+        self.unsure = unsure.map(|(path, bytes, why)| (self.number_of(path, bytes), why)).collect();
 
         let files = plan.packages.iter().flat_map(|package| &package.files);
         let shipped: HashSet<_> = files.map(|asset| asset.file()).chain([None]).collect();
@@ -82,10 +82,13 @@ impl<'a> Data<'a> {
     }
 
     fn number(&mut self, asset: Asset<'a>) -> usize {
-        let path = asset.file().unwrap_or(asset.id());
+        self.number_of(asset.file().unwrap_or(asset.id()), asset.bytes())
+    }
+
+    fn number_of(&mut self, path: &'a str, bytes: u64) -> usize {
         *self.numbers.entry(path).or_insert_with(|| {
             self.paths.push(path);
-            self.bytes.push(asset.bytes());
+            self.bytes.push(bytes);
             self.paths.len() - 1
         })
     }

@@ -6,7 +6,6 @@ use std::fs;
 
 use depgraph_assets::Variant;
 
-use super::home::Home;
 use super::index::{Found, Index};
 use super::listing::{Entry, Listing, Presence};
 use super::read::read;
@@ -49,10 +48,8 @@ fn written_paths(entry: &Entry) -> impl Iterator<Item = &str> {
 fn hidden(project: &Project, listing: &Listing, path: &str) -> Option<Entry> {
     project.locate(path).filter(|real| !path::is_outside(real))?;
     let metadata = fs::metadata(project.folder().join(path)).ok().filter(fs::Metadata::is_file)?;
-    let mut above = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]);
-    let home = above.find_map(|folder| listing.folders.get(folder)).cloned();
     let presence = Presence::OnDisk(Stamp::of(&metadata));
-    let mut entry = Entry::new(path.to_owned(), home.unwrap_or_else(Home::loose), presence);
+    let mut entry = Entry::new(path.to_owned(), listing.home_of(path), presence);
     entry.role = Role::Aside;
     read(project, &mut entry, &mut Vec::new());
     Some(entry)

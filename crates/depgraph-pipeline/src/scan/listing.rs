@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::baked::Baking;
 use super::home::Home;
 use crate::Problem;
 use crate::scanner::{Facts, File, Role};
@@ -18,6 +19,8 @@ pub(super) struct Listing {
     /// The folders that could not be listed.
     pub closed: Vec<(String, Home)>,
     pub problems: Vec<Problem>,
+    /// The steps that have yet to write their reports, with their rules' lines.
+    pub unreported: Vec<(String, u32)>,
 }
 
 pub(super) struct Entry {
@@ -28,6 +31,7 @@ pub(super) struct Entry {
     pub facts: Facts,
     /// The id that it stands for, and when, if its name says so.
     pub variant_of: Option<Box<(String, depgraph_assets::Variant)>>,
+    pub baking: Option<Box<Baking>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,11 +41,14 @@ pub(super) enum Presence {
     Generated,
     /// It is only the id of its variants.
     Varied,
+    /// A step has yet to make it, or it is an id that a step reports.
+    Unbaked,
 }
 
 impl Entry {
     pub fn new(path: String, home: Home, presence: Presence) -> Self {
-        Self { path, home, role: Role::Asset, presence, facts: Facts::default(), variant_of: None }
+        let (facts, variant_of, baking) = Default::default();
+        Self { path, home, role: Role::Asset, presence, facts, variant_of, baking }
     }
 
     pub fn file(&self) -> File<'_> {
@@ -50,6 +57,23 @@ impl Entry {
 }
 
 impl Listing {
+    pub fn position(&self, path: &str) -> Option<usize> {
+        self.entries.binary_search_by(|entry| (*entry.path).cmp(path)).ok()
+    }
+
+    /// The paths in a folder, at any depth.
+    pub fn below(&self, folder: &str) -> impl Iterator<Item = String> + use<'_> {
+        let start = format!("{folder}/");
+        let rest = &self.entries[self.entries.partition_point(|entry| entry.path < start)..];
+        rest.iter().map(|entry| entry.path.clone()).take_while(move |path| path.starts_with(&start))
+    }
+
+    /// For a file that the walk did not see.
+    pub fn home_of(&self, path: &str) -> Home {
+        let mut above = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]);
+        above.find_map(|folder| self.folders.get(folder)).cloned().unwrap_or_else(Home::loose)
+    }
+
     pub fn sort(&mut self) {
         use rayon::slice::ParallelSliceMut;
         self.entries.par_sort_by(|a, b| a.path.cmp(&b.path));

@@ -1,23 +1,26 @@
 //! From a project's files to its database: walk, read, add what only references reveal, and link.
 
 mod absent;
+mod baked;
 mod cache;
 mod home;
 mod index;
 mod link;
 mod listing;
 mod read;
+mod ready;
 mod select;
+mod sources;
 mod store;
 mod walk;
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use depgraph_assets::{Database, Pattern};
 
-use crate::{Error, Problem, Progress, Project};
+use crate::{Error, Problem, Progress, Project, bake};
 pub(crate) use home::is_paperwork;
+pub(crate) use sources::Sources;
 
 /// What a project's files say of each other.
 pub struct Scan<'p> {
@@ -50,6 +53,12 @@ pub(crate) struct Detail {
     pub sidecars: Vec<String>,
     /// Other paths that reach it, through links.
     pub aliases: Vec<String>,
+    /// A step makes it.
+    pub is_made: bool,
+    /// The size of its source, if it is baked.
+    pub source_bytes: Option<u64>,
+    /// Which of its steps is out of date, and why.
+    pub staleness: Option<String>,
 }
 
 /// Files that might be used if `from` is, or in any case if there is no `from`.
@@ -62,12 +71,14 @@ pub(crate) struct Doubt {
 impl Project {
     /// Reads every file that a scanner knows, on all cores, or takes its references from the cache
     /// if it has not changed. What is wrong with a file is a [`Problem`], and stops nothing.
+    /// Baked files take their sources' places, but nothing is baked.
     pub fn scan(&self, progress: &dyn Progress) -> Result<Scan<'_>, Error> {
-        let now = SystemTime::now();
-        let mut listing = walk::walk(self, progress)?;
-        read::read_all(self, &mut listing, now, progress);
-        absent::add(self, &mut listing);
-        link::link(self, listing)
+        let mut sources = Sources::read(self, true, progress)?;
+        let products = bake::products(self, &mut sources, progress)?;
+        if !products.is_empty() {
+            baked::apply(self, &mut sources.listing, &products);
+        }
+        sources.link()
     }
 }
 
@@ -85,6 +96,9 @@ impl Scan<'_> {
             kept: None,
             sidecars: Vec::new(),
             aliases: Vec::new(),
+            is_made: false,
+            source_bytes: None,
+            staleness: None,
         };
         self.details.get(id).unwrap_or(&PLAIN)
     }

@@ -11,16 +11,16 @@ use super::listing::{Entry, Listing, Presence};
 use crate::scanner::{Content, Note, Refusal, Role};
 use crate::{Progress, Project};
 
+/// `now` is a time before the walk. With none, the cache is left as it is.
 pub(super) fn read_all(
     project: &Project,
     listing: &mut Listing,
-    now: SystemTime,
+    now: Option<SystemTime>,
     progress: &dyn Progress,
 ) {
-    let is_read = |entry: &Entry| project.scanners.iter().any(|s| s.reads(&entry.file()));
     let with_roles =
         listing.entries.par_iter_mut().update(|entry| entry.role = role(project, entry));
-    let mut readable: Vec<_> = with_roles.filter(|entry| is_read(entry)).collect();
+    let mut readable: Vec<_> = with_roles.filter(|entry| is_read(project, entry)).collect();
     progress.begin("scanning", readable.len() as u64);
 
     let stored = Cache::load(project);
@@ -38,9 +38,14 @@ pub(super) fn read_all(
         fresh
     });
     let fresh: usize = fresh.sum();
-    if fresh != cache.len() || fresh != readable.len() {
+    if let Some(now) = now.filter(|_| fresh != cache.len() || fresh != readable.len()) {
         Cache::save(project, &readable, now);
     }
+}
+
+pub(super) fn is_read(project: &Project, entry: &Entry) -> bool {
+    let file = entry.file();
+    project.scanners.iter().any(|scanner| scanner.reads(&file))
 }
 
 /// A `.json` file may be a map, and an `.obj` file no model.

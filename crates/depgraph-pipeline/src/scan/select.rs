@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, Scan};
 
 impl Scan<'_> {
     /// The asset at a path as a user types it: relative or absolute, with `/` or `\`, in either
-    /// Unicode form, or starting with `res://`. A sidecar means its asset.
+    /// Unicode form, or starting with `res://`. A sidecar or a baked file means its asset.
     pub fn find(&self, typed: &str) -> Result<Asset<'_>, Error> {
         let path = self.in_project(typed);
         let by_id = |id: &str| {
@@ -26,8 +26,9 @@ impl Scan<'_> {
                 .then_some(owner)
         };
         let by_link = || by_id(&composed(&self.project.locate(&path)?));
-        let found =
-            self.database.get(typed).or_else(|| by_id(&path)).or_else(by_sidecar).or_else(by_link);
+        let by_file = || self.database.assets().find(|asset| asset.file() == Some(&path));
+        let found = self.database.get(typed).or_else(|| by_id(&path)).or_else(by_sidecar);
+        let found = found.or_else(by_link).or_else(by_file);
         found.ok_or(()).or_else(|()| {
             if path::is_outside(&path) {
                 Err(Error::new(ErrorKind::NotFound, format!("{typed} is outside the project")))
@@ -48,7 +49,7 @@ impl Scan<'_> {
                     .any(|edge| edge.kind() == Kind::Variant && glob.matches(edge.from().id()))
             };
             let is_meant = |&asset: &Asset| {
-                glob.matches(asset.id())
+                (glob.matches(asset.id()) || asset.file().is_some_and(|file| glob.matches(file)))
                     && !self.detail(asset.id()).is_aside
                     && !is_variant_of_match(asset)
             };

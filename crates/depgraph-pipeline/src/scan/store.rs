@@ -12,12 +12,13 @@ use crate::{Error, Progress, Scan};
 
 impl Scan<'_> {
     /// The database with more roots, and with a digest of every file and its sidecars, by which a
-    /// patch sees what changed. It reads every file.
+    /// patch sees what changed. It reads every file, and so needs all to be baked.
     pub fn with_digests(
         &self,
         roots: &[String],
         progress: &dyn Progress,
     ) -> Result<Database, Error> {
+        self.require_baked(|_| true)?;
         let mut builder = self.to_builder()?;
         for root in roots {
             self.select(root)?.iter().for_each(|asset| _ = builder.asset(asset.id()).root());
@@ -47,7 +48,7 @@ impl Scan<'_> {
     }
 
     /// A builder that holds the database, to be added to.
-    pub(crate) fn to_builder(&self) -> Result<Builder, Error> {
+    fn to_builder(&self) -> Result<Builder, Error> {
         let mut builder = Builder::new();
         for asset in self.database.assets() {
             let copy = builder.asset(asset.id()).bytes(asset.bytes());

@@ -26,15 +26,35 @@ pub(crate) struct StoredKind(#[serde(with = "kind")] pub Kind);
 /// The rarer facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Note {
-    Generates { path: String, line: u32 },
-    Builds { pattern: String, line: u32 },
-    Kept { reason: String },
-    MayUse { pattern: String, reason: String },
+    Generates {
+        path: String,
+        line: u32,
+    },
+    Builds {
+        pattern: String,
+        line: u32,
+    },
+    Kept {
+        reason: String,
+    },
+    MayUse {
+        pattern: String,
+        reason: String,
+    },
     Root,
     Starts,
     IsStart(bool),
     Refused(Refusal),
-    Faulty { line: u32, message: String },
+    Faulty {
+        line: u32,
+        message: String,
+    },
+    /// Whether it has one of a `[[scanner]]`'s keys.
+    Key {
+        rule: u32,
+        key: u32,
+        is_found: bool,
+    },
 }
 
 impl Facts {

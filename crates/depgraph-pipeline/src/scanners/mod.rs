@@ -19,6 +19,7 @@ use crate::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
 pub(crate) use rule::ScannerEntry;
+pub(crate) use shader::is_shader;
 
 /// The first to give a file a role decides it.
 pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {

@@ -5,6 +5,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::project::{Folder, glb};
 use crate::samples::{SAMPLES, folder};
+use crate::{godot, unity};
 
 fn problem_of(extension: &str, content: impl AsRef<[u8]>) -> (u32, String) {
     let folder = folder();
@@ -64,7 +65,8 @@ fn what_an_unreadable_file_might_use_is_unsure_and_other_files_are_still_read() 
         folder.ask(|_, scan| {
             let dead = scan.unused(&[]).unwrap();
             assert_eq!((dead.unused.len(), dead.unsure.len()), (0, 1));
-            assert!(dead.unsure[0].0.id() == "b.png" && dead.unsure[0].1.contains(name));
+            assert_eq!(dead.unsure[0].path, "b.png");
+            assert!(dead.unsure[0].reason.as_ref().unwrap().contains(name));
         });
     }
 }
@@ -85,7 +87,7 @@ fn nesting_is_read_up_to_its_limit_and_refused_past_it() {
             |depth| format!("{start}{}{middle}{}", open.repeat(depth), close.repeat(depth));
         let folder = folder();
         folder.write(&format!("a/deep.{extension}"), nested(limit - usize::from(open == "a.")));
-        folder.finds("");
+        folder.finds("depgraph.toml:2 warning idle-key icon");
         for depth in [limit + 1, 200_000] {
             let (line, message) = problem_of(extension, nested(depth));
             let cause = format!("it nests more than {limit} deep");
@@ -147,6 +149,34 @@ fn no_truncation_or_mutation_stops_a_scan_or_gives_a_line_past_the_end() {
             let bytes = &inputs[parts[1].parse::<usize>().unwrap()];
             let breaks = bytes.iter().filter(|byte| b"\r\n".contains(byte)).count();
             assert!(parts[3].parse::<usize>().unwrap() <= breaks + 1, "{finding}");
+        }
+    }
+}
+
+#[test]
+fn no_damage_to_an_engines_files_stops_a_scan_or_gives_a_line_past_the_end() {
+    let mut random = TestRng::from_seed(RngAlgorithm::XorShift, &[9; 16]);
+    let mut of_godot: Vec<_> = godot::FILES.map(|(path, text)| (path.into(), text.into())).into();
+    of_godot.push(("b.res".into(), godot::binary(&["res://a"], "res://b")));
+    let mut of_unity: Vec<_> = unity::texts().into_iter().map(|it| (it.0, it.1.into())).collect();
+    of_unity.retain(|(path, _)| !path.ends_with(".meta") || path.contains("prefab"));
+    of_unity.push(("Assets/b.asset".into(), unity::binary(&[[7; 16]])));
+    for (files, mark) in [(of_godot, "project.godot"), (of_unity, "Assets/a.meta")] {
+        for (path, whole) in files.iter().filter(|(_, whole): &&(_, Vec<u8>)| !whole.is_empty()) {
+            let cuts = (0..whole.len()).step_by(3).map(|length| whole[..length].to_vec());
+            let inputs: Vec<_> =
+                cuts.chain((0..100).map(|_| mutated(whole, &mut random))).collect();
+            let folder = Folder::of(&[], "");
+            for (number, bytes) in inputs.iter().enumerate() {
+                folder.write(&format!("{number}/{mark}"), "");
+                folder.write(&format!("{number}/{path}"), bytes);
+            }
+            for finding in folder.findings() {
+                let parts: Vec<_> = finding.split([':', ' ']).collect();
+                let bytes = std::fs::read(folder.0.path().join(parts[0])).unwrap();
+                let breaks = bytes.iter().filter(|byte| b"\r\n".contains(byte)).count();
+                assert!(parts[1].parse::<usize>().unwrap() <= breaks + 1, "{finding}");
+            }
         }
     }
 }

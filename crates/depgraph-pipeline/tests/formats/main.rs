@@ -1,6 +1,7 @@
-//! The formats of loose folders, the config's scanners, and the report, through the library.
+//! Every format, the config's scanners, and the report, through the library.
 
 mod damaged;
+mod godot;
 mod maps;
 mod models;
 mod page;
@@ -9,3 +10,4 @@ mod rules;
 mod samples;
 mod saved;
 mod shaders;
+mod unity;

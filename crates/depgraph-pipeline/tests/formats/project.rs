@@ -52,6 +52,21 @@ impl Folder {
         self.ask(|_, scan| scan.database().roots().map(|root| root.id().to_owned()).collect())
     }
 
+    /// The unused files and the unsure ones, each parted by spaces.
+    pub fn unused(&self) -> [String; 2] {
+        self.ask(|_, scan| {
+            let dead = scan.unused(&[]).unwrap();
+            [dead.unused, dead.unsure].map(|list| words(list.iter().map(|file| file.path)))
+        })
+    }
+
+    pub fn shipped(&self) -> String {
+        self.ask(|_, scan| {
+            let plan = scan.plan(&[], &[], &Default::default()).unwrap().plan;
+            words(plan.packages[0].files.iter().map(|asset| asset.id()))
+        })
+    }
+
     /// The line and the message of the only problem.
     #[track_caller]
     pub fn problem(&self) -> (u32, String) {
@@ -59,6 +74,10 @@ impl Folder {
         assert_eq!(problems.len(), 1, "{problems:?}");
         (problems[0].line, problems[0].message.clone())
     }
+}
+
+fn words<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    words.collect::<std::collections::BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ")
 }
 
 pub fn lines(text: &str) -> Vec<&str> {

@@ -170,3 +170,10 @@ fn a_rule_that_makes_no_sense_is_refused_with_its_line() {
         assert!(message.contains(cause) && (4..=7).contains(&line), "{message}");
     }
 }
+
+#[test]
+fn key_that_no_file_has_is_a_warning() {
+    let config = "\n[[scanner]]\nfiles = '*.json'\nkeys = ['icon', 'textrue']\n";
+    let files = [("depgraph.toml", config), ("a.json", "{\"icon\": \"\"}"), ("b.json", "{}")];
+    Folder::of(&files, "").finds("depgraph.toml:2 warning idle-key textrue");
+}

@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::samples::{SAMPLES, WRITTEN, folder};
+use crate::{godot, unity};
 
 /// Saves each sample under a name of `name`'s making, as `save` would.
 #[track_caller]
@@ -79,4 +80,22 @@ fn accents_may_be_apart_from_their_letters_on_disk() {
     let found = folder.findings();
     assert_eq!(found.len(), SAMPLES.len());
     assert!(found.iter().all(|line| line.ends_with(" art/e\u{301}.png")), "{found:?}");
+}
+
+#[test]
+fn engines_files_may_be_saved_in_any_of_these_ways() {
+    let ways: [fn(&str) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.nfd().collect::<String>().into(),
+        |text| text.replace("../", r"..\\").replace("Assets/é", r"Assets/.\é").into(),
+    ];
+    let of_godot = godot::FILES.map(|(path, text)| (path.to_owned(), text.to_owned()));
+    for (folder, files) in [(godot::whole(), of_godot.into()), (unity::whole(), unity::texts())] {
+        let clean = folder.findings();
+        for save in ways {
+            files.iter().for_each(|(path, text)| folder.write(path, save(text)));
+            assert_eq!(folder.findings(), clean);
+        }
+    }
 }

@@ -45,8 +45,8 @@ fn a_missing_include_is_an_error_only_where_it_is_always_compiled() {
 fn an_include_by_macro_makes_shaders_unsure_and_nothing_else() {
     Folder::of(&[("m.frag", "#include LIGHTS")], "lib/a.glsl a.png").ask(|_, scan| {
         let dead = scan.unused(&["m.frag".into()]).unwrap();
-        assert_eq!(format!("{:?}", dead.unused), r#"["a.png"]"#);
-        assert_eq!(dead.unsure[0].0.id(), "lib/a.glsl");
+        assert!(dead.unused.iter().map(|file| file.path).eq(["a.png"]));
+        assert_eq!(dead.unsure[0].path, "lib/a.glsl");
     });
 }
 

@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         expansion.run()?;
         let Expansion { mut plan, offered, .. } = expansion;
         let references = references(&plan, state)?;
-        plan.add_inputs(root, &mut state.files, offered, &references);
+        plan.add_inputs(root, &mut state.files, offered, references);
         claims::check_reads(&plan, &state.files, &owned)?;
         Ok(plan)
     }

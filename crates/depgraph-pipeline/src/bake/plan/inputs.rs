@@ -11,8 +11,14 @@ use crate::bake::state::{FileId, Files};
 use crate::config::Glob;
 use crate::path;
 
-/// For a source, every file that the scanners say it leads to.
-pub type References = HashMap<FileId, Vec<FileId>>;
+/// What the scanners say.
+#[derive(Default)]
+pub struct References {
+    /// For a source, every file that it leads to.
+    pub inputs: HashMap<FileId, Vec<FileId>>,
+    /// The outputs among all those that a scanner reads, and so may lead to more.
+    pub scanned: HashSet<FileId>,
+}
 
 /// Up to this many, a search is quicker than a set.
 const FEW: usize = 16;
@@ -34,7 +40,7 @@ impl Plan<'_> {
         root: &Path,
         files: &mut Files,
         mut offered: Vec<FileId>,
-        references: &References,
+        references: References,
     ) {
         if self.recipes.iter().any(|recipe| recipe.input_globs().next().is_some()) {
             offered.sort_by_cached_key(|&file| path::composed(files.path(file)));
@@ -52,11 +58,13 @@ impl Plan<'_> {
                 self.own_inputs(root, files, step, &candidates, &mut inputs);
             }
             inputs.extend(self.steps[step].tool);
-            let referred = self.sources(step).iter().filter_map(|it| references.get(it)).flatten();
+            let referred =
+                self.sources(step).iter().filter_map(|it| references.inputs.get(it)).flatten();
             inputs.extend(referred.filter(|&&file| self.producer(files, file) != Some(step)));
             keep_first(&mut inputs);
             self.steps[step].inputs = self.push(inputs.iter().copied());
         }
+        self.scanned = references.scanned;
     }
 
     /// A recipe's tool, and the inputs that all its steps have.

@@ -13,6 +13,8 @@ use crate::{Error, Project, path};
 pub struct Recipe {
     /// Which rule it is of.
     pub rule: usize,
+    /// That rule's, in the config; or 0.
+    pub line: u32,
     pub name: String,
     pub variant: Variant,
     pub sources: Vec<Glob>,
@@ -56,7 +58,7 @@ pub fn compile(project: &Project) -> Result<Vec<Recipe>, Error> {
         }
         check_keys(rule).map_err(within)?;
         for variant in variants(rule, config).map_err(within)? {
-            let compiler = Compiler { rule, config, variant };
+            let compiler = Compiler { rule, line, config, variant };
             recipes.push(compiler.recipe(index, project.folder()).map_err(within)?);
         }
     }
@@ -99,6 +101,7 @@ fn variants(rule: &Rule, config: &Config) -> Result<Vec<Variant>, Error> {
 
 struct Compiler<'a> {
     rule: &'a Rule,
+    line: u32,
     config: &'a Config,
     variant: Variant,
 }
@@ -122,6 +125,7 @@ impl Compiler<'_> {
         let homes = outputs.iter().chain(&out_dir).map(|it| path::folder(it.start()));
         Ok(Recipe {
             rule: index,
+            line: self.line,
             name: rule.name.clone(),
             sources: rule.sources.iter().map(|text| self.source(text)).collect::<Result<_, _>>()?,
             inputs: rule.inputs.iter().map(|text| self.input(text)).collect::<Result<_, _>>()?,
@@ -237,6 +241,12 @@ impl Recipe {
     pub fn has_own_inputs(&self) -> bool {
         self.command[0].constant().is_none()
             || self.inputs.iter().any(|input| !matches!(input, Input::Shared(_)))
+    }
+
+    /// The words of its command that are the same for every step, and the values of `--flag=value`.
+    pub fn fixed_words(&self) -> impl Iterator<Item = &str> {
+        let words = self.command.iter().filter_map(Template::constant);
+        words.flat_map(|word| word.split_once('=').map(|flag| flag.1).into_iter().chain([word]))
     }
 
     /// The file that a step runs, where that depends on the step.

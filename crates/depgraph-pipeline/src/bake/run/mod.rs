@@ -12,6 +12,8 @@ use std::time::Duration;
 
 pub use function::Call;
 pub(super) use process::Local;
+pub(super) use report::Report;
+pub(crate) use report::Reported;
 use serde::Serialize;
 pub(super) use task::{Done, Shop};
 

@@ -13,7 +13,6 @@ pub struct Report {
 }
 
 #[derive(Deserialize)]
-#[expect(dead_code, reason = "the edges are checked here, but do not reach the database")]
 pub struct Reported {
     pub path: String,
     /// Its path, if not given.

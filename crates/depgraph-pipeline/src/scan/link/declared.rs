@@ -31,6 +31,19 @@ impl Linker<'_> {
                 });
             }
         }
+        self.report_idle_keys();
+    }
+
+    /// A mistyped key would make files look unused.
+    fn report_idle_keys(&mut self) {
+        let config = &self.project.config;
+        for &(rule, key) in self.keys.iter().filter(|(_, is_found)| !**is_found).map(|it| it.0) {
+            let Some(entry) = config.scanners.get(rule as usize) else { continue };
+            let Some(key) = entry.get_ref().keys.get(key as usize) else { continue };
+            let message = format!("none of this scanner's files has the key `{key}`");
+            let problem = Problem::error(Code::IdleKey, FILE, config.line(entry), key, message);
+            self.problems.push(problem.with(Severity::Warning));
+        }
     }
 
     fn root(&mut self, root: &Glob, line: u32, is_released: bool) {
@@ -55,7 +68,10 @@ impl Linker<'_> {
             Found::WrongCase(file) => {
                 (Vec::new(), format!("; there is {}", self.entries[file].path))
             }
-            _ => (self.index.matching(glob.prefix(), |file| glob.matches(file)), String::new()),
+            _ => (
+                self.assets(self.index.matching(glob.prefix(), |file| glob.matches(file))),
+                String::new(),
+            ),
         };
         if assets.is_empty() {
             let message = format!("no file matches {text}{hint}");

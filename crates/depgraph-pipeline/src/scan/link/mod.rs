@@ -1,5 +1,6 @@
 //! Turning what each file says into edges and problems.
 
+mod baked;
 mod declared;
 mod names;
 mod notes;
@@ -7,7 +8,8 @@ mod references;
 
 use std::collections::BTreeMap;
 
-use depgraph_assets::{Builder, Kind};
+use depgraph_assets::{Builder, Kind, Variant};
+use foldhash::HashMap;
 
 use super::home::below;
 use super::index::Index;
@@ -47,12 +49,17 @@ struct Linker<'a> {
     strict: Vec<(usize, usize)>,
     has_start: bool,
     bad_root: Option<Error>,
+    /// The variants that sources have, by the asset that they stand for.
+    offers: HashMap<usize, Vec<(Variant, usize)>>,
+    unreported: &'a [(String, u32)],
+    /// The keys that each `[[scanner]]` has looked for, and whether any file has them.
+    keys: BTreeMap<(u32, u32), bool>,
 }
 
-pub(super) fn link(project: &Project, mut listing: Listing) -> Result<Scan<'_>, Error> {
-    let mut problems = std::mem::take(&mut listing.problems);
-    let (entries, index) = (&listing.entries, Index::new(&listing));
-    let owners: Vec<_> = (0..entries.len()).map(|at| owner(&listing, &index, at)).collect();
+pub(super) fn link<'p>(project: &'p Project, listing: &Listing) -> Result<Scan<'p>, Error> {
+    let mut problems = listing.problems.clone();
+    let (entries, index) = (&listing.entries, Index::new(listing));
+    let owners: Vec<_> = (0..entries.len()).map(|at| owner(listing, &index, at)).collect();
     let names = Names::new(entries, &owners, &mut problems);
     let (builder, details, doubts, strict, has_start, bad_root) = Default::default();
     let mut linker = Linker {
@@ -68,22 +75,30 @@ pub(super) fn link(project: &Project, mut listing: Listing) -> Result<Scan<'_>, 
         strict,
         has_start,
         bad_root,
+        offers: HashMap::default(),
+        unreported: &listing.unreported,
+        keys: BTreeMap::new(),
     };
     (0..entries.len()).for_each(|at| linker.add(at));
     for (folder, home) in &listing.closed {
         linker.doubt(None, &home.everything(), format!("{folder} could not be listed"));
     }
     linker.declare();
+    linker.add_baked();
     linker.finish(project)
 }
 
 fn owner<'a>(listing: &'a Listing, index: &Index, at: usize) -> Owner<'a> {
     let entry = &listing.entries[at];
+    let baked_for = |at: usize| {
+        let id = listing.entries[at].baking.as_ref().and_then(|it| it.stands_for.as_ref());
+        Owner::Asset(id.and_then(|id| index.file(id)).unwrap_or(at))
+    };
     let (Role::Sidecar, Some((path, _))) = (&entry.role, entry.path.rsplit_once('.')) else {
-        return Owner::Asset(at);
+        return baked_for(at);
     };
     match index.file(path).filter(|&asset| listing.entries[asset].role != Role::Sidecar) {
-        Some(asset) => Owner::Asset(asset),
+        Some(asset) => baked_for(asset),
         None if listing.folders.contains_key(path) => Owner::Folder(path),
         None => Owner::Gone(path),
     }
@@ -99,8 +114,10 @@ impl<'a> Linker<'a> {
         };
         if asset == at {
             self.add_asset(entry, at);
-        } else {
+        } else if entry.role == Role::Sidecar {
             self.detail(asset).sidecars.push(entry.path.clone());
+        } else if entry.role == Role::Root {
+            self.builder.asset(&self.entries[asset].path).root();
         }
         let place = Place { asset, file: &entry.path, line: 0 };
         for reference in &entry.facts.references {
@@ -117,6 +134,7 @@ impl<'a> Linker<'a> {
         let asset = match entry.presence {
             Presence::OnDisk(stamp) => asset.bytes(stamp.bytes),
             Presence::Generated | Presence::Varied => asset.no_file(),
+            Presence::Unbaked => asset,
         };
         if is_start || entry.role == Role::Root {
             asset.root();
@@ -134,14 +152,14 @@ impl<'a> Linker<'a> {
         if let Some((id, variant)) = entry.variant_of.as_deref()
             && let Some(Owner::Asset(id)) = self.index.file(id).map(|id| self.owners[id])
         {
-            self.builder.variant(&self.entries[id].path, variant, &entry.path).at(&entry.path, 0);
+            self.variant(Place { asset: id, file: &entry.path, line: 0 }, variant, at);
         }
     }
 
     /// A folder is no asset, but its sidecar can make roots of the files in it.
     fn add_folder(&mut self, sidecar: &Entry, folder: &str) {
         if sidecar.facts.notes.contains(&Note::Root) {
-            for file in self.index.pattern(&below(folder)) {
+            for file in self.assets(self.index.pattern(&below(folder))) {
                 self.builder.asset(&self.entries[file].path).root();
             }
         }
@@ -159,6 +177,27 @@ impl<'a> Linker<'a> {
     fn edge(&mut self, place: Place, to: usize, kind: Kind) {
         let (from, to) = (&self.entries[place.asset].path, &self.entries[to].path);
         self.builder.edge(from, to, kind).at(place.file, place.line);
+    }
+
+    fn variant(&mut self, place: Place, variant: &Variant, to: usize) {
+        let (id, file) = (&self.entries[place.asset].path, &self.entries[to].path);
+        self.builder.variant(id, variant, file).at(place.file, place.line);
+        self.offers.entry(place.asset).or_default().push((variant.clone(), to));
+    }
+
+    /// The assets that these files are, or are the baked files of.
+    fn assets(&self, mut files: Vec<usize>) -> Vec<usize> {
+        for file in &mut files {
+            if let Owner::Asset(asset) = self.owners[*file] {
+                *file = asset;
+            }
+        }
+        files
+    }
+
+    /// What is missing may be an id that a step has yet to report.
+    fn when_missing(&self) -> Severity {
+        if self.unreported.is_empty() { Severity::Error } else { Severity::Warning }
     }
 
     fn report(
@@ -181,8 +220,8 @@ impl<'a> Linker<'a> {
         let Self { mut problems, details, doubts, mut strict, has_start, bad_root, .. } = self;
         // Assets are in the database in the order of their entries.
         let mut count = 0;
-        let ranks = self.entries.iter().map(|entry| {
-            count += usize::from(entry.role != Role::Sidecar);
+        let ranks = self.owners.iter().enumerate().map(|(at, owner)| {
+            count += usize::from(matches!(owner, Owner::Asset(asset) if *asset == at));
             count.wrapping_sub(1)
         });
         let ranks: Vec<_> = ranks.collect();

@@ -25,6 +25,9 @@ impl Linker<'_> {
             Note::Builds { pattern, line } => self.builds(Place { line: *line, ..place }, pattern),
             Note::Kept { reason } => self.detail(place.asset).kept = Some(reason.clone()),
             Note::IsStart(_) => {}
+            Note::Key { rule, key, is_found } => {
+                *self.keys.entry((*rule, *key)).or_default() |= is_found;
+            }
             Note::MayUse { pattern, reason } => {
                 let reason = format!("{} might use it: {reason}", self.entries[place.asset].path);
                 self.doubt(Some(place.asset), pattern, reason);

@@ -38,11 +38,10 @@ impl<'a> Linker<'a> {
             let variant = variant.parse().unwrap_or_default();
             for id in self.resolve(place, original, reference) {
                 for &to in &targets {
-                    let (id, to) = (&self.entries[id].path, &self.entries[to].path);
                     if variant == depgraph_assets::Variant::new() {
-                        self.builder.edge(id, to, Kind::Soft).at(place.file, place.line);
+                        self.edge(Place { asset: id, ..place }, to, Kind::Soft);
                     } else {
-                        self.builder.variant(id, &variant, to).at(place.file, place.line);
+                        self.variant(Place { asset: id, ..place }, &variant, to);
                     }
                 }
             }
@@ -108,7 +107,9 @@ impl<'a> Linker<'a> {
         for file in files {
             match self.owners[file] {
                 Owner::Asset(asset) => assets.push(asset),
-                Owner::Folder(folder) => assets.extend(self.index.pattern(&below(folder))),
+                Owner::Folder(folder) => {
+                    assets.extend(self.assets(self.index.pattern(&below(folder))))
+                }
                 Owner::Gone(path) => {
                     miss = miss.map(|_| Miss::Gone(path));
                     continue;
@@ -165,6 +166,7 @@ impl<'a> Linker<'a> {
                     Choice::Regex(pair) => (&pair.1, format!("no file matches {}", pair.1)),
                     Choice::Pattern(pattern) => (pattern, format!("no file matches {pattern}")),
                 };
+                let severity = severity.max(self.when_missing());
                 self.report(place, severity, Code::MissingReference, name, message);
             }
         }

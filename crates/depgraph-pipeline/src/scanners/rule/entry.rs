@@ -29,7 +29,7 @@ pub(crate) struct ScannerEntry {
     files: Vec<String>,
     format: Option<Format>,
     #[serde(default, deserialize_with = "one_or_more")]
-    keys: Vec<String>,
+    pub keys: Vec<String>,
     regex: Option<String>,
     #[serde(default = "beside", deserialize_with = "one_or_more")]
     path: Vec<String>,
@@ -43,6 +43,8 @@ pub(crate) struct ScannerEntry {
 
 /// A rule that makes sense.
 pub(super) struct Rule {
+    /// Its place in the config's list.
+    pub number: u32,
     format: Option<Format>,
     regex: Option<Regex>,
     files: Vec<Glob>,
@@ -54,7 +56,7 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub fn new(written: &ScannerEntry) -> Result<Self, Error> {
+    pub fn new(number: u32, written: &ScannerEntry) -> Result<Self, Error> {
         if written.keys.is_empty() && written.regex.is_none() {
             return Err(Error::invalid("a scanner needs `keys`, a `regex` or both"));
         }
@@ -62,6 +64,7 @@ impl Rule {
             return Err(Error::invalid("text has no `keys`; use a `regex`, or another `format`"));
         }
         Ok(Self {
+            number,
             format: written.format.or(written.keys.is_empty().then_some(Format::Text)),
             regex: written.regex.as_deref().map(regex).transpose()?,
             files: written.files.iter().cloned().map(Glob::try_from).collect::<Result<_, _>>()?,

@@ -8,7 +8,7 @@ use super::checkout;
 use crate::Error;
 use crate::config::{self, Config};
 use crate::document::{Document, Numbers};
-use crate::scanner::{Content, Facts, File, Lines, Refusal, Scanner};
+use crate::scanner::{Content, Facts, File, Lines, Note, Refusal, Scanner};
 pub(crate) use entry::ScannerEntry;
 use entry::{Format, Rule};
 
@@ -20,9 +20,9 @@ pub(super) struct Rules {
 
 impl Rules {
     pub fn new(config: &Config) -> Result<Self, Error> {
-        let rules = config.scanners.iter().map(|entry| {
+        let rules = (0..).zip(&config.scanners).map(|(number, entry)| {
             let place = || format!("{}:{}", config::FILE, config.line(entry));
-            Rule::new(entry.get_ref()).map_err(|error| error.within(place()))
+            Rule::new(number, entry.get_ref()).map_err(|error| error.within(place()))
         });
         let settings: Vec<_> = config.scanners.iter().map(|entry| entry.get_ref()).collect();
         Ok(Self { name: format!("rules 1 {settings:?}"), rules: rules.collect::<Result<_, _>>()? })
@@ -95,6 +95,10 @@ fn scan_text(rule: &Rule, file: &File, text: &str, facts: &mut Facts) {
 }
 
 fn scan_document(rule: &Rule, file: &File, document: &Document, facts: &mut Facts) {
+    for (key, written) in (0..).zip(&rule.keys) {
+        let is_found = document.nodes().any(|node| written.matches(node));
+        facts.notes.push(Note::Key { rule: rule.number, key, is_found });
+    }
     for node in document.nodes() {
         let Some(text) = node.text() else { continue };
         if rule.keys.is_empty() || rule.keys.iter().any(|key| key.matches(node)) {

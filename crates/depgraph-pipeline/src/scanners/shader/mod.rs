@@ -19,6 +19,11 @@ const SHADERS: &[&str] = &[
 /// Shaders include these too, but most are not theirs, so nothing in them is ever missing.
 const HEADERS: &[&str] = &["h", "inc", "inl", "sh"];
 
+/// Whether a file is a shader's source, by its name.
+pub(crate) fn is_shader(path: &str) -> bool {
+    File::new(path, "", Engine::Loose).has_extension(SHADERS)
+}
+
 pub(super) struct Shader;
 
 impl Scanner for Shader {

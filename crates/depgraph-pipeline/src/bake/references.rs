@@ -1,0 +1,91 @@
+//! The inputs that the scanners know of: what a step's sources need in order to load.
+
+use depgraph_assets::{Asset, Kind};
+use foldhash::HashSet;
+
+use super::plan::{Plan, References};
+use super::state::{FileId, Presence, State};
+use crate::scan::Sources;
+use crate::scanner::{Engine, File};
+use crate::{Code, Error, Project, Scan};
+
+/// Whether a scan could give any step an input. A large bake of other files is spared it.
+pub(super) fn are_possible(project: &Project, plan: &Plan, state: &State) -> bool {
+    let mut folders = HashSet::default();
+    let is_engines = |folder: &str| {
+        ["project.godot", "ProjectSettings"]
+            .iter()
+            .any(|mark| project.folder().join(folder).join(mark).exists())
+    };
+    let has_meta = |path: &str| project.folder().join(format!("{path}.meta")).exists();
+    let mut last = "\0";
+    sources(plan).map(|source| state.files.path(source)).any(|path| {
+        let file = File::new(path, "", Engine::Loose);
+        let is_new = std::mem::replace(&mut last, crate::path::folder(path)) != last;
+        project.scanners.iter().any(|scanner| scanner.reads(&file))
+            || project.config.references.iter().any(|it| it.get_ref().from.matches(path))
+            || is_new && {
+                let around = super::plan::folders(path).chain([""]);
+                has_meta(path) || around.take_while(|&it| folders.insert(it)).any(is_engines)
+            }
+    })
+}
+
+fn sources<'a>(plan: &'a Plan) -> impl Iterator<Item = FileId> + 'a {
+    (0..plan.steps.len()).flat_map(|step| plan.sources(step)).copied()
+}
+
+pub(super) fn add_outputs(found: &mut Sources, plan: &Plan, state: &State) {
+    let (files, owned) = (&state.files, state.owned());
+    let is_made = |&file: &FileId| plan.claimant(file).is_some();
+    let is_output =
+        |&file: &FileId| plan.claimant(file).and_then(|it| plan.out_dir(it)) != Some(file);
+    let outputs = files.ids().filter(is_made).filter(is_output).map(|file| files.path(file));
+    let swept = files.ids().filter(|file| owned[file.index()] && !is_made(file));
+    found.expect(outputs, &swept.map(|file| files.path(file)).collect());
+    found.complete();
+}
+
+pub(super) fn find(found: &Sources, plan: &Plan, state: &mut State) -> Result<References, Error> {
+    let (scan, mut references) = (found.link()?, References::default());
+    for source in sources(plan) {
+        let Some(asset) = scan.database.get(state.files.path(source)) else { continue };
+        let slot = references.inputs.entry(source);
+        slot.or_insert_with(|| closure(&scan, asset).map(|it| state.files.intern(it)).collect());
+    }
+    let reached = references.inputs.iter().flat_map(|(source, all)| all.iter().chain([source]));
+    let made = reached.copied().filter(|&file| plan.claimant(file).is_some());
+    references.scanned = made.filter(|&file| found.is_read(state.files.path(file))).collect();
+    watch_missing(&scan, state);
+    Ok(references)
+}
+
+/// Soft references are left out: they would make a whole game the input of its first level.
+fn closure<'a>(scan: &'a Scan, source: Asset<'a>) -> impl Iterator<Item = &'a str> {
+    let (mut reached, mut seen, mut next) = (vec![source], HashSet::default(), 0);
+    while let Some(&asset) = reached.get(next) {
+        let needs = asset.deps().filter(|edge| match edge.kind() {
+            Kind::Hard | Kind::Inline | Kind::Source => true,
+            kind => kind == Kind::Variant && asset.file().is_none(),
+        });
+        let needs = needs.map(|edge| edge.to());
+        reached.extend(needs.filter(|&to| to != source && seen.insert(to.index())));
+        next += 1;
+    }
+    reached.into_iter().flat_map(|asset| {
+        let detail = scan.detail(asset.id());
+        let others = detail.sidecars.iter().chain(&detail.aliases).map(String::as_str);
+        asset.file().into_iter().chain(others)
+    })
+}
+
+/// So that `--watch` sees a missing file appear.
+fn watch_missing(scan: &Scan, state: &mut State) {
+    for problem in scan.problems.iter().filter(|it| it.code == Code::MissingReference) {
+        let file = state.files.intern(&problem.target);
+        let sight = &mut state.files.sights[file.index()];
+        if sight.presence == Presence::Unseen {
+            *sight = sight.renewed(&scan.project.folder().join(&problem.target));
+        }
+    }
+}

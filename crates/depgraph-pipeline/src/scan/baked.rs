@@ -1,0 +1,219 @@
+//! Putting baked files in their sources' places. `docs/baking.md` has the rules.
+
+use std::collections::BTreeMap;
+
+use depgraph_assets::{Kind, Variant};
+use foldhash::HashMap;
+
+use super::listing::{Entry, Listing, Presence};
+use crate::bake::{Product, Reported};
+use crate::config::FILE;
+use crate::scanner::{Facts, Role};
+use crate::scanners::is_shader;
+use crate::{Code, Problem, Project};
+
+/// What baking means for one path or id.
+#[derive(Default)]
+pub(super) struct Baking {
+    /// No user made it, so it is never unused.
+    pub is_made: bool,
+    /// It is only the file of this asset, and a reference to it means that.
+    pub stands_for: Option<String>,
+    /// Its file, if not itself; the inner `None` if it only leads to others.
+    pub file: Option<Option<String>>,
+    pub links: Vec<Link>,
+    /// Which of its steps is out of date, and why.
+    pub staleness: Option<String>,
+    /// Why it may use any file.
+    pub doubt: Option<String>,
+    /// Its own references were read by its step, and are no longer needed at run time.
+    is_consumed: bool,
+    /// It is an output whose references the scanners are to tell.
+    is_scanned: bool,
+}
+
+pub(super) struct Link {
+    pub to: String,
+    pub kind: Kind,
+    pub variant: Variant,
+    pub file: String,
+    pub line: u32,
+}
+
+struct Kiln<'a> {
+    project: &'a Project,
+    listing: &'a mut Listing,
+    all: BTreeMap<String, Baking>,
+    /// The first rule that each source has, whose outputs stand for it.
+    rules: HashMap<&'a str, usize>,
+    /// The step that reported each id, for each variant.
+    claims: HashMap<(&'a str, &'a Variant), &'a Product>,
+}
+
+pub(super) fn apply(project: &Project, listing: &mut Listing, products: &[Product]) {
+    let (all, rules, claims) = Default::default();
+    let mut kiln = Kiln { project, listing, all, rules, claims };
+    products.iter().for_each(|product| kiln.add(product));
+    kiln.finish();
+}
+
+impl<'a> Kiln<'a> {
+    fn at(&mut self, path: &str) -> &mut Baking {
+        self.all.entry(path.to_owned()).or_default()
+    }
+
+    /// The asset that a file is, or is the file of.
+    fn id(&self, path: &str) -> String {
+        self.all.get(path).and_then(|it| it.stands_for.as_deref()).unwrap_or(path).to_owned()
+    }
+
+    fn link(&mut self, product: &Product, from: &str, to: &str, kind: Kind) -> &mut Link {
+        let (to, file, line) = (to.to_owned(), FILE.to_owned(), product.line);
+        let links = &mut self.at(from).links;
+        let at = links.len();
+        links.push(Link { to, kind, variant: Variant::new(), file, line });
+        &mut links[at]
+    }
+
+    fn add(&mut self, product: &'a Product) {
+        let mut made: Vec<_> = product.outputs.iter().chain(&product.report).cloned().collect();
+        if product.staleness.is_some() {
+            made.extend(product.out_dir.iter().flat_map(|folder| self.listing.below(folder)));
+        }
+        made.iter().for_each(|output| self.at(output).is_made = true);
+        let reported = product.reported.iter().flatten();
+        let ids: Vec<_> = reported.map(|output| self.add_reported(product, output)).collect();
+        let source = &product.sources[0];
+        if product.gathers {
+            let is_scanned = product.report.is_none();
+            product.outputs.iter().for_each(|output| self.at(output).is_scanned = is_scanned);
+        } else if *self.rules.entry(source).or_insert(product.rule) == product.rule {
+            made.extend(self.replace(product, &self.id(source), &ids));
+        }
+        made.extend(ids);
+        let mut assets: Vec<_> = made.iter().map(|output| self.id(output)).collect();
+        assets.sort_unstable();
+        assets.dedup();
+        assets.iter().for_each(|asset| self.add_origin(product, asset));
+        if product.report.is_some() && product.reported.is_none() {
+            self.listing.unreported.push((product.step.clone(), product.line));
+        }
+    }
+
+    fn add_origin(&mut self, product: &Product, asset: &str) {
+        for read in product.sources.iter().chain(&product.reads) {
+            if self.listing.position(read).is_some() {
+                self.link(product, asset, read, Kind::Source);
+            }
+        }
+        let is_scanned = |source: &String| {
+            let entry = self.listing.position(source).map(|at| &self.listing.entries[at]);
+            entry.is_some_and(|entry| super::read::is_read(self.project, entry))
+        };
+        let is_unknown = product.has_unknown_reads && !product.sources.iter().all(is_scanned);
+        let (baking, step) = (self.at(asset), &product.step);
+        if is_unknown {
+            baking.doubt = Some(format!("`{step}` has not been baked, and might read it"));
+        }
+        if let Some(reason) = &product.staleness {
+            baking.staleness.get_or_insert_with(|| format!("`{step}` is out of date: {reason}"));
+        }
+    }
+
+    /// Returns the asset that has the output as its file.
+    fn add_reported(&mut self, product: &'a Product, output: &'a Reported) -> String {
+        let (path, report) = (&output.path, product.report.as_deref().unwrap_or(FILE));
+        let mut asset = path.clone();
+        if let Some(written) = output.id.as_deref().filter(|id| id != path) {
+            let first = *self.claims.entry((written, &product.variant)).or_insert(product);
+            if !std::ptr::eq(first, product) {
+                let (first, second) = (&first.step, &product.step);
+                let message = format!("`{first}` and `{second}` both report the id {written}");
+                self.listing.problems.push(Problem::error(
+                    Code::DuplicateId,
+                    report,
+                    0,
+                    written,
+                    message,
+                ));
+            }
+            let id = self.id(written);
+            let is_new = self.listing.position(&id).is_none();
+            let baking = self.at(&id);
+            (baking.is_consumed, baking.is_made) = (true, baking.is_made || is_new);
+            asset = self.give(product, &id, path);
+        }
+        for (targets, kind) in [(&output.hard, Kind::Hard), (&output.soft, Kind::Soft)] {
+            for target in targets {
+                let link = self.link(product, &asset, target, kind);
+                (link.file, link.line) = (report.to_owned(), 0);
+            }
+        }
+        asset
+    }
+
+    /// Makes an output the file of an id, or of its step's variant. Returns the asset that has it.
+    fn give(&mut self, product: &Product, id: &str, output: &str) -> String {
+        if product.variant.is_empty() {
+            self.at(id).file = Some(Some(output.to_owned()));
+            self.at(output).stands_for.get_or_insert_with(|| id.to_owned());
+            return id.to_owned();
+        }
+        self.at(id).file = Some(None);
+        self.link(product, id, output, Kind::Variant).variant = product.variant.clone();
+        output.to_owned()
+    }
+
+    /// Makes a step's outputs stand for its source. Returns the asset that leads to them all.
+    fn replace(&mut self, product: &Product, source: &str, reported: &[String]) -> Option<String> {
+        let mut ids = product.reported.iter().flatten().filter_map(|it| it.id.as_deref());
+        if ids.any(|id| self.id(id) == source) {
+            return None;
+        }
+        let has_main =
+            product.report.is_none() && (product.declared > 0 || product.outputs.len() == 1);
+        let main = product.outputs.first().filter(|_| has_main);
+        let is_compiled = is_shader(source) && !main.is_some_and(|main| is_shader(main));
+        self.at(source).is_consumed |= product.report.is_some() || is_compiled;
+        let holder = match (main, product.out_dir.as_ref().or(product.report.as_ref())) {
+            (Some(main), _) => self.give(product, source, main),
+            (None, Some(place)) if !product.variant.is_empty() => {
+                let group = self.give(product, source, &format!("{place}/"));
+                (self.at(&group).file, self.at(&group).is_made) = (Some(None), true);
+                group
+            }
+            (None, _) => {
+                self.at(source).file = Some(None);
+                source.to_owned()
+            }
+        };
+        for part in if product.report.is_some() { reported } else { &product.outputs } {
+            self.link(product, &holder, part, Kind::Hard);
+        }
+        Some(holder)
+    }
+
+    fn finish(self) {
+        let Self { listing, all, .. } = self;
+        let ids = all.keys().filter(|id| listing.position(id).is_none());
+        let new = ids.map(|id| Entry::new(id.clone(), listing.home_of(id), Presence::Unbaked));
+        let mut new: Vec<_> = new.collect();
+        listing.entries.append(&mut new);
+        listing.sort();
+        for (id, baking) in all {
+            let Some(at) = listing.position(&id) else { continue };
+            let entry = &mut listing.entries[at];
+            if baking.is_made && !baking.is_scanned {
+                entry.facts = Facts::default();
+            }
+            if entry.role == Role::Sidecar || baking.is_made && entry.role != Role::Root {
+                entry.role = Role::Asset;
+            }
+            let references = entry.facts.references.iter_mut().filter(|_| baking.is_consumed);
+            references
+                .filter(|it| matches!(it.kind, Kind::Hard | Kind::Soft | Kind::Inline))
+                .for_each(|it| it.kind = Kind::Source);
+            entry.baking = Some(Box::new(baking));
+        }
+    }
+}
