@@ -1,5 +1,7 @@
 //! The asset commands, through the real binary.
 
+#[cfg(unix)]
+mod bake;
 mod checking;
 mod corpus;
 mod files;

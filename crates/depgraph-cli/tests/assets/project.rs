@@ -80,9 +80,14 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
-    pub fn run(&self, args: &str) -> Output {
+    pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_depgraph"));
-        command.arg("-C").arg(self.path("")).args(args.split(' ')).output().unwrap()
+        command.arg("-C").arg(self.path("")).args(args.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, args: &str) -> Output {
+        self.command(args).output().unwrap()
     }
 
     #[track_caller]

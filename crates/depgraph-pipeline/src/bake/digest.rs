@@ -14,6 +14,16 @@ impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
     }
+
+    #[cfg(feature = "remote")]
+    pub fn parse(hex: &str) -> Option<Self> {
+        let digit = |byte: u8| char::from(byte).to_digit(16);
+        let bytes = hex
+            .as_bytes()
+            .chunks(2)
+            .map(|it| Some((digit(it[0])? * 16 + digit(*it.get(1)?)?) as u8));
+        Some(Self(bytes.collect::<Option<Vec<_>>>()?.try_into().ok()?))
+    }
 }
 
 impl fmt::Display for Digest {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::due::Due;
 use super::plan::{Scratch, StepId};
@@ -25,6 +25,7 @@ pub(super) struct Ledger {
     pub learnt: HashMap<FileId, Vec<FileId>>,
     /// By step of this plan: whether it is through.
     pub is_through: Vec<bool>,
+    remote: HashSet<FileId>,
     pub replaced: Vec<String>,
     pub needs_plan: bool,
     pub is_disturbed: bool,
@@ -42,7 +43,8 @@ impl Ledger {
         let count = |wanted| self.statuses.values().filter(|status| status.0 == wanted).count();
         let (ran, cached, failed) =
             (count(Status::Ran), count(Status::Cached), count(Status::Failed));
-        let mut baked = Baked { ran, cached, failed, ..Baked::default() };
+        let mut baked =
+            Baked { ran, cached, failed, remote: self.remote.len(), ..Baked::default() };
         for (key, &is_through) in keys.zip(&self.is_through) {
             if !self.statuses.contains_key(&key) {
                 *(if is_through { &mut baked.fresh } else { &mut baked.skipped }) += 1;
@@ -124,7 +126,7 @@ impl Clerk<'_> {
     }
 
     fn enter(&self, step: StepId, reason: Reason, done: Done) -> Option<Status> {
-        let Done { status, error, command, log, early, replaced, is_disturbed } = done;
+        let Done { status, error, command, log, early, replaced, is_disturbed, is_remote } = done;
         let (plan, mut ledger) = (self.shop.plan, locked(self.ledger));
         let key = plan.steps[step].key;
         ledger.replaced.extend(replaced);
@@ -137,6 +139,7 @@ impl Clerk<'_> {
             ledger.statuses.entry(key).and_modify(|entry| entry.1 += u8::from(status.is_some()));
         let status = status?;
         entry.or_insert((status, 1)).0 = status;
+        ledger.remote.extend((is_remote && status != Status::Failed).then_some(key));
         drop(ledger);
         let (step, reason) = {
             let files = &locked(self.shop.state).files;

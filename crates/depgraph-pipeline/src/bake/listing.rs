@@ -150,23 +150,33 @@ impl Folder {
     }
 }
 
-/// Every file below a folder, hidden ones too. Links are not followed.
-pub(super) fn all_below(root: &Path, folder: &str) -> io::Result<Vec<String>> {
-    let (mut files, mut open) = (Vec::new(), vec![folder.to_owned()]);
-    while let Some(folder) = open.pop() {
+/// All that is below a folder, hidden or not. Links are not followed.
+#[derive(Default)]
+pub(super) struct Below {
+    pub files: Vec<String>,
+    /// Each before those in it.
+    pub folders: Vec<String>,
+}
+
+pub(super) fn walk(root: &Path, top: &str) -> io::Result<Below> {
+    let (mut below, mut folder) = (Below::default(), top.to_owned());
+    for next in 0.. {
         let entries = match fs::read_dir(root.join(&folder)) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
-            entries => entries?,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            entries => Some(entries?),
         };
-        for entry in entries {
+        for entry in entries.into_iter().flatten() {
             let entry = entry?;
             let name = entry.file_name().into_string().map_err(|name| {
                 io::Error::other(format!("the name {} is not UTF-8", name.display()))
             })?;
-            let list = if entry.file_type()?.is_dir() { &mut open } else { &mut files };
+            let list =
+                if entry.file_type()?.is_dir() { &mut below.folders } else { &mut below.files };
             list.push(format!("{folder}/{name}"));
         }
+        let Some(next) = below.folders.get(next) else { break };
+        folder.clone_from(next);
     }
-    files.sort_unstable();
-    Ok(files)
+    below.files.sort_unstable();
+    Ok(below)
 }

@@ -20,6 +20,7 @@
 
 mod cache;
 mod digest;
+mod disk;
 mod due;
 mod ledger;
 mod listing;
@@ -28,6 +29,8 @@ mod outcome;
 mod plan;
 mod product;
 mod references;
+#[cfg(feature = "remote")]
+mod remote;
 mod round;
 mod rules;
 mod run;
@@ -41,6 +44,8 @@ pub(crate) use cache::Settings as CacheSettings;
 pub use options::{Options, Stop};
 pub use outcome::{Baked, Observer, Outcome, Status};
 pub(crate) use product::{Product, products};
+#[cfg(feature = "remote")]
+pub use remote::{Remote, RemoteMode};
 pub use rules::Rule;
 pub use run::Call;
 pub(crate) use run::Reported;

@@ -8,7 +8,7 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// How many steps may run at once; 0 means one for each core.
+    /// How many steps may run at once on this machine; 0 means one for each core.
     pub jobs: usize,
     /// After a failure, still runs what does not depend on it.
     pub keep_going: bool,
@@ -18,6 +18,9 @@ pub struct Options {
     pub no_cache: bool,
     /// How long a command may take, if its rule does not say.
     pub timeout: Option<Duration>,
+    /// A server to share results and work with.
+    #[cfg(feature = "remote")]
+    pub remote: Option<super::Remote>,
     /// Ends the bake early.
     pub stop: Stop,
 }

@@ -67,6 +67,8 @@ pub struct Baked {
     pub failed: usize,
     /// Were not reached, because of a failure or a [`Stop`].
     pub skipped: usize,
+    /// Of those that ran or were cached: came from a server.
+    pub remote: usize,
     #[serde(skip)]
     pub(super) seen: Seen,
 }

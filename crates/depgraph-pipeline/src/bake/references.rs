@@ -42,7 +42,7 @@ pub(super) fn add_outputs(found: &mut Sources, plan: &Plan, state: &State) {
         |&file: &FileId| plan.claimant(file).and_then(|it| plan.out_dir(it)) != Some(file);
     let outputs = files.ids().filter(is_made).filter(is_output).map(|file| files.path(file));
     let swept = files.ids().filter(|file| owned[file.index()] && !is_made(file));
-    found.expect(outputs, &swept.map(|file| files.path(file)).collect());
+    found.expect(outputs, swept.map(|file| files.path(file).to_owned()).collect());
     found.complete();
 }
 

@@ -11,7 +11,7 @@ use super::ledger::{Clerk, Ledger};
 use super::listing::{Listing, Search};
 use super::plan::{Plan, References, check_places};
 use super::rules::{self, Recipe};
-use super::run::{Local, Runner, Shop};
+use super::run::{Farm, Gate, Local, Shop};
 use super::state::{Lock, State};
 use super::sweep::{self, Sweep};
 use super::watch::Seen;
@@ -25,7 +25,8 @@ struct Session<'a> {
     options: &'a Options,
     observer: &'a dyn Observer,
     recipes: &'a [Recipe],
-    runner: &'a dyn Runner,
+    local: &'a Local<'a>,
+    farm: Option<&'a dyn Farm>,
     cache: Option<&'a dyn Cache>,
     began: SystemTime,
     search: Search,
@@ -43,6 +44,7 @@ pub fn bake(project: &Project, options: &Options, observer: &dyn Observer) -> Re
     if recipes.is_empty() {
         observer.warn(&format!("there is no [[rule]] in {FILE}"));
     }
+    let farm = farm(project, options, observer)?;
     let writes = !options.dry_run && (!recipes.is_empty() || State::exists(root));
     let lock = if writes { Lock::take(project, observer, &options.stop)? } else { None };
     let (began, search) = (SystemTime::now(), Search::new(&recipes));
@@ -54,7 +56,8 @@ pub fn bake(project: &Project, options: &Options, observer: &dyn Observer) -> Re
         options,
         observer,
         recipes: &recipes,
-        runner: &local,
+        local: &local,
+        farm: farm.as_deref(),
         cache: folder.as_ref().map(|folder| folder as &dyn Cache),
         began,
         search,
@@ -65,6 +68,20 @@ pub fn bake(project: &Project, options: &Options, observer: &dyn Observer) -> Re
     let baked = session.run(lock.is_some());
     folder.into_iter().for_each(Folder::close);
     baked
+}
+
+#[cfg_attr(not(feature = "remote"), expect(unused_variables))]
+fn farm<'a>(
+    project: &'a Project,
+    options: &'a Options,
+    observer: &'a dyn Observer,
+) -> Result<Option<Box<dyn Farm + 'a>>, Error> {
+    #[cfg(feature = "remote")]
+    if let Some(remote) = &options.remote {
+        let server = super::remote::Server::new(project.folder(), remote, &options.stop, observer)?;
+        return Ok(Some(Box::new(server)));
+    }
+    Ok(None)
 }
 
 impl<'a> Session<'a> {
@@ -142,12 +159,13 @@ impl<'a> Session<'a> {
         let ledger = alone(&mut self.ledger);
         let held = due.held(plan, |step| ledger.has_failed(plan.steps[step].key));
         ledger.needs_plan = held.contains(&true);
-        let Self { options, observer, runner, cache, began, .. } = *self;
+        let Self { options, observer, local, farm, cache, began, .. } = *self;
         let (root, state, timeout) = (self.project.folder(), &self.state, options.timeout);
-        let shop = Shop { root, plan, state, runner, cache, observer, timeout, began };
-        let clerk = Clerk { shop, due: &due, options, ledger: &self.ledger };
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = if options.jobs == 0 { cores() } else { options.jobs };
+        let (gate, jobs) = (&Gate::new(jobs), jobs.max(farm.map_or(0, Farm::jobs)));
+        let shop = Shop { root, plan, state, local, gate, farm, cache, observer, timeout, began };
+        let clerk = Clerk { shop, due: &due, options, ledger: &self.ledger };
         observer.begin("baking", due.steps().count() as u64);
         round::run(&due.order, &due.pending, &held, jobs, &|step, it| clerk.work(step, it));
         let ledger = alone(&mut self.ledger);

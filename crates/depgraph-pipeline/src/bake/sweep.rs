@@ -6,11 +6,11 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::Observer;
 use super::digest::Mark;
-use super::listing::all_below;
+use super::listing::walk;
 use super::plan::{Plan, StepId, folders, rule_hash};
 use super::state::{FileId, Record, Sight, Stage, State, Version};
+use super::{Observer, disk};
 use crate::project::STATE;
 use crate::{Error, path};
 
@@ -21,23 +21,26 @@ pub(super) fn aside(path: &str) -> String {
 
 /// Returns whether there was a file.
 pub(super) fn set_aside(root: &Path, path: &str) -> io::Result<bool> {
-    let (from, to) = (root.join(path), aside(path));
-    if !fs::symlink_metadata(&from).is_ok_and(|metadata| !metadata.is_dir()) {
+    if !fs::symlink_metadata(root.join(path)).is_ok_and(|metadata| !metadata.is_dir()) {
         return Ok(false);
     }
-    fs::create_dir_all(root.join(path::folder(&to)))?;
-    match fs::rename(&from, root.join(&to)) {
+    move_file(root, path, &aside(path)).map(|()| true)
+}
+
+pub(super) fn move_file(root: &Path, from: &str, to: &str) -> io::Result<()> {
+    fs::create_dir_all(root.join(path::folder(to)))?;
+    let (from, to) = (root.join(from), root.join(to));
+    match fs::rename(&from, &to) {
         Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
-            fs::copy(&from, root.join(to))?;
-            fs::remove_file(from)?;
+            fs::copy(&from, to).and_then(|_| fs::remove_file(from))
         }
-        renamed => renamed?,
+        renamed => renamed,
     }
-    Ok(true)
 }
 
 /// It is fine if the file is not there.
 pub(super) fn remove(root: &Path, path: &str) -> io::Result<()> {
+    disk::look(root);
     match fs::remove_file(root.join(path)) {
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Ok(())
@@ -62,7 +65,7 @@ pub(super) fn recover(root: &Path, state: &mut State) -> Result<bool, Error> {
     for (key, record) in opened {
         let folder = state.files.path(key);
         let before: HashSet<_> = record.reads().iter().map(|read| read.file).collect();
-        for path in all_below(root, folder).map_err(|cause| Error::io("list", folder, &cause))? {
+        for path in walk(root, folder).map_err(|cause| Error::io("list", folder, &cause))?.files {
             let file = state.files.paths.find(&path);
             if !file.is_some_and(|file| before.contains(&file) || owned[file.index()]) {
                 set_aside(root, &path).map_err(|cause| Error::io("move", &path, &cause))?;

@@ -46,7 +46,7 @@ fn written_paths(entry: &Entry) -> impl Iterator<Item = &str> {
 }
 
 fn hidden(project: &Project, listing: &Listing, path: &str) -> Option<Entry> {
-    project.locate(path).filter(|real| !path::is_outside(real))?;
+    project.locate(path).filter(|real| !path::is_outside(real) && !listing.swept.contains(real))?;
     let metadata = fs::metadata(project.folder().join(path)).ok().filter(fs::Metadata::is_file)?;
     let presence = Presence::OnDisk(Stamp::of(&metadata));
     let mut entry = Entry::new(path.to_owned(), listing.home_of(path), presence);

@@ -1,6 +1,6 @@
 //! The files of a project, and what each says.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::baked::Baking;
 use super::home::Home;
@@ -19,6 +19,8 @@ pub(super) struct Listing {
     /// The folders that could not be listed.
     pub closed: Vec<(String, Home)>,
     pub problems: Vec<Problem>,
+    /// Old outputs that the next bake removes, which count as gone.
+    pub swept: HashSet<String>,
     /// The steps that have yet to write their reports, with their rules' lines.
     pub unreported: Vec<(String, u32)>,
 }

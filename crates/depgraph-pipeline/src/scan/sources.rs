@@ -30,8 +30,9 @@ impl<'p> Sources<'p> {
     }
 
     /// Adds the outputs that are hidden or yet to be made, and drops those about to be removed.
-    pub fn expect<'a>(&mut self, outputs: impl Iterator<Item = &'a str>, swept: &HashSet<&str>) {
-        self.listing.entries.retain(|entry| !swept.contains(&*entry.path));
+    pub fn expect<'a>(&mut self, outputs: impl Iterator<Item = &'a str>, swept: HashSet<String>) {
+        self.listing.entries.retain(|entry| !swept.contains(&entry.path));
+        self.listing.swept = swept;
         let index = Index::new(&self.listing);
         let new = outputs.filter(|output| index.file(output).is_none()).map(|output| {
             let metadata = fs::metadata(self.project.folder().join(output));

@@ -11,14 +11,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use super::trim::{self, Tally};
-use super::{Cache, Entry, IsCurrent, Settings};
-use crate::bake::Observer;
+use super::{Cache, Entry, IsCurrent, RESULTS, Settings};
 use crate::bake::digest::{Content, Digest};
-use crate::bake::run::{Action, Input};
+use crate::bake::run::{Action, Input, create_output};
+use crate::bake::{Observer, disk, sweep};
 use crate::project::STATE;
-
-/// How many results one action keeps. They differ in what its depfile named.
-const RESULTS: usize = 16;
 
 pub struct Folder<'a> {
     root: &'a Path,
@@ -59,17 +56,8 @@ impl<'a> Folder<'a> {
     }
 
     fn fetch(&self, output: &Input) -> io::Result<()> {
-        let (place, path) =
-            (self.place(trim::FILES, output.content.digest), self.root.join(&output.path));
-        let mut stored = File::open(&place)?;
-        fs::create_dir_all(path.parent().unwrap_or(self.root))?;
-        crate::bake::sweep::remove(self.root, &output.path)?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        if output.content.is_executable {
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-        }
-        if !copy(&mut stored, &mut options.write(true).create_new(true).open(path)?, output)? {
+        let place = self.place(trim::FILES, output.content.digest);
+        if !copy(&mut File::open(&place)?, &mut create_output(self.root, output)?, output)? {
             fs::remove_file(place)?;
             return Err(io::ErrorKind::InvalidData.into());
         }
@@ -112,7 +100,10 @@ impl<'a> Folder<'a> {
             drop(file);
             if is_good { fs::rename(&temporary, place) } else { fs::remove_file(&temporary) }
         });
-        placed.inspect_err(|_| _ = fs::remove_file(&temporary))
+        placed.inspect_err(|_| {
+            disk::look(&temporary);
+            _ = fs::remove_file(&temporary);
+        })
     }
 }
 
@@ -135,9 +126,7 @@ impl Cache for Folder<'_> {
                 && entry.reads.iter().all(|(path, digest)| is_current(path, *digest))
         })?;
         if let Some(last) = entry.outputs.iter().position(|output| self.fetch(output).is_err()) {
-            entry.outputs[..=last]
-                .iter()
-                .for_each(|it| _ = fs::remove_file(self.root.join(&it.path)));
+            entry.outputs[..=last].iter().for_each(|it| _ = sweep::remove(self.root, &it.path));
             return None;
         }
         touch(&self.place(trim::STEPS, key));

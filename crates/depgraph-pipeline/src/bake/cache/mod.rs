@@ -10,6 +10,9 @@ use super::Observer;
 use super::digest::Digest;
 use super::run::{Action, Input};
 
+/// How many results one action keeps. They differ in what its depfile named.
+pub(super) const RESULTS: usize = 16;
+
 /// One result of an [`Action`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Entry {

@@ -33,7 +33,7 @@ pub fn shared(plan: &Plan, files: &Files, steps: [StepId; 2], output: &str) -> E
     })
 }
 
-fn over_source(plan: &Plan, files: &Files, step: StepId, source: &str) -> Error {
+pub fn over_source(plan: &Plan, files: &Files, step: StepId, source: &str) -> Error {
     Error::invalid(format!(
         "step `{}` would write over the source `{source}`; \
          change its outputs, or if that is an old output, delete it",

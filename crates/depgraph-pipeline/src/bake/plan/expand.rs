@@ -35,11 +35,11 @@ impl<'a> Plan<'a> {
         state: &mut State,
         references: impl FnOnce(&Self, &mut State) -> Result<super::References, Error>,
     ) -> Result<Self, Error> {
-        let (steps, lists, claims) = (Vec::new(), Vec::new(), Vec::new());
+        let (steps, lists, claims, scanned, read) = Default::default();
         let has_folders = recipes.iter().any(|recipe| recipe.out_dir.is_some());
         let owned = state.owned();
         let mut expansion = Expansion {
-            plan: Self { recipes, steps, lists, claims, has_folders, scanned: Default::default() },
+            plan: Self { recipes, steps, lists, claims, has_folders, scanned, read },
             state,
             offered: Vec::new(),
             is_offered: Vec::new(),

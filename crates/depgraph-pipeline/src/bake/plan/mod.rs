@@ -6,8 +6,9 @@ mod inputs;
 mod order;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-pub(super) use claims::check_places;
+pub(super) use claims::{check_places, over_source};
 use foldhash::HashSet;
 pub(super) use inputs::References;
 pub(super) use order::Order;
@@ -43,6 +44,8 @@ pub(super) struct Plan<'a> {
     has_folders: bool,
     /// The outputs whose references are some step's inputs.
     scanned: HashSet<FileId>,
+    /// The files that steps read, and the folders of those that no step makes.
+    read: OnceLock<(HashSet<FileId>, HashSet<String>)>,
 }
 
 /// Buffers that are used again for each step.
@@ -109,6 +112,19 @@ impl Plan<'_> {
             let folder = files.paths.find(folder)?;
             self.claimant(folder).filter(|&step| self.out_dir(step) == Some(folder))
         })
+    }
+
+    /// Whether a step reads a file, and it is beside a source that no step makes.
+    pub fn is_among_sources(&self, files: &Files, path: &str) -> bool {
+        let (read, folders) = self.read.get_or_init(|| {
+            let steps = || 0..self.steps.len();
+            let sources = steps().flat_map(|step| self.sources(step));
+            let sources = sources.filter(|&&file| self.producer(files, file).is_none());
+            let folders = sources.map(|&file| path::folder(files.path(file)).to_owned());
+            (steps().flat_map(|step| self.inputs(step)).copied().collect(), folders.collect())
+        });
+        folders.contains(path::folder(path))
+            && files.paths.find(path).is_some_and(|it| read.contains(&it))
     }
 
     pub fn is_scanned(&self, file: FileId) -> bool {

@@ -39,6 +39,8 @@ pub struct Rule {
     report: Option<String>,
     #[serde(default, deserialize_with = "seconds")]
     timeout: Option<Duration>,
+    #[serde(default)]
+    local: bool,
     #[serde(skip)]
     function: Option<(String, Function)>,
 }
@@ -104,6 +106,11 @@ impl Rule {
     /// Where a step lists its outputs and what they need at run time, as JSON.
     pub fn report(self, path: &str) -> Self {
         Self { report: Some(path.to_owned()), ..self }
+    }
+
+    /// Keeps its steps from any server, as suits those that are quicker than a round trip.
+    pub fn local(self) -> Self {
+        Self { local: true, ..self }
     }
 
     /// How long a command may take. A function is never cut short.

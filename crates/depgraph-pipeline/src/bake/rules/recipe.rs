@@ -24,6 +24,7 @@ pub struct Recipe {
     pub depfile: Option<Template>,
     pub report: Option<Template>,
     pub gather: bool,
+    pub is_local: bool,
     pub timeout: Option<Duration>,
     /// For a function, its name and version.
     command: Vec<Template>,
@@ -132,6 +133,7 @@ impl Compiler<'_> {
             depfile: optional("depfile", &rule.depfile, Slot::Output)?,
             report: optional("report", &rule.report, Slot::Output)?,
             gather: rule.gather,
+            is_local: rule.local,
             timeout: rule.timeout,
             function: rule.function.as_ref().map(|function| function.1.clone()),
             tool: words().next().flatten().and_then(|word| tool::locate(root, word)),

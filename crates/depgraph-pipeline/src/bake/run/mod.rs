@@ -1,7 +1,8 @@
 //! Bringing one step up to date.
 
-mod depfile;
+pub(super) mod depfile;
 mod function;
+mod gate;
 mod process;
 mod report;
 mod site;
@@ -11,12 +12,17 @@ mod witness;
 use std::time::Duration;
 
 pub use function::Call;
+pub(super) use gate::Gate;
 pub(super) use process::Local;
 pub(super) use report::Report;
 pub(crate) use report::Reported;
 use serde::Serialize;
+pub(super) use site::create_output;
+#[cfg(feature = "remote")]
+pub(super) use site::project_path;
 pub(super) use task::{Done, Shop};
 
+use super::cache::Cache;
 use super::digest::{Content, Digest};
 use crate::path;
 
@@ -51,6 +57,18 @@ impl Action {
         Digest::of(&postcard::to_allocvec(&all).expect("strings and lists can be serialized"))
     }
 
+    /// Whether it may read files that are not among its inputs, and say so.
+    #[cfg(feature = "remote")]
+    pub fn reads_more(&self) -> bool {
+        self.depfile.is_some() || self.tool.is_none()
+    }
+
+    /// The first file that it must write and that is not among these.
+    #[cfg(feature = "remote")]
+    pub fn lacking(&self, files: &[Input]) -> Option<&String> {
+        self.outputs.iter().find(|output| files.iter().all(|file| file.path != **output))
+    }
+
     /// Whether a path is one that it may write.
     pub fn may_write(&self, path: &str) -> bool {
         let is_plain = || path.split(['/', '\\']).all(|part| !matches!(part, "" | "." | ".."));
@@ -69,8 +87,32 @@ pub(crate) enum Exit {
     Stopped,
 }
 
-/// Runs commands. The old outputs are gone, and the folders for the new ones are there.
-pub(crate) trait Runner: Sync {
-    /// Leaves the outputs and the depfile in place, and appends what was printed to `log`.
-    fn run(&self, action: &Action, log: &mut Vec<u8>) -> Exit;
+fn timed_out(limit: Duration) -> String {
+    format!("timed out after {} s", limit.as_secs_f64())
+}
+
+/// Other machines, which keep results and run commands.
+pub(crate) trait Farm: Cache {
+    /// How many steps may wait for it at once.
+    fn jobs(&self) -> usize;
+
+    /// None if it can't be done there.
+    fn execute(&self, action: &Action) -> Option<Job>;
+
+    /// A step that failed there has succeeded here.
+    fn ran_here(&self, rule: &str, step: &str, why: &str);
+}
+
+/// How a command ended on a [`Farm`].
+#[cfg_attr(not(feature = "remote"), expect(dead_code))]
+pub(crate) enum Job {
+    /// Its outputs are in place, and `reads` are what else its depfile named.
+    Made {
+        reads: Vec<String>,
+        log: Vec<u8>,
+        is_cached: bool,
+    },
+    /// Says how. It may have lacked a file that it would have here.
+    Failed(String),
+    TimedOut,
 }

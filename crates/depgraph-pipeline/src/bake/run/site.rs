@@ -6,12 +6,12 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::report::Report;
-use super::{Action, depfile};
-use crate::bake::listing::all_below;
+use super::{Action, Input, depfile};
+use crate::bake::listing::walk;
 use crate::bake::state::Sight;
-use crate::bake::sweep::{aside, prune, remove, set_aside};
+use crate::bake::sweep::{aside, move_file, prune, remove, set_aside};
 use crate::stamp::Stamp;
-use crate::{path, text};
+use crate::{Error, path, text};
 
 /// Errors are worded to follow a step's name.
 pub struct Site<'a> {
@@ -51,18 +51,27 @@ impl<'a> Site<'a> {
 
     fn contents(&self) -> Result<impl Iterator<Item = (String, Option<Stamp>)> + use<'a>, String> {
         let (root, folder) = (self.root, self.action.out_dir.as_deref());
-        let files = folder.map(|it| all_below(root, it).map_err(failed("list", it))).transpose()?;
+        let files = folder
+            .map(|it| walk(root, it).map(|below| below.files).map_err(failed("list", it)))
+            .transpose()?;
         Ok(files.into_iter().flatten().map(move |file| {
             let stamp = fs::symlink_metadata(root.join(&file)).ok().map(|it| Stamp::of(&it));
             (file, stamp)
         }))
     }
 
-    /// Removes the old outputs, so that none can pass for new, and makes the folders.
+    /// Removes the old outputs, so that none can pass for new.
     pub fn clear(&self, old: &[String]) -> Result<(), String> {
+        old.iter().chain(&self.action.depfile).try_for_each(|file| self.discard(file))
+    }
+
+    /// Gives a tool the folders that it would have in a clean bake, and no other empty ones.
+    pub fn prepare(&self) -> Result<(), String> {
         let Action { outputs, out_dir, depfile, .. } = self.action;
-        for file in old.iter().chain(depfile) {
-            self.discard(file)?;
+        if let Some(top) = out_dir {
+            let inner = walk(self.root, top).map_err(failed("list", top))?.folders;
+            let inner = inner.iter().rev().filter(|folder| (self.is_own)(folder));
+            inner.for_each(|folder| _ = fs::remove_dir(self.root.join(folder)));
         }
         let files = outputs.iter().chain(depfile).map(|file| path::folder(file));
         let mut folders: Vec<_> = files.chain(out_dir.as_deref()).collect();
@@ -147,6 +156,23 @@ impl<'a> Site<'a> {
         };
         self.strangers.iter().filter(|it| !is_same(it)).map(|&it| it.to_owned()).collect()
     }
+
+    /// Undoes the setting aside of a file.
+    pub fn put_back(&self, file: &str) -> Result<(), Error> {
+        move_file(self.root, &aside(file), file).map_err(|it| Error::io("move", aside(file), &it))
+    }
+}
+
+/// An empty file in an output's place, for a cache to fill.
+pub fn create_output(root: &Path, output: &Input) -> std::io::Result<fs::File> {
+    fs::create_dir_all(root.join(path::folder(&output.path)))?;
+    remove(root, &output.path)?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    if output.content.is_executable {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+    }
+    options.write(true).create_new(true).open(root.join(&output.path))
 }
 
 /// A path that a tool wrote: from the project's folder if it is inside, and else absolute.
@@ -172,18 +198,4 @@ pub fn project_path(root: &Path, written: &str) -> String {
         Some(Some(inside)) => path::join("", inside),
         _ => full.to_str().map_or(plain, str::to_owned),
     }
-}
-
-/// Some tools take no notice of a failed write, and exit as if all were well.
-#[cfg(unix)]
-pub fn is_disk_full(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder).is_ok_and(|disk| {
-        let is_root = || rustix::process::geteuid().is_root();
-        disk.f_blocks > 0 && disk.f_bavail == 0 && (disk.f_bfree == 0 || !is_root())
-    })
-}
-
-#[cfg(not(unix))]
-pub fn is_disk_full(_: &Path) -> bool {
-    false
 }

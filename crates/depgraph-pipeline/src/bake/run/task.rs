@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use super::site::{Site, is_disk_full};
+use super::site::Site;
 use super::witness::{Evidence, Witness};
-use super::{Action, Call, Exit, Input, Runner};
+use super::{Action, Call, Exit, Farm, Gate, Input, Job, Local, timed_out};
 use crate::bake::cache::{Cache, Entry};
 use crate::bake::digest::Mark;
-use crate::bake::plan::{Plan, Scratch, StepId, rule_hash};
+use crate::bake::plan::{Plan, Scratch, StepId, over_source, rule_hash};
 use crate::bake::state::{FileId, Record, Sight, Stage, State, Version};
-use crate::bake::{Observer, Status, locked};
+use crate::bake::{Observer, Status, disk, locked};
 use crate::{Error, path};
 
 /// What all the steps of a round share.
@@ -19,7 +19,9 @@ pub struct Shop<'a> {
     pub root: &'a Path,
     pub plan: &'a Plan<'a>,
     pub state: &'a Mutex<State>,
-    pub runner: &'a dyn Runner,
+    pub local: &'a Local<'a>,
+    pub gate: &'a Gate,
+    pub farm: Option<&'a dyn Farm>,
     pub cache: Option<&'a dyn Cache>,
     pub observer: &'a dyn Observer,
     pub timeout: Option<Duration>,
@@ -40,6 +42,8 @@ pub struct Done {
     /// Files that no bake had made, and that are now set aside.
     pub replaced: Vec<String>,
     pub is_disturbed: bool,
+    /// A server ran it, or had its outputs.
+    pub is_remote: bool,
 }
 
 struct Task<'a> {
@@ -151,19 +155,40 @@ impl<'a> Task<'a> {
         match made {
             Ok((status, outputs)) if evidence.early.is_empty() => {
                 self.done.replaced = site.settle(&outputs);
-                if status == Status::Ran && !evidence.is_disturbed && !site.was_littered() {
-                    self.store(&evidence, &outputs);
+                if let Some(source) = self.spare_sources(site)? {
+                    let files = &locked(self.shop.state).files;
+                    return Err(over_source(self.shop.plan, files, self.step, &source));
+                }
+                if !evidence.is_disturbed && !site.was_littered() {
+                    self.store(status, &evidence, &outputs);
                 }
                 self.commit(status, &evidence, &outputs)
             }
             made => {
                 self.done.replaced = site.settle(&[]);
                 self.fail(made.err().flatten().filter(|_| evidence.early.is_empty()));
+                if self.spare_sources(site)?.is_some() {
+                    return Ok(());
+                }
                 let mut reads = self.witness.recalled();
                 reads.extend(evidence.named.into_iter().map(|read| read.0));
                 if site.abandon() { self.claim(Stage::Void, &reads) } else { Ok(()) }
             }
         }
+    }
+
+    /// Only a run can tell another step's source from an output of a bake whose state is lost: that
+    /// comes out the same. If a source was replaced, this undoes the step and returns it.
+    fn spare_sources(&mut self, site: &Site) -> Result<Option<String>, Error> {
+        let (plan, state) = (self.shop.plan, self.shop.state);
+        let is_source = |path: &&String| plan.is_among_sources(&locked(state).files, path);
+        let Some(source) = self.done.replaced.iter().find(is_source).cloned() else {
+            return Ok(None);
+        };
+        site.abandon();
+        locked(state).set(plan.steps[self.step].key, None)?;
+        self.done.replaced.drain(..).try_for_each(|file| site.put_back(&file))?;
+        Ok(Some(source))
     }
 
     fn report(&self) -> Option<&str> {
@@ -175,44 +200,77 @@ impl<'a> Task<'a> {
         self.done.error = fault;
     }
 
+    fn farm(&self) -> Option<&'a dyn Farm> {
+        self.shop.farm.filter(|_| !self.shop.plan.recipe(self.step).is_local)
+    }
+
     /// Puts the outputs in place, and gives the other files that went into them.
     fn make(&mut self, site: &Site, reads: &mut Vec<String>) -> Result<Status, Fault> {
-        let (shop, recipe) = (self.shop, self.shop.plan.recipe(self.step));
         let is_current = |path: &str, digest| self.witness.holds(path, digest);
-        if let Some(entry) = shop.cache.and_then(|cache| cache.restore(&self.action, &is_current)) {
+        let near = self.shop.cache.and_then(|cache| cache.restore(&self.action, &is_current));
+        let far = || Some((self.farm()?.restore(&self.action, &is_current)?, true));
+        if let Some((entry, is_remote)) = near.map(|entry| (entry, false)).or_else(far) {
             reads.extend(entry.reads.into_iter().map(|read| read.0));
-            self.done.log = entry.log;
+            (self.done.log, self.done.is_remote) = (entry.log, is_remote);
             return Ok(Status::Cached);
         }
         self.witness.start();
+        let farm = self.farm().filter(|_| self.action.tool.is_some());
+        match farm.and_then(|farm| Some((farm, farm.execute(&self.action)?))) {
+            Some((_, Job::Made { reads: named, log, is_cached })) => {
+                (*reads, self.done.log, self.done.is_remote) = (named, log, true);
+                Ok(if is_cached { Status::Cached } else { Status::Ran })
+            }
+            Some((_, Job::TimedOut)) => {
+                Err(Some(timed_out(self.action.timeout.unwrap_or_default())))
+            }
+            Some((farm, Job::Failed(why))) => self.run_here(site, reads).inspect(|_| {
+                let (plan, step) = (self.shop.plan, self.step);
+                let name = plan.name(&locked(self.shop.state).files, step);
+                farm.ran_here(&plan.recipe(step).name, &name, &why);
+            }),
+            None => self.run_here(site, reads),
+        }
+    }
+
+    fn run_here(&mut self, site: &Site, reads: &mut Vec<String>) -> Result<Status, Fault> {
+        let (shop, recipe) = (self.shop, self.shop.plan.recipe(self.step));
+        let _pass = shop.gate.enter();
         let (root, action, log) = (shop.root, &self.action, &mut self.done.log);
+        site.prepare()?;
+        let folder = action.out_dir.as_deref().unwrap_or_else(|| path::folder(&action.outputs[0]));
+        let (folder, before) = (root.join(folder), disk::look(root));
         let exit = match &recipe.function {
-            None => shop.runner.run(action, log),
+            None => shop.local.run(action, log),
             Some(function) => {
                 let (sources, variant, has_report) =
                     (&self.sources, &recipe.variant, recipe.report.is_some());
                 Call { root, action, sources, has_report, variant, reads, log }.run(function)
             }
         };
+        let was_full = disk::look(&folder) > before;
         let named = site.take_depfile().map(|named| reads.extend(named));
-        let folder = action.out_dir.as_deref().unwrap_or_else(|| path::folder(&action.outputs[0]));
         match exit {
             Exit::Stopped => Err(None),
             Exit::Failure(error) => Err(Some(error)),
-            Exit::Success if is_disk_full(&root.join(folder)) => {
+            Exit::Success if was_full => {
                 Err(Some("the disk is full, so its outputs may be cut short".to_owned()))
             }
             Exit::Success => Ok(named.map(|()| Status::Ran)?),
         }
     }
 
-    fn store(&self, evidence: &Evidence, outputs: &[(String, Sight)]) {
-        let Some(cache) = self.shop.cache else { return };
+    /// Gives a result to the caches that it did not come from.
+    fn store(&self, status: Status, evidence: &Evidence, outputs: &[(String, Sight)]) {
+        let near = self.shop.cache.filter(|_| status == Status::Ran || self.done.is_remote);
+        let far = self.farm().filter(|_| status == Status::Ran).map(|farm| farm as &dyn Cache);
         let output =
             |(path, sight): &(String, Sight)| Input { path: path.clone(), content: sight.content };
         let (reads, log) = (evidence.named.clone(), self.done.log.clone());
         let entry = Entry { reads, outputs: outputs.iter().map(output).collect(), log };
-        cache.store(&self.action, &entry, self.shop.observer);
+        near.into_iter()
+            .chain(far)
+            .for_each(|it| it.store(&self.action, &entry, self.shop.observer));
     }
 
     /// Records that the step has no valid outputs, and which files it may have left.

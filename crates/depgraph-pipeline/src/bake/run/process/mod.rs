@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use system::{Group, Output};
 
-use super::{Action, Exit, Runner};
+use super::{Action, Exit};
 use crate::bake::{Stop, locked};
 
 /// How often a quiet command is checked for its time-out, and for a stop.
@@ -79,15 +79,13 @@ impl<'a> Local<'a> {
                 return Ok(Err(Exit::Stopped));
             }
             if let Some(limit) = timeout.filter(|&limit| start.elapsed() > limit) {
-                let seconds = limit.as_secs_f64();
-                return Ok(Err(Exit::Failure(format!("timed out after {seconds} s"))));
+                return Ok(Err(Exit::Failure(super::timed_out(limit))));
             }
         }
     }
-}
 
-impl Runner for Local<'_> {
-    fn run(&self, action: &Action, log: &mut Vec<u8>) -> Exit {
+    /// Leaves the outputs and the depfile in place, and appends what was printed to `log`.
+    pub fn run(&self, action: &Action, log: &mut Vec<u8>) -> Exit {
         self.execute(action, log).unwrap_or_else(|cause| {
             Exit::Failure(format!("cannot run {}: {cause}", action.arguments[0]))
         })

@@ -1,5 +1,8 @@
 //! `depgraph bake`.
 
+#[cfg(feature = "remote")]
+mod remote;
+
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::process::{self, ExitCode};
@@ -42,6 +45,9 @@ pub(crate) struct Args {
     /// Neither read the local cache nor fill it
     #[arg(long)]
     no_cache: bool,
+    #[cfg(feature = "remote")]
+    #[command(flatten)]
+    server: remote::Args,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -54,6 +60,10 @@ pub(crate) fn run(args: &Args, json: bool) -> Result<ExitCode, Failure> {
     options.jobs = args.jobs.map_or(0, NonZero::get);
     (options.keep_going, options.dry_run) = (args.keep_going, args.dry_run);
     (options.timeout, options.no_cache) = (args.timeout, args.no_cache);
+    #[cfg(feature = "remote")]
+    {
+        options.remote = args.server.parse()?;
+    }
     stop_on_signal(options.stop.clone());
     if args.watch {
         return watch(args, &options, json);
@@ -182,10 +192,13 @@ impl Report for Summary {
             };
             writeln!(out, "{verb} {}: {}", printable(&outcome.step), printable(&outcome.reason))?;
         }
-        let Baked { cached, fresh, failed, skipped, .. } = self.baked;
+        let Baked { cached, fresh, failed, skipped, remote, .. } = self.baked;
         write!(out, "{} {ran}, {cached} cached, {fresh} fresh, {failed} failed", self.baked.ran)?;
         if skipped > 0 {
             write!(out, ", {skipped} skipped")?;
+        }
+        if remote > 0 {
+            write!(out, "; {remote} by the server")?;
         }
         writeln!(out, "{}", if self.is_stopped { "; stopped" } else { "" })
     }

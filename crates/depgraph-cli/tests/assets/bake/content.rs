@@ -1,0 +1,123 @@
+//! The other commands, on baked content.
+
+use super::{COPY, SPLIT, rule};
+use crate::project::{Project, assert_has, rows};
+
+fn preload(project: &Project, args: &str) -> Vec<String> {
+    rows(&project.json(&format!("preload {args}"), 0)["load"], &["id", "file", "bytes"])
+}
+
+fn textures(head: &str, files: &[(&str, &str)]) -> Project {
+    let rule =
+        rule("t", "*.png", "baked/{stem}.tex", r#"cat "$1" "$1" >"$2""#, "inputs = ['p.json']");
+    Project::new(
+        &format!("roots = ['game.ref']\n{head}\n{rule}"),
+        &[files, &[("p.json", "")]].concat(),
+    )
+}
+
+#[test]
+fn output_is_the_file_of_its_source_and_inherits_its_edges_through_a_chain() {
+    let first = rule("r", "*.ref", "baked/{stem}.1", COPY, "");
+    let second = rule("s", "baked/*.1", "baked/{stem}.2", COPY, "");
+    let files = [("game.ref", "hard a.png"), ("a.png", "a"), ("dead.png", "123")];
+    let project = textures(&(first + &second), &files);
+    project.bake("");
+    let load = ["a.png baked/a.tex 2", "game.ref baked/game.2 10"];
+    assert_eq!([preload(&project, "game.ref"), preload(&project, "baked/game.2")], [load; 2]);
+    assert_eq!(project.plan(""), ["game baked/a.tex baked/game.2"]);
+    assert_eq!(rows(&project.json("unused", 0)["unused"], &["path", "bytes"]), ["dead.png 3"]);
+    assert!(project.problems(0).is_empty());
+    project.json("pack", 0);
+    assert_eq!(project.read("packages/game/baked/a.tex"), "aa");
+}
+
+#[test]
+fn content_that_is_out_of_date_is_refused_and_other_content_is_not() {
+    let project = textures("", &[("game.ref", "hard a.png"), ("a.png", "1"), ("dead.png", "1")]);
+    let is_refused = |why| {
+        for command in ["pack", "pack --plan", "preload game.ref", "scan -o ../a.db"] {
+            assert_has(&project.refusal(command), &format!("`t a.png` is out of date: {why}; run"));
+        }
+        assert!(project.problems(0).is_empty() && project.unused()[0] == ["dead.png"]);
+        project.bake("");
+        assert_eq!(project.plan(""), ["game baked/a.tex game.ref"]);
+    };
+    is_refused("it has not been baked");
+    project.remove(".depgraph");
+    is_refused("it has not been baked");
+    project.write("a.png", "2");
+    is_refused("a.png changed");
+    project.write("dead.png", "2");
+    assert_eq!(preload(&project, "game.ref").len(), 2);
+}
+
+#[test]
+fn each_variant_has_its_own_file_and_a_sources_variants_stay() {
+    let rule = rule("t", "*.png", "baked/{os}/{stem}", COPY, "variants = ['os']");
+    let config = format!("roots = ['game.ref']\n[variants]\nos = ['pc', 'ps']\nq = ['hd']\n{rule}");
+    let project =
+        Project::new(&config, &[("game.ref", "hard a.png"), ("a.png", ""), ("a.hd.png", "")]);
+    project.bake("");
+    assert_eq!(preload(&project, "a.png --variant os=ps"), ["a.png baked/ps/a 0"]);
+    assert_eq!(preload(&project, "a.png --variant os=pc,q=hd"), ["a.png baked/pc/a.hd 0"]);
+    assert_eq!(project.plan("--variant os=pc"), ["game baked/pc/a baked/pc/a.hd game.ref"]);
+    assert_has(&project.refusal("preload a.png"), "choose");
+    assert!(project.unused().concat().is_empty());
+}
+
+#[test]
+fn report_gives_ids_and_edges() {
+    let files =
+        [("game.ref", "hard mesh:arm"), ("a.model", "arm leg"), ("skin.png", ""), ("hat.png", "")];
+    let project = Project::new(&format!("roots = ['game.ref']{SPLIT}"), &files);
+    assert_eq!(project.unused(), [vec![], vec!["a.model", "hat.png", "skin.png"]]);
+    assert_has(&project.refusal("pack"), "`split a.model` has not been baked");
+    assert_eq!(project.problems(0).len(), 2);
+
+    project.bake("");
+    assert_eq!(
+        preload(&project, "game.ref"),
+        ["skin.png skin.png 0", "mesh:arm baked/a/arm.mesh 4", "game.ref game.ref 13"]
+    );
+    assert_eq!(project.plan(""), ["game baked/a/arm.mesh game.ref hat.png skin.png"]);
+    assert!(project.unused().concat().is_empty());
+    project.remove("hat.png");
+    project.write("b.model", "arm");
+    project.bake("");
+    let mut problems = project.problems(1);
+    problems.dedup();
+    assert_eq!(
+        problems,
+        [
+            "error missing-reference baked/a.json 0 hat.png",
+            "error missing-reference baked/b.json 0 hat.png",
+            "error duplicate-id baked/b.json 0 mesh:arm",
+        ]
+    );
+}
+
+#[test]
+fn what_a_command_names_or_may_read_is_never_unused() {
+    let config = "roots = ['a.raw']\n[[rule]]\nname = 't'\nsources = ['*.raw']\noutputs = ['baked/a']\n\
+        depfile = 'baked/d'\ncommand = ['sh', 'tool.sh', '--preset=p.json']\n";
+    let tool = "touch baked/a; echo 'a: read.txt' >baked/d";
+    let files = [("a.raw", ""), ("tool.sh", tool), ("p.json", ""), ("read.txt", ""), ("dead", "")];
+    let project = Project::new(config, &files);
+    assert_eq!(project.unused(), [vec![], vec!["dead", "read.txt"]]);
+    project.bake("");
+    assert_eq!(project.unused(), [vec!["dead"], vec![]]);
+}
+
+#[test]
+#[ignore = "needs glslangValidator"]
+fn example_game_bakes_its_shaders_and_packs_them() {
+    let game = Project::game();
+    assert_eq!(game.bake("").len(), 2);
+    game.write("shaders/light.glsl", game.read("shaders/light.glsl").replace("1.0", "0.9"));
+    assert_eq!(game.bake(""), ["ran shader shaders/sprite.frag"]);
+    game.json("pack", 0);
+    let files = game.files();
+    assert!(files["packages/base/baked/shaders/sprite.frag.spv"].starts_with(&[3, 2, 0x23, 7]));
+    assert!(!game.has("packages/base/shaders"));
+}
