@@ -110,7 +110,7 @@ fn cargo(workspace: &str, target: &str, rust_flags: &str, arguments: &[&str]) ->
     Ok(target.join("release"))
 }
 
-fn cpp(name: &str, flags: &[&str]) -> Result<PathBuf> {
+pub fn cpp(name: &str, flags: &[&str]) -> Result<PathBuf> {
     let program = output_folder().join(format!("cpp-{name}"));
     let mut compiler = Command::new(env::var_os("CXX").unwrap_or("c++".into()));
     compiler.current_dir(repository()).arg(format!("benches/peers/cpp/{name}.cpp"));

@@ -1,5 +1,6 @@
 //! Times depgraph against its peers. `docs/performance.md` has the method.
 
+mod bake;
 mod build;
 mod chart;
 mod generate;

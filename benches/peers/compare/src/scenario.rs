@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::build::Program;
 use crate::generate::{Work, graph, scene};
 use crate::race::Standings;
-use crate::{Result, scan};
+use crate::{Result, bake, scan};
 
 pub struct Scenario {
     pub id: String,
@@ -105,13 +105,18 @@ pub fn all() -> Vec<Scenario> {
     graphs(&thread_counts).into_iter().chain(scenes(&thread_counts)).chain(processes()).collect()
 }
 
-fn processes() -> Vec<Scenario> {
+fn processes() -> [Scenario; 4] {
     let scenario = |id: &str, required, run| Scenario {
         id: id.into(),
         required,
         contest: Contest::Processes(run),
     };
-    vec![scenario("assets/scan", 0.33, scan::run)]
+    [
+        scenario("assets/scan", 0.33, scan::run),
+        scenario("bake/noop", 2.5, bake::noop),
+        scenario("bake/one-change", 2.0, bake::one_change),
+        scenario("bake/full", 0.9, bake::full),
+    ]
 }
 
 fn graphs(thread_counts: &[usize]) -> Vec<Scenario> {

@@ -5,8 +5,9 @@ use std::path::Path;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::ledger::Ledger;
 use super::plan::{Order, Plan, Scratch, StepId};
-use super::state::{FileId, Files, State, survey};
+use super::state::{Files, State, survey};
 use super::verdict::{Reason, judge};
 use super::{Observer, Outcome, Status, Stop};
 use crate::{Error, Progress};
@@ -38,20 +39,21 @@ pub(super) fn look(
 }
 
 impl Due {
-    /// None if every step is up to date.
-    pub fn new(
-        plan: &Plan,
-        state: &State,
-        learnt: &HashMap<FileId, Vec<FileId>>,
-    ) -> Result<Option<Self>, Error> {
+    /// None if every step is up to date, or is left to the next bake.
+    pub fn new(plan: &Plan, state: &State, ledger: &Ledger) -> Result<Option<Self>, Error> {
         let steps = (0..plan.steps.len()).into_par_iter().with_min_len(256);
-        let reasons = steps.map_init(Scratch::default, |it, step| judge(plan, state, step, it));
+        let reasons = steps.map_init(Scratch::default, |it, step| {
+            judge(plan, state, step, it).filter(|&why| !ledger.is_left(plan.steps[step].key, why))
+        });
         let mut reasons: Vec<_> = reasons.collect();
         if reasons.iter().all(Option::is_none) {
             return Ok(None);
         }
-        let order = Order::new(plan, state, learnt)?;
-        order.reversed.iter().for_each(|&step| _ = reasons[step].get_or_insert(Reason::Reordered));
+        let order = Order::new(plan, state, &ledger.learnt)?;
+        let is_left = |step: StepId| ledger.is_left(plan.steps[step].key, Reason::Reordered);
+        for &step in order.reversed.iter().filter(|&&step| !is_left(step)) {
+            reasons[step].get_or_insert(Reason::Reordered);
+        }
         let mut pending: Vec<_> = reasons.iter().map(Option::is_some).collect();
         order.spread(&mut pending);
         Ok(Some(Self { order, reasons, pending }))

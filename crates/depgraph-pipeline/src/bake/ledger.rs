@@ -38,6 +38,13 @@ impl Ledger {
         self.statuses.get(&key).is_some_and(|status| status.0 == Status::Failed)
     }
 
+    /// Whether a step that is out of date for this reason has had its turn in this bake.
+    pub fn is_left(&self, key: FileId, reason: Reason) -> bool {
+        self.statuses.get(&key).is_some_and(|&(status, runs)| {
+            status != Status::Failed && (reason == Reason::Disturbed || runs >= MOST_RUNS)
+        })
+    }
+
     /// `keys` are those of the last plan's steps.
     pub fn count(&self, keys: impl Iterator<Item = FileId>) -> Baked {
         let count = |wanted| self.statuses.values().filter(|status| status.0 == wanted).count();
@@ -86,14 +93,12 @@ impl Clerk<'_> {
 
     fn attempt(&self, step: StepId, is_finished: &dyn Fn(StepId) -> bool) -> Result<Effect, Error> {
         let key = self.shop.plan.steps[step].key;
-        let earlier = locked(self.ledger).statuses.get(&key).copied();
-        let reason = match (self.reason(step), earlier) {
+        let reason = self.reason(step).filter(|&why| !locked(self.ledger).is_left(key, why));
+        let reason = match reason {
             _ if self.options.stop.is_requested() => return Ok(Effect::Halt),
-            (_, Some((Status::Failed, _))) => return Ok(Effect::Blocked),
-            (None, _) | (Some(Reason::Disturbed), Some(_)) | (_, Some((_, MOST_RUNS))) => {
-                return Ok(Effect::Untouched);
-            }
-            (Some(reason), _) => reason,
+            _ if locked(self.ledger).has_failed(key) => return Ok(Effect::Blocked),
+            None => return Ok(Effect::Untouched),
+            Some(reason) => reason,
         };
         let before = self.shape(step);
         let done = self.shop.perform(step, is_finished)?;

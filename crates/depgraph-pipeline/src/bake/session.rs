@@ -117,7 +117,7 @@ impl<'a> Session<'a> {
         let (root, state) = (self.project.folder(), alone(&mut self.state));
         due::look(root, plan, state, self.observer, &self.options.stop)?;
         let ledger = alone(&mut self.ledger);
-        let due = Due::new(plan, state, &ledger.learnt)?;
+        let due = Due::new(plan, state, ledger)?;
         ledger.is_through = vec![true; plan.steps.len()];
         if let Some(due) = &due {
             check_places(plan, root, state, due.steps())?;

@@ -1,5 +1,6 @@
 //! The one seeded generator, whose output every contender reads.
 
+pub mod bake;
 pub mod graph;
 pub mod scene;
 pub mod unity;

@@ -221,3 +221,12 @@ fn cache_stays_within_its_size_and_drops_the_oldest() {
     assert!(cache.map(|(_, bytes)| bytes.len()).sum::<usize>() <= 200_000);
     assert_eq!([version(10), version(0)], ["cached", "ran"]);
 }
+
+#[test]
+fn bake_ends_although_a_source_before_a_gathering_never_stays_still() {
+    let config = text_rule(&format!("{COPY}; printf a >>$1"), "")
+        + &SPLIT.replace("*.model", "baked/*.out")
+        + "[[rule]]\nname = 'all'\nsources = ['baked/**/*.mesh']\ngather = true\n\
+           outputs = ['baked/all']\ncommand = ['cp', '{sources}', '{output}']\n";
+    assert_eq!(baked(&config, &[("src/a.txt", "a")]).read("baked/all"), "a\n");
+}

@@ -173,16 +173,20 @@ impl World {
 fn play(seed: u64) -> usize {
     let (project, mut random, mut world) = (Project::bare(&[]), Random(seed), World::default());
     world.sources = [("compiler".into(), COMPILER.into()), ("preset".into(), String::new())].into();
+    // Only its folder's time can tell that an absent include was absent all through a step.
+    fs::create_dir(project.path("inc")).unwrap();
     (0..30).for_each(|_| world.change(&mut random));
     let (flags, mut count) = (["", "--no-cache"][seed as usize % 2], 0);
     let (mut last, mut seen) = (BTreeMap::<String, Step>::new(), BTreeSet::new());
     for round in 0..40 {
         (0..random.below(4)).for_each(|_| world.change(&mut random));
         world.save(&project);
+        let steps = world.steps();
         let made =
             last.iter().flat_map(|(name, step)| step.outputs.keys().map(move |it| (name, it)));
         if let Some((name, output)) = made.clone().nth(random.below(4 * made.count() + 1)) {
-            if round % 2 == 0 {
+            // An edited output whose rule is gone is the user's.
+            if round % 2 == 0 || world.has_no_split {
                 project.remove(output)
             } else {
                 project.write(output, "altered")
@@ -190,7 +194,6 @@ fn play(seed: u64) -> usize {
             last.remove(&name.clone());
         }
 
-        let steps = world.steps();
         let due = steps.iter().filter(|&(name, step)| last.get(name) != Some(step));
         let expected = due.map(|(name, step)| {
             let is_new = seen.insert((name.clone(), step.clone())) || !flags.is_empty();

@@ -64,3 +64,13 @@ fn another_rules_source_is_refused_and_told_from_an_output_whose_state_is_lost()
     project.remove(".depgraph");
     assert_eq!(project.bake("").len(), 2);
 }
+
+#[test]
+fn dropped_rule_takes_its_outputs_but_not_one_that_was_edited() {
+    let project = Project::new(&text_rule(COPY, ""), &[("src/a.txt", "a"), ("src/b.txt", "b")]);
+    project.bake("");
+    project.write("baked/b.out", "mine");
+    project.configure("");
+    project.bake("");
+    assert!(!project.has("baked/a.out") && project.read("baked/b.out") == "mine");
+}
