@@ -25,6 +25,10 @@ mod unused;
 #[doc = include_str!("../../../docs/formats.md")]
 struct FormatsManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/baking.md")]
+struct BakingManual;
+
 pub use check::Baseline;
 pub use error::{Error, ErrorKind};
 pub use pack::{Format, Packing, Verdict, read_packages};

@@ -1,22 +1,4 @@
 //! Baking: running the steps that are out of date, and no others.
-//!
-//! ```
-//! use depgraph_pipeline::Project;
-//! use depgraph_pipeline::bake::{Options, Rule};
-//!
-//! # let folder = tempfile::tempdir()?;
-//! # std::fs::write(folder.path().join("hello.txt"), "hello")?;
-//! let mut project = Project::open(&folder)?;
-//! let shout = Rule::function("shout", "1", |call| {
-//!     let text = call.read(&call.sources()[0])?;
-//!     Ok(call.write(&call.outputs()[0], text.to_ascii_uppercase())?)
-//! });
-//! project.add_rule(shout.source("*.txt").output("baked/{stem}.txt"));
-//!
-//! assert_eq!(project.bake(&Options::default(), &())?.ran, 1);
-//! assert_eq!(project.bake(&Options::default(), &())?.fresh, 1);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod cache;
 mod digest;

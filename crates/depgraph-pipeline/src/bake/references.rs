@@ -32,7 +32,7 @@ pub(super) fn are_possible(project: &Project, plan: &Plan, state: &State) -> boo
 }
 
 fn sources<'a>(plan: &'a Plan) -> impl Iterator<Item = FileId> + 'a {
-    (0..plan.steps.len()).flat_map(|step| plan.sources(step)).copied()
+    (0..plan.steps.len()).flat_map(|step| plan.scanned_sources(step)).copied()
 }
 
 pub(super) fn add_outputs(found: &mut Sources, plan: &Plan, state: &State) {

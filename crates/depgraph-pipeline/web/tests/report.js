@@ -1,4 +1,4 @@
-// The pages that tests/formats/page.rs writes, as a user meets them.
+// The pages that tests/pipeline/page.rs writes, as a user meets them.
 
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";

@@ -58,8 +58,11 @@ impl Plan<'_> {
                 self.own_inputs(root, files, step, &candidates, &mut inputs);
             }
             inputs.extend(self.steps[step].tool);
-            let referred =
-                self.sources(step).iter().filter_map(|it| references.inputs.get(it)).flatten();
+            let referred = self
+                .scanned_sources(step)
+                .iter()
+                .filter_map(|it| references.inputs.get(it))
+                .flatten();
             inputs.extend(referred.filter(|&&file| self.producer(files, file) != Some(step)));
             keep_first(&mut inputs);
             self.steps[step].inputs = self.push(inputs.iter().copied());

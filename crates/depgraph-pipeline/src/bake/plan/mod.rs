@@ -69,6 +69,11 @@ impl Plan<'_> {
         self.list(&self.steps[step].sources)
     }
 
+    /// Those of its sources whose references are its inputs too.
+    pub fn scanned_sources(&self, step: StepId) -> &[FileId] {
+        if self.recipe(step).scans { self.sources(step) } else { &[] }
+    }
+
     /// All that it is known to read before it runs: sources, tool, inputs and scanned references.
     pub fn inputs(&self, step: StepId) -> &[FileId] {
         self.list(&self.steps[step].inputs)

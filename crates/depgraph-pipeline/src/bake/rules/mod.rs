@@ -41,6 +41,7 @@ pub struct Rule {
     timeout: Option<Duration>,
     #[serde(default)]
     local: bool,
+    scan: Option<bool>,
     #[serde(skip)]
     function: Option<(String, Function)>,
 }
@@ -106,6 +107,11 @@ impl Rule {
     /// Where a step lists its outputs and what they need at run time, as JSON.
     pub fn report(self, path: &str) -> Self {
         Self { report: Some(path.to_owned()), ..self }
+    }
+
+    /// Whether what its sources refer to counts as input, as it does at first.
+    pub fn scan(self, is_on: bool) -> Self {
+        Self { scan: Some(is_on), ..self }
     }
 
     /// Keeps its steps from any server, as suits those that are quicker than a round trip.

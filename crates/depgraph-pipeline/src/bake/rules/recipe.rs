@@ -25,6 +25,7 @@ pub struct Recipe {
     pub report: Option<Template>,
     pub gather: bool,
     pub is_local: bool,
+    pub scans: bool,
     pub timeout: Option<Duration>,
     /// For a function, its name and version.
     command: Vec<Template>,
@@ -134,6 +135,7 @@ impl Compiler<'_> {
             report: optional("report", &rule.report, Slot::Output)?,
             gather: rule.gather,
             is_local: rule.local,
+            scans: rule.scan.unwrap_or(true),
             timeout: rule.timeout,
             function: rule.function.as_ref().map(|function| function.1.clone()),
             tool: words().next().flatten().and_then(|word| tool::locate(root, word)),

@@ -1,6 +1,7 @@
-//! Every format, the config's scanners, and the report, through the library.
+//! Every format, the config's scanners, the report and function rules, through the library.
 
 mod damaged;
+mod functions;
 mod godot;
 mod maps;
 mod models;
