@@ -21,6 +21,13 @@ mod stamp;
 mod text;
 mod unused;
 
+/// The readers, with no disk in between.
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use crate::bake::fuzzing::*;
+    pub use crate::scan::fuzzing::*;
+}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/formats.md")]
 struct FormatsManual;

@@ -9,4 +9,6 @@ mod packing;
 mod project;
 mod querying;
 #[cfg(unix)]
+mod releases;
+#[cfg(unix)]
 mod walkthrough;

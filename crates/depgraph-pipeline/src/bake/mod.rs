@@ -4,6 +4,8 @@ mod cache;
 mod digest;
 mod disk;
 mod due;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod ledger;
 mod listing;
 mod options;

@@ -23,7 +23,7 @@ const HEAD: &[u8; 8] = b"DGSCAN01";
 type Row<'a> = (&'a str, u64, &'a [u8]);
 
 pub(super) struct Cache<'a> {
-    rows: HashMap<&'a str, (u64, &'a [u8])>,
+    pub rows: HashMap<&'a str, (u64, &'a [u8])>,
 }
 
 impl<'a> Cache<'a> {

@@ -3,6 +3,8 @@
 mod absent;
 mod baked;
 mod cache;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod home;
 mod index;
 mod link;

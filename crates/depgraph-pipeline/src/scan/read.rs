@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::cache::Cache;
 use super::home::is_paperwork;
 use super::listing::{Entry, Listing, Presence};
-use crate::scanner::{Content, Note, Refusal, Role};
+use crate::scanner::{Content, Facts, File, Note, Refusal, Role};
 use crate::{Progress, Project};
 
 /// `now` is a time before the walk. With none, the cache is left as it is.
@@ -71,23 +71,27 @@ pub(super) fn role(project: &Project, entry: &Entry) -> Role {
 
 pub(super) fn read(project: &Project, entry: &mut Entry, buffer: &mut Vec<u8>) {
     let Presence::OnDisk(stamp) = entry.presence else { return };
-    let (file, mut facts) = (entry.file(), Default::default());
-    let mut scanners = project.scanners.iter().filter(|scanner| scanner.reads(&file)).peekable();
-    if scanners.peek().is_none() {
+    if !is_read(project, entry) {
         return;
     }
     match fs::File::open(project.folder().join(&entry.path)) {
         Ok(mut source) => {
-            let mut content = Content::new(&mut source, stamp.bytes, buffer);
-            for scanner in scanners {
-                if let Err(refusal) = scanner.scan(&file, &mut content, &mut facts) {
-                    facts.notes.push(Note::Refused(refusal));
-                }
-            }
+            entry.facts =
+                facts(project, &entry.file(), Content::new(&mut source, stamp.bytes, buffer));
         }
         Err(cause) => {
-            facts.notes.push(Note::Refused(Refusal::at(0, format!("cannot read it: {cause}"))))
+            let refusal = Refusal::at(0, format!("cannot read it: {cause}"));
+            entry.facts.notes.push(Note::Refused(refusal));
         }
     }
-    entry.facts = facts;
+}
+
+pub(super) fn facts(project: &Project, file: &File, mut content: Content) -> Facts {
+    let mut facts = Facts::default();
+    for scanner in project.scanners.iter().filter(|scanner| scanner.reads(file)) {
+        if let Err(refusal) = scanner.scan(file, &mut content, &mut facts) {
+            facts.notes.push(Note::Refused(refusal));
+        }
+    }
+    facts
 }

@@ -17,6 +17,12 @@ impl Folder {
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        // The fuzzer starts from these files, each with its path as its first line.
+        if let Some(seeds) = std::env::var_os("DEPGRAPH_SEEDS") {
+            let seed = [path.as_bytes(), b"\n", content.as_ref()].concat();
+            let name = format!("{:x}", xxhash_rust::xxh3::xxh3_64(&seed));
+            fs::write(std::path::Path::new(&seeds).join(name), seed).unwrap();
+        }
         let path = self.0.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();

@@ -1,7 +1,7 @@
 //! What earlier bakes learnt. Each change is appended to a journal at once, so a kill keeps it.
 
 mod files;
-mod format;
+pub(super) mod format;
 mod lock;
 mod record;
 mod sight;

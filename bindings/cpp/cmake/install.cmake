@@ -1,0 +1,41 @@
+# Installs a tree that needs no Rust and can be moved, and packs it as the release archive.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+install(TARGETS depgraph_static depgraph_shared EXPORT depgraph
+        INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES include/depgraph.h bindings/cpp/depgraph.hpp TYPE INCLUDE)
+install(DIRECTORY bindings/cpp/depgraph TYPE INCLUDE)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+if(DEPGRAPH_COMMAND)
+    install(PROGRAMS "${rust_command}" TYPE BIN)
+endif()
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/depgraph")
+install(EXPORT depgraph NAMESPACE depgraph:: FILE depgraph-targets.cmake
+        DESTINATION "${package_dir}")
+configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/depgraph-config.cmake.in"
+    depgraph-config.cmake INSTALL_DESTINATION "${package_dir}")
+# What was written against a release works in every later one.
+write_basic_package_version_file(depgraph-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/depgraph-config.cmake"
+              "${PROJECT_BINARY_DIR}/depgraph-config-version.cmake"
+        DESTINATION "${package_dir}")
+
+file(RELATIVE_PATH include_from_lib
+     "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+list(TRANSFORM system_libraries PREPEND -l OUTPUT_VARIABLE system_flags)
+list(JOIN system_flags " " system_flags)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/depgraph.pc.in" depgraph.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/depgraph.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+    string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_SYSTEM_NAME)
+    set(CPACK_GENERATOR TGZ)
+    if(WIN32)
+        set(CPACK_GENERATOR ZIP)
+    endif()
+    include(CPack)
+endif()

@@ -1,0 +1,58 @@
+//! What each release stored still opens, and what it printed is still printed. See `compat`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::Value;
+
+use crate::project::{Project, repository};
+
+fn stored() -> impl Iterator<Item = Project> {
+    let releases = fs::read_dir(repository().join("compat")).unwrap();
+    let folders: Vec<_> =
+        releases.map(|it| it.unwrap().path().join("stored")).filter(|it| it.is_dir()).collect();
+    assert!(!folders.is_empty());
+    folders.into_iter().map(|folder| {
+        let project = Project::copy_of(&folder);
+        fs::rename(project.path("state"), project.path(".depgraph")).unwrap();
+        fs::set_permissions(project.path("tool"), PermissionsExt::from_mode(0o755)).unwrap();
+        project
+    })
+}
+
+/// Objects may have gained fields, and messages are for people.
+fn is_kept(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(key, old)| {
+            new.get(key).is_some_and(|new| key == "message" || is_kept(old, new))
+        }),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_kept(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+#[test]
+fn commands_print_what_they_did_on_what_was_stored() {
+    for project in stored() {
+        for file in fs::read_dir(project.path("printed")).unwrap() {
+            let text = fs::read_to_string(file.unwrap().path()).unwrap();
+            let [args, json, code] = text.lines().collect::<Vec<_>>()[..] else { panic!("{text}") };
+            let new = project.json(args, code.parse().unwrap());
+            assert!(is_kept(&serde_json::from_str(json).unwrap(), &new), "{args}:\n{json}\n{new}");
+        }
+    }
+}
+
+#[test]
+fn stored_cache_gives_every_output_and_the_stored_database_is_the_projects() {
+    for project in stored() {
+        let before = project.files();
+        fs::remove_dir_all(project.path("baked")).unwrap();
+        assert_eq!(project.json("bake", 0)["ran"], 0);
+        assert_eq!(project.files(), before);
+        project.json("scan -o ../new.db", 0);
+        assert_eq!(project.json("diff assets.db ../new.db", 0)["patch_bytes"], 0);
+    }
+}
