@@ -58,7 +58,7 @@ pub enum Code {
     BuiltPath,
     /// No file has a key that a `[[scanner]]` looks for.
     IdleKey,
-    /// A step has yet to report its outputs.
+    /// A step whose outputs only a run can tell is out of date.
     Unbaked,
 }
 

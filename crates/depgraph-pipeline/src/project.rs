@@ -10,6 +10,8 @@ use crate::{Error, scanners};
 
 /// The folder of what can be worked out again. It can be deleted at any time.
 pub(crate) const STATE: &str = ".depgraph";
+/// The file by which backup programs, and we, know a folder that holds only a cache.
+pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// A game's content, and how to read it.
 pub struct Project {

@@ -32,6 +32,8 @@ struct Checked {
 }
 
 impl Question for Args {
+    const LISTS_PROBLEMS: bool = true;
+
     fn answer<'a>(
         &'a self,
         _: &Project,

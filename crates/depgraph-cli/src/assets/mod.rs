@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use depgraph_assets::Variant;
-use depgraph_pipeline::{Packing, Project, Scan, read_packages};
+use depgraph_pipeline::{Code, Packing, Problem, Project, Scan, read_packages};
 
 use crate::Failure;
 use crate::progress::Bar;
@@ -34,6 +34,8 @@ pub(crate) struct Scanning<A: clap::Args> {
 
 /// A command's own arguments.
 pub(crate) trait Question: clap::Args {
+    const LISTS_PROBLEMS: bool = false;
+
     fn answer<'a>(
         &'a self,
         project: &Project,
@@ -48,6 +50,13 @@ impl<A: Question> Scanning<A> {
         project.set_scan_cache(!self.no_cache);
         let bar = Bar::new();
         let scan = project.scan(&bar)?;
+        // These can make any answer wrong, and not only a file's own.
+        let is_general = |problem: &&Problem| matches!(problem.code, Code::IdleKey | Code::Unbaked);
+        if let Some(problem) =
+            scan.problems().iter().find(is_general).filter(|_| !A::LISTS_PROBLEMS)
+        {
+            bar.print(&format!("{}\n", report::printable(&problem.to_string())));
+        }
         let answer = self.args.answer(&project, &scan, &bar)?;
         drop(bar);
         report::print(&answer, json)

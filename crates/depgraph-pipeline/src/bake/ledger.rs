@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::due::Due;
 use super::plan::{Scratch, StepId};
 use super::round::Effect;
-use super::run::{Done, Shop};
+use super::run::{Done, Shop, Stranger};
 use super::state::{FileId, Version};
 use super::verdict::{Reason, judge};
-use super::{Baked, Options, Outcome, Status, locked, sweep};
+use super::{Baked, Options, Outcome, Status, locked};
 use crate::Error;
 
 /// A step whose inputs never stay still is left to the next bake after this many runs.
@@ -26,7 +26,7 @@ pub(super) struct Ledger {
     /// By step of this plan: whether it is through.
     pub is_through: Vec<bool>,
     remote: HashSet<FileId>,
-    pub replaced: Vec<String>,
+    pub replaced: Vec<Stranger>,
     pub needs_plan: bool,
     pub is_disturbed: bool,
     pub is_halted: bool,
@@ -36,6 +36,10 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn has_failed(&self, key: FileId) -> bool {
         self.statuses.get(&key).is_some_and(|status| status.0 == Status::Failed)
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.statuses.values().any(|status| status.0 == Status::Failed)
     }
 
     /// Whether a step that is out of date for this reason has had its turn in this bake.
@@ -61,11 +65,10 @@ impl Ledger {
     }
 
     pub fn warning(&self) -> Option<String> {
-        let (first, more) = self.replaced.split_first()?;
+        let (Stranger { path, aside }, more) = self.replaced.split_first()?;
         let others =
             if more.is_empty() { String::new() } else { format!(", as are {} more", more.len()) };
-        let kept = sweep::aside(first);
-        Some(format!("{first} was in an output's place, and is kept as {kept}{others}"))
+        Some(format!("{path} was in an output's place, and is kept as {aside}{others}"))
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::rules::Recipe;
 use crate::config::Glob;
-use crate::project::STATE;
+use crate::project::{CACHE_TAG, STATE};
 use crate::{Error, path};
 
 #[derive(Clone, Debug, Default)]
@@ -80,6 +80,11 @@ impl Search {
         Self(scopes)
     }
 
+    /// For every file that is not hidden.
+    pub fn widen(&mut self) {
+        self.0.extend(Glob::new("**").iter().map(Scope::new));
+    }
+
     /// A folder that can't be read is an error: its sources would seem deleted.
     pub fn list(&self, root: &Path) -> Result<Listing, Error> {
         let (mut listing, mut level) = (Listing::default(), vec![Folder::default()]);
@@ -103,7 +108,7 @@ impl Search {
         let (mut found, mut names) = (Found::default(), Vec::new());
         let mut path = folder.path.clone();
         path.extend((!path.is_empty()).then_some('/'));
-        let start = path.len();
+        let (start, mut is_foreign) = (path.len(), path::name(&folder.path) == "node_modules");
         for entry in fs::read_dir(root.join(&folder.path))? {
             let entry = entry?;
             let (name, mut kind) = (entry.file_name().into_string(), entry.file_type()?);
@@ -112,6 +117,7 @@ impl Search {
                 Ok(name) => path.push_str(name),
                 Err(name) => path.push_str(&name.to_string_lossy()),
             }
+            is_foreign |= [crate::pack::MARK, CACHE_TAG].contains(&&path[start..]);
             let is_link = kind.is_symlink();
             if is_link {
                 kind = fs::metadata(entry.path()).map_or(kind, |target| target.file_type());
@@ -127,6 +133,14 @@ impl Search {
                 Ok(name) if kind.is_file() => names.push(name),
                 Ok(_) => found.folders.extend(folder.child(root, &path, is_link)?),
             }
+        }
+        // Unless a pattern names it, a folder of packages or a tool's cache holds no sources.
+        let is_named = |scope: &Scope| {
+            path::below(scope.glob.prefix(), &folder.path).is_some()
+                || scope.glob.prefix() == folder.path
+        };
+        if is_foreign && !self.0.iter().any(is_named) {
+            return Ok(Found::default());
         }
         names.sort_unstable();
         found.folders.sort_unstable_by(|a, b| a.path.cmp(&b.path));

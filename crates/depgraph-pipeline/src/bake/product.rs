@@ -28,8 +28,8 @@ pub(crate) struct Product {
     pub report: Option<String>,
     /// None if it has no report, or none yet.
     pub reported: Option<Vec<Reported>>,
-    /// Whether it has a depfile and has yet to write one.
-    pub has_unknown_reads: bool,
+    /// Whether only a run tells all that it reads.
+    pub reads_more: bool,
     /// Why it is out of date, if it is.
     pub staleness: Option<String>,
 }
@@ -91,8 +91,7 @@ fn product(project: &Project, plan: &Plan, state: &State, step: StepId) -> Produ
         out_dir,
         report,
         reported,
-        has_unknown_reads: record.is_none()
-            && (recipe.depfile.is_some() || recipe.function.is_some()),
+        reads_more: recipe.depfile.is_some() || recipe.function.is_some(),
         staleness: None,
     }
 }

@@ -95,6 +95,8 @@ impl<'a> Session<'a> {
             config: self.project.config.text.clone(),
             files: std::mem::take(&mut state.files),
             is_disturbed: ledger.is_disturbed,
+            has_failures: ledger.has_failures(),
+            has_state: State::exists(self.project.folder()),
             search: self.search,
             listing: self.listing,
         };

@@ -14,17 +14,29 @@ use super::{Observer, disk};
 use crate::project::STATE;
 use crate::{Error, path};
 
-/// Where files are set aside, each under its own path.
-pub(super) fn aside(path: &str) -> String {
-    format!("{STATE}/replaced/{path}")
+/// A free place to set a file aside in, named after it.
+pub(super) fn aside(root: &Path, path: &str) -> String {
+    let mut place = format!("{STATE}/replaced/{path}");
+    for number in 2.. {
+        if fs::symlink_metadata(root.join(&place)).is_err_and(|it| it.kind() == ErrorKind::NotFound)
+        {
+            break;
+        }
+        place = format!("{STATE}/replaced/{number}/{path}");
+        if !root.join(STATE).join(format!("replaced/{number}")).exists() {
+            break;
+        }
+    }
+    place
 }
 
-/// Returns whether there was a file.
-pub(super) fn set_aside(root: &Path, path: &str) -> io::Result<bool> {
+/// Returns where the file went, if there was one.
+pub(super) fn set_aside(root: &Path, path: &str) -> io::Result<Option<String>> {
     if !fs::symlink_metadata(root.join(path)).is_ok_and(|metadata| !metadata.is_dir()) {
-        return Ok(false);
+        return Ok(None);
     }
-    move_file(root, path, &aside(path)).map(|()| true)
+    let place = aside(root, path);
+    move_file(root, path, &place).map(|()| Some(place))
 }
 
 pub(super) fn move_file(root: &Path, from: &str, to: &str) -> io::Result<()> {
@@ -98,7 +110,7 @@ impl Sweep<'_> {
                 has_left |= !self.discard(&record, output)?;
             }
             let folder = format!("{}/", self.state.files.path(key));
-            prune(self.root, &folder, |it| step.is_none() && self.is_unclaimed(it));
+            prune(self.root, &folder, |it| step.is_none() && self.is_spare(it));
             let lists = [&[], record.reads(), &kept];
             self.state
                 .set(key, step.map(|_| Record::new(Stage::Started, record.rule, 0, lists)))?;
@@ -122,9 +134,11 @@ impl Sweep<'_> {
         step.is_some() && self.plan.claimant(output.file) == step
     }
 
-    fn is_unclaimed(&self, folder: &str) -> bool {
+    /// A folder must go if an output is to be a file in its place.
+    fn is_spare(&self, folder: &str) -> bool {
         let file = self.state.files.paths.find(folder);
-        file.and_then(|file| self.plan.claimant(file)).is_none()
+        file.and_then(|file| self.plan.out_dir(self.plan.claimant(file)?))
+            .is_none_or(|it| Some(it) != file)
     }
 
     /// Returns false if the file stays: the user has dropped its rule and made it their own.
@@ -142,14 +156,14 @@ impl Sweep<'_> {
         } else if is_ours {
             remove(root, path).map_err(|cause| Error::io("remove", path, &cause))?;
         } else if has_rule || self.plan.claimant(output.file).is_some() {
-            set_aside(root, path).map_err(|cause| Error::io("move", path, &cause))?;
-            let to = aside(path);
+            let to = set_aside(root, path).map_err(|cause| Error::io("move", path, &cause))?;
+            let to = to.unwrap_or_default();
             self.observer.warn(&format!("the old output {path} was edited, so it is kept as {to}"));
         } else {
             self.observer.warn(&format!("{path} was edited and its rule is gone, so it stays"));
             return Ok(false);
         }
-        prune(root, path, |folder| self.is_unclaimed(folder));
+        prune(root, path, |folder| self.is_spare(folder));
         self.state.files.sights[output.file.index()] = Sight::absent();
         Ok(true)
     }

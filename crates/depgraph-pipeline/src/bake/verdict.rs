@@ -12,6 +12,7 @@ pub(super) enum Reason {
     Unfinished,
     Command,
     Tool(FileId),
+    NoTool,
     Changed(FileId),
     Removed(FileId),
     Added(FileId),
@@ -33,6 +34,9 @@ pub(super) fn judge<'s>(
     let Some(record) = state.records.get(plan.steps[step].key) else { return Some(Reason::New) };
     if !record.stage.has_outputs() {
         return Some(Reason::Unfinished);
+    }
+    if plan.steps[step].tool.is_none() && plan.recipe(step).function.is_none() {
+        return Some(Reason::NoTool);
     }
     let differs = |version: &&Version| {
         version.mark == Mark::UNKNOWN || files.sight(version.file).mark() != version.mark
@@ -78,6 +82,7 @@ impl Reason {
         let (before, file, after) = match self {
             Self::New => ("it has not been baked", None, ""),
             Self::Unfinished => ("its last run did not finish", None, ""),
+            Self::NoTool => ("its tool is not on the PATH", None, ""),
             Self::Command => ("its command or its settings changed", None, ""),
             Self::Disturbed => ("a file that it read changed while it last ran", None, ""),
             Self::Reordered => ("it last read the output of a step that now follows it", None, ""),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::Stop;
 use super::listing::{Listing, Search};
-use super::state::{FileId, Files, Presence};
+use super::state::{FileId, Files, Presence, State};
 use crate::config::Config;
 
 const PAUSE: Duration = Duration::from_millis(100);
@@ -27,10 +27,17 @@ pub(super) struct Seen {
     pub files: Files,
     /// Whether it has changed already.
     pub is_disturbed: bool,
+    /// Any new file may be what a failed step lacked.
+    pub has_failures: bool,
+    pub has_state: bool,
 }
 
 impl Seen {
     pub fn wait_for_change(mut self, stop: &Stop) -> bool {
+        if self.has_failures {
+            self.search.widen();
+            self.listing = self.search.list(&self.root).unwrap_or_default();
+        }
         let mut due = Instant::now();
         while !stop.is_requested() {
             let now = Instant::now();
@@ -52,6 +59,7 @@ impl Seen {
             !listed.contains(path) && sight().is_none_or(|it| it.presence != Presence::Present)
         };
         self.is_disturbed
+            || self.has_state && !State::exists(&self.root)
             || Config::read(&self.root).map_or(true, |config| config.text != self.config)
             || self.search.list(&self.root).map_or(true, |listing| listing.files().any(is_new))
             || self.has_other_content()

@@ -21,7 +21,8 @@ impl Scan<'_> {
         }
         for glob in &self.project.config.forbid {
             let is_hit = |asset: &Asset| {
-                glob.matches(asset.id()) || asset.file().is_some_and(|f| glob.matches(f))
+                let origins = self.detail(asset.id()).origins.iter().map(String::as_str);
+                origins.chain([asset.id()]).chain(asset.file()).any(|path| glob.matches(path))
             };
             for asset in self.database.assets().filter(is_hit) {
                 banned.insert(asset.id(), format!("is forbidden by `{}`", glob.as_str()));

@@ -22,6 +22,10 @@ pub(super) struct Baking {
     /// Its file, if not itself; the inner `None` if it only leads to others.
     pub file: Option<Option<String>>,
     pub links: Vec<Link>,
+    /// Outputs that go by their own paths, and have its run-time edges too.
+    pub heirs: Vec<String>,
+    /// The sources whose content is in it, through any number of steps.
+    pub origins: Vec<String>,
     /// Which of its steps is out of date, and why.
     pub staleness: Option<String>,
     /// Why it may use any file.
@@ -46,15 +50,27 @@ struct Kiln<'a> {
     all: BTreeMap<String, Baking>,
     /// The first rule that each source has, whose outputs stand for it.
     rules: HashMap<&'a str, usize>,
+    /// Whose heir each is.
+    parents: HashMap<String, String>,
     /// The step that reported each id, for each variant.
     claims: HashMap<(&'a str, &'a Variant), &'a Product>,
 }
 
 pub(super) fn apply(project: &Project, listing: &mut Listing, products: &[Product]) {
-    let (all, rules, claims) = Default::default();
-    let mut kiln = Kiln { project, listing, all, rules, claims };
+    let (all, rules, parents, claims) = Default::default();
+    let mut kiln = Kiln { project, listing, all, rules, parents, claims };
     products.iter().for_each(|product| kiln.add(product));
     kiln.finish();
+}
+
+/// The output that stands for the source, of a step with no report.
+fn main(product: &Product) -> Option<&String> {
+    let has_main = product.report.is_none() && (product.declared > 0 || product.outputs.len() == 1);
+    product.outputs.first().filter(|_| has_main)
+}
+
+fn staleness(product: &Product) -> Option<String> {
+    Some(format!("`{}` is out of date: {}", product.step, product.staleness.as_ref()?))
 }
 
 impl<'a> Kiln<'a> {
@@ -89,15 +105,28 @@ impl<'a> Kiln<'a> {
             product.outputs.iter().for_each(|output| self.at(output).is_scanned = is_scanned);
         } else if *self.rules.entry(source).or_insert(product.rule) == product.rule {
             made.extend(self.replace(product, &self.id(source), &ids));
+        } else if let Some(main) = main(product) {
+            self.bequeath(&self.id(source), main);
         }
         made.extend(ids);
         let mut assets: Vec<_> = made.iter().map(|output| self.id(output)).collect();
         assets.sort_unstable();
         assets.dedup();
         assets.iter().for_each(|asset| self.add_origin(product, asset));
-        if product.report.is_some() && product.reported.is_none() {
-            self.listing.unreported.push((product.step.clone(), product.line));
+        if let Some(why) =
+            staleness(product).filter(|_| product.report.is_some() || product.out_dir.is_some())
+        {
+            self.listing.unreported.push((why, product.line));
         }
+    }
+
+    fn bequeath(&mut self, source: &str, heir: &str) {
+        let mut ancestor = Some(source.to_owned());
+        while let Some(id) = ancestor {
+            self.at(&id).heirs.push(heir.to_owned());
+            ancestor = self.parents.get(&id).cloned();
+        }
+        self.parents.insert(heir.to_owned(), source.to_owned());
     }
 
     fn add_origin(&mut self, product: &Product, asset: &str) {
@@ -110,13 +139,19 @@ impl<'a> Kiln<'a> {
             let entry = self.listing.position(source).map(|at| &self.listing.entries[at]);
             entry.is_some_and(|entry| super::read::is_read(self.project, entry))
         };
-        let is_unknown = product.has_unknown_reads && !product.sources.iter().all(is_scanned);
-        let (baking, step) = (self.at(asset), &product.step);
-        if is_unknown {
-            baking.doubt = Some(format!("`{step}` has not been baked, and might read it"));
-        }
-        if let Some(reason) = &product.staleness {
-            baking.staleness.get_or_insert_with(|| format!("`{step}` is out of date: {reason}"));
+        let is_unknown = product.reads_more && !product.sources.iter().all(is_scanned);
+        let ids = product.sources.iter().map(|source| self.id(source));
+        let earlier =
+            ids.clone().filter_map(|id| self.all.get(&id)).flat_map(|it| it.origins.clone());
+        let origins: Vec<_> = earlier.chain(ids).filter(|origin| origin != asset).collect();
+        let baking = self.at(asset);
+        baking.origins.extend(origins);
+        baking.origins.sort_unstable();
+        baking.origins.dedup();
+        if let Some(why) = staleness(product) {
+            baking.doubt =
+                baking.doubt.take().or(is_unknown.then(|| format!("{why}; it may read any file")));
+            baking.staleness.get_or_insert(why);
         }
     }
 
@@ -170,9 +205,7 @@ impl<'a> Kiln<'a> {
         if ids.any(|id| self.id(id) == source) {
             return None;
         }
-        let has_main =
-            product.report.is_none() && (product.declared > 0 || product.outputs.len() == 1);
-        let main = product.outputs.first().filter(|_| has_main);
+        let main = main(product);
         let is_compiled = is_shader(source) && !main.is_some_and(|main| is_shader(main));
         self.at(source).is_consumed |= product.report.is_some() || is_compiled;
         let holder = match (main, product.out_dir.as_ref().or(product.report.as_ref())) {
@@ -187,6 +220,9 @@ impl<'a> Kiln<'a> {
                 source.to_owned()
             }
         };
+        if main.is_some_and(|main| *main == holder) {
+            self.bequeath(source, &holder);
+        }
         for part in if product.report.is_some() { reported } else { &product.outputs } {
             self.link(product, &holder, part, Kind::Hard);
         }
@@ -208,6 +244,10 @@ impl<'a> Kiln<'a> {
             }
             if entry.role == Role::Sidecar || baking.is_made && entry.role != Role::Root {
                 entry.role = Role::Asset;
+            }
+            if !baking.is_made && entry.presence == Presence::Unbaked {
+                // It is a source that the scan is to skip.
+                entry.role = Role::Aside;
             }
             let references = entry.facts.references.iter_mut().filter(|_| baking.is_consumed);
             references

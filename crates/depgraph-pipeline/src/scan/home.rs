@@ -6,7 +6,7 @@ use crate::path;
 use crate::scanner::Engine;
 
 /// A folder with one of these in it is not content: Godot's mark, a build tool's, and ours.
-const MARKS: [&str; 3] = [".gdignore", "CACHEDIR.TAG", crate::pack::MARK];
+const MARKS: [&str; 3] = [".gdignore", crate::project::CACHE_TAG, crate::pack::MARK];
 /// Beside `Assets`, Unity and its code editors keep what they can make again.
 const UNITY_OUTPUT: [&str; 8] =
     ["Library", "Temp", "Logs", "obj", "UserSettings", "Build", "Builds", "MemoryCaptures"];

@@ -21,7 +21,7 @@ pub(super) struct Listing {
     pub problems: Vec<Problem>,
     /// Old outputs that the next bake removes, which count as gone.
     pub swept: HashSet<String>,
-    /// The steps that have yet to write their reports, with their rules' lines.
+    /// Why steps whose outputs only a run can tell are out of date, with their rules' lines.
     pub unreported: Vec<(String, u32)>,
 }
 

@@ -55,6 +55,10 @@ pub(crate) struct Detail {
     pub sidecars: Vec<String>,
     /// Other paths that reach it, through links.
     pub aliases: Vec<String>,
+    /// The outputs that stand for it, the last of which is its file.
+    pub baked: Vec<String>,
+    /// The sources whose content is in it.
+    pub origins: Vec<String>,
     /// A step makes it.
     pub is_made: bool,
     /// The size of its source, if it is baked.
@@ -98,6 +102,8 @@ impl Scan<'_> {
             kept: None,
             sidecars: Vec::new(),
             aliases: Vec::new(),
+            baked: Vec::new(),
+            origins: Vec::new(),
             is_made: false,
             source_bytes: None,
             staleness: None,

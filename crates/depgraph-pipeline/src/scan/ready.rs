@@ -22,7 +22,7 @@ impl Scan<'_> {
         Ok(self.database.preload(root.id(), variant)?)
     }
 
-    /// A step that has yet to write its report may make anything, so it is always needed.
+    /// A step whose outputs only a run can tell may make anything, so it is always needed.
     pub(crate) fn require_baked<'a>(
         &'a self,
         is_needed: impl Fn(Asset<'a>) -> bool,

@@ -26,7 +26,7 @@ impl Scan<'_> {
                 .then_some(owner)
         };
         let by_link = || by_id(&composed(&self.project.locate(&path)?));
-        let by_file = || self.database.assets().find(|asset| asset.file() == Some(&path));
+        let by_file = || by_id(self.details.iter().find(|(_, it)| it.baked.contains(&path))?.0);
         let found = self.database.get(typed).or_else(|| by_id(&path)).or_else(by_sidecar);
         let found = found.or_else(by_link).or_else(by_file);
         found.ok_or(()).or_else(|()| {

@@ -239,3 +239,32 @@ fn rule_may_do_without_scanned_references() {
     project.write("b", "2");
     assert_eq!(project.bake(""), ["ran with a.ref"]);
 }
+
+#[test]
+fn output_may_take_the_place_of_an_old_outputs_folder() {
+    let project = baked(&rule("t", "*.txt", "baked/{stem}/x", COPY, ""), &[("a.txt", "a")]);
+    project.configure(&rule("t", "*.txt", "baked/{stem}", COPY, ""));
+    project.bake("");
+    assert_eq!(project.files(), project.clean_bake());
+}
+
+#[test]
+fn script_is_an_input_wherever_it_stands_and_a_log_is_not() {
+    let config = "[[rule]]\nname = 't'\nsources = ['a']\noutputs = ['baked/a']\n\
+        command = ['env', 'A=1', 'sh', '-o', 'errexit', 't.sh', 'log']\n";
+    let project = baked(config, &[("a", ""), ("t.sh", "touch baked/a; echo >>$1")]);
+    assert_eq!(project.bake(""), NOTHING);
+    project.write("t.sh", "echo >baked/a");
+    assert_eq!(project.bake(""), ["ran t a"]);
+}
+
+#[test]
+fn packages_and_caches_hold_no_sources() {
+    let rule = rule("t", "**/{a,size}", "baked/{source}.out", COPY, "");
+    let project =
+        baked(&format!("roots = ['b']\n[cache]\nfolder = 'c'\n{rule}"), &[("a", ""), ("b", "")]);
+    project.json("pack", 0);
+    project.write("packages/game/a", "");
+    project.write("node_modules/a", "");
+    assert!(project.bake("").is_empty() && project.unused()[0] == ["a"]);
+}

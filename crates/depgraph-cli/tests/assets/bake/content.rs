@@ -72,7 +72,7 @@ fn report_gives_ids_and_edges() {
         [("game.ref", "hard mesh:arm"), ("a.model", "arm leg"), ("skin.png", ""), ("hat.png", "")];
     let project = Project::new(&format!("roots = ['game.ref']{SPLIT}"), &files);
     assert_eq!(project.unused(), [vec![], vec!["a.model", "hat.png", "skin.png"]]);
-    assert_has(&project.refusal("pack"), "`split a.model` has not been baked");
+    assert_has(&project.refusal("pack"), "`split a.model` is out of date");
     assert_eq!(project.problems(0).len(), 2);
 
     project.bake("");
@@ -120,4 +120,34 @@ fn example_game_bakes_its_shaders_and_packs_them() {
     let files = game.files();
     assert!(files["packages/base/baked/shaders/sprite.frag.spv"].starts_with(&[3, 2, 0x23, 7]));
     assert!(!game.has("packages/base/shaders"));
+}
+
+#[test]
+fn output_that_goes_by_its_own_path_has_its_sources_edges_and_its_ban() {
+    let config = format!(
+        "roots = ['game.ref']\nforbid = ['cut']\n[variants]\nos = ['pc']\n{}{}",
+        rule("t", "cut/*.ref", "baked/{os}/a", COPY, "variants = ['os']"),
+        rule("u", "cut/*.ref", "baked/second", COPY, ""),
+    );
+    let project = Project::new(&config, &[("cut/a.ref", "hard ../t.png"), ("t.png", "")]);
+    project.bake("");
+    for output in ["baked/pc/a", "baked/second"] {
+        project.write("game.ref", format!("hard {output}"));
+        assert_eq!(preload(&project, "game.ref")[0], "t.png t.png 0");
+        assert_eq!(project.problems(1), [format!("error forbidden game.ref 1 {output}")]);
+    }
+}
+
+#[test]
+fn step_that_may_come_to_need_any_file_leaves_none_unused_until_it_has_run() {
+    let depfile = rule("t", "*.model", "baked/a", "echo a: >$2", "depfile = '{output}'");
+    for rule in [SPLIT, &SPLIT.replace("report =", "#").replace("{report}", "/dev/null"), &depfile]
+    {
+        let files = [("a.model", ""), ("dead", "")];
+        let project = Project::new(&format!("roots = ['a.model']\n{rule}"), &files);
+        project.bake("");
+        assert_eq!(project.unused(), [vec!["dead"], vec![]]);
+        project.write("a.model", " ");
+        assert_eq!(project.unused(), [vec![], vec!["dead"]]);
+    }
 }

@@ -119,6 +119,11 @@ fn watch_follows_edits_new_files_missing_references_and_the_config() {
     project.write("depgraph.toml", "[[rule");
     project.configure(&rule("printf 4 >$2"));
     gives("baked/b", "4");
+    project.configure(&rule("cat unknown >$2"));
+    await_that(|| !project.has("baked/a"));
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    project.write("unknown", "5");
+    gives("baked/a", "5");
     signal(&watch, "INT");
     assert!(watch.wait_with_output().unwrap().status.success());
 }

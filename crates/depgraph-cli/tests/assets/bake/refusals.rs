@@ -1,6 +1,6 @@
 //! Rules that would do harm, or make no sense.
 
-use super::{COPY, rule, text_rule};
+use super::{COPY, SPLIT, rule, text_rule};
 use crate::project::{Project, assert_has};
 
 #[test]
@@ -41,11 +41,33 @@ fn bad_rules_are_refused_by_name_before_anything_is_written() {
 }
 
 #[test]
-fn file_in_an_outputs_place_is_kept() {
-    let project =
-        Project::new(&text_rule(COPY, ""), &[("src/a.txt", "a"), ("baked/a.out", "mine")]);
-    assert_has(&String::from_utf8_lossy(&project.run("bake").stderr), "is kept as");
-    assert_eq!(project.read(".depgraph/replaced/baked/a.out"), "mine");
+fn file_in_the_place_of_an_output_or_a_depfile_is_kept_every_time() {
+    let rule = text_rule(&format!("{COPY}; echo a: >d"), "depfile = 'd'");
+    let project = Project::new("", &[("src/a.txt", "a"), ("d", "notes")]);
+    for (text, place) in [("first", "baked/a.out"), ("second", "2/baked/a.out")] {
+        project.configure(&rule.replace("cat", "exit 1; cat"));
+        project.write("baked/a.out", text);
+        project.json("bake", 1);
+        assert_eq!(project.read("baked/a.out"), text);
+        project.configure(&rule);
+        assert_has(
+            &String::from_utf8_lossy(&project.run("bake").stderr),
+            &format!("replaced/{place}"),
+        );
+        assert_eq!(project.read(&format!(".depgraph/replaced/{place}")), text);
+        project.configure("");
+        project.bake("");
+    }
+    assert_eq!(project.read(".depgraph/replaced/d"), "notes");
+}
+
+#[test]
+fn file_in_an_out_dir_is_named_and_kept_when_written_over() {
+    let project = Project::new(SPLIT, &[("a.model", "arm"), ("baked/a/leg.mesh", "mine")]);
+    assert_has(&String::from_utf8_lossy(&project.run("bake").stderr), "leg.mesh is in a step's");
+    project.write("a.model", "arm leg");
+    project.bake("");
+    assert_eq!(project.read(".depgraph/replaced/baked/a/leg.mesh"), "mine");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::{Cache, Entry, IsCurrent, RESULTS, Settings};
 use crate::bake::digest::{Content, Digest};
 use crate::bake::run::{Action, Input, create_output};
 use crate::bake::{Observer, disk, sweep};
-use crate::project::STATE;
+use crate::project::{CACHE_TAG, STATE};
 
 pub struct Folder<'a> {
     root: &'a Path,
@@ -137,7 +137,16 @@ impl Cache for Folder<'_> {
         if entry.outputs.iter().map(|output| output.content.bytes).sum::<u64>() >= self.limit {
             return;
         }
-        self.tally.get_or_init(|| Tally::take(&self.path));
+        self.tally.get_or_init(|| {
+            let tag = || {
+                fs::write(
+                    self.path.join(CACHE_TAG),
+                    "Signature: 8a477f597d28d172789f06886806bc55\n",
+                )
+            };
+            _ = fs::create_dir_all(&self.path).and_then(|()| tag());
+            Tally::take(&self.path)
+        });
         if let Err(cause) = self.keep(action.key(), entry)
             && !self.has_warned.swap(true, Relaxed)
         {

@@ -84,10 +84,12 @@ impl Plan<'_> {
                 inputs.extend(self.matches(root, files, recipe, glob, candidates));
             }
         }
-        let is_there =
-            |it: &&String| root.join(it).is_file() || self.producer_of(files, it).is_some();
-        let script = recipe.script.as_ref().filter(is_there);
-        inputs.extend(script.map(|script| files.intern(script)));
+        let is_input = |script: &&String| match self.producer_of(files, script) {
+            Some(step) => self.recipe(step).rule != recipe.rule,
+            None => root.join(script).is_file(),
+        };
+        let scripts: Vec<_> = recipe.scripts.iter().filter(is_input).collect();
+        inputs.extend(scripts.into_iter().map(|script| files.intern(script)));
         (recipe.tool.as_ref().map(|tool| files.intern(tool)), inputs)
     }
 

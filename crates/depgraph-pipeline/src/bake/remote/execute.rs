@@ -215,8 +215,10 @@ impl Server<'_> {
             (0, Some(output)) => Err(format!("did not write {output}")),
             (code, _) => {
                 let text = String::from_utf8_lossy(&log);
-                let last = text.lines().rfind(|line| !line.trim().is_empty());
-                Err(format!("exited with status {code}: {}", last.unwrap_or("it printed nothing")))
+                let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+                let line = lines.clone().find(|line| line.to_lowercase().contains("error"));
+                let line = line.or_else(|| lines.next_back()).unwrap_or("it printed nothing");
+                Err(format!("exited with status {code}: {line}"))
             }
         };
         // The server knows neither that a failure may pass, nor what was read outside the project.

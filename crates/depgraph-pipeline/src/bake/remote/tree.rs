@@ -97,9 +97,13 @@ fn list(top: &str, tree: &[u8], files: &mut Vec<Input>) -> Result<(), Trouble> {
     while let Some((folder, bytes)) = open.pop() {
         let directory = api::Directory::decode(bytes).map_err(|_| malformed())?;
         entries += directory.files.len() + directory.directories.len();
-        if entries > MOST_ENTRIES || !directory.symlinks.is_empty() {
+        if entries > MOST_ENTRIES {
+            return Err(Trouble::Failed(format!("{top} holds over {MOST_ENTRIES} files")));
+        }
+        if let Some(link) = directory.symlinks.first() {
+            let name = &link.name;
             return Err(Trouble::Failed(format!(
-                "{top} holds a link, or over {MOST_ENTRIES} files"
+                "{folder}/{name} is a link, so its step runs locally"
             )));
         }
         for file in directory.files {

@@ -32,7 +32,7 @@ pub struct Recipe {
     pub function: Option<Function>,
     /// The file of the command's first word, if that was found and is the same for every step.
     pub tool: Option<String>,
-    pub script: Option<String>,
+    pub scripts: Vec<String>,
     /// The folders that its outputs go to, where no source of its own is looked for.
     homes: Vec<String>,
 }
@@ -139,7 +139,7 @@ impl Compiler<'_> {
             timeout: rule.timeout,
             function: rule.function.as_ref().map(|function| function.1.clone()),
             tool: words().next().flatten().and_then(|word| tool::locate(root, word)),
-            script: tool::script(root, words()),
+            scripts: tool::scripts(root, &words().collect::<Vec<_>>()),
             homes: homes.map(path::typed).filter(|home| !home.is_empty()).collect(),
             variant: self.variant,
             outputs,

@@ -11,6 +11,7 @@ const INTERPRETERS: [&str; 15] = [
     "bash", "bun", "dash", "deno", "java", "lua", "luajit", "node", "perl", "php", "pwsh", "py",
     "python", "ruby", "sh",
 ];
+const SCRIPTS: [&str; 11] = ["jar", "js", "lua", "mjs", "php", "pl", "ps1", "py", "rb", "sh", "ts"];
 
 /// The file that runs for a command's first word: from the project's folder if it is inside.
 pub fn locate(root: &Path, word: &str) -> Option<String> {
@@ -35,13 +36,19 @@ fn relative(root: &Path, file: &str) -> String {
     inside.map_or_else(|| file.to_owned(), |inside| path::join("", inside))
 }
 
-/// The argument that names an interpreter's script, if that can be told. It may be no file.
-pub fn script<'a>(root: &Path, mut words: impl Iterator<Item = Option<&'a str>>) -> Option<String> {
-    let program = path::name(words.next()??).trim_end_matches(".exe");
+/// The arguments that name scripts, as far as that can be told. They may be no files.
+///
+/// Other arguments that name files are no inputs, since a tool may write those, as it does a log.
+pub fn scripts(root: &Path, words: &[Option<&str>]) -> Vec<String> {
+    let program = path::name(words.first().copied().flatten().unwrap_or_default());
+    let program = program.trim_end_matches(".exe");
     let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if !INTERPRETERS.contains(&program) {
-        return None;
-    }
-    let script = words.find(|word| !word.is_some_and(|word| word.starts_with('-')))??;
-    Some(relative(root, &path::join("", script)))
+    let mut plain = words.iter().skip(1).filter(|word| !word.is_some_and(|it| it.starts_with('-')));
+    let first = plain.next().copied().flatten().filter(|_| INTERPRETERS.contains(&program));
+    let by_name =
+        words.iter().skip(1).flatten().filter(|it| SCRIPTS.contains(&path::extension(it)));
+    let modules = words.windows(2).filter(|pair| pair[0] == Some("-m")).filter_map(|pair| pair[1]);
+    let modules = modules.map(|module| module.replace('.', "/") + ".py");
+    let all = first.iter().chain(by_name).map(|&script| script.to_owned()).chain(modules);
+    all.map(|script| relative(root, &path::join("", &script))).collect()
 }

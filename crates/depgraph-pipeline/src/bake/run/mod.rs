@@ -17,9 +17,9 @@ pub(super) use process::Local;
 pub(super) use report::Report;
 pub(crate) use report::Reported;
 use serde::Serialize;
-pub(super) use site::create_output;
 #[cfg(feature = "remote")]
 pub(super) use site::project_path;
+pub(super) use site::{Stranger, create_output};
 pub(super) use task::{Done, Shop};
 
 use super::cache::Cache;

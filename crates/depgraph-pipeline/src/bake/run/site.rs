@@ -21,8 +21,15 @@ pub struct Site<'a> {
     is_own: &'a dyn Fn(&str) -> bool,
     /// What was in the `out_dir`, apart from the step's old outputs.
     pub bystanders: HashMap<String, Option<Stamp>>,
-    /// Outputs' paths at which there was a file that no bake had made.
-    strangers: Vec<&'a str>,
+    /// Files that no bake had made, and that the step may write over.
+    strangers: Vec<Stranger>,
+}
+
+#[derive(Clone)]
+pub struct Stranger {
+    pub path: String,
+    /// Where it is kept.
+    pub aside: String,
 }
 
 fn failed<'a>(verb: &'a str, path: &'a str) -> impl FnOnce(std::io::Error) -> String + 'a {
@@ -39,13 +46,20 @@ impl<'a> Site<'a> {
     ) -> Result<Self, String> {
         let (bystanders, strangers) = Default::default();
         let mut site = Self { root, action, is_own, bystanders, strangers };
-        for output in action.outputs.iter().filter(|output| !old.contains(output)) {
-            if set_aside(root, output).map_err(failed("move", output))? {
-                site.strangers.push(output);
-            }
+        for path in action.outputs.iter().chain(&action.depfile).filter(|it| !old.contains(it)) {
+            let aside = set_aside(root, path).map_err(failed("move", path))?;
+            site.strangers.extend(aside.map(|aside| Stranger { path: path.clone(), aside }));
         }
         site.bystanders = site.contents()?.collect();
         old.iter().for_each(|output| _ = site.bystanders.remove(output));
+        // These stay where they are, as most steps leave them be.
+        for path in site.bystanders.keys().filter(|it| is_own(it) && root.join(it).is_file()) {
+            let aside = aside(root, path);
+            fs::create_dir_all(root.join(path::folder(&aside)))
+                .and_then(|()| fs::copy(root.join(path), root.join(&aside)))
+                .map_err(failed("copy", path))?;
+            site.strangers.push(Stranger { path: path.clone(), aside });
+        }
         Ok(site)
     }
 
@@ -90,9 +104,9 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
-    /// Whether the `out_dir` held files that the tool may have taken for its own finished work.
-    pub fn was_littered(&self) -> bool {
-        self.bystanders.keys().any(|file| (self.is_own)(file))
+    /// A file that was in the `out_dir`, and that the tool may have taken for its own finished work.
+    pub fn litter(&self) -> Option<&String> {
+        self.bystanders.keys().filter(|file| (self.is_own)(file)).min()
     }
 
     /// The files that the depfile names. It is then removed, unless it is an output.
@@ -147,19 +161,19 @@ impl<'a> Site<'a> {
         named.chain(written.filter(is_ours)).filter(|it| self.discard(it).is_err()).count() == 0
     }
 
-    /// Drops what was set aside where the step has made it again, and returns the other paths.
-    pub fn settle(&self, outputs: &[(String, Sight)]) -> Vec<String> {
-        let is_same = |stranger: &str| {
-            let old = Sight::default().renewed(&self.root.join(aside(stranger)));
-            outputs.iter().any(|(path, new)| path == stranger && new.content() == old.content())
-                && remove(self.root, &aside(stranger)).is_ok()
+    /// Drops what was set aside where its path has the same bytes again, and returns the rest.
+    pub fn settle(&self) -> Vec<Stranger> {
+        let digest =
+            |file: &str| Sight::default().renewed(&self.root.join(file)).content().copied();
+        let is_same = |it: &Stranger| {
+            digest(&it.path).is_some_and(|new| Some(new) == digest(&it.aside))
+                && remove(self.root, &it.aside).is_ok()
         };
-        self.strangers.iter().filter(|it| !is_same(it)).map(|&it| it.to_owned()).collect()
+        self.strangers.iter().filter(|it| !is_same(it)).cloned().collect()
     }
 
-    /// Undoes the setting aside of a file.
-    pub fn put_back(&self, file: &str) -> Result<(), Error> {
-        move_file(self.root, &aside(file), file).map_err(|it| Error::io("move", aside(file), &it))
+    pub fn put_back(&self, Stranger { path, aside }: &Stranger) -> Result<(), Error> {
+        move_file(self.root, aside, path).map_err(|cause| Error::io("move", aside, &cause))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use super::site::Site;
+use super::site::{Site, Stranger};
 use super::witness::{Evidence, Witness};
 use super::{Action, Call, Exit, Farm, Gate, Input, Job, Local, timed_out};
 use crate::bake::cache::{Cache, Entry};
@@ -40,7 +40,7 @@ pub struct Done {
     /// Outputs of other steps that it read before they were finished.
     pub early: Vec<FileId>,
     /// Files that no bake had made, and that are now set aside.
-    pub replaced: Vec<String>,
+    pub replaced: Vec<Stranger>,
     pub is_disturbed: bool,
     /// A server ran it, or had its outputs.
     pub is_remote: bool,
@@ -154,41 +154,46 @@ impl<'a> Task<'a> {
         self.done.early.clone_from(&evidence.early);
         match made {
             Ok((status, outputs)) if evidence.early.is_empty() => {
-                self.done.replaced = site.settle(&outputs);
-                if let Some(source) = self.spare_sources(site)? {
-                    let files = &locked(self.shop.state).files;
-                    return Err(over_source(self.shop.plan, files, self.step, &source));
+                self.done.replaced = site.settle();
+                self.spare_sources(site)?;
+                let is_output = |file: &&String| outputs.iter().any(|output| output.0 == **file);
+                if let Some(file) = site.litter().filter(|file| !is_output(file)) {
+                    let message = format!("{file} is in a step's `out_dir`, but no step made it");
+                    self.shop.observer.warn(&message);
                 }
-                if !evidence.is_disturbed && !site.was_littered() {
+                if !evidence.is_disturbed && site.litter().is_none() {
                     self.store(status, &evidence, &outputs);
                 }
                 self.commit(status, &evidence, &outputs)
             }
             made => {
-                self.done.replaced = site.settle(&[]);
                 self.fail(made.err().flatten().filter(|_| evidence.early.is_empty()));
-                if self.spare_sources(site)?.is_some() {
-                    return Ok(());
+                let (is_clear, strangers) = (site.abandon(), site.settle());
+                if !strangers.is_empty() {
+                    return self.undo(site, &strangers);
                 }
                 let mut reads = self.witness.recalled();
                 reads.extend(evidence.named.into_iter().map(|read| read.0));
-                if site.abandon() { self.claim(Stage::Void, &reads) } else { Ok(()) }
+                if is_clear { self.claim(Stage::Void, &reads) } else { Ok(()) }
             }
         }
     }
 
     /// Only a run can tell another step's source from an output of a bake whose state is lost: that
-    /// comes out the same. If a source was replaced, this undoes the step and returns it.
-    fn spare_sources(&mut self, site: &Site) -> Result<Option<String>, Error> {
+    /// comes out the same.
+    fn spare_sources(&mut self, site: &Site) -> Result<(), Error> {
         let (plan, state) = (self.shop.plan, self.shop.state);
-        let is_source = |path: &&String| plan.is_among_sources(&locked(state).files, path);
-        let Some(source) = self.done.replaced.iter().find(is_source).cloned() else {
-            return Ok(None);
-        };
+        let is_source = |it: &&Stranger| plan.is_among_sources(&locked(state).files, &it.path);
+        let Some(source) = self.done.replaced.iter().find(is_source) else { return Ok(()) };
         site.abandon();
-        locked(state).set(plan.steps[self.step].key, None)?;
-        self.done.replaced.drain(..).try_for_each(|file| site.put_back(&file))?;
-        Ok(Some(source))
+        self.undo(site, &self.done.replaced)?;
+        Err(over_source(plan, &locked(state).files, self.step, &source.path))
+    }
+
+    /// Gives the user's files their places back, and forgets that the step ever claimed those.
+    fn undo(&self, site: &Site, strangers: &[Stranger]) -> Result<(), Error> {
+        locked(self.shop.state).set(self.shop.plan.steps[self.step].key, None)?;
+        strangers.iter().try_for_each(|stranger| site.put_back(stranger))
     }
 
     fn report(&self) -> Option<&str> {

@@ -17,14 +17,15 @@ impl Linker<'_> {
             let Owner::Asset(asset) = self.owners[at] else { continue };
             if asset == at {
                 self.add_file(at, baking);
+            } else {
+                let file = self.entries[at].path.clone();
+                self.detail(asset).baked.push(file);
             }
             baking.links.iter().for_each(|link| self.add_link(asset, link));
         }
-        for (step, line) in self.unreported {
-            let reason = format!("`{step}` has not been baked, and might report it");
-            self.doubt(None, "**", reason);
-            let message = format!("`{step}` has not been baked, so its outputs are not known");
-            let problem = Problem::error(Code::Unbaked, FILE, *line, step, message);
+        for (why, line) in self.unreported {
+            self.doubt(None, "**", format!("{why}; its outputs may need any file"));
+            let problem = Problem::error(Code::Unbaked, FILE, *line, "", why.clone());
             self.problems.push(problem.with(Severity::Warning));
         }
     }
@@ -43,6 +44,7 @@ impl Linker<'_> {
         let detail = self.detail(at);
         detail.is_made = baking.is_made;
         detail.source_bytes = (!baking.is_made).then_some(source_bytes);
+        detail.origins.clone_from(&baking.origins);
         detail.staleness.clone_from(&baking.staleness);
         if let Some(reason) = &baking.doubt {
             self.doubt(Some(at), "**", reason.clone());

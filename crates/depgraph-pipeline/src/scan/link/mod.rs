@@ -177,6 +177,11 @@ impl<'a> Linker<'a> {
     fn edge(&mut self, place: Place, to: usize, kind: Kind) {
         let (from, to) = (&self.entries[place.asset].path, &self.entries[to].path);
         self.builder.edge(from, to, kind).at(place.file, place.line);
+        let baking = self.entries[place.asset].baking.iter();
+        let heirs = baking
+            .flat_map(|it| &it.heirs)
+            .filter(|_| !matches!(kind, Kind::Source | Kind::Editor));
+        heirs.for_each(|heir| _ = self.builder.edge(heir, to, kind).at(place.file, place.line));
     }
 
     fn variant(&mut self, place: Place, variant: &Variant, to: usize) {
