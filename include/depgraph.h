@@ -30,6 +30,25 @@
 // Maths        Matrices are column-major floats with 4-byte alignment. Quaternions are xyzw.
 // Callbacks    Must not throw or longjmp. A descriptor's release function is called exactly once,
 //              even if the call that was given it fails, unless the size of the descriptor is bad.
+//
+// The chapters:
+//
+//  1. Statuses and ids
+//  2. Graphs and frames
+//  3. Editing a graph
+//  4. Inside a node
+//  5. Edits from inside a node
+//  6. Threads
+//  7. Scenes
+//  8. Transforms
+//  9. Constraints
+// 10. Drawing
+// 11. The grid
+// 12. glTF
+// 13. Debugging
+// 14. The asset database
+// 15. What ships
+// 16. Memory
 
 #ifndef DEPGRAPH_H
 #define DEPGRAPH_H
@@ -39,276 +58,52 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// == 1. Statuses and ids ==========================================================================
+
+// What a call or a callback returns: DG_OK, or one of the DG_ERROR_ values. More may be added.
+typedef int32_t dg_status;
+
 // The version of the ABI that this header describes. Later libraries keep it working.
 #define DG_ABI_VERSION 1
-
-// Reads it, after all its writers.
-#define DG_ACCESS_READ 0
-
-// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
-#define DG_ACCESS_WRITE 1
-
-// Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
-// the loop.
-#define DG_ACCESS_FEEDBACK 2
-
-// Reads a part of a scene node that dg_graph_set_subject can replace, and that may be zero. If
-// the reader itself would move it, that is a cycle.
-#define DG_ACCESS_SUBJECT 3
-
-// The whole scene.
-#define DG_PART_WHOLE 0
-
-// One part of a scene node's local, to read or write, as are the next two.
-#define DG_PART_TRANSLATION 1
-
-#define DG_PART_ROTATION 2
-
-#define DG_PART_SCALE 3
-
-// All three.
-#define DG_PART_LOCAL 4
-
-// The locals of a node and all its descendants, to write. A writer that also reads the node's
-// parent's world can read every world in the subtree.
-#define DG_PART_SUBTREE 5
-
-// The world of the node's parent, whichever that is. This and the next three are only read.
-#define DG_PART_PARENT_WORLD 6
-
-// The parent's world and the node's own translation.
-#define DG_PART_POSITION 7
-
-// The parent's world and the node's own rotation and scale.
-#define DG_PART_ORIENTATION 8
-
-#define DG_PART_WORLD 9
-
-// The node runs only when it is new, marked dirty or rewired, or when an input has changed.
-#define DG_NODE_ON_CHANGE 1
-
-// The node runs on the stack that runs the frame.
-#define DG_NODE_PINNED 2
-
-// Uses node and other, as do the next four.
-#define DG_EDIT_DEPEND 1
-
-#define DG_EDIT_UNDEPEND 2
-
-#define DG_EDIT_DEPEND_FEEDBACK 3
-
-#define DG_EDIT_UNDEPEND_FEEDBACK 4
-
-#define DG_EDIT_SET_CALLER 5
-
-// Uses node, and other for the group.
-#define DG_EDIT_JOIN 6
-
-// Uses node and access, as does the next.
-#define DG_EDIT_DECLARE 7
-
-#define DG_EDIT_UNDECLARE 8
-
-// Uses access.atom.
-#define DG_EDIT_REMOVE_ATOM 9
-
-// Uses node, as do the next three.
-#define DG_EDIT_REMOVE 10
-
-#define DG_EDIT_MARK_DIRTY 11
-
-#define DG_EDIT_LOCK 12
-
-#define DG_EDIT_UNLOCK 13
-
-// Uses node, and amount in nanoseconds.
-#define DG_EDIT_ADVANCE 14
-
-// Uses node, and amount in ticks.
-#define DG_EDIT_REPLAY 15
-
-// Uses node, and access.node for the subject.
-#define DG_EDIT_SET_SUBJECT 16
-
-// The writer did nothing to the atom.
-#define DG_STORE_UNTOUCHED 0
-
-// It stored the value that was there: later writers are due, but readers do not wake.
-#define DG_STORE_SAME 1
-
-// It stored another value: later writers are due, and readers wake.
-#define DG_STORE_CHANGED 2
-
-// In a template, the parent of a root.
-#define DG_NO_PARENT 4294967295
-
-// A node that gets another parent keeps its local, so its world moves.
-#define DG_KEEP_LOCAL 0
-
-// It keeps its world. The edit is refused if that would take a local with shear, or if the new
-// parent's world has a zero scale.
-#define DG_KEEP_WORLD 1
-
-// It keeps its world, less any shear that a local cannot hold.
-#define DG_KEEP_WORLD_WITHOUT_SHEAR 2
-
-// One node at a time, on any processor.
-#define DG_INSTRUCTION_SET_SCALAR 1
-
-#define DG_INSTRUCTION_SET_SSE2 2
-
-#define DG_INSTRUCTION_SET_AVX2 3
-
-#define DG_INSTRUCTION_SET_NEON 4
-
-#define DG_INSTRUCTION_SET_SIMD128 5
-
-// Moves the node to its subject's position, plus the offsets.
-#define DG_CONSTRAINT_FOLLOW 1
-
-// Turns the node to face its subject. It reads only positions, so two can look at each other.
-#define DG_CONSTRAINT_LOOK_AT 2
-
-// Copies that much of the subject's world, less any shear, as do the next three.
-#define DG_CONSTRAINT_COPY_POSITION 3
-
-#define DG_CONSTRAINT_COPY_ROTATION 4
-
-#define DG_CONSTRAINT_COPY_SCALE 5
-
-#define DG_CONSTRAINT_COPY_WORLD 6
-
-// As its parent is. A root is visible.
-#define DG_VISIBILITY_INHERITED 0
-
-#define DG_VISIBILITY_HIDDEN 1
-
-// Visible, even under a hidden parent.
-#define DG_VISIBILITY_VISIBLE 2
-
-// A projection gives depths from 0 to 1, or the reverse, as in Direct3D, Metal, Vulkan and WebGPU.
-#define DG_DEPTH_ZERO_TO_ONE 0
-
-// A projection gives depths from -1 to 1, or the reverse, as in OpenGL.
-#define DG_DEPTH_MINUS_ONE_TO_ONE 1
-
-// The cells that share a side with a cell: 4 in 2D, and 6 in 3D.
-#define DG_ADJACENCY_SIDES 0
-
-// The cells that share a side, an edge or a corner with it: 8 in 2D, and 26 in 3D.
-#define DG_ADJACENCY_SIDES_AND_CORNERS 1
-
-// A 2D grid along x and y, whose height is z.
-#define DG_GRID_XY 0
-
-// A 2D grid along x and z, whose height is y. Its points and cells are {x, z}.
-#define DG_GRID_XZ 1
-
-// A 3D grid.
-#define DG_GRID_XYZ 2
-
-// The view's fraction counts.
-#define DG_VIEW_INTERPOLATE 1
-
-// A read came before the same frame's write, so it saw last frame's value.
-#define DG_FINDING_LAG 1
-
-// A read came after the write, but nothing says that it must.
-#define DG_FINDING_LUCK 2
-
-// Two nodes write the same data, and nothing says in which order.
-#define DG_FINDING_UNORDERED_WRITERS 3
-
-// A world was computed, then moved, and computed again.
-#define DG_FINDING_COMPUTED_TWICE 4
-
-// An on-change node reads something that changed and cannot wake it.
-#define DG_FINDING_CANNOT_WAKE 5
-
-// A node reached for a scene or a part that it has not declared, and was refused.
-#define DG_FINDING_UNDECLARED 6
-
-// The versioned file that depgraph view opens.
-#define DG_FORMAT_CAPTURE 0
-
-// Graphviz's DOT.
-#define DG_FORMAT_DOT 1
-
-// The Chrome trace format, which Perfetto opens.
-#define DG_FORMAT_TRACE 2
-
-// The target is preloaded, and ships: a material's texture.
-#define DG_EDGE_HARD 0
-
-// The target ships, and is loaded when the game asks: a loot table's items.
-#define DG_EDGE_SOFT 1
-
-// The target stands for the referrer when its variant is chosen.
-#define DG_EDGE_VARIANT 2
-
-// The target is flattened into the referrer, whose references its own become: a prefab.
-#define DG_EDGE_INLINE 3
-
-// Only a bake reads the target: a tile sheet's loose images.
-#define DG_EDGE_SOURCE 4
-
-// Only the editor reads the target: a script's icon.
-#define DG_EDGE_EDITOR 5
-
-// Only the new build ships the file.
-#define DG_PATCH_ADDED 0
-
-// The file's size or digest differs.
-#define DG_PATCH_CHANGED 1
-
-// Only the old build ships the file.
-#define DG_PATCH_REMOVED 2
-
-// A running node's way to everything. It is good on the callback's thread, until that returns.
-typedef struct dg_context dg_context;
-
-// Assets and the edges between them. It is loaded once and never changes, and any number of
-// threads may then use it at the same time. Destroy it only when none does.
-//
-// The strings in its answers are good for as long as it is, and do not end in a NUL. A variant is
-// written locale=de_AT,quality=hd, and an empty one chooses nothing. In a pattern, *, ? and
-// [a-z] stay within a folder, ** is any number of folders, and {a,b} is either.
-typedef struct dg_database dg_database;
-
-// Takes assets and edges in any order, for dg_database_build.
-typedef struct dg_database_builder dg_database_builder;
-
-// Nodes, what they depend on, and the order that follows from it.
-typedef struct dg_graph dg_graph;
-
-// An invitation to help with whatever is ready. Pass it to dg_job_run or dg_job_discard, once.
-typedef struct dg_job dg_job;
-
-// The nodes and node animations of one glTF file, by their glTF indices. It is loaded once, and
-// any number of threads may then use it at the same time. Destroy it only when none does.
-typedef struct dg_model dg_model;
-
-// Packages and their files: those given, in order, and then any shared ones. It keeps its
-// database's content, and any number of threads may use it at the same time.
-typedef struct dg_plan dg_plan;
-
-// The built-in job system.
-typedef struct dg_pool dg_pool;
-
-// The assets that some roots use or ship, each with a shortest chain that says why. It keeps its
-// database's content, and any number of threads may use it at the same time.
-typedef struct dg_reach dg_reach;
-
-// A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite
-// worlds have the same bits for every instruction set, number of workers and way to clean.
-typedef struct dg_scene dg_scene;
-
-// One reader's place in a scene's history.
-typedef struct dg_tracker dg_tracker;
-
-// What one camera remembers between frames: each node's level of detail, and room to work in. It
-// serves one call at a time, so threads that share a scene each need their own.
-typedef struct dg_viewer dg_viewer;
+// Success.
+#define DG_OK 0
+// A null pointer, a bad size, enum or text, or a call at the wrong point of a frame.
+#define DG_ERROR_INVALID 1
+// The object is in another call.
+#define DG_ERROR_BUSY 2
+// An id is zero, or what it named is gone or not there yet.
+#define DG_ERROR_STALE 3
+// An id belongs to another graph or scene.
+#define DG_ERROR_FOREIGN 4
+// The edit would close a cycle.
+#define DG_ERROR_CYCLE 5
+// The edge, declaration or lock to drop is not there.
+#define DG_ERROR_MISSING 6
+// A node reached for data that it has not declared.
+#define DG_ERROR_ACCESS 7
+// A container is full, or the system would not start a thread.
+#define DG_ERROR_LIMIT 8
+// A callback failed. Callbacks return this when no other status fits.
+#define DG_ERROR_FAILED 9
+// The frame ran, but nodes failed or queued edits were refused. The message has a line for each.
+#define DG_ERROR_FRAME 10
+// A file could not be read or written.
+#define DG_ERROR_IO 11
+// A file's content is malformed.
+#define DG_ERROR_FORMAT 12
+// A bug in the library. The object can then only be destroyed.
+#define DG_ERROR_INTERNAL 13
+// No asset or package has that name, no file suits that variant, or no chain leads there.
+#define DG_ERROR_NOT_FOUND 14
+// A file is of a later version than this library knows.
+#define DG_ERROR_NEWER 15
+
+// The DG_ABI_VERSION of the library that is linked.
+uint32_t dg_abi_version(void);
 
 // UTF-8 text, which need not end in a NUL.
 typedef struct dg_string {
@@ -316,8 +111,44 @@ typedef struct dg_string {
     size_t length;
 } dg_string;
 
-// What a call or a callback returns: DG_OK, or one of the DG_ERROR_ values. More may be added.
-typedef int32_t dg_status;
+// A few words for a status. They are static, and followed by a NUL.
+dg_string dg_status_name(dg_status status);
+
+// A node or a group of a graph.
+typedef struct dg_node {
+    uint64_t bits;
+} dg_node;
+
+// The name of a piece of the engine's data, whose writers run before its readers.
+typedef struct dg_atom {
+    uint64_t bits;
+} dg_atom;
+
+// A scene as its graph knows it.
+typedef struct dg_attached {
+    uint64_t bits;
+} dg_attached;
+
+// A node of a scene.
+typedef struct dg_scene_node {
+    uint64_t bits;
+} dg_scene_node;
+
+// A place relative to a parent: scale first, then rotation, then translation. The identity is
+// {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}. The rotation is used as given, and not normalised.
+typedef struct dg_transform {
+    float translation[3];
+    float rotation[4];
+    float scale[3];
+} dg_transform;
+
+// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
+typedef void (*dg_release)(void *user);
+
+// == 2. Graphs and frames =========================================================================
+
+// Nodes, what they depend on, and the order that follows from it.
+typedef struct dg_graph dg_graph;
 
 // For dg_graph_create.
 typedef struct dg_graph_desc {
@@ -325,11 +156,6 @@ typedef struct dg_graph_desc {
     // What dg_context_graph_user returns.
     void *user;
 } dg_graph_desc;
-
-// A node or a group of a graph.
-typedef struct dg_node {
-    uint64_t bits;
-} dg_node;
 
 // What a fixed step has done. Set size before asking.
 typedef struct dg_ticks {
@@ -343,511 +169,6 @@ typedef struct dg_ticks {
     // The time left over, as a fraction of a period from 0 up to 1, for interpolation.
     float fraction;
 } dg_ticks;
-
-// The name of a piece of the engine's data, whose writers run before its readers.
-typedef struct dg_atom {
-    uint64_t bits;
-} dg_atom;
-
-// A scene as its graph knows it.
-typedef struct dg_attached {
-    uint64_t bits;
-} dg_attached;
-
-// A node's code. It may be called on any worker, unless the node is pinned. Any status but
-// DG_OK fails the node.
-typedef dg_status (*dg_callback)(dg_context *context, void *user);
-
-// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
-typedef void (*dg_release)(void *user);
-
-// A node of a scene.
-typedef struct dg_scene_node {
-    uint64_t bits;
-} dg_scene_node;
-
-// A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
-//
-// Nodes that declare parts run between a scene's early and late writers, in parallel. A reader runs
-// after whatever moves what it reads, whichever ancestor that moves, also after reparenting.
-typedef struct dg_access {
-    // One of the DG_ACCESS_ values.
-    uint32_t mode;
-    // Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
-    // early and 1 is late.
-    int32_t priority;
-    // Set one of these two.
-    dg_atom atom;
-    dg_attached attached;
-    // For a part of the scene: the scene node, and a DG_PART_ value.
-    dg_scene_node node;
-    uint32_t part;
-} dg_access;
-
-// A new node. By default it runs every frame, on any worker.
-typedef struct dg_node_desc {
-    size_t size;
-    // A label, which need not be unique.
-    dg_string name;
-    // Null for a node that only joins edges.
-    dg_callback run;
-    // Passed to run, and prefetched before it.
-    void *user;
-    // Called once the node is removed, and never while a frame is open.
-    dg_release release;
-    // DG_NODE_ bits.
-    uint32_t flags;
-    // About how long it takes. This decides only whether threads are worth using.
-    uint32_t cost_ns;
-    // The loop or fixed step that it is a member of.
-    dg_node group;
-    // The nodes that it runs after.
-    const dg_node *depends_on;
-    size_t depends_on_count;
-    size_t depends_on_stride;
-    const dg_access *accesses;
-    size_t access_count;
-    size_t access_stride;
-} dg_node_desc;
-
-// A new atom for the previous value of another.
-typedef struct dg_previous_desc {
-    size_t size;
-    dg_atom atom;
-    // Copies the engine's data to where the engine keeps its previous value. No node is running.
-    dg_status (*copy)(void *user);
-    void *user;
-    dg_release release;
-} dg_previous_desc;
-
-// One step of a batch. Each kind is the dg_graph_ function of that name.
-typedef struct dg_edit {
-    // One of the DG_EDIT_ values.
-    uint32_t kind;
-    dg_node node;
-    dg_node other;
-    dg_access access;
-    uint64_t amount;
-} dg_edit;
-
-// Does the indices from begin up to end, on the worker with that index.
-typedef dg_status (*dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
-
-// A place relative to a parent: scale first, then rotation, then translation. The identity is
-// {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}. The rotation is used as given, and not normalised.
-typedef struct dg_transform {
-    float translation[3];
-    float rotation[4];
-    float scale[3];
-} dg_transform;
-
-// Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal,
-// with the scene's last error; what it has done by then stands. It cannot reparent a node that
-// has declared parts in its subtree: use dg_context_scene_set_parent.
-typedef dg_status (*dg_scene_edit)(dg_scene *scene, void *user);
-
-// The engine's job system. The library starts no thread unless it is given a dg_pool.
-//
-// A job takes ready work and returns when there is none. It never blocks, and the thread that runs
-// the frame can finish it alone. So a job may be run at once, on a fiber, inside another wait, or
-// late: that changes only the speed. user must outlive the graph or scene that is given this.
-typedef struct dg_job_system {
-    size_t size;
-    // How many threads may run nodes at once, the calling one included. At most 1,024 are used.
-    size_t workers;
-    void *user;
-    // Queues a job. Called from any worker, also while another thread is in wait.
-    void (*offer)(void *user, dg_job *job);
-    // Optional. Sleeps or helps until the offered jobs have returned. Called on the calling
-    // thread: at the end of a pull that offered jobs, and earlier if it has long had nothing to do.
-    void (*wait)(void *user);
-    // Optional. A monotonic clock in nanoseconds, by which the library learns what nodes cost.
-    // Without one it goes by cost_ns, and takes a node with no hint to be cheap.
-    uint64_t (*now)(void *user);
-} dg_job_system;
-
-// A hierarchy to copy into a scene. A parent may come before or after its children.
-typedef struct dg_template {
-    size_t size;
-    size_t count;
-    // Each node's parent index, or DG_NO_PARENT.
-    const uint32_t *parents;
-    size_t parent_stride;
-    const dg_transform *locals;
-    size_t local_stride;
-} dg_template;
-
-// What has happened since a tracker last asked. Set size before asking. The arrays are packed,
-// and good until the tracker is next used.
-typedef struct dg_changes {
-    size_t size;
-    // The living nodes that are new, whose world was computed again, or whose state or origin is
-    // another: once each, parents first.
-    const dg_scene_node *changed;
-    size_t changed_count;
-    // The nodes that are gone, including any that came and went unseen.
-    const dg_scene_node *despawned;
-    size_t despawned_count;
-} dg_changes;
-
-// A graph node that moves one scene node by another. With a zero or despawned subject, or where
-// its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
-// itself. It runs on change, unless it has a half-life or a top speed.
-typedef struct dg_constraint_desc {
-    size_t size;
-    // One of the DG_CONSTRAINT_ values.
-    uint32_t kind;
-    // Among the writers of what it sets.
-    int32_t priority;
-    dg_attached attached;
-    dg_scene_node node;
-    dg_scene_node subject;
-    // To follow: along the world's axes, and along the subject's.
-    float offset[3];
-    float local_offset[3];
-    // To follow: the seconds after which half of the distance is left, and the most units a second.
-    // Time is the period of the fixed step that it is in, or else the scene's delta time.
-    float half_life;
-    float max_speed;
-    // To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
-    float forward[3];
-    float up[3];
-} dg_constraint_desc;
-
-// What one node sets for itself. Set size before asking.
-typedef struct dg_overrides {
-    size_t size;
-    // One of the DG_VISIBILITY_ values.
-    uint32_t visibility;
-    // 1 if it sets layers, and 0 if it inherits them.
-    uint32_t has_layers;
-    uint32_t layers;
-    uint32_t has_user;
-    uint64_t user;
-} dg_overrides;
-
-// What a node has, from itself or from the nearest ancestor that sets it. Set size before asking.
-typedef struct dg_state {
-    size_t size;
-    // By default 1, 1 and 0.
-    uint32_t is_visible;
-    uint32_t layers;
-    uint64_t user;
-} dg_state;
-
-// What a camera sees: each point for which a * x + b * y + c * z + d >= 0 for all six planes
-// {a, b, c, d}. So with all planes zero, everything is in view. They must be finite.
-typedef struct dg_frustum {
-    float planes[6][4];
-} dg_frustum;
-
-// A box whose faces are parallel to the axes. It includes its faces.
-typedef struct dg_aabb {
-    float min[3];
-    float max[3];
-} dg_aabb;
-
-// Equal cells, for a game that needs no scene. There is no object: each call takes this
-// descriptor, and allocates only for an error. Any number of threads may share one that has no
-// error buffer.
-//
-// A point is 2 doubles and a cell is 2 int32_t, or 3 of each for DG_GRID_XYZ. On each axis,
-// cell i reaches from origin + i * cell_size up to, but not including, the start of cell
-// i + 1. Every number here must be within the range of float, and so must the whole grid.
-typedef struct dg_grid_desc {
-    size_t size;
-    // One of the DG_GRID_ values. A 2D grid ignores the third number of each array, and a 3D
-    // grid ignores height.
-    uint32_t layout;
-    double origin[3];
-    // Positive. All zero means 1.
-    double cell_size[3];
-    // The least cell.
-    int32_t first[3];
-    // The greatest cell, which is part of the grid.
-    int32_t last[3];
-    // Queries treat each cell as larger by this at both ends of each of the grid's axes, for
-    // objects that overhang their cells.
-    double margin;
-    // In a frustum, each cell of a 2D grid is a column from height[0] up to height[1].
-    double height[2];
-    // If it is not null, a failed call writes its message here, unless size is bad.
-    char *error;
-    size_t error_capacity;
-} dg_grid_desc;
-
-// One way to draw a node, such as a mesh.
-typedef struct dg_representation {
-    // A value of your own, which comes back in the draw list.
-    uint64_t id;
-    // The value of the node's switch for which it is drawn.
-    uint32_t switch_case;
-    // For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
-    float distance;
-} dg_representation;
-
-// From where and when a scene is seen. With every field zero, it is shown as it is.
-typedef struct dg_view {
-    size_t size;
-    // The point that worlds, the frustum and the eye are relative to. In a large world, the camera.
-    double origin[3];
-    // DG_VIEW_ bits.
-    uint32_t flags;
-    // How far interpolated nodes have come, from 0 before the last tick to 1 after it.
-    float fraction;
-    // What culling keeps.
-    dg_frustum frustum;
-    // The point from which levels of detail measure the distance to a node's position.
-    float eye[3];
-    // The layers that the camera does not see. Culling keeps a node that is in any other.
-    uint32_t skipped_layers;
-    // A node keeps its level of detail until it is past a limit by this share of it.
-    float hysteresis;
-    uint32_t reserved;
-} dg_view;
-
-// One thing to draw.
-typedef struct dg_draw {
-    dg_scene_node node;
-    // The id of the representation that its switch and its distance have chosen.
-    uint64_t representation;
-    // Its state, as it has set or inherited it.
-    uint64_t user_state;
-    uint32_t layers;
-    // Its distance from the eye, for sorting.
-    float distance;
-    // Its world in this view.
-    float world[16];
-} dg_draw;
-
-// One animation of a model. Set size before asking.
-typedef struct dg_clip {
-    size_t size;
-    // Empty if it has none. Good for as long as the model.
-    dg_string name;
-    // In seconds. It may be zero.
-    double duration;
-} dg_clip;
-
-// Something that the audit has found. Set size before asking. The strings are good until the
-// audit is next turned on, or the graph is destroyed.
-typedef struct dg_finding {
-    size_t size;
-    // One of the DG_FINDING_ values. Later versions may add more.
-    uint32_t kind;
-    // The node that needs mending, and the other one, which for a refused access may be zero.
-    dg_node node;
-    dg_node other;
-    // In words: what both use, what happened, and the declaration that mends it.
-    dg_string data;
-    dg_string message;
-    dg_string fix;
-} dg_finding;
-
-// An answer. Set size before asking. It is good until the graph's next one.
-typedef struct dg_why {
-    size_t size;
-    // A line for each step. The wording may improve, so do not parse it.
-    dg_string text;
-    // The chain, packed, from the node asked about back to the root of the matter.
-    const dg_node *nodes;
-    size_t node_count;
-} dg_why;
-
-// Hears of one run, on the worker that makes it. The library's own work has a zero node.
-typedef void (*dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
-
-// The engine's own profiler. user must stay good until the graph has another, or is destroyed.
-typedef struct dg_profiler {
-    size_t size;
-    void *user;
-    // Just before a node runs, and just after, also if it has failed. Either may be null.
-    dg_profile begin;
-    dg_profile end;
-} dg_profiler;
-
-// Takes the next bytes of a file. Any status but DG_OK ends the call with that status.
-typedef dg_status (*dg_write)(void *user, const void *bytes, size_t length);
-
-// An asset to add.
-typedef struct dg_asset_desc {
-    size_t size;
-    // The name by which the game asks for it.
-    dg_string id;
-    // Its default file. Empty means its id.
-    dg_string file;
-    uint64_t bytes;
-    // Any hash of its file's content, by which a patch sees a change.
-    uint64_t digest;
-    // Not zero if it only has variants, or only groups others.
-    uint32_t has_no_file;
-    // Not zero if the game starts from it.
-    uint32_t is_root;
-} dg_asset_desc;
-
-// An edge to add. Its ends may be added later.
-typedef struct dg_edge_desc {
-    size_t size;
-    dg_string from;
-    dg_string to;
-    // A DG_EDGE_ value.
-    uint32_t kind;
-    // Not zero if the target is a pattern, which stands for every id that matches.
-    uint32_t is_pattern;
-    // For DG_EDGE_VARIANT only: the choice for which the target stands for the referrer.
-    dg_string variant;
-    // Where the reference is written. Empty means the referrer.
-    dg_string file;
-    // From 1. It must fit in 32 bits.
-    size_t line;
-} dg_edge_desc;
-
-// A resource in a database.
-typedef struct dg_asset {
-    dg_string id;
-    // Its default file. Empty if it only has variants, or only groups others.
-    dg_string file;
-    uint64_t bytes;
-    // A hash of that file's content, or 0 if none was given.
-    uint64_t digest;
-    // Its place among all the assets, by id, for tables of one's own.
-    uint32_t index;
-    uint32_t is_root;
-} dg_asset;
-
-// An id and the file that stands for it.
-typedef struct dg_entry {
-    dg_string id;
-    dg_string file;
-    uint64_t bytes;
-} dg_entry;
-
-// One asset's need of another, and where that is written.
-typedef struct dg_edge {
-    dg_string from;
-    dg_string to;
-    // Empty unless the kind is DG_EDGE_VARIANT.
-    dg_string variant;
-    // The file that holds the reference: the referrer's id, unless it is a sidecar or the like.
-    dg_string file;
-    // From 1; or 0 if there is none to give.
-    uint32_t line;
-    // A DG_EDGE_ value.
-    uint32_t kind;
-} dg_edge;
-
-// One edge of a cycle.
-typedef struct dg_cycle_edge {
-    dg_edge edge;
-    // Which cycle it is in, from 0.
-    size_t cycle;
-} dg_cycle_edge;
-
-// One file of a patch.
-typedef struct dg_patch_file {
-    dg_string file;
-    uint64_t old_bytes;
-    uint64_t new_bytes;
-    // The new reference that brings the file in, directly or not, or the one that is gone. Its
-    // strings are empty if what differs is the content, the roots, or an asset's variants.
-    dg_edge cause;
-    // A DG_PATCH_ value.
-    uint32_t kind;
-} dg_patch_file;
-
-// What to put in one installer or download.
-typedef struct dg_package_desc {
-    size_t size;
-    dg_string name;
-    // Ids, or patterns over them; packed.
-    const dg_string *roots;
-    size_t root_count;
-    // The names of the packages that a player has whenever they have this one; packed.
-    const dg_string *required;
-    size_t required_count;
-    // The variants that it holds. For a key left open, it holds all.
-    dg_string variant;
-    // Not zero if players cannot get it yet. It then shares with no released package.
-    size_t is_unreleased;
-} dg_package_desc;
-
-// One package of a plan. Set size before asking.
-typedef struct dg_planned {
-    size_t size;
-    // Good for as long as the plan.
-    dg_string name;
-    // The size of its files.
-    uint64_t bytes;
-    size_t is_released;
-} dg_planned;
-
-// Where all the library's memory comes from. Both functions are called from any thread.
-typedef struct dg_allocator {
-    size_t size;
-    void *user;
-    // bytes is above zero, and alignment is a power of two.
-    void *(*allocate)(void *user, size_t bytes, size_t alignment);
-    // Gets the same bytes and alignment back.
-    void (*deallocate)(void *user, void *block, size_t bytes, size_t alignment);
-} dg_allocator;
-
-// Success.
-#define DG_OK 0
-
-// A null pointer, a bad size, enum or text, or a call at the wrong point of a frame.
-#define DG_ERROR_INVALID 1
-
-// The object is in another call.
-#define DG_ERROR_BUSY 2
-
-// An id is zero, or what it named is gone or not there yet.
-#define DG_ERROR_STALE 3
-
-// An id belongs to another graph or scene.
-#define DG_ERROR_FOREIGN 4
-
-// The edit would close a cycle.
-#define DG_ERROR_CYCLE 5
-
-// The edge, declaration or lock to drop is not there.
-#define DG_ERROR_MISSING 6
-
-// A node reached for data that it has not declared.
-#define DG_ERROR_ACCESS 7
-
-// A container is full, or the system would not start a thread.
-#define DG_ERROR_LIMIT 8
-
-// A callback failed. Callbacks return this when no other status fits.
-#define DG_ERROR_FAILED 9
-
-// The frame ran, but nodes failed or queued edits were refused. The message has a line for each.
-#define DG_ERROR_FRAME 10
-
-// A file could not be read or written.
-#define DG_ERROR_IO 11
-
-// A file's content is malformed.
-#define DG_ERROR_FORMAT 12
-
-// A bug in the library. The object can then only be destroyed.
-#define DG_ERROR_INTERNAL 13
-
-// No asset or package has that name, no file suits that variant, or no chain leads there.
-#define DG_ERROR_NOT_FOUND 14
-
-// A file is of a later version than this library knows.
-#define DG_ERROR_NEWER 15
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-// The DG_ABI_VERSION of the library that is linked.
-uint32_t dg_abi_version(void);
-
-// A few words for a status. They are static, and followed by a NUL.
-dg_string dg_status_name(dg_status status);
 
 // Makes an empty graph that runs on the calling thread. desc may be null.
 dg_status dg_graph_create(const dg_graph_desc *desc, dg_graph **graph);
@@ -898,6 +219,16 @@ dg_status dg_graph_order(dg_graph *graph,
                          size_t capacity,
                          size_t *length);
 
+// Lists the nodes in that order.
+dg_status dg_graph_order_nodes(dg_graph *graph,
+                               dg_node *nodes,
+                               size_t capacity,
+                               size_t stride,
+                               size_t *count);
+
+// Says whether a frame has begun and not ended.
+dg_status dg_graph_is_in_frame(dg_graph *graph, uint32_t *is_in_frame);
+
 // Lists, in running order, the nodes that a pull of the targets would leave alone. With no
 // targets, that is every node.
 dg_status dg_graph_unneeded(dg_graph *graph,
@@ -929,6 +260,10 @@ dg_status dg_graph_name(dg_graph *graph,
 // Says that the engine has changed an atom's data outside any node. Its writers and readers wake.
 dg_status dg_graph_mark_changed(dg_graph *graph, dg_atom atom);
 
+// A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite
+// worlds have the same bits for every instruction set, number of workers and way to clean.
+typedef struct dg_scene dg_scene;
+
 // Attaches a scene, so that nodes can declare it. It then uses the graph's job system, and is busy
 // whenever the graph is. Destroying either of the two detaches it.
 //
@@ -941,6 +276,138 @@ dg_status dg_graph_attach(dg_graph *graph,
 
 // Gives a scene back, with no job system, and drops every declaration of it.
 dg_status dg_graph_detach(dg_graph *graph, dg_attached attached);
+
+// == 3. Editing a graph ===========================================================================
+
+// Reads it, after all its writers.
+#define DG_ACCESS_READ 0
+// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
+#define DG_ACCESS_WRITE 1
+// Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
+// the loop.
+#define DG_ACCESS_FEEDBACK 2
+// Reads a part of a scene node that dg_graph_set_subject can replace, and that may be zero. If
+// the reader itself would move it, that is a cycle.
+#define DG_ACCESS_SUBJECT 3
+// The whole scene.
+#define DG_PART_WHOLE 0
+// One part of a scene node's local, to read or write, as are the next two.
+#define DG_PART_TRANSLATION 1
+#define DG_PART_ROTATION 2
+#define DG_PART_SCALE 3
+// All three.
+#define DG_PART_LOCAL 4
+// The locals of a node and all its descendants, to write. A writer that also reads the node's
+// parent's world can read every world in the subtree.
+#define DG_PART_SUBTREE 5
+// The world of the node's parent, whichever that is. This and the next three are only read.
+#define DG_PART_PARENT_WORLD 6
+// The parent's world and the node's own translation.
+#define DG_PART_POSITION 7
+// The parent's world and the node's own rotation and scale.
+#define DG_PART_ORIENTATION 8
+#define DG_PART_WORLD 9
+
+// A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
+//
+// Nodes that declare parts run between a scene's early and late writers, in parallel. A reader runs
+// after whatever moves what it reads, whichever ancestor that moves, also after reparenting.
+typedef struct dg_access {
+    // One of the DG_ACCESS_ values.
+    uint32_t mode;
+    // Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
+    // early and 1 is late.
+    int32_t priority;
+    // Set one of these two.
+    dg_atom atom;
+    dg_attached attached;
+    // For a part of the scene: the scene node, and a DG_PART_ value.
+    dg_scene_node node;
+    uint32_t part;
+} dg_access;
+
+// A running node's way to everything. It is good on the callback's thread, until that returns.
+typedef struct dg_context dg_context;
+
+// A node's code. It may be called on any worker, unless the node is pinned. Any status but
+// DG_OK fails the node.
+typedef dg_status (*dg_callback)(dg_context *context, void *user);
+
+// The node runs only when it is new, marked dirty or rewired, or when an input has changed.
+#define DG_NODE_ON_CHANGE 1
+// The node runs on the stack that runs the frame.
+#define DG_NODE_PINNED 2
+
+// A new node. By default it runs every frame, on any worker.
+typedef struct dg_node_desc {
+    size_t size;
+    // A label, which need not be unique.
+    dg_string name;
+    // Null for a node that only joins edges.
+    dg_callback run;
+    // Passed to run, and prefetched before it.
+    void *user;
+    // Called once the node is removed, and never while a frame is open.
+    dg_release release;
+    // DG_NODE_ bits.
+    uint32_t flags;
+    // About how long it takes. This decides only whether threads are worth using.
+    uint32_t cost_ns;
+    // The loop or fixed step that it is a member of.
+    dg_node group;
+    // The nodes that it runs after.
+    const dg_node *depends_on;
+    size_t depends_on_count;
+    size_t depends_on_stride;
+    const dg_access *accesses;
+    size_t access_count;
+    size_t access_stride;
+} dg_node_desc;
+
+// A new atom for the previous value of another.
+typedef struct dg_previous_desc {
+    size_t size;
+    dg_atom atom;
+    // Copies the engine's data to where the engine keeps its previous value. No node is running.
+    dg_status (*copy)(void *user);
+    void *user;
+    dg_release release;
+} dg_previous_desc;
+
+// Uses node and other, as do the next four.
+#define DG_EDIT_DEPEND 1
+#define DG_EDIT_UNDEPEND 2
+#define DG_EDIT_DEPEND_FEEDBACK 3
+#define DG_EDIT_UNDEPEND_FEEDBACK 4
+#define DG_EDIT_SET_CALLER 5
+// Uses node, and other for the group.
+#define DG_EDIT_JOIN 6
+// Uses node and access, as does the next.
+#define DG_EDIT_DECLARE 7
+#define DG_EDIT_UNDECLARE 8
+// Uses access.atom.
+#define DG_EDIT_REMOVE_ATOM 9
+// Uses node, as do the next three.
+#define DG_EDIT_REMOVE 10
+#define DG_EDIT_MARK_DIRTY 11
+#define DG_EDIT_LOCK 12
+#define DG_EDIT_UNLOCK 13
+// Uses node, and amount in nanoseconds.
+#define DG_EDIT_ADVANCE 14
+// Uses node, and amount in ticks.
+#define DG_EDIT_REPLAY 15
+// Uses node, and access.node for the subject.
+#define DG_EDIT_SET_SUBJECT 16
+
+// One step of a batch. Each kind is the dg_graph_ function of that name.
+typedef struct dg_edit {
+    // One of the DG_EDIT_ values.
+    uint32_t kind;
+    dg_node node;
+    dg_node other;
+    dg_access access;
+    uint64_t amount;
+} dg_edit;
 
 // Adds a node with all its edges, or nothing.
 dg_status dg_graph_add(dg_graph *graph,
@@ -1047,6 +514,18 @@ dg_status dg_graph_apply(dg_graph *graph,
                          size_t count,
                          size_t stride);
 
+// == 4. Inside a node =============================================================================
+
+// The writer did nothing to the atom.
+#define DG_STORE_UNTOUCHED 0
+// It stored the value that was there: later writers are due, but readers do not wake.
+#define DG_STORE_SAME 1
+// It stored another value: later writers are due, and readers wake.
+#define DG_STORE_CHANGED 2
+
+// Does the indices from begin up to end, on the worker with that index.
+typedef dg_status (*dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
+
 // Copies the message of this callback's last failed call, and returns its length.
 size_t dg_context_error(dg_context *context, char *buffer, size_t capacity);
 
@@ -1094,6 +573,8 @@ dg_status dg_context_ticks(dg_context *context, dg_node step, dg_ticks *ticks);
 dg_status dg_context_scene(dg_context *context,
                            dg_attached attached,
                            dg_scene **scene);
+
+// == 5. Edits from inside a node ==================================================================
 
 // Queues dg_graph_add. The id can be used in other queued edits at once. The node first runs in
 // the next frame or tick, and joins the caller's fixed step.
@@ -1191,6 +672,11 @@ dg_status dg_context_apply(dg_context *context,
                            size_t count,
                            size_t stride);
 
+// Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal,
+// with the scene's last error; what it has done by then stands. It cannot reparent a node that
+// has declared parts in its subtree: use dg_context_scene_set_parent.
+typedef dg_status (*dg_scene_edit)(dg_scene *scene, void *user);
+
 // Queues dg_scene_spawn, from any node. The id can be used in other queued edits at once.
 dg_status dg_context_scene_spawn(dg_context *context,
                                  dg_attached attached,
@@ -1233,6 +719,34 @@ dg_status dg_context_scene_edit(dg_context *context,
 // DG_ERROR_FAILED.
 dg_status dg_scene_fail(dg_scene *scene, dg_string reason);
 
+// == 6. Threads ===================================================================================
+
+// An invitation to help with whatever is ready. Pass it to dg_job_run or dg_job_discard, once.
+typedef struct dg_job dg_job;
+
+// The built-in job system.
+typedef struct dg_pool dg_pool;
+
+// The engine's job system. The library starts no thread unless it is given a dg_pool.
+//
+// A job takes ready work and returns when there is none. It never blocks, and the thread that runs
+// the frame can finish it alone. So a job may be run at once, on a fiber, inside another wait, or
+// late: that changes only the speed. user must outlive the graph or scene that is given this.
+typedef struct dg_job_system {
+    size_t size;
+    // How many threads may run nodes at once, the calling one included. At most 1,024 are used.
+    size_t workers;
+    void *user;
+    // Queues a job. Called from any worker, also while another thread is in wait.
+    void (*offer)(void *user, dg_job *job);
+    // Optional. Sleeps or helps until the offered jobs have returned. Called on the calling
+    // thread: at the end of a pull that offered jobs, and earlier if it has long had nothing to do.
+    void (*wait)(void *user);
+    // Optional. A monotonic clock in nanoseconds, by which the library learns what nodes cost.
+    // Without one it goes by cost_ns, and takes a node with no hint to be cheap.
+    uint64_t (*now)(void *user);
+} dg_job_system;
+
 // Runs ready work until there is none, and frees the job. Its graph may already be gone.
 void dg_job_run(dg_job *job);
 
@@ -1262,6 +776,36 @@ dg_status dg_graph_set_pool(dg_graph *graph, dg_pool *pool);
 
 // The same for a scene that is not attached.
 dg_status dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
+
+// == 7. Scenes ====================================================================================
+
+// In a template, the parent of a root.
+#define DG_NO_PARENT 4294967295
+
+// A hierarchy to copy into a scene. A parent may come before or after its children.
+typedef struct dg_template {
+    size_t size;
+    size_t count;
+    // Each node's parent index, or DG_NO_PARENT.
+    const uint32_t *parents;
+    size_t parent_stride;
+    const dg_transform *locals;
+    size_t local_stride;
+} dg_template;
+
+// A node that gets another parent keeps its local, so its world moves.
+#define DG_KEEP_LOCAL 0
+// It keeps its world. The edit is refused if that would take a local with shear, or if the new
+// parent's world has a zero scale.
+#define DG_KEEP_WORLD 1
+// It keeps its world, less any shear that a local cannot hold.
+#define DG_KEEP_WORLD_WITHOUT_SHEAR 2
+// One node at a time, on any processor.
+#define DG_INSTRUCTION_SET_SCALAR 1
+#define DG_INSTRUCTION_SET_SSE2 2
+#define DG_INSTRUCTION_SET_AVX2 3
+#define DG_INSTRUCTION_SET_NEON 4
+#define DG_INSTRUCTION_SET_SIMD128 5
 
 // Makes an empty scene that works on the calling thread.
 dg_status dg_scene_create(dg_scene **scene);
@@ -1359,6 +903,24 @@ dg_status dg_scene_set_instruction_set(dg_scene *scene, uint32_t set);
 
 // The usual name of a DG_INSTRUCTION_SET_ value, in lower case. It is static.
 dg_string dg_instruction_set_name(uint32_t set);
+
+// == 8. Transforms ================================================================================
+
+// One reader's place in a scene's history.
+typedef struct dg_tracker dg_tracker;
+
+// What has happened since a tracker last asked. Set size before asking. The arrays are packed,
+// and good until the tracker is next used.
+typedef struct dg_changes {
+    size_t size;
+    // The living nodes that are new, whose world was computed again, or whose state or origin is
+    // another: once each, parents first.
+    const dg_scene_node *changed;
+    size_t changed_count;
+    // The nodes that are gone, including any that came and went unseen.
+    const dg_scene_node *despawned;
+    size_t despawned_count;
+} dg_changes;
 
 // Splits a matrix of 16 floats. A mirror becomes a negative x scale. Shear is lost.
 dg_status dg_transform_from_matrix(const float *matrix, dg_transform *transform);
@@ -1495,6 +1057,42 @@ dg_status dg_scene_orientation(dg_scene *scene,
 // or despawned.
 dg_status dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
 
+// == 9. Constraints ===============================================================================
+
+// Moves the node to its subject's position, plus the offsets.
+#define DG_CONSTRAINT_FOLLOW 1
+// Turns the node to face its subject. It reads only positions, so two can look at each other.
+#define DG_CONSTRAINT_LOOK_AT 2
+// Copies that much of the subject's world, less any shear, as do the next three.
+#define DG_CONSTRAINT_COPY_POSITION 3
+#define DG_CONSTRAINT_COPY_ROTATION 4
+#define DG_CONSTRAINT_COPY_SCALE 5
+#define DG_CONSTRAINT_COPY_WORLD 6
+
+// A graph node that moves one scene node by another. With a zero or despawned subject, or where
+// its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
+// itself. It runs on change, unless it has a half-life or a top speed.
+typedef struct dg_constraint_desc {
+    size_t size;
+    // One of the DG_CONSTRAINT_ values.
+    uint32_t kind;
+    // Among the writers of what it sets.
+    int32_t priority;
+    dg_attached attached;
+    dg_scene_node node;
+    dg_scene_node subject;
+    // To follow: along the world's axes, and along the subject's.
+    float offset[3];
+    float local_offset[3];
+    // To follow: the seconds after which half of the distance is left, and the most units a second.
+    // Time is the period of the fixed step that it is in, or else the scene's delta time.
+    float half_life;
+    float max_speed;
+    // To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
+    float forward[3];
+    float up[3];
+} dg_constraint_desc;
+
 // Adds a constraint as the node that desc describes, which has no run of its own. If the
 // constraint would move its own subject, that is a cycle.
 dg_status dg_graph_add_constraint(dg_graph *graph,
@@ -1523,6 +1121,35 @@ dg_status dg_scene_set_delta_time(dg_scene *scene, float seconds);
 
 // Gives that time back.
 dg_status dg_scene_delta_time(dg_scene *scene, float *seconds);
+
+// == 10. Drawing ==================================================================================
+
+// As its parent is. A root is visible.
+#define DG_VISIBILITY_INHERITED 0
+#define DG_VISIBILITY_HIDDEN 1
+// Visible, even under a hidden parent.
+#define DG_VISIBILITY_VISIBLE 2
+
+// What a node has, from itself or from the nearest ancestor that sets it. Set size before asking.
+typedef struct dg_state {
+    size_t size;
+    // By default 1, 1 and 0.
+    uint32_t is_visible;
+    uint32_t layers;
+    uint64_t user;
+} dg_state;
+
+// What one node sets for itself. Set size before asking.
+typedef struct dg_overrides {
+    size_t size;
+    // One of the DG_VISIBILITY_ values.
+    uint32_t visibility;
+    // 1 if it sets layers, and 0 if it inherits them.
+    uint32_t has_layers;
+    uint32_t layers;
+    uint32_t has_user;
+    uint64_t user;
+} dg_overrides;
 
 // Hides or shows a node, with the descendants that do not override it: a DG_VISIBILITY_ value.
 dg_status dg_scene_set_visibility(dg_scene *scene,
@@ -1560,6 +1187,23 @@ dg_status dg_scene_set_origin(dg_scene *scene,
 // Gives the origin of a node's root as 3 doubles.
 dg_status dg_scene_origin(dg_scene *scene, dg_scene_node node, double *origin);
 
+// A box whose faces are parallel to the axes. It includes its faces.
+typedef struct dg_aabb {
+    float min[3];
+    float max[3];
+} dg_aabb;
+
+// What a camera sees: each point for which a * x + b * y + c * z + d >= 0 for all six planes
+// {a, b, c, d}. So with all planes zero, everything is in view. They must be finite.
+typedef struct dg_frustum {
+    float planes[6][4];
+} dg_frustum;
+
+// A projection gives depths from 0 to 1, or the reverse, as in Direct3D, Metal, Vulkan and WebGPU.
+#define DG_DEPTH_ZERO_TO_ONE 0
+// A projection gives depths from -1 to 1, or the reverse, as in OpenGL.
+#define DG_DEPTH_MINUS_ONE_TO_ONE 1
+
 // Makes the frustum of a projection times a view, as 16 floats: perspective or orthographic, with
 // depth that may be reversed or infinite. The planes bound the least and greatest x, then y, then
 // depth of clip space; each has a unit normal, or is zero if it lies at infinity.
@@ -1578,68 +1222,15 @@ dg_status dg_frustum_intersects(const dg_frustum *frustum,
                                 const dg_aabb *aabb,
                                 uint32_t *intersects);
 
-// Checks a grid, as every call on it does.
-dg_status dg_grid_check(const dg_grid_desc *grid);
-
-// Gives the cell that holds a point, and sets found to 1. Off the grid, or for a NaN, it sets
-// found to 0 and leaves cell as it was.
-dg_status dg_grid_cell_at(const dg_grid_desc *grid,
-                          const double *point,
-                          int32_t *cell,
-                          uint32_t *found);
-
-// Gives the least and the greatest corner of a cell, with no margin. It may be off the grid.
-dg_status dg_grid_cell_box(const dg_grid_desc *grid,
-                           const int32_t *cell,
-                           double *min,
-                           double *max);
-
-// Lists the cells that overlap a box, which includes its faces and may be infinite. A NaN, or
-// min above max, is refused.
-//
-// In every dg_grid_in_ list the cells ascend, with the first index changing fastest, and one
-// that only touches the view may be among them. capacity and count are in cells. A call costs
-// in proportion to the cells written, plus the rows in view if count is not null. With over 2^22
-// rows to count, or more cells than size_t holds, it returns DG_ERROR_LIMIT.
-dg_status dg_grid_in_box(const dg_grid_desc *grid,
-                         const double *min,
-                         const double *max,
-                         int32_t *cells,
-                         size_t capacity,
-                         size_t stride,
-                         size_t *count);
-
-// Lists the cells of which some part is within radius of centre. A NaN, a negative radius, or
-// a centre beyond the range of float is refused.
-dg_status dg_grid_in_radius(const dg_grid_desc *grid,
-                            const double *centre,
-                            double radius,
-                            int32_t *cells,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
-
-// Lists the cells that overlap a frustum.
-dg_status dg_grid_in_frustum(const dg_grid_desc *grid,
-                             const dg_frustum *frustum,
-                             int32_t *cells,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count);
-
-// Lists a cell's neighbours, for one of the DG_ADJACENCY_ values. Bit i of on_grid is set if
-// neighbour i is on the grid. One that is not keeps its place, which holds cell itself.
-//
-// They ascend, with the first index changing fastest. So in 2D the sides are -y, -x, +x and +y; in
-// 3D, -z comes before those and +z after.
-dg_status dg_grid_neighbours(const dg_grid_desc *grid,
-                             const int32_t *cell,
-                             uint32_t adjacency,
-                             int32_t *cells,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count,
-                             uint32_t *on_grid);
+// One way to draw a node, such as a mesh.
+typedef struct dg_representation {
+    // A value of your own, which comes back in the draw list.
+    uint64_t id;
+    // The value of the node's switch for which it is drawn.
+    uint32_t switch_case;
+    // For a level of detail, the greatest distance from the eye at which it is drawn; 0 for any.
+    float distance;
+} dg_representation;
 
 // Replaces a node's representations, in any order. A draw list has at most one of them: the nearest
 // level that reaches the node, in the case that its switch has chosen. Children are not affected.
@@ -1708,6 +1299,47 @@ dg_status dg_scene_set_fixed_step(dg_scene *scene, dg_node step);
 // before or after this call. Reparenting does the same for the one node.
 dg_status dg_scene_teleport(dg_scene *scene, dg_scene_node node);
 
+// What one camera remembers between frames: each node's level of detail, and room to work in. It
+// serves one call at a time, so threads that share a scene each need their own.
+typedef struct dg_viewer dg_viewer;
+
+// The view's fraction counts.
+#define DG_VIEW_INTERPOLATE 1
+
+// From where and when a scene is seen. With every field zero, it is shown as it is.
+typedef struct dg_view {
+    size_t size;
+    // The point that worlds, the frustum and the eye are relative to. In a large world, the camera.
+    double origin[3];
+    // DG_VIEW_ bits.
+    uint32_t flags;
+    // How far interpolated nodes have come, from 0 before the last tick to 1 after it.
+    float fraction;
+    // What culling keeps.
+    dg_frustum frustum;
+    // The point from which levels of detail measure the distance to a node's position.
+    float eye[3];
+    // The layers that the camera does not see. Culling keeps a node that is in any other.
+    uint32_t skipped_layers;
+    // A node keeps its level of detail until it is past a limit by this share of it.
+    float hysteresis;
+    uint32_t reserved;
+} dg_view;
+
+// One thing to draw.
+typedef struct dg_draw {
+    dg_scene_node node;
+    // The id of the representation that its switch and its distance have chosen.
+    uint64_t representation;
+    // Its state, as it has set or inherited it.
+    uint64_t user_state;
+    uint32_t layers;
+    // Its distance from the eye, for sorting.
+    float distance;
+    // Its world in this view.
+    float world[16];
+} dg_draw;
+
 // Makes a viewer. Keep one for each camera.
 dg_status dg_viewer_create(dg_viewer **viewer);
 
@@ -1719,7 +1351,7 @@ dg_status dg_viewer_destroy(dg_viewer *viewer);
 // same order, and asking again with more room gives the same list.
 dg_status dg_scene_cull(dg_scene *scene,
                         const dg_view *view,
-                        const dg_viewer *viewer,
+                        dg_viewer *viewer,
                         dg_draw *draws,
                         size_t capacity,
                         size_t stride,
@@ -1728,7 +1360,7 @@ dg_status dg_scene_cull(dg_scene *scene,
 // dg_scene_export_4x4, of the worlds in a view: interpolated, and relative to its origin.
 dg_status dg_scene_view_4x4(dg_scene *scene,
                             const dg_view *view,
-                            const dg_viewer *viewer,
+                            dg_viewer *viewer,
                             const dg_scene_node *nodes,
                             size_t count,
                             size_t node_stride,
@@ -1738,12 +1370,133 @@ dg_status dg_scene_view_4x4(dg_scene *scene,
 // dg_scene_export_3x4, of the worlds in a view.
 dg_status dg_scene_view_3x4(dg_scene *scene,
                             const dg_view *view,
-                            const dg_viewer *viewer,
+                            dg_viewer *viewer,
                             const dg_scene_node *nodes,
                             size_t count,
                             size_t node_stride,
                             float *worlds,
                             size_t stride);
+
+// == 11. The grid =================================================================================
+
+// A 2D grid along x and y, whose height is z.
+#define DG_GRID_XY 0
+// A 2D grid along x and z, whose height is y. Its points and cells are {x, z}.
+#define DG_GRID_XZ 1
+// A 3D grid.
+#define DG_GRID_XYZ 2
+
+// Equal cells, for a game that needs no scene. There is no object: each call takes this
+// descriptor, and allocates only for an error. Any number of threads may share one that has no
+// error buffer.
+//
+// A point is 2 doubles and a cell is 2 int32_t, or 3 of each for DG_GRID_XYZ. On each axis,
+// cell i reaches from origin + i * cell_size up to, but not including, the start of cell
+// i + 1. Every number here must be within the range of float, and so must the whole grid.
+typedef struct dg_grid_desc {
+    size_t size;
+    // One of the DG_GRID_ values. A 2D grid ignores the third number of each array, and a 3D
+    // grid ignores height.
+    uint32_t layout;
+    double origin[3];
+    // Positive. All zero means 1.
+    double cell_size[3];
+    // The least cell.
+    int32_t first[3];
+    // The greatest cell, which is part of the grid.
+    int32_t last[3];
+    // Queries treat each cell as larger by this at both ends of each of the grid's axes, for
+    // objects that overhang their cells.
+    double margin;
+    // In a frustum, each cell of a 2D grid is a column from height[0] up to height[1].
+    double height[2];
+    // If it is not null, a failed call writes its message here, unless size is bad.
+    char *error;
+    size_t error_capacity;
+} dg_grid_desc;
+
+// The cells that share a side with a cell: 4 in 2D, and 6 in 3D.
+#define DG_ADJACENCY_SIDES 0
+// The cells that share a side, an edge or a corner with it: 8 in 2D, and 26 in 3D.
+#define DG_ADJACENCY_SIDES_AND_CORNERS 1
+
+// Checks a grid, as every call on it does.
+dg_status dg_grid_check(const dg_grid_desc *grid);
+
+// Gives the cell that holds a point, and sets found to 1. Off the grid, or for a NaN, it sets
+// found to 0 and leaves cell as it was.
+dg_status dg_grid_cell_at(const dg_grid_desc *grid,
+                          const double *point,
+                          int32_t *cell,
+                          uint32_t *found);
+
+// Gives the least and the greatest corner of a cell, with no margin. It may be off the grid.
+dg_status dg_grid_cell_box(const dg_grid_desc *grid,
+                           const int32_t *cell,
+                           double *min,
+                           double *max);
+
+// Lists the cells that overlap a box, which includes its faces and may be infinite. A NaN, or
+// min above max, is refused.
+//
+// In every dg_grid_in_ list the cells ascend, with the first index changing fastest, and one
+// that only touches the view may be among them. capacity and count are in cells. A call costs
+// in proportion to the cells written, plus the rows in view if count is not null. With over 2^22
+// rows to count, or more cells than size_t holds, it returns DG_ERROR_LIMIT.
+dg_status dg_grid_in_box(const dg_grid_desc *grid,
+                         const double *min,
+                         const double *max,
+                         int32_t *cells,
+                         size_t capacity,
+                         size_t stride,
+                         size_t *count);
+
+// Lists the cells of which some part is within radius of centre. A NaN, a negative radius, or
+// a centre beyond the range of float is refused.
+dg_status dg_grid_in_radius(const dg_grid_desc *grid,
+                            const double *centre,
+                            double radius,
+                            int32_t *cells,
+                            size_t capacity,
+                            size_t stride,
+                            size_t *count);
+
+// Lists the cells that overlap a frustum.
+dg_status dg_grid_in_frustum(const dg_grid_desc *grid,
+                             const dg_frustum *frustum,
+                             int32_t *cells,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count);
+
+// Lists a cell's neighbours, for one of the DG_ADJACENCY_ values. Bit i of on_grid is set if
+// neighbour i is on the grid. One that is not keeps its place, which holds cell itself.
+//
+// They ascend, with the first index changing fastest. So in 2D the sides are -y, -x, +x and +y; in
+// 3D, -z comes before those and +z after.
+dg_status dg_grid_neighbours(const dg_grid_desc *grid,
+                             const int32_t *cell,
+                             uint32_t adjacency,
+                             int32_t *cells,
+                             size_t capacity,
+                             size_t stride,
+                             size_t *count,
+                             uint32_t *on_grid);
+
+// == 12. glTF =====================================================================================
+
+// The nodes and node animations of one glTF file, by their glTF indices. It is loaded once, and
+// any number of threads may then use it at the same time. Destroy it only when none does.
+typedef struct dg_model dg_model;
+
+// One animation of a model. Set size before asking.
+typedef struct dg_clip {
+    size_t size;
+    // Empty if it has none. Good for as long as the model.
+    dg_string name;
+    // In seconds. It may be zero.
+    double duration;
+} dg_clip;
 
 // Makes a model to load a file into. The dg_model_ functions need the gltf feature, which is on
 // by default.
@@ -1788,6 +1541,36 @@ dg_status dg_model_sample(dg_model *model,
                           size_t count,
                           size_t stride);
 
+// == 13. Debugging ================================================================================
+
+// A read came before the same frame's write, so it saw last frame's value.
+#define DG_FINDING_LAG 1
+// A read came after the write, but nothing says that it must.
+#define DG_FINDING_LUCK 2
+// Two nodes write the same data, and nothing says in which order.
+#define DG_FINDING_UNORDERED_WRITERS 3
+// A world was computed, then moved, and computed again.
+#define DG_FINDING_COMPUTED_TWICE 4
+// An on-change node reads something that changed and cannot wake it.
+#define DG_FINDING_CANNOT_WAKE 5
+// A node reached for a scene or a part that it has not declared, and was refused.
+#define DG_FINDING_UNDECLARED 6
+
+// Something that the audit has found. Set size before asking. The strings are good until the
+// audit is next turned on, or the graph is destroyed.
+typedef struct dg_finding {
+    size_t size;
+    // One of the DG_FINDING_ values. Later versions may add more.
+    uint32_t kind;
+    // The node that needs mending, and the other one, which for a refused access may be zero.
+    dg_node node;
+    dg_node other;
+    // In words: what both use, what happened, and the declaration that mends it.
+    dg_string data;
+    dg_string message;
+    dg_string fix;
+} dg_finding;
+
 // Unless it is given 0, holds each frame's real reads and writes against the declared order. It sees
 // attached scenes, and what callbacks note. Turning it on forgets the earlier findings.
 dg_status dg_graph_set_audit(dg_graph *graph,
@@ -1806,7 +1589,11 @@ dg_status dg_context_note(dg_context *context,
                           dg_atom atom,
                           uint32_t is_write);
 
-// The same for data that has no atom. id is the same at each use, and never means other data.
+// 1 if the audit is on, for when a note takes work to prepare.
+uint32_t dg_context_is_audited(dg_context *context);
+
+// Like dg_context_note, for data that has no atom.
+// id is the same at each use, and never means other data.
 dg_status dg_context_note_field(dg_context *context,
                                 uint64_t id,
                                 dg_string name,
@@ -1816,6 +1603,28 @@ dg_status dg_context_note_field(dg_context *context,
 // edits give the same orders. Members of a loop keep theirs. With null, the order is canonical again.
 dg_status dg_graph_set_shuffle(dg_graph *graph,
                                const uint64_t *seed);
+
+// An answer. Set size before asking. It is good until the graph's next one.
+typedef struct dg_why {
+    size_t size;
+    // A line for each step. The wording may improve, so do not parse it.
+    dg_string text;
+    // The chain, packed, from the node asked about back to the root of the matter.
+    const dg_node *nodes;
+    size_t node_count;
+} dg_why;
+
+// Hears of one run, on the worker that makes it. The library's own work has a zero node.
+typedef void (*dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
+
+// The engine's own profiler. user must stay good until the graph has another, or is destroyed.
+typedef struct dg_profiler {
+    size_t size;
+    void *user;
+    // Just before a node runs, and just after, also if it has failed. Either may be null.
+    dg_profile begin;
+    dg_profile end;
+} dg_profiler;
 
 // Keeps this many of the last frames, for dg_graph_why and captures. With 0, the default, nothing is
 // recorded. A run takes 56 bytes.
@@ -1834,6 +1643,16 @@ dg_status dg_graph_why_after(dg_graph *graph,
 // Tells the engine's own profiler of each run, or with null no longer.
 dg_status dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
 
+// The versioned file that depgraph view opens.
+#define DG_FORMAT_CAPTURE 0
+// Graphviz's DOT.
+#define DG_FORMAT_DOT 1
+// The Chrome trace format, which Perfetto opens.
+#define DG_FORMAT_TRACE 2
+
+// Takes the next bytes of a file. Any status but DG_OK ends the call with that status.
+typedef dg_status (*dg_write)(void *user, const void *bytes, size_t length);
+
 // Writes the graph, the frames of its history and the audit's findings, in a DG_FORMAT_.
 dg_status dg_graph_capture(dg_graph *graph,
                            uint32_t format,
@@ -1842,6 +1661,91 @@ dg_status dg_graph_capture(dg_graph *graph,
 
 // Saves that as a DG_FORMAT_CAPTURE file, whole or not at all.
 dg_status dg_graph_save_capture(dg_graph *graph, dg_string path);
+
+// == 14. The asset database =======================================================================
+
+// The target is preloaded, and ships: a material's texture.
+#define DG_EDGE_HARD 0
+// The target ships, and is loaded when the game asks: a loot table's items.
+#define DG_EDGE_SOFT 1
+// The target stands for the referrer when its variant is chosen.
+#define DG_EDGE_VARIANT 2
+// The target is flattened into the referrer, whose references its own become: a prefab.
+#define DG_EDGE_INLINE 3
+// Only a bake reads the target: a tile sheet's loose images.
+#define DG_EDGE_SOURCE 4
+// Only the editor reads the target: a script's icon.
+#define DG_EDGE_EDITOR 5
+
+// A resource in a database.
+typedef struct dg_asset {
+    dg_string id;
+    // Its default file. Empty if it only has variants, or only groups others.
+    dg_string file;
+    uint64_t bytes;
+    // A hash of that file's content, or 0 if none was given.
+    uint64_t digest;
+    // Its place among all the assets, by id, for tables of one's own.
+    uint32_t index;
+    uint32_t is_root;
+} dg_asset;
+
+// One asset's need of another, and where that is written.
+typedef struct dg_edge {
+    dg_string from;
+    dg_string to;
+    // Empty unless the kind is DG_EDGE_VARIANT.
+    dg_string variant;
+    // The file that holds the reference: the referrer's id, unless it is a sidecar or the like.
+    dg_string file;
+    // From 1; or 0 if there is none to give.
+    uint32_t line;
+    // A DG_EDGE_ value.
+    uint32_t kind;
+} dg_edge;
+
+// An id and the file that stands for it.
+typedef struct dg_entry {
+    dg_string id;
+    dg_string file;
+    uint64_t bytes;
+} dg_entry;
+
+// Takes assets and edges in any order, for dg_database_build.
+typedef struct dg_database_builder dg_database_builder;
+
+// An asset to add.
+typedef struct dg_asset_desc {
+    size_t size;
+    // The name by which the game asks for it.
+    dg_string id;
+    // Its default file. Empty means its id.
+    dg_string file;
+    uint64_t bytes;
+    // Any hash of its file's content, by which a patch sees a change.
+    uint64_t digest;
+    // Not zero if it only has variants, or only groups others.
+    uint32_t has_no_file;
+    // Not zero if the game starts from it.
+    uint32_t is_root;
+} dg_asset_desc;
+
+// An edge to add. Its ends may be added later.
+typedef struct dg_edge_desc {
+    size_t size;
+    dg_string from;
+    dg_string to;
+    // A DG_EDGE_ value.
+    uint32_t kind;
+    // Not zero if the target is a pattern, which stands for every id that matches.
+    uint32_t is_pattern;
+    // For DG_EDGE_VARIANT only: the choice for which the target stands for the referrer.
+    dg_string variant;
+    // Where the reference is written. Empty means the referrer.
+    dg_string file;
+    // From 1. It must fit in 32 bits.
+    size_t line;
+} dg_edge_desc;
 
 // Makes an empty builder. All that has to do with a database needs the assets feature, which is
 // on by default.
@@ -1863,6 +1767,14 @@ dg_status dg_database_builder_add_asset(dg_database_builder *builder,
 // Says that one asset needs another. Of equal edges the first in its file is kept.
 dg_status dg_database_builder_add_edge(dg_database_builder *builder,
                                        const dg_edge_desc *edge);
+
+// Assets and the edges between them. It is loaded once and never changes, and any number of
+// threads may then use it at the same time. Destroy it only when none does.
+//
+// The strings in its answers are good for as long as it is, and do not end in a NUL. A variant is
+// written locale=de_AT,quality=hd, and an empty one chooses nothing. In a pattern, *, ? and
+// [a-z] stay within a folder, ** is any number of folders, and {a,b} is either.
+typedef struct dg_database dg_database;
 
 // Makes a database to build or to load a file into.
 dg_status dg_database_create(dg_database **database);
@@ -1901,6 +1813,32 @@ dg_status dg_database_save(dg_database *database, dg_string path);
 
 // Gives the content of its file, which is good for as long as the database.
 dg_status dg_database_bytes(dg_database *database, const void **bytes, size_t *length);
+
+// One edge of a cycle.
+typedef struct dg_cycle_edge {
+    dg_edge edge;
+    // Which cycle it is in, from 0.
+    size_t cycle;
+} dg_cycle_edge;
+
+// Only the new build ships the file.
+#define DG_PATCH_ADDED 0
+// The file's size or digest differs.
+#define DG_PATCH_CHANGED 1
+// Only the old build ships the file.
+#define DG_PATCH_REMOVED 2
+
+// One file of a patch.
+typedef struct dg_patch_file {
+    dg_string file;
+    uint64_t old_bytes;
+    uint64_t new_bytes;
+    // The new reference that brings the file in, directly or not, or the one that is gone. Its
+    // strings are empty if what differs is the content, the roots, or an asset's variants.
+    dg_edge cause;
+    // A DG_PATCH_ value.
+    uint32_t kind;
+} dg_patch_file;
 
 // Says whether an asset has that id, by a binary search.
 dg_status dg_database_contains(dg_database *database,
@@ -1994,6 +1932,12 @@ dg_status dg_database_patch(dg_database *database,
                             size_t stride,
                             size_t *count);
 
+// == 15. What ships ===============================================================================
+
+// The assets that some roots use or ship, each with a shortest chain that says why. It keeps its
+// database's content, and any number of threads may use it at the same time.
+typedef struct dg_reach dg_reach;
+
 // Finds the roots and all that they lead to, by edges of every kind. The rest is unused. A root is
 // an id or a pattern, and a count of 0 means the database's own roots.
 dg_status dg_database_used(dg_database *database,
@@ -2027,6 +1971,13 @@ dg_status dg_reach_assets(dg_reach *reach,
                           size_t stride,
                           size_t *count);
 
+// Lists the assets that it started from, by id.
+dg_status dg_reach_roots(dg_reach *reach,
+                         dg_asset *assets,
+                         size_t capacity,
+                         size_t stride,
+                         size_t *count);
+
 // Lists the edges from a root to an asset: none for a root, and DG_ERROR_NOT_FOUND if no chain
 // leads there. An asset that is flattened, or replaced by its variants, has a chain but does not ship.
 dg_status dg_reach_why(dg_reach *reach,
@@ -2035,6 +1986,36 @@ dg_status dg_reach_why(dg_reach *reach,
                        size_t capacity,
                        size_t stride,
                        size_t *count);
+
+// Packages and their files: those given, in order, and then any shared ones. It keeps its
+// database's content, and any number of threads may use it at the same time.
+typedef struct dg_plan dg_plan;
+
+// What to put in one installer or download.
+typedef struct dg_package_desc {
+    size_t size;
+    dg_string name;
+    // Ids, or patterns over them; packed.
+    const dg_string *roots;
+    size_t root_count;
+    // The names of the packages that a player has whenever they have this one; packed.
+    const dg_string *required;
+    size_t required_count;
+    // The variants that it holds. For a key left open, it holds all.
+    dg_string variant;
+    // Not zero if players cannot get it yet. It then shares with no released package.
+    size_t is_unreleased;
+} dg_package_desc;
+
+// One package of a plan. Set size before asking.
+typedef struct dg_planned {
+    size_t size;
+    // Good for as long as the plan.
+    dg_string name;
+    // The size of its files.
+    uint64_t bytes;
+    size_t is_released;
+} dg_planned;
 
 // Gives each package what its roots ship, less what the packages that it requires hold. If share
 // is not zero, each overlap moves to a package of its own, which its holders then require.
@@ -2102,12 +2083,24 @@ dg_status dg_plan_overlap_files(dg_plan *plan,
                                 size_t stride,
                                 size_t *count);
 
+// == 16. Memory ===================================================================================
+
+// Where all the library's memory comes from. Both functions are called from any thread.
+typedef struct dg_allocator {
+    size_t size;
+    void *user;
+    // bytes is above zero, and alignment is a power of two.
+    void *(*allocate)(void *user, size_t bytes, size_t alignment);
+    // Gets the same bytes and alignment back.
+    void (*deallocate)(void *user, void *block, size_t bytes, size_t alignment);
+} dg_allocator;
+
 // Makes the library use the engine's allocator; null for the system's. It is busy while any object
 // or job exists. After the last of those is gone, no byte and no thread is left.
 dg_status dg_set_allocator(const dg_allocator *allocator);
 
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+}
+#endif
 
-#endif  /* DEPGRAPH_H */
+#endif  // DEPGRAPH_H

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use depgraph_assets::{Builder, Database, Kind};
+use depgraph_assets::{Database, DatabaseBuilder, EdgeKind};
 
 use crate::Result;
 
@@ -39,7 +39,7 @@ pub fn generate(assets: usize) -> Result<(Database, String)> {
     if assets == 0 || !assets.is_multiple_of(1000) {
         return Err("the number of assets must be a multiple of 1000".into());
     }
-    let (mut builder, mut random) = (Builder::new(), Random(1));
+    let (mut builder, mut random) = (DatabaseBuilder::new(), Random(1));
     let mut below: Vec<String> = Vec::new();
     for (folder, extension, share, edges) in LAYERS.into_iter().rev() {
         let ids = (0..assets / 1000 * share).map(|number| {
@@ -54,7 +54,7 @@ pub fn generate(assets: usize) -> Result<(Database, String)> {
                 targets.insert(random.below(below.len()));
             }
             for target in targets {
-                let kind = if random.below(4) == 0 { Kind::Soft } else { Kind::Hard };
+                let kind = if random.below(4) == 0 { EdgeKind::Soft } else { EdgeKind::Hard };
                 builder.edge(id, &below[target], kind).at("", 1 + random.below(400) as u32);
             }
         }

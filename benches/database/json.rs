@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use depgraph_assets::{Database, Kind};
+use depgraph_assets::{Database, EdgeKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -65,6 +65,6 @@ impl<'a> Graph<'a> {
     fn needs(&self, asset: usize) -> impl Iterator<Item = usize> {
         let first = asset.checked_sub(1).map_or(0, |before| self.assets[before].3);
         let edges = self.edges[first as usize..self.assets[asset].3 as usize].iter();
-        edges.filter(|edge| edge.1 == Kind::Hard as u8).map(|edge| edge.0 as usize)
+        edges.filter(|edge| edge.1 == EdgeKind::Hard as u8).map(|edge| edge.0 as usize)
     }
 }

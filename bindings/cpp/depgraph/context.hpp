@@ -16,7 +16,15 @@ class Context : public Editor<dg_context> {
 
     Node this_node() const { return dg_context_node(handle_); }
     Node step() const { return dg_context_step(handle_); }
+    // That step's period; zero outside any.
+    Duration period() const {
+        dg_ticks asked{};
+        asked.size = sizeof asked;
+        if (!step() || dg_context_ticks(handle_, step(), &asked) != DG_OK) return {};
+        return std::chrono::duration<double, std::nano>(static_cast<double>(asked.period_ns));
+    }
     std::size_t worker() const { return dg_context_worker(handle_); }
+    bool is_audited() const { return dg_context_is_audited(handle_) != 0; }
 
     Status unchanged() { return detail::call(dg_context_unchanged, handle_); }
     Status report(Atom target, Store store) {

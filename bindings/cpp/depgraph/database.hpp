@@ -23,6 +23,9 @@ class Reach {
     std::vector<Asset> assets() const {
         return detail::ask_wrapped<dg_asset>(dg_reach_assets, handle()).value();
     }
+    std::vector<Asset> roots() const {
+        return detail::ask_wrapped<dg_asset>(dg_reach_roots, handle()).value();
+    }
     Result<std::vector<Edge>> why(std::string_view id) const {
         return detail::ask_wrapped<dg_edge>(dg_reach_why, handle(), detail::string(id));
     }

@@ -73,6 +73,14 @@ class Graph : public Editor<dg_graph> {
     Status compact() { return detail::call(dg_graph_compact, handle_); }
     // Empty if the graph is busy.
     std::string order() const { return text(dg_graph_order); }
+    std::vector<Node> order_nodes() const {
+        return detail::ask_list<Node>(dg_graph_order_nodes, handle_).value();
+    }
+    // True while it is busy, too.
+    bool is_in_frame() const {
+        std::uint32_t is_open = 0;
+        return dg_graph_is_in_frame(handle_, &is_open) == DG_ERROR_BUSY || is_open;
+    }
     // Empty for a node that is not there.
     std::string name(Node target) const { return text(dg_graph_name, target); }
     bool contains(Node target) const {

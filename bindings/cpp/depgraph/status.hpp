@@ -3,6 +3,7 @@
 #define DEPGRAPH_STATUS_HPP
 
 #include <cassert>
+#include <cstdio>
 #include <string>
 #include <utility>
 #include <vector>
@@ -58,7 +59,12 @@ class Result : public Status {
         return true;
     }
     static constexpr bool is_id(const void*) { return false; }
-    void check() const { assert((ok() || is_id(&value_)) && "the call failed: see message()"); }
+    void check() const {
+#ifndef NDEBUG
+        if (!ok() && !is_id(&value_)) std::fprintf(stderr, "depgraph: %s\n", message().c_str());
+#endif
+        assert((ok() || is_id(&value_)) && "the value of a call that failed was used");
+    }
 
     T value_;
 };

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use crate::format::{self, AssetRow, EdgeRow, Index};
 use crate::hash::HashMap;
-use crate::{Database, Error, Kind, Pattern, Variant};
+use crate::{Database, EdgeKind, Error, Pattern, Variant};
 
 /// Takes assets and edges in any order. Nothing is checked until [`build`](Self::build).
 #[derive(Default)]
-pub struct Builder {
+pub struct DatabaseBuilder {
     names: Names,
     /// By the number of the id.
     assets: HashMap<Index, Declared>,
@@ -57,13 +57,13 @@ enum Target {
 struct Reference {
     from: Index,
     to: Target,
-    kind: Kind,
+    kind: EdgeKind,
     variant: Index,
     file: Index,
     line: u32,
 }
 
-impl Builder {
+impl DatabaseBuilder {
     /// Holds nothing.
     pub fn new() -> Self {
         Self::default()
@@ -78,13 +78,13 @@ impl Builder {
 
     /// Says that one asset needs another. Of equal edges the one written first in its file is
     /// kept, and an edge from an asset to itself is dropped.
-    pub fn edge(&mut self, from: &str, to: &str, kind: Kind) -> EdgeBuilder<'_> {
+    pub fn edge(&mut self, from: &str, to: &str, kind: EdgeKind) -> EdgeBuilder<'_> {
         let to = Target::Id(self.names.number(to));
         self.push(from, to, kind, 0)
     }
 
     /// Says that an asset needs every asset whose id matches, those added later too.
-    pub fn pattern(&mut self, from: &str, to: &Pattern, kind: Kind) -> EdgeBuilder<'_> {
+    pub fn pattern(&mut self, from: &str, to: &Pattern, kind: EdgeKind) -> EdgeBuilder<'_> {
         self.patterns.push(to.clone());
         self.push(from, Target::Pattern(self.patterns.len() as Index - 1), kind, 0)
     }
@@ -94,10 +94,10 @@ impl Builder {
     /// `to` may be `id`, so that `de_AT` keeps the default file although there is one for `de`.
     pub fn variant(&mut self, id: &str, variant: &Variant, to: &str) -> EdgeBuilder<'_> {
         let (to, variant) = (self.names.number(to), self.names.number(&variant.to_string()));
-        self.push(id, Target::Id(to), Kind::Variant, variant)
+        self.push(id, Target::Id(to), EdgeKind::Variant, variant)
     }
 
-    fn push(&mut self, from: &str, to: Target, kind: Kind, variant: Index) -> EdgeBuilder<'_> {
+    fn push(&mut self, from: &str, to: Target, kind: EdgeKind, variant: Index) -> EdgeBuilder<'_> {
         let from = self.names.number(from);
         let index = self.edges.len();
         self.edges.push(Reference { from, to, kind, variant, file: 0, line: 0 });
@@ -131,7 +131,7 @@ impl Builder {
             (edge.from, edge.to, edge.kind, edge.variant, edge.line == 0, edge.file, edge.line)
         });
         edges.dedup_by_key(|edge| (edge.from, edge.to, edge.kind, edge.variant));
-        edges.retain(|edge| edge.from != edge.to || edge.kind == Kind::Variant);
+        edges.retain(|edge| edge.from != edge.to || edge.kind == EdgeKind::Variant);
         Database::from_bytes(format::write(&assets, &edges)?)
     }
 
@@ -154,7 +154,7 @@ impl Builder {
                 Error::not_found(format!("{}: no asset is named `{}`", ends(), self.names.get(id)))
             })
         };
-        if edge.kind == Kind::Variant && edge.variant == 0 {
+        if edge.kind == EdgeKind::Variant && edge.variant == 0 {
             return Err(Error::invalid(format!("{} does not say which variant it is", ends())));
         }
         let row = EdgeRow {

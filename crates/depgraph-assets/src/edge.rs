@@ -8,7 +8,7 @@ use crate::{Asset, Database, Error};
 /// How one asset needs another. Every kind counts as use, but they ship differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub enum Kind {
+pub enum EdgeKind {
     /// The target is preloaded, and ships: a material's texture.
     Hard,
     /// The target ships, and is loaded when the game asks: a loot table's items.
@@ -23,7 +23,7 @@ pub enum Kind {
     Editor,
 }
 
-impl Kind {
+impl EdgeKind {
     /// By their numbers in a database's file.
     #[doc(hidden)]
     pub const ALL: [Self; 6] =
@@ -35,7 +35,7 @@ impl Kind {
     }
 }
 
-impl FromStr for Kind {
+impl FromStr for EdgeKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
@@ -46,7 +46,7 @@ impl FromStr for Kind {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for EdgeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
@@ -71,7 +71,7 @@ impl<'a> Edge<'a> {
     }
 
     /// How the target is needed.
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> EdgeKind {
         self.database.tables().link(self.index).1
     }
 
@@ -88,7 +88,7 @@ impl<'a> Edge<'a> {
         self.database.tables().line(self.index)
     }
 
-    /// What a [`Kind::Variant`] edge's target is for, as [`Variant`](crate::Variant) writes it.
+    /// What a [`EdgeKind::Variant`] edge's target is for, as [`Variant`](crate::Variant) writes it.
     /// Empty for other kinds.
     pub fn variant(self) -> &'a str {
         self.database.tables().notes(self.index)[1]

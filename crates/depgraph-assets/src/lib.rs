@@ -3,15 +3,15 @@
 //! The goals, in order: never leave out a file that is needed; open at once; say why.
 //!
 //! ```
-//! use depgraph_assets::{Builder, Kind, Package, Variant};
+//! use depgraph_assets::{DatabaseBuilder, EdgeKind, Package, Variant};
 //!
-//! let mut builder = Builder::new();
+//! let mut builder = DatabaseBuilder::new();
 //! for (id, bytes) in [("chest", 10), ("mesh", 900), ("loot", 20), ("sword", 700)] {
 //!     builder.asset(id).bytes(bytes);
 //! }
-//! builder.edge("chest", "mesh", Kind::Hard);
-//! builder.edge("chest", "loot", Kind::Hard);
-//! builder.edge("loot", "sword", Kind::Soft);
+//! builder.edge("chest", "mesh", EdgeKind::Hard);
+//! builder.edge("chest", "loot", EdgeKind::Hard);
+//! builder.edge("loot", "sword", EdgeKind::Soft);
 //! let database = builder.build()?;
 //!
 //! let load = database.preload("chest", &Variant::new())?;
@@ -22,7 +22,7 @@
 //! # Ok::<(), depgraph_assets::Error>(())
 //! ```
 //!
-//! A [`Builder`] makes a [`Database`] from an engine's own data, and `depgraph scan` from a
+//! A [`DatabaseBuilder`] makes a [`Database`] from an engine's own data, and `depgraph scan` from a
 //! project's files.
 
 mod builder;
@@ -36,9 +36,9 @@ mod pattern;
 mod query;
 mod variant;
 
-pub use builder::{AssetBuilder, Builder, EdgeBuilder};
+pub use builder::{AssetBuilder, DatabaseBuilder, EdgeBuilder};
 pub use database::{Asset, Database};
-pub use edge::{Edge, Kind};
+pub use edge::{Edge, EdgeKind};
 pub use error::{Error, ErrorKind};
 pub use pattern::Pattern;
 pub use query::{Change, Entry, Overlap, Package, Patch, Plan, Planned, Reach};

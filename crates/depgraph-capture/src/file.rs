@@ -18,14 +18,13 @@ pub fn open(path: impl AsRef<Path>) -> Result<Capture, Error> {
     format::from_bytes(&bytes).map_err(|error| error.in_file(path))
 }
 
-/// Writes [`to_bytes`](crate::to_bytes) to a file, as [`write_file`] does.
+/// Writes [`to_bytes`](crate::to_bytes) to a file, whole or not at all. A link is followed, and a
+/// device, a pipe or a stream such as `/dev/stdout` is written in place.
 pub fn save(capture: &Capture, path: impl AsRef<Path>) -> Result<(), Error> {
     write_file(path, &format::to_bytes(capture))
 }
 
-/// Replaces a file whole or not at all, by renaming a temporary file beside it.
-///
-/// A link is followed. A device, a pipe or a stream such as `/dev/stdout` is written in place.
+/// Writes any bytes as [`save`] does.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     let path = path.as_ref();
     storage::write_file(path, bytes).map_err(|cause| Error::io("write", path, &cause))

@@ -30,7 +30,9 @@ mod trace;
 pub use depgraph_core::capture::Capture;
 pub use dot::to_dot;
 pub use error::{Error, ErrorKind};
-pub use file::{open, save, write_file};
+#[doc(hidden)]
+pub use file::write_file;
+pub use file::{open, save};
 pub use format::{from_bytes, to_bytes};
 #[cfg(feature = "page")]
 pub use page::to_page;

@@ -45,8 +45,8 @@ mod plan;
 pub mod storage;
 
 pub use api::{
-    Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Declarable, Divisible, Edit, Edits,
-    Extension, External, Graph, Item, Loan, Mut, Node, NodeBuilder, Order, Part, Store, Ticks,
+    Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Declarable, Divisible, Edit, Extension,
+    External, Graph, Item, Mut, Node, NodeBuilder, Order, Part, Store, Ticks,
 };
 pub use diagnostics::{Datum, Finding, Profiler, Why};
 pub use error::{Error, ErrorKind};
@@ -54,10 +54,11 @@ pub use error::{Error, ErrorKind};
 pub use jobs::Pool;
 #[cfg(feature = "rayon")]
 pub use jobs::Rayon;
-pub use jobs::{Job, JobSystem, Workers};
+pub use jobs::{Job, JobSystem};
 #[doc(hidden)]
 pub use {
-    api::{Claim, Claims, Fields, Loans},
+    api::{Claim, Claims, Edits, Fields, Loan, Loans},
     diagnostics::{Auditor, Ticket, Words},
+    jobs::Workers,
     model::{Body, Label},
 };

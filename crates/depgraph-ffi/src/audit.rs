@@ -108,7 +108,14 @@ pub extern "C" fn dg_context_note(
     note(context, Atom::<External>::from(atom).into(), is_write)
 }
 
-/// The same for data that has no atom. `id` is the same at each use, and never means other data.
+/// 1 if the audit is on, for when a note takes work to prepare.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_is_audited(context: ContextPointer) -> u32 {
+    context.peek(|context| context.is_audited().into()).unwrap_or(0)
+}
+
+/// Like `dg_context_note`, for data that has no atom.
+/// `id` is the same at each use, and never means other data.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_note_field(
     context: ContextPointer,

@@ -218,6 +218,34 @@ pub unsafe extern "C" fn dg_graph_order(
     })
 }
 
+/// Lists the nodes in that order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_order_nodes(
+    graph: Option<&dg_graph>,
+    nodes: *mut dg_node,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    // SAFETY: C's promise for arrays.
+    with_graph(graph, |graph, _| unsafe {
+        put_list(
+            graph.order().nodes().iter().map(|&it| it.into()),
+            (nodes, capacity, stride),
+            count,
+        )
+    })
+}
+
+/// Says whether a frame has begun and not ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_is_in_frame(
+    graph: Option<&dg_graph>,
+    is_in_frame: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_graph(graph, |graph, _| Ok(put(is_in_frame, graph.is_in_frame().into())))
+}
+
 /// Lists, in running order, the nodes that a pull of the targets would leave alone. With no
 /// targets, that is every node.
 #[unsafe(no_mangle)]

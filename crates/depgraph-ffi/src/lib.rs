@@ -6,56 +6,33 @@
 // An export is one call, whose `()` becomes `DG_OK`.
 #![allow(clippy::unit_arg)]
 
-mod boundary;
-
-// In the order of the header.
-
-mod status;
-mod types;
-
-mod graph;
-
 mod access;
-mod edit_types;
-mod editing;
-
-mod context;
-
-mod queueing;
-
-mod scene_queue;
-
-mod jobs;
-
-mod scene;
-
-mod transforms;
-
-mod export;
-
-mod parts;
-
-mod constraint;
-
-mod state;
-
-mod geometry;
-mod grid;
-
-mod drawable;
-mod view;
-
-#[cfg(feature = "gltf")]
-mod model;
-
-mod audit;
-
-mod history;
-
-#[cfg(feature = "capture")]
-mod capture;
-
+mod allocator;
 #[cfg(feature = "assets")]
 mod assets;
-
-mod allocator;
+mod audit;
+mod boundary;
+#[cfg(feature = "capture")]
+mod capture;
+mod constraint;
+mod context;
+mod drawable;
+mod edit_types;
+mod editing;
+mod export;
+mod geometry;
+mod graph;
+mod grid;
+mod history;
+mod jobs;
+#[cfg(feature = "gltf")]
+mod model;
+mod parts;
+mod queueing;
+mod scene;
+mod scene_queue;
+mod state;
+mod status;
+mod transforms;
+mod types;
+mod view;

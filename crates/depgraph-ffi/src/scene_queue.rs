@@ -27,7 +27,10 @@ pub extern "C" fn dg_context_scene_spawn(
 ) -> dg_status {
     context.call(|context| {
         let local = local.map(|&local| local.into()).unwrap_or_default();
-        Ok(put(node, context.queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into()))
+        Ok(put(
+            node,
+            context.try_queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into(),
+        ))
     })
 }
 
@@ -38,7 +41,7 @@ pub extern "C" fn dg_context_scene_despawn(
     attached: dg_attached,
     node: dg_scene_node,
 ) -> dg_status {
-    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.despawn(node.into())))
+    context.call(|context| Ok(context.try_queue::<Scene>(attached.into())?.despawn(node.into())))
 }
 
 /// Queues `dg_scene_set_parent`, from any node.
@@ -51,7 +54,7 @@ pub extern "C" fn dg_context_scene_set_parent(
     keep: u32,
 ) -> dg_status {
     context.call(|context| {
-        Ok(context.queue::<Scene>(attached.into())?.set_parent_keeping(
+        Ok(context.try_queue::<Scene>(attached.into())?.set_parent_keeping(
             node.into(),
             parent.some(),
             keep_of(keep)?,
@@ -69,7 +72,7 @@ pub extern "C" fn dg_context_scene_despawn_keeping_children(
 ) -> dg_status {
     context.call(|context| {
         Ok(context
-            .queue::<Scene>(attached.into())?
+            .try_queue::<Scene>(attached.into())?
             .despawn_keeping_children(node.into(), keep_of(keep)?))
     })
 }
@@ -81,7 +84,7 @@ pub extern "C" fn dg_context_scene_teleport(
     attached: dg_attached,
     node: dg_scene_node,
 ) -> dg_status {
-    context.call(|context| Ok(context.queue::<Scene>(attached.into())?.teleport(node.into())))
+    context.call(|context| Ok(context.try_queue::<Scene>(attached.into())?.teleport(node.into())))
 }
 
 /// Queues any other edit, such as hiding a node or giving a new one its representations. `release`
@@ -108,7 +111,9 @@ pub unsafe extern "C" fn dg_context_scene_edit(
                 })),
             }
         };
-        Ok(context.queue::<Scene>(attached.into())?.edit(move |scene| with_borrowed(scene, call)))
+        Ok(context
+            .try_queue::<Scene>(attached.into())?
+            .edit(move |scene| with_borrowed(scene, call)))
     })
 }
 

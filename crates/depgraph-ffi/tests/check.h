@@ -1,4 +1,4 @@
-// Checks that hold in every build, for the C and C++ tests.
+// Checks that hold in every build. A test runs in a scratch folder that holds walker.gltf.
 #ifndef CHECK_H
 #define CHECK_H
 

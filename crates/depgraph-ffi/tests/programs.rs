@@ -1,5 +1,7 @@
 //! Compiles the C and C++ tests against the static library, and runs them.
 
+mod every_export;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -28,17 +30,13 @@ fn run(source: &Path, flags: &[&str]) -> String {
     let is_cpp = source.extension().is_some_and(|extension| extension == "cpp");
     let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("program");
-    let mut build = cc::Build::new();
-    build
-        .target(env!("DEPGRAPH_TARGET"))
-        .host(env!("DEPGRAPH_HOST"))
-        .opt_level(1)
-        .cpp(is_cpp)
-        .cargo_metadata(false);
-    let mut compile = build.get_compiler().to_command();
+    let (variable, usual) = if is_cpp { ("CXX", "c++") } else { ("CC", "cc") };
+    let mut compile = Command::new(env::var_os(variable).unwrap_or(usual.into()));
     compile.arg(if is_cpp { "-std=c++17" } else { "-std=c99" });
     compile.args(["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]);
-    for include in ["include", "bindings/cpp"] {
+    // Those of `flags` come first, as they may name another folder of headers.
+    compile.args(flags.iter().filter(|flag| flag.starts_with("-I")));
+    for include in ["include", "bindings/cpp", "crates/depgraph-ffi/tests"] {
         compile.arg("-I").arg(repository().join(include));
     }
     let library = env::current_exe().unwrap().with_file_name("libdepgraph_ffi.a");
@@ -54,7 +52,9 @@ fn run(source: &Path, flags: &[&str]) -> String {
     let runner = env::var("DEPGRAPH_RUNNER").unwrap_or_default();
     let mut words = runner.split_whitespace().map(PathBuf::from).chain([program]);
     let mut command = Command::new(words.next().unwrap());
-    succeed(command.args(words).current_dir(repository()))
+    fs::copy(repository().join("examples/demo/walker.gltf"), folder.path().join("walker.gltf"))
+        .unwrap();
+    succeed(command.args(words).current_dir(&folder))
 }
 
 /// Each program prints this last, so one that stops early cannot pass.
@@ -227,15 +227,41 @@ fn the_c_and_cpp_samples_in_the_docs_print_what_the_docs_say() {
 }
 
 #[test]
-#[ignore = "needs CMake"]
-fn a_cmake_project_links_the_target_statically_and_shared() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cmake");
-    for shared in ["OFF", "ON"] {
-        let mut configure = Command::new("cmake");
-        configure.arg("-S").arg(source("cmake")).arg("-B").arg(&folder);
-        succeed(configure.arg(format!("-DDEPGRAPH_SHARED={shared}")));
-        succeed(Command::new("cmake").arg("--build").arg(&folder));
-        assert_eq!(succeed(&mut Command::new(folder.join("camera"))), "33.3\n");
-        assert_eq!(succeed(&mut Command::new(folder.join("frames"))), "all checks hold\n");
+fn c_gets_the_pinned_world_hash_on_any_number_of_threads() {
+    passes("c/world_hash.c", &[]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn c_starts_no_thread_unasked_and_leaves_none() {
+    passes("linux/threads.c", &[]);
+}
+
+#[test]
+fn every_export_refuses_what_is_null_stale_foreign_unknown_or_busy() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = fs::read_to_string(repository().join("include/depgraph.h")).unwrap();
+    fs::write(folder.path().join("calls.inc"), every_export::calls(&header)).unwrap();
+    passes("every_export/main.c", &[&format!("-I{}", folder.path().display())]);
+}
+
+/// Each release's C game gets that release's header, and its C++ game today's wrapper.
+#[test]
+fn games_of_every_release_print_what_they_did() {
+    let folders = fs::read_dir(repository().join("compat")).unwrap().map(|it| it.unwrap().path());
+    let releases: Vec<_> = folders.filter(|folder| folder.join("depgraph.h").exists()).collect();
+    assert!(!releases.is_empty());
+    for release in releases {
+        let printed = |name| fs::read_to_string(release.join(name)).unwrap();
+        let old_header = format!("-I{}", release.display());
+        assert_eq!(run(&release.join("game.c"), &[&old_header]), printed("game.c.txt"));
+        assert_eq!(run(&release.join("game.cpp"), &[]), printed("game.cpp.txt"));
+
+        // To the game, a header that differs from the library is a library that has changed.
+        let planted = tempfile::tempdir().unwrap();
+        let header = printed("depgraph.h").replace("DG_NODE_ON_CHANGE 1", "DG_NODE_ON_CHANGE 2");
+        fs::write(planted.path().join("depgraph.h"), header).unwrap();
+        let flag = format!("-I{}", planted.path().display());
+        assert_ne!(run(&release.join("game.c"), &[&flag]), printed("game.c.txt"));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{fs, io, path::Path};
 
-use depgraph_assets::{Kind, Package, Pattern, Variant};
+use depgraph_assets::{EdgeKind, Package, Pattern, Variant};
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::Spanned;
 
@@ -46,7 +46,7 @@ pub(crate) struct Declaration {
     pub from: Glob,
     pub to: Glob,
     #[serde(default = "soft", deserialize_with = "plain_kind")]
-    pub kind: Kind,
+    pub kind: EdgeKind,
 }
 
 /// The same in the config and in a JSON list of packages.
@@ -156,14 +156,14 @@ impl Config {
     }
 }
 
-fn soft() -> Kind {
-    Kind::Soft
+fn soft() -> EdgeKind {
+    EdgeKind::Soft
 }
 
 /// Any kind but `variant`, which would need to say which.
-pub(crate) fn plain_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kind, D::Error> {
+pub(crate) fn plain_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<EdgeKind, D::Error> {
     match String::deserialize(deserializer)?.parse().map_err(D::Error::custom)? {
-        Kind::Variant => Err(D::Error::custom("variants are declared in [variants]")),
+        EdgeKind::Variant => Err(D::Error::custom("variants are declared in [variants]")),
         kind => Ok(kind),
     }
 }

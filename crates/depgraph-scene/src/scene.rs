@@ -180,6 +180,21 @@ impl Scene {
         Ok(self.locals[slot as usize].into())
     }
 
+    /// Its translation alone.
+    pub fn translation(&self, node: SceneNode) -> Result<Vec3, Error> {
+        self.local(node).map(|local| local.translation)
+    }
+
+    /// Its rotation alone.
+    pub fn rotation(&self, node: SceneNode) -> Result<Quat, Error> {
+        self.local(node).map(|local| local.rotation)
+    }
+
+    /// Its scale alone.
+    pub fn scale(&self, node: SceneNode) -> Result<Vec3, Error> {
+        self.local(node).map(|local| local.scale)
+    }
+
     /// Sets a node's transform relative to its parent. For many, see [`set_locals`](Self::set_locals).
     #[inline]
     pub fn set_local(&mut self, node: SceneNode, local: Transform) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 //! later lookup safe whatever the bytes are.
 
 use super::{HEADER_BYTES, KIND_SHIFT, Layout, MAGIC, NONE, ROOT, Table, Tables, VERSION};
-use crate::{Error, ErrorKind, Kind};
+use crate::{EdgeKind, Error, ErrorKind};
 
 pub(crate) fn check(bytes: &[u8]) -> Result<Layout, Error> {
     let damaged = |cause: &str| {
@@ -40,7 +40,7 @@ fn is_in_bounds(tables: Tables, layout: &Layout) -> bool {
     let is_string = |string: u32| (string == NONE) | (string < layout.strings);
     let is_link = |link: u32| {
         (link & ((1 << KIND_SHIFT) - 1) < layout.assets)
-            & (link >> KIND_SHIFT < Kind::ALL.len() as u32)
+            & (link >> KIND_SHIFT < EdgeKind::ALL.len() as u32)
     };
     layout.assets <= layout.strings
         && climbs_to(Table::Outgoing, layout.edges as usize)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Index, KIND_SHIFT, Layout, NONE, ROOT, Table};
-use crate::Kind;
+use crate::EdgeKind;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tables<'a> {
@@ -60,9 +60,9 @@ impl<'a> Tables<'a> {
         starts.partition_point(|&start| u32::from_le_bytes(start) <= edge) as Index - 1
     }
 
-    pub fn link(self, edge: Index) -> (Index, Kind) {
+    pub fn link(self, edge: Index) -> (Index, EdgeKind) {
         let link = self.word(Table::Links, edge);
-        (link & ((1 << KIND_SHIFT) - 1), Kind::ALL[(link >> KIND_SHIFT) as usize])
+        (link & ((1 << KIND_SHIFT) - 1), EdgeKind::ALL[(link >> KIND_SHIFT) as usize])
     }
 
     pub fn line(self, edge: Index) -> u32 {

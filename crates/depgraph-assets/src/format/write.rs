@@ -2,7 +2,7 @@
 
 use super::{HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION};
 use crate::hash::HashMap;
-use crate::{Error, ErrorKind, Kind};
+use crate::{EdgeKind, Error, ErrorKind};
 
 pub(crate) struct AssetRow<'a> {
     pub id: &'a str,
@@ -16,7 +16,7 @@ pub(crate) struct AssetRow<'a> {
 pub(crate) struct EdgeRow<'a> {
     pub from: Index,
     pub to: Index,
-    pub kind: Kind,
+    pub kind: EdgeKind,
     pub variant: &'a str,
     /// Empty for the referrer itself.
     pub file: &'a str,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::hash::HashMap;
-use crate::{Database, Edge, Kind};
+use crate::{Database, Edge, EdgeKind};
 
 const UNSET: usize = usize::MAX;
 
@@ -48,7 +48,7 @@ impl Database {
     /// For each knot of assets that need one another loaded first, a shortest cycle through its
     /// first id. Hard and inline edges count.
     pub fn hard_cycles(&self) -> Vec<Vec<Edge<'_>>> {
-        self.cycles(|edge| matches!(edge.kind(), Kind::Hard | Kind::Inline))
+        self.cycles(|edge| matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline))
     }
 
     /// [`hard_cycles`](Self::hard_cycles), over the edges that `counts`.

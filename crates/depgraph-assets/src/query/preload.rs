@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::cycles::components;
 use crate::hash::HashMap;
-use crate::{Asset, Database, Entry, Error, Kind, Variant};
+use crate::{Asset, Database, EdgeKind, Entry, Error, Variant};
 
 /// An asset to load, or one that is flattened or has no file, and only passes on order.
 struct Item<'a> {
@@ -30,9 +30,10 @@ fn gather<'a>(root: Asset<'a>, variant: &Variant) -> Result<Vec<Item<'a>>, Error
     while let Some(&(asset, is_flattened)) = met.get(items.len()) {
         let (entry, owners) = asset.resolve(variant)?;
         let edges = owners.into_iter().flat_map(Asset::deps);
-        let needs =
-            edges.filter(|edge| matches!(edge.kind(), Kind::Hard | Kind::Inline)).map(|edge| {
-                let (target, is_flattened) = (edge.to(), edge.kind() == Kind::Inline);
+        let needs = edges
+            .filter(|edge| matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline))
+            .map(|edge| {
+                let (target, is_flattened) = (edge.to(), edge.kind() == EdgeKind::Inline);
                 *numbers.entry((target.index, is_flattened)).or_insert_with(|| {
                     met.push((target, is_flattened));
                     met.len() - 1

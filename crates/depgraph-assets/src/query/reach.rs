@@ -5,7 +5,7 @@ use std::{cell::OnceCell, collections::VecDeque};
 use super::cycles::components;
 use super::resolve::Offers;
 use crate::format::Index;
-use crate::{Asset, Database, Edge, Error, Kind, Variant};
+use crate::{Asset, Database, Edge, EdgeKind, Error, Variant};
 
 /// The assets that some roots use or ship, each with a shortest chain that says why.
 pub struct Reach<'a> {
@@ -89,9 +89,9 @@ impl Database {
             search.reach.is_member[asset.index()] |= !is_flattened && asset.file().is_some();
             for edge in asset.deps() {
                 match edge.kind() {
-                    Kind::Hard | Kind::Soft => search.follow(edge, is_flattened, false),
-                    Kind::Inline => search.follow(edge, is_flattened, true),
-                    Kind::Variant | Kind::Source | Kind::Editor => {}
+                    EdgeKind::Hard | EdgeKind::Soft => search.follow(edge, is_flattened, false),
+                    EdgeKind::Inline => search.follow(edge, is_flattened, true),
+                    EdgeKind::Variant | EdgeKind::Source | EdgeKind::Editor => {}
                 }
             }
         }
@@ -120,7 +120,7 @@ impl Loops<'_> {
             let targets = offers.possible(self.variant).map(|edge| edge.to().index());
             targets.collect::<Vec<_>>().into_iter()
         };
-        edge.to().deps().any(|next| next.kind() == Kind::Variant) && {
+        edge.to().deps().any(|next| next.kind() == EdgeKind::Variant) && {
             let knots = self.knots.get_or_init(|| components(database.assets().len(), targets));
             knots[edge.from().index()] == knots[edge.to().index()]
         }

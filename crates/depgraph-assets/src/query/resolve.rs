@@ -1,7 +1,7 @@
 //! Which file an id means.
 
 use crate::hash::HashSet;
-use crate::{Asset, Database, Edge, Error, Kind, Variant};
+use crate::{Asset, Database, Edge, EdgeKind, Error, Variant};
 
 /// An id and the file that stands for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub(crate) struct Offers<'a>(Vec<(Edge<'a>, Variant)>);
 
 impl<'a> Offers<'a> {
     pub fn of(asset: Asset<'a>) -> Self {
-        let edges = asset.deps().filter(|edge| edge.kind() == Kind::Variant);
+        let edges = asset.deps().filter(|edge| edge.kind() == EdgeKind::Variant);
         Self(edges.filter_map(|edge| Some((edge, edge.variant().parse().ok()?))).collect())
     }
 

@@ -1,13 +1,13 @@
 //! What a builder keeps and refuses, and patterns.
 
-use depgraph_assets::{Builder, ErrorKind, Kind, Pattern, Variant};
+use depgraph_assets::{DatabaseBuilder, EdgeKind, ErrorKind, Pattern, Variant};
 
 use crate::{builder, database, written};
 
 #[test]
 fn an_edge_to_a_missing_asset_is_refused_until_that_is_added() {
     let mut builder = builder("game");
-    builder.edge("game", "hero", Kind::Hard);
+    builder.edge("game", "hero", EdgeKind::Hard);
     let error = builder.build().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::NotFound);
     assert_eq!(error.to_string(), "the edge from `game` to `hero`: no asset is named `hero`");
@@ -17,9 +17,9 @@ fn an_edge_to_a_missing_asset_is_refused_until_that_is_added() {
 
 #[test]
 fn an_empty_id_and_a_variant_of_nothing_are_refused() {
-    let faults: [fn(&mut Builder); 3] = [
+    let faults: [fn(&mut DatabaseBuilder); 3] = [
         |builder| _ = builder.asset(""),
-        |builder| _ = builder.edge("a", "b", Kind::Variant),
+        |builder| _ = builder.edge("a", "b", EdgeKind::Variant),
         |builder| _ = builder.variant("a", &Variant::new(), "b"),
     ];
     for fault in faults {
@@ -32,11 +32,11 @@ fn an_empty_id_and_a_variant_of_nothing_are_refused() {
 #[test]
 fn of_equal_edges_the_first_with_a_line_is_kept_and_one_to_itself_is_dropped() {
     let mut builder = builder("a hard a; a hard b; a soft b");
-    builder.edge("a", "b", Kind::Hard).at("a.meta", 9);
-    builder.edge("a", "b", Kind::Hard).at("a.meta", 4);
+    builder.edge("a", "b", EdgeKind::Hard).at("a.meta", 9);
+    builder.edge("a", "b", EdgeKind::Hard).at("a.meta", 4);
     let database = builder.build().unwrap();
     let kept: Vec<_> = database.edges().map(|it| (it.kind(), it.file(), it.line())).collect();
-    assert_eq!(kept, [(Kind::Hard, "a.meta", 4), (Kind::Soft, "a", 0)]);
+    assert_eq!(kept, [(EdgeKind::Hard, "a.meta", 4), (EdgeKind::Soft, "a", 0)]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a game's build must get right.
 
-use depgraph_assets::{Kind, Package, Pattern};
+use depgraph_assets::{EdgeKind, Package, Pattern};
 
 use crate::{builder, database, files, packaged, preloaded, written};
 
@@ -17,7 +17,7 @@ fn a_cut_level_is_not_packaged_until_a_link_to_it_which_has_a_chain() {
     let mut builder = builder("game hard map; map soft levels/1; cut/swamp hard mud");
     assert_eq!(packaged(&builder.build().unwrap(), "game", ""), ["game", "levels/1", "map"]);
 
-    builder.edge("levels/1", "cut/swamp", Kind::Soft).at("", 41);
+    builder.edge("levels/1", "cut/swamp", EdgeKind::Soft).at("", 41);
     let database = builder.build().unwrap();
     let plan = database.plan(&[Package::new("base").root("game")]).unwrap();
     let (reach, forbidden) = (plan.packages[0].reach.as_ref().unwrap(), Pattern::new("cut/**"));
@@ -77,7 +77,7 @@ fn the_german_manifest_and_package_hold_only_the_german_menu() {
 #[test]
 fn a_new_item_under_a_declared_pattern_is_in_the_next_package() {
     let mut builder = builder("game; items/axe; items/old/club; items2");
-    builder.pattern("game", &Pattern::new("items/*").unwrap(), Kind::Soft);
+    builder.pattern("game", &Pattern::new("items/*").unwrap(), EdgeKind::Soft);
     assert_eq!(packaged(&builder.build().unwrap(), "game", ""), ["game", "items/axe"]);
     builder.asset("items/bow");
     assert_eq!(packaged(&builder.build().unwrap(), "game", ""), ["game", "items/axe", "items/bow"]);

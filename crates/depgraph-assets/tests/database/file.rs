@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use depgraph_assets::{Database, ErrorKind, Kind, Package};
+use depgraph_assets::{Database, EdgeKind, ErrorKind, Package};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::game::{Game, Random, for_each_game};
@@ -17,7 +17,7 @@ const EDGES: &str = "#menu locale=en menu; #menu locale=de menü; game hard #men
 fn sample() -> Database {
     let mut builder = builder(EDGES);
     builder.asset("rock").file("baked/rock.tex").bytes(5_000_000_000).digest(u64::MAX - 1);
-    builder.edge("rock", "rock.psd", Kind::Source).at("rock.meta", 12);
+    builder.edge("rock", "rock.psd", EdgeKind::Source).at("rock.meta", 12);
     builder.build().unwrap()
 }
 
@@ -67,7 +67,7 @@ fn a_fault_anywhere_in_a_large_file_is_found() {
     let mut builder = builder("game");
     for number in 0..100_000 {
         builder.asset(&number.to_string());
-        builder.edge("game", &number.to_string(), Kind::Soft);
+        builder.edge("game", &number.to_string(), EdgeKind::Soft);
     }
     let whole = builder.build().unwrap().as_bytes().to_vec();
     for place in (40..whole.len()).step_by(whole.len() / 50).chain([whole.len() - 1]) {

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use depgraph_assets::{Builder, Database, Kind, Variant};
+use depgraph_assets::{Database, DatabaseBuilder, EdgeKind, Variant};
 
 /// Each key, with the values that files are made for and players choose.
 const KEYS: [(&str, &[&str]); 2] =
@@ -58,7 +58,7 @@ pub struct Resource {
 pub struct Link {
     pub from: usize,
     pub to: usize,
-    pub kind: Kind,
+    pub kind: EdgeKind,
     pub variant: Variant,
     pub line: u32,
 }
@@ -106,7 +106,7 @@ impl Game {
     }
 
     pub fn build(&self) -> Database {
-        let mut builder = Builder::new();
+        let mut builder = DatabaseBuilder::new();
         for Resource { id, file, content, is_root } in &self.assets {
             let asset = builder.asset(id).bytes(content.0).digest(content.1);
             let asset = if let Some(file) = file { asset.file(file) } else { asset.no_file() };
@@ -117,7 +117,9 @@ impl Game {
         for link in &self.links {
             let [from, to] = [link.from, link.to].map(|end| &self.assets[end].id);
             match link.kind {
-                Kind::Variant => builder.variant(from, &link.variant, to).at("remaps", link.line),
+                EdgeKind::Variant => {
+                    builder.variant(from, &link.variant, to).at("remaps", link.line)
+                }
                 kind => builder.edge(from, to, kind).at("", link.line),
             };
         }
@@ -137,12 +139,12 @@ impl Game {
     }
 
     fn unlooped(mut self) -> Self {
-        self.links.retain(|link| link.kind != Kind::Variant || link.from < link.to);
+        self.links.retain(|link| link.kind != EdgeKind::Variant || link.from < link.to);
         self
     }
 
     fn add_link(&mut self, random: &mut Random) {
-        use Kind::*;
+        use EdgeKind::*;
         let [from, to] = [(); 2].map(|()| random.below(self.assets.len()));
         let kinds = [Hard, Hard, Hard, Soft, Inline, Source, Editor, Variant, Variant, Variant];
         let kind = *random.pick(&kinds);

@@ -1,6 +1,6 @@
 //! No query recurses, or takes the square of a chain's length.
 
-use depgraph_assets::{Builder, Database, Kind, Package, Variant};
+use depgraph_assets::{Database, DatabaseBuilder, EdgeKind, Package, Variant};
 
 use crate::{choice, database, packaged, preloaded};
 
@@ -12,8 +12,8 @@ fn id(link: usize) -> String {
     if link == 0 { "game".to_owned() } else { format!("{link:07}") }
 }
 
-fn chain(length: usize, link: impl Fn(&mut Builder, &str, &str)) -> Builder {
-    let mut builder = Builder::new();
+fn chain(length: usize, link: impl Fn(&mut DatabaseBuilder, &str, &str)) -> DatabaseBuilder {
+    let mut builder = DatabaseBuilder::new();
     builder.asset("game").root();
     for number in 1..length {
         builder.asset(&id(number));
@@ -36,12 +36,13 @@ fn check_chain_of(length: usize, long: &Database) {
 fn a_chain_of_a_million_and_then_a_cycle_need_little_stack() {
     on_a_small_stack(|| {
         const LENGTH: usize = 1_000_000;
-        let mut builder = chain(LENGTH, |builder, from, to| _ = builder.edge(from, to, Kind::Hard));
+        let mut builder =
+            chain(LENGTH, |builder, from, to| _ = builder.edge(from, to, EdgeKind::Hard));
         let long = builder.build().unwrap();
         assert!(preloaded(&long, "game", "").into_iter().eq((0..LENGTH).rev().map(id)));
         check_chain_of(LENGTH, &long);
 
-        builder.edge(&id(LENGTH - 1), "game", Kind::Hard);
+        builder.edge(&id(LENGTH - 1), "game", EdgeKind::Hard);
         assert_eq!(builder.build().unwrap().hard_cycles()[0].len(), LENGTH);
     });
 }

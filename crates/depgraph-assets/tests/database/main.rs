@@ -14,12 +14,12 @@ mod patches;
 mod properties;
 mod variants;
 
-use depgraph_assets::{Builder, Database, Edge, Package, Planned, Variant};
+use depgraph_assets::{Database, DatabaseBuilder, Edge, Package, Planned, Variant};
 
 /// From lines such as `chest hard mesh` and `menu locale=de menu.de`. Every word at an end is an
 /// asset of 10 bytes. One that starts with `#` has no file, and `game` and `#game` are roots.
-fn builder(edges: &str) -> Builder {
-    let mut builder = Builder::new();
+fn builder(edges: &str) -> DatabaseBuilder {
+    let mut builder = DatabaseBuilder::new();
     for line in edges.split([';', '\n']) {
         let words: Vec<_> = line.split_whitespace().collect();
         for &id in words.iter().step_by(2) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use depgraph_assets::{Kind, Variant};
+use depgraph_assets::{EdgeKind, Variant};
 
 use crate::game::{Game, Link, completions};
 
@@ -36,27 +36,27 @@ fn preferences(choice: &Variant) -> Vec<Variant> {
 }
 
 impl Game {
-    pub fn targets(&self, from: usize, kinds: &[Kind]) -> Vec<usize> {
+    pub fn targets(&self, from: usize, kinds: &[EdgeKind]) -> Vec<usize> {
         self.links_of(from, kinds).map(|link| link.to).collect()
     }
 
-    fn links_of(&self, from: usize, kinds: &[Kind]) -> impl Iterator<Item = &Link> {
+    fn links_of(&self, from: usize, kinds: &[EdgeKind]) -> impl Iterator<Item = &Link> {
         self.links.iter().filter(move |link| link.from == from && kinds.contains(&link.kind))
     }
 
-    fn references(&self, from: usize, kinds: &[Kind]) -> Vec<State> {
-        self.links_of(from, kinds).map(|link| (link.to, link.kind == Kind::Inline)).collect()
+    fn references(&self, from: usize, kinds: &[EdgeKind]) -> Vec<State> {
+        self.links_of(from, kinds).map(|link| (link.to, link.kind == EdgeKind::Inline)).collect()
     }
 
     fn stand_in(&self, asset: usize, choice: &Variant) -> Option<usize> {
         preferences(choice).iter().find_map(|wanted| {
-            let offers = self.links_of(asset, &[Kind::Variant]);
+            let offers = self.links_of(asset, &[EdgeKind::Variant]);
             offers.filter(|link| &link.variant == wanted).map(|link| link.to).min()
         })
     }
 
     fn needs_a_variant(&self, asset: usize) -> bool {
-        self.assets[asset].file.is_none() && !self.targets(asset, &[Kind::Variant]).is_empty()
+        self.assets[asset].file.is_none() && !self.targets(asset, &[EdgeKind::Variant]).is_empty()
     }
 
     /// The asset, and each that stands in for the one before. `None` if the last will not do.
@@ -75,7 +75,7 @@ impl Game {
         self.assets[*self.chain(asset, choice)?.last()?].file.as_deref()
     }
 
-    fn needs(&self, asset: usize, choice: &Variant, kinds: &[Kind]) -> Vec<State> {
+    fn needs(&self, asset: usize, choice: &Variant, kinds: &[EdgeKind]) -> Vec<State> {
         let chain = self.chain(asset, choice).unwrap_or_default();
         let counts = |&it: &usize| Some(&it) == chain.last() || self.assets[it].file.is_none();
         chain.iter().copied().filter(counts).flat_map(|it| self.references(it, kinds)).collect()
@@ -83,7 +83,7 @@ impl Game {
 
     /// Every file that a player with this choice can come to open.
     pub fn opened(&self, root: usize, choice: &Variant) -> Option<BTreeSet<&str>> {
-        let kinds = [Kind::Hard, Kind::Soft, Kind::Inline];
+        let kinds = [EdgeKind::Hard, EdgeKind::Soft, EdgeKind::Inline];
         let met = distances(&[(root, false)], |(asset, _)| self.needs(asset, choice, &kinds));
         met.keys().try_for_each(|&(asset, _)| self.chain(asset, choice).map(drop))?;
         Some(met.keys().filter(|it| !it.1).filter_map(|it| self.file(it.0, choice)).collect())
@@ -92,7 +92,8 @@ impl Game {
     /// Ids and files. Of the knots whose needs are met, one that loads nothing goes first, and
     /// otherwise the one with the first id.
     pub fn preload(&self, root: usize, choice: &Variant) -> Option<Vec<(&str, &str)>> {
-        let needs = |(asset, _): State| self.needs(asset, choice, &[Kind::Hard, Kind::Inline]);
+        let needs =
+            |(asset, _): State| self.needs(asset, choice, &[EdgeKind::Hard, EdgeKind::Inline]);
         let mut left: BTreeSet<_> = distances(&[(root, false)], needs).into_keys().collect();
         left.iter().try_for_each(|&(asset, _)| self.chain(asset, choice).map(drop))?;
         let below: BTreeMap<_, _> = left.iter().map(|&it| (it, distances(&[it], needs))).collect();
@@ -125,7 +126,7 @@ impl Game {
             self.assets[asset].file.is_none() || stand_ins(asset).any(|it| it.is_none())
         };
         let next = |(asset, is_flattened): State| {
-            let own = self.references(asset, &[Kind::Hard, Kind::Soft, Kind::Inline]);
+            let own = self.references(asset, &[EdgeKind::Hard, EdgeKind::Soft, EdgeKind::Inline]);
             let variants = stand_ins(asset).flatten().map(|it| (it, is_flattened));
             variants.chain(if counts(asset) { own } else { Vec::new() }).collect()
         };

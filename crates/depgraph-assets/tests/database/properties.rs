@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use depgraph_assets::{Asset, Database, Edge, Kind, Variant};
+use depgraph_assets::{Asset, Database, Edge, EdgeKind, Variant};
 
 use crate::game::{Game, completions, for_each_game};
 use crate::model::distances;
@@ -101,7 +101,7 @@ fn a_package_with_every_key_chosen_has_only_what_its_players_open() {
 #[test]
 fn what_any_edges_lead_to_is_used_and_says_why_by_a_shortest_chain() {
     for_each_game(Game::any, |game, database, _| {
-        let expected = distances(&game.roots(), |asset| game.targets(asset, &Kind::ALL));
+        let expected = distances(&game.roots(), |asset| game.targets(asset, &EdgeKind::ALL));
         let used = database.used(database.roots());
         assert!(used.assets().map(Asset::index).eq(expected.keys().copied()));
         for asset in database.assets() {
@@ -123,8 +123,10 @@ fn what_ships_says_why_by_edges_that_ship() {
             let chain = reach.why(asset).unwrap();
             assert!(start_of(&chain, asset).is_root());
             let mut kinds = chain.iter().map(|edge| edge.kind());
-            assert!(kinds.clone().all(|kind| ![Kind::Source, Kind::Editor].contains(&kind)));
-            assert_ne!(kinds.rfind(|&kind| kind != Kind::Variant), Some(Kind::Inline));
+            assert!(
+                kinds.clone().all(|kind| ![EdgeKind::Source, EdgeKind::Editor].contains(&kind))
+            );
+            assert_ne!(kinds.rfind(|&kind| kind != EdgeKind::Variant), Some(EdgeKind::Inline));
             assert_eq!(crate::written(reach.cause(asset)), crate::written(chain.last().copied()));
             chain.len() > 1
         });
@@ -135,7 +137,7 @@ fn what_ships_says_why_by_edges_that_ship() {
 #[test]
 fn each_knot_has_one_shortest_cycle_through_its_first_id() {
     for_each_game(Game::any, |game, database, _| {
-        let needs = |asset| game.targets(asset, &[Kind::Hard, Kind::Inline]);
+        let needs = |asset| game.targets(asset, &[EdgeKind::Hard, EdgeKind::Inline]);
         let below = |asset| distances(&needs(asset), needs);
         let is_first = |&asset: &usize| {
             below(asset).into_keys().find(|&other| below(other).contains_key(&asset)) == Some(asset)
@@ -143,7 +145,9 @@ fn each_knot_has_one_shortest_cycle_through_its_first_id() {
         let firsts = (0..game.assets.len()).filter(is_first);
         let expected: Vec<_> = firsts.map(|first| (first, below(first)[&first] + 1)).collect();
         let describe = |cycle: &Vec<Edge>| {
-            assert!(cycle.iter().all(|edge| matches!(edge.kind(), Kind::Hard | Kind::Inline)));
+            assert!(
+                cycle.iter().all(|edge| matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline))
+            );
             (start_of(cycle, cycle[0].from()).index(), cycle.len())
         };
         assert_eq!(Vec::from_iter(database.hard_cycles().iter().map(describe)), expected);

@@ -114,6 +114,7 @@ impl Context<'_> {
     }
 
     /// Whether this node has declared that it writes `data`.
+    #[doc(hidden)]
     pub fn may_write(&self, data: impl Data) -> bool {
         let declared = self.stage.catalogue.records[self.vertex()].declaration(data.bits());
         declared.is_some_and(|declared| declared.mode.is_write())
@@ -147,6 +148,7 @@ impl Context<'_> {
     }
 
     /// Whether this node has declared a part of the attachment.
+    #[doc(hidden)]
     pub fn has_parts<E>(&self, attached: Attached<E>) -> bool {
         !self.stage.catalogue.records[self.vertex()].declared_parts(attached.0).is_empty()
     }
@@ -218,7 +220,7 @@ impl Context<'_> {
 
 #[inline]
 #[track_caller]
-fn granted<T>(result: Result<T, Error>) -> T {
+pub(super) fn granted<T>(result: Result<T, Error>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => panic!("{error}"),

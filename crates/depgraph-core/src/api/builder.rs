@@ -97,6 +97,16 @@ impl<'a> NodeBuilder<'a> {
         self.add_body(Body::new(body))
     }
 
+    /// [`add`](Self::add), for a body that uses `?`. An error [fails](Context::fail) the node.
+    pub fn try_add(
+        self,
+        mut body: impl FnMut(&mut Context<'_>) -> Result<(), Box<dyn core::error::Error>>
+        + Send
+        + 'static,
+    ) -> Result<Node, Error> {
+        self.add(move |context| body(context).unwrap_or_else(|error| context.fail(error)))
+    }
+
     #[doc(hidden)]
     pub fn add_body(self, body: Body) -> Result<Node, Error> {
         let Self { editor, name, group, flags, cost, inputs, accesses } = self;

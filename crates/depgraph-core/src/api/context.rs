@@ -148,8 +148,22 @@ impl<'a> Context<'a> {
         Some(Node(self.stage.catalogue.records[step].handle))
     }
 
+    /// That step's period: the time by which this run is to advance.
+    pub fn period(&self) -> Option<core::time::Duration> {
+        Some(self.ticks(self.step()?).ok()?.period)
+    }
+
     /// Queues edits of an attachment, such as despawning. It needs no declaration.
-    pub fn queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
+    ///
+    /// # Panics
+    /// Where [`try_queue`](Self::try_queue) gives an error. That fails the node, and nothing else.
+    #[track_caller]
+    pub fn queue<E: Extension>(&self, attached: Attached<E>) -> E::Queue<'_> {
+        super::borrow::granted(self.try_queue(attached))
+    }
+
+    /// [`queue`](Self::queue), with an error if the handle is stale or another graph's.
+    pub fn try_queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
         let remote = self.stage.catalogue.remote::<E>(attached.0)?;
         Ok(E::queue(remote, Edits::new(attached, self.mailbox())))
     }

@@ -14,6 +14,8 @@ use crate::{Auditor, Error, Workers};
 /// [`settle`](Self::settle), and the readers run. Phases carry order only: no change and no failure.
 /// A group has phases of its own. From outside it is one early writer if a member declares the
 /// whole, and otherwise has its members' parts.
+///
+/// Only depgraph's own crates implement it, so its methods may change.
 pub trait Extension: Any + Send + Sync + Sized {
     /// What a reader gets.
     type View<'a>;
@@ -22,27 +24,35 @@ pub trait Extension: Any + Send + Sync + Sized {
     /// What any node gets, with no declaration, to queue edits.
     type Queue<'a>;
     /// The part that a [`Queue`](Self::Queue) needs while a writer has the rest.
+    #[doc(hidden)]
     type Remote: Send + Sync + 'static;
 
     /// The readers' view, or `None` if there are changes to settle.
+    #[doc(hidden)]
     fn view(&self) -> Option<Self::View<'_>>;
 
     /// The writers' view.
+    #[doc(hidden)]
     fn guard(loan: Loan<'_, Self>) -> Self::Guard<'_>;
 
     /// Asked for before each frame, so it should not allocate.
+    #[doc(hidden)]
     fn remote(&self) -> Self::Remote;
 
     /// The view of a node that may not touch the structure.
+    #[doc(hidden)]
     fn queue<'a>(remote: &'a Self::Remote, edits: Edits<'a, Self>) -> Self::Queue<'a>;
 
     /// Prepares for readers. On-change readers wake when the result differs from the last one.
+    #[doc(hidden)]
     fn settle(&mut self) -> u64;
 
     /// Hands over the graph's workers, or the default ones when it is detached.
+    #[doc(hidden)]
     fn set_workers(&mut self, workers: &Workers);
 
     /// Called before each tick of any fixed step.
+    #[doc(hidden)]
     fn begin_tick(&mut self, _step: Node) {}
 
     /// An item's parent, or an error if there is no such item.

@@ -170,6 +170,16 @@ impl Graph {
         self.get_mut(atom).map(|slot| *slot = value)
     }
 
+    /// Stores a value unless it equals the atom's, and returns whether it did.
+    pub fn set_if_changed<T: PartialEq + 'static>(
+        &mut self,
+        atom: Atom<T>,
+        value: T,
+    ) -> Result<bool, Error> {
+        let is_new = *self.get(atom)? != value;
+        if is_new { self.set(atom, value).map(|()| true) } else { Ok(false) }
+    }
+
     /// Says that the engine has changed its own data outside any node, as [`set`](Self::set) does.
     pub fn mark_changed(&mut self, atom: Atom<External>) -> Result<(), Error> {
         self.set(atom, External)

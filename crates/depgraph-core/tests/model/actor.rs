@@ -219,7 +219,7 @@ impl Actor {
         act.writes.iter().for_each(|&(datum, write)| self.write(f, datum, write));
         for op in &act.requests {
             if let Op::Nudge(by) = *op {
-                f.queue(stage.scene()).unwrap().push(move |scene| {
+                f.queue(stage.scene()).push(move |scene| {
                     scene.value = stir(scene.value, by);
                     Ok(())
                 });

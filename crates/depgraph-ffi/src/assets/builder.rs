@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, mem::MaybeUninit};
 
-use depgraph_assets::{Builder, Kind, Pattern};
+use depgraph_assets::{DatabaseBuilder, EdgeKind, Pattern};
 
 use super::types::*;
 use crate::boundary::*;
@@ -11,7 +11,7 @@ use crate::types::*;
 
 /// Takes assets and edges in any order, for `dg_database_build`.
 pub struct dg_database_builder {
-    pub(super) builder: Object<Builder>,
+    pub(super) builder: Object<DatabaseBuilder>,
     error: ErrorSlot,
 }
 
@@ -62,7 +62,7 @@ unsafe impl Descriptor for dg_edge_desc {
 
 fn with_builder(
     builder: Option<&dg_database_builder>,
-    body: impl FnOnce(&mut Builder) -> Result<(), Failure>,
+    body: impl FnOnce(&mut DatabaseBuilder) -> Result<(), Failure>,
 ) -> dg_status {
     builder.map_or(DG_ERROR_INVALID, |it| it.error.call(|| it.builder.enter(body)))
 }
@@ -80,7 +80,9 @@ pub extern "C" fn dg_database_builder_create(
     builder: Option<&mut MaybeUninit<*mut dg_database_builder>>,
 ) -> dg_status {
     let error = ErrorSlot::default();
-    create(builder, || Ok(dg_database_builder { builder: Object::new(Builder::new()), error }))
+    create(builder, || {
+        Ok(dg_database_builder { builder: Object::new(DatabaseBuilder::new()), error })
+    })
 }
 
 /// Frees a builder.
@@ -141,9 +143,11 @@ pub unsafe extern "C" fn dg_database_builder_add_edge(
         let (variant, file) = (variant_of(desc.variant)?, desc.file.text("file")?);
         let line = desc.line.try_into().map_err(|_| refusal("has a line past 32 bits"))?;
         let added = match (kind_of(desc.kind)?, variant.is_empty(), desc.is_pattern != 0) {
-            (Kind::Variant, false, false) => builder.variant(from, &variant, to),
-            (Kind::Variant, true, _) => return Err(refusal("does not say which variant it is")),
-            (Kind::Variant, _, true) => return Err(refusal("is a variant, and so no pattern")),
+            (EdgeKind::Variant, false, false) => builder.variant(from, &variant, to),
+            (EdgeKind::Variant, true, _) => {
+                return Err(refusal("does not say which variant it is"));
+            }
+            (EdgeKind::Variant, _, true) => return Err(refusal("is a variant, and so no pattern")),
             (_, false, _) => return Err(refusal("has a variant, but is no DG_EDGE_VARIANT")),
             (kind, true, true) => builder.pattern(from, &Pattern::new(to)?, kind),
             (kind, true, false) => builder.edge(from, to, kind),

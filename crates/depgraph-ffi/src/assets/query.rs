@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use depgraph_assets::{Change, Kind, Pattern};
+use depgraph_assets::{Change, EdgeKind, Pattern};
 
 use super::database::{dg_database, with_database};
 use super::types::*;
@@ -214,7 +214,7 @@ pub unsafe extern "C" fn dg_database_cycles(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
     with_database(database, |database| {
-        if kinds >> Kind::ALL.len() != 0 {
+        if kinds >> EdgeKind::ALL.len() != 0 {
             return Err(Failure::invalid(format!(
                 "kinds is {kinds}, which has a bit of no DG_EDGE_"
             )));

@@ -131,6 +131,21 @@ pub unsafe extern "C" fn dg_reach_assets(
     })
 }
 
+/// Lists the assets that it started from, by id.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_reach_roots(
+    reach: Option<&dg_reach>,
+    assets: *mut dg_asset,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    with_reach(reach, |reach, _| {
+        // SAFETY: C's promise for results.
+        unsafe { put_list(reach.roots().map(Into::into), (assets, capacity, stride), count) }
+    })
+}
+
 /// Lists the edges from a root to an asset: none for a root, and `DG_ERROR_NOT_FOUND` if no chain
 /// leads there. An asset that is flattened, or replaced by its variants, has a chain but does not ship.
 #[unsafe(no_mangle)]

@@ -1,6 +1,6 @@
 //! Assets, edges and errors, as C sees them.
 
-use depgraph_assets::{Asset, Edge, Entry, Error, ErrorKind, Kind, Variant};
+use depgraph_assets::{Asset, Edge, EdgeKind, Entry, Error, ErrorKind, Variant};
 
 use crate::boundary::Failure;
 use crate::status::*;
@@ -59,14 +59,14 @@ pub struct dg_entry {
     bytes: u64,
 }
 
-pub(super) fn kind_of(kind: u32) -> Result<Kind, Failure> {
+pub(super) fn kind_of(kind: u32) -> Result<EdgeKind, Failure> {
     Ok(match kind {
-        DG_EDGE_HARD => Kind::Hard,
-        DG_EDGE_SOFT => Kind::Soft,
-        DG_EDGE_VARIANT => Kind::Variant,
-        DG_EDGE_INLINE => Kind::Inline,
-        DG_EDGE_SOURCE => Kind::Source,
-        DG_EDGE_EDITOR => Kind::Editor,
+        DG_EDGE_HARD => EdgeKind::Hard,
+        DG_EDGE_SOFT => EdgeKind::Soft,
+        DG_EDGE_VARIANT => EdgeKind::Variant,
+        DG_EDGE_INLINE => EdgeKind::Inline,
+        DG_EDGE_SOURCE => EdgeKind::Source,
+        DG_EDGE_EDITOR => EdgeKind::Editor,
         _ => return Err(Failure::invalid(format!("{kind} is no DG_EDGE_ value"))),
     })
 }

@@ -1,4 +1,3 @@
-#define _POSIX_C_SOURCE 200112L
 #include <depgraph.h>
 
 #include "counting.h"
@@ -54,7 +53,7 @@ int main(void) {
     OK(dg_pool_destroy(pool));
     OK(dg_model_create(&model));
     CHECK(dg_model_open(model, TEXT("no such file.glb")) == DG_ERROR_IO);
-    OK(dg_model_open(model, TEXT("examples/demo/walker.gltf")));
+    OK(dg_model_open(model, TEXT("walker.gltf")));
     OK(dg_graph_attach(graph, TEXT("world"), scene, &world));
     for (size_t index = 0; index < NODES; index++) {
         locals[index] = (dg_transform){{(float)index, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};

@@ -1,6 +1,3 @@
-#define _POSIX_C_SOURCE 200809L
-#include <unistd.h>
-
 #include "counting.h"
 #include "game.h"
 
@@ -55,9 +52,8 @@ static void a_manifest_is_in_load_order_strided_and_cut_to_its_capacity(dg_datab
 }
 
 static void a_saved_file_opens(dg_database* database) {
-    char path[] = "/tmp/depgraph-XXXXXX";
+    const char* path = "saved.db";
     dg_database* opened;
-    CHECK(close(mkstemp(path)) == 0);
     OK(dg_database_save(database, text(path)));
     OK(dg_database_create(&opened));
     OK(dg_database_open(opened, text(path)));

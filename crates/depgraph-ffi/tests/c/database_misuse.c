@@ -82,7 +82,8 @@ static void a_load_that_fails_can_be_tried_again(dg_database* game) {
     INVALID(database, it, "the builder is null", build, NULL);
     INVALID(database, it, "bytes is null", from_bytes, NULL, 4);
     REFUSED(database, it, DG_ERROR_IO, "no such file", open, TEXT("no such file"));
-    REFUSED(database, it, DG_ERROR_FORMAT, "README.md: not a depgraph", open, TEXT("README.md"));
+    REFUSED(database, it, DG_ERROR_FORMAT, "walker.gltf: not a depgraph", open,
+            TEXT("walker.gltf"));
     REFUSED(database, it, DG_ERROR_NEWER, "version 9", from_bytes, "DGASSETS\x09\0\0\0", 12);
     REFUSED(database, it, DG_ERROR_FORMAT, "cut short", borrow, bytes, length - 1, count_release,
             &releases);

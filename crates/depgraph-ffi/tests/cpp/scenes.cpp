@@ -128,7 +128,7 @@ void a_model_gives_the_same_bits_on_any_instructions_and_workers() {
     dg::Model model;
     const dg::Status broken = model.from_bytes("glTF", 4);
     CHECK(broken.code() == DG_ERROR_FORMAT && !broken.message().empty());
-    OK(model.open("examples/demo/walker.gltf"));
+    OK(model.open("walker.gltf"));
     CHECK(model.clip_count() == 1 && model.clip(0).value().name == "walk");
     CHECK(model.node_name(0).value() == "hips");
     CHECK(model.sample(1, 0, {}).message() == "there is no clip 1: the model has 1");

@@ -1,6 +1,6 @@
 //! The inputs that the scanners know of: what a step's sources need in order to load.
 
-use depgraph_assets::{Asset, Kind};
+use depgraph_assets::{Asset, EdgeKind};
 use foldhash::HashSet;
 
 use super::plan::{Plan, References};
@@ -65,8 +65,8 @@ fn closure<'a>(scan: &'a Scan, source: Asset<'a>) -> impl Iterator<Item = &'a st
     let (mut reached, mut seen, mut next) = (vec![source], HashSet::default(), 0);
     while let Some(&asset) = reached.get(next) {
         let needs = asset.deps().filter(|edge| match edge.kind() {
-            Kind::Hard | Kind::Inline | Kind::Source => true,
-            kind => kind == Kind::Variant && asset.file().is_none(),
+            EdgeKind::Hard | EdgeKind::Inline | EdgeKind::Source => true,
+            kind => kind == EdgeKind::Variant && asset.file().is_none(),
         });
         let needs = needs.map(|edge| edge.to());
         reached.extend(needs.filter(|&to| to != source && seen.insert(to.index())));

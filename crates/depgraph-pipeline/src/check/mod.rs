@@ -3,7 +3,7 @@
 mod baseline;
 mod forbidden;
 
-use depgraph_assets::{Edge, Kind, Variant};
+use depgraph_assets::{Edge, EdgeKind, Variant};
 use foldhash::HashSet;
 
 use crate::{Code, Error, Problem, Scan, Severity};
@@ -37,7 +37,7 @@ impl Scan<'_> {
     fn cycles(&self) -> Vec<Problem> {
         let strict: HashSet<_> = self.strict.iter().copied().collect();
         let fatal = self.database.cycles(|edge| {
-            matches!(edge.kind(), Kind::Hard | Kind::Inline)
+            matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline)
                 && strict.contains(&(edge.from().index(), edge.to().index()))
         });
         let told: HashSet<_> = fatal.iter().flatten().map(|edge| edge.from().index()).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use depgraph_assets::{Kind, Variant};
+use depgraph_assets::{EdgeKind, Variant};
 use foldhash::HashMap;
 
 use super::listing::{Entry, Listing, Presence};
@@ -38,7 +38,7 @@ pub(super) struct Baking {
 
 pub(super) struct Link {
     pub to: String,
-    pub kind: Kind,
+    pub kind: EdgeKind,
     pub variant: Variant,
     pub file: String,
     pub line: u32,
@@ -83,7 +83,7 @@ impl<'a> Kiln<'a> {
         self.all.get(path).and_then(|it| it.stands_for.as_deref()).unwrap_or(path).to_owned()
     }
 
-    fn link(&mut self, product: &Product, from: &str, to: &str, kind: Kind) -> &mut Link {
+    fn link(&mut self, product: &Product, from: &str, to: &str, kind: EdgeKind) -> &mut Link {
         let (to, file, line) = (to.to_owned(), FILE.to_owned(), product.line);
         let links = &mut self.at(from).links;
         let at = links.len();
@@ -132,7 +132,7 @@ impl<'a> Kiln<'a> {
     fn add_origin(&mut self, product: &Product, asset: &str) {
         for read in product.sources.iter().chain(&product.reads) {
             if self.listing.position(read).is_some() {
-                self.link(product, asset, read, Kind::Source);
+                self.link(product, asset, read, EdgeKind::Source);
             }
         }
         let is_scanned = |source: &String| {
@@ -178,7 +178,7 @@ impl<'a> Kiln<'a> {
             (baking.is_consumed, baking.is_made) = (true, baking.is_made || is_new);
             asset = self.give(product, &id, path);
         }
-        for (targets, kind) in [(&output.hard, Kind::Hard), (&output.soft, Kind::Soft)] {
+        for (targets, kind) in [(&output.hard, EdgeKind::Hard), (&output.soft, EdgeKind::Soft)] {
             for target in targets {
                 let link = self.link(product, &asset, target, kind);
                 (link.file, link.line) = (report.to_owned(), 0);
@@ -195,7 +195,7 @@ impl<'a> Kiln<'a> {
             return id.to_owned();
         }
         self.at(id).file = Some(None);
-        self.link(product, id, output, Kind::Variant).variant = product.variant.clone();
+        self.link(product, id, output, EdgeKind::Variant).variant = product.variant.clone();
         output.to_owned()
     }
 
@@ -224,7 +224,7 @@ impl<'a> Kiln<'a> {
             self.bequeath(source, &holder);
         }
         for part in if product.report.is_some() { reported } else { &product.outputs } {
-            self.link(product, &holder, part, Kind::Hard);
+            self.link(product, &holder, part, EdgeKind::Hard);
         }
         Some(holder)
     }
@@ -251,8 +251,8 @@ impl<'a> Kiln<'a> {
             }
             let references = entry.facts.references.iter_mut().filter(|_| baking.is_consumed);
             references
-                .filter(|it| matches!(it.kind, Kind::Hard | Kind::Soft | Kind::Inline))
-                .for_each(|it| it.kind = Kind::Source);
+                .filter(|it| matches!(it.kind, EdgeKind::Hard | EdgeKind::Soft | EdgeKind::Inline))
+                .for_each(|it| it.kind = EdgeKind::Source);
             entry.baking = Some(Box::new(baking));
         }
     }

@@ -1,6 +1,6 @@
 //! Refusing baked content that is out of date, before it reaches a game.
 
-use depgraph_assets::{Asset, Entry, Kind, Variant};
+use depgraph_assets::{Asset, EdgeKind, Entry, Variant};
 use foldhash::HashSet;
 
 use crate::{Code, Error, ErrorKind, Scan};
@@ -13,9 +13,9 @@ impl Scan<'_> {
         let root = self.find(root)?;
         let (mut open, mut seen) = (vec![root], HashSet::from_iter([root.index()]));
         while let Some(asset) = open.pop() {
-            let loads = asset
-                .deps()
-                .filter(|edge| matches!(edge.kind(), Kind::Hard | Kind::Inline | Kind::Variant));
+            let loads = asset.deps().filter(|edge| {
+                matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline | EdgeKind::Variant)
+            });
             open.extend(loads.map(|edge| edge.to()).filter(|to| seen.insert(to.index())));
         }
         self.require_baked(|asset| seen.contains(&asset.index()))?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use depgraph_assets::{Asset, Kind};
+use depgraph_assets::{Asset, EdgeKind};
 
 use crate::config::Glob;
 use crate::path::{self, composed};
@@ -46,7 +46,7 @@ impl Scan<'_> {
             let is_variant_of_match = |asset: Asset| {
                 asset
                     .users()
-                    .any(|edge| edge.kind() == Kind::Variant && glob.matches(edge.from().id()))
+                    .any(|edge| edge.kind() == EdgeKind::Variant && glob.matches(edge.from().id()))
             };
             let is_meant = |&asset: &Asset| {
                 (glob.matches(asset.id()) || asset.file().is_some_and(|file| glob.matches(file)))

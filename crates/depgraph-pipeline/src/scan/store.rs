@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use depgraph_assets::{Builder, Database, Kind};
+use depgraph_assets::{Database, DatabaseBuilder, EdgeKind};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -48,8 +48,8 @@ impl Scan<'_> {
     }
 
     /// A builder that holds the database, to be added to.
-    fn to_builder(&self) -> Result<Builder, Error> {
-        let mut builder = Builder::new();
+    fn to_builder(&self) -> Result<DatabaseBuilder, Error> {
+        let mut builder = DatabaseBuilder::new();
         for asset in self.database.assets() {
             let copy = builder.asset(asset.id()).bytes(asset.bytes());
             let copy = match asset.file() {
@@ -61,7 +61,7 @@ impl Scan<'_> {
             }
             for edge in asset.deps() {
                 match edge.kind() {
-                    Kind::Variant => {
+                    EdgeKind::Variant => {
                         builder.variant(asset.id(), &edge.variant().parse()?, edge.to().id())
                     }
                     kind => builder.edge(asset.id(), edge.to().id(), kind),

@@ -18,7 +18,7 @@ pub struct Content<'a> {
 
 impl<'a> Content<'a> {
     /// Reads up to `length` bytes from `source`, into a buffer that it empties first.
-    pub fn new(source: &'a mut dyn Read, length: u64, buffer: &'a mut Vec<u8>) -> Self {
+    pub(crate) fn new(source: &'a mut dyn Read, length: u64, buffer: &'a mut Vec<u8>) -> Self {
         buffer.clear();
         Self { source, length, buffer }
     }

@@ -1,6 +1,6 @@
 //! What a file says. It is stored in the scan's cache.
 
-use depgraph_assets::{Kind, Variant};
+use depgraph_assets::{EdgeKind, Variant};
 use serde::{Deserialize, Serialize};
 
 /// What a scanner found in one file. Lines count from 1, and 0 means the whole file.
@@ -21,7 +21,7 @@ pub(crate) struct Name {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct StoredKind(#[serde(with = "kind")] pub Kind);
+pub(crate) struct StoredKind(#[serde(with = "kind")] pub EdgeKind);
 
 /// The rarer facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ pub(crate) enum Note {
 
 impl Facts {
     /// The file needs something. If that is missing it is an error, unless the result says not.
-    pub fn refer(&mut self, target: Target, kind: Kind, line: u32) -> &mut Reference {
+    pub fn refer(&mut self, target: Target, kind: EdgeKind, line: u32) -> &mut Reference {
         let (missing, index) = (Missing::Error, self.references.len());
         let reference =
             Reference { target, kind, line, missing, may_cycle: false, variant_of: None };
@@ -75,7 +75,13 @@ impl Facts {
 
     /// [`define`](Self::define), where the file decides how it is needed: a reference to this name
     /// that is `written` as one kind is `meant` as another.
-    pub(crate) fn define_recast(&mut self, name: String, line: u32, written: Kind, meant: Kind) {
+    pub(crate) fn define_recast(
+        &mut self,
+        name: String,
+        line: u32,
+        written: EdgeKind,
+        meant: EdgeKind,
+    ) {
         let recast = Some([written, meant].map(StoredKind));
         self.names.push(Name { name, line, is_unique: true, recast });
     }
@@ -194,7 +200,7 @@ impl Target {
 pub struct Reference {
     pub(crate) target: Target,
     #[serde(with = "kind")]
-    pub(crate) kind: Kind,
+    pub(crate) kind: EdgeKind,
     pub(crate) line: u32,
     pub(crate) missing: Missing,
     pub(crate) may_cycle: bool,
@@ -232,7 +238,7 @@ impl Reference {
     /// `variant`, and leaves `original` and not this file.
     pub fn variant_of(&mut self, original: Target, variant: &Variant) -> &mut Self {
         self.variant_of = Some(Box::new((original, variant.to_string())));
-        self.kind = Kind::Variant;
+        self.kind = EdgeKind::Variant;
         self
     }
 }
@@ -258,15 +264,15 @@ impl Refusal {
 }
 
 mod kind {
-    use depgraph_assets::Kind;
+    use depgraph_assets::EdgeKind;
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
-    pub fn serialize<S: Serializer>(kind: &Kind, serializer: S) -> Result<S::Ok, S::Error> {
+    pub fn serialize<S: Serializer>(kind: &EdgeKind, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u8(*kind as u8)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kind, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<EdgeKind, D::Error> {
         let number = usize::from(u8::deserialize(deserializer)?);
-        Kind::ALL.get(number).copied().ok_or_else(|| D::Error::custom("no such kind"))
+        EdgeKind::ALL.get(number).copied().ok_or_else(|| D::Error::custom("no such kind"))
     }
 }

@@ -25,7 +25,7 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     /// `home` is the engine's own folder: `""` if that is the project's, or for loose files.
-    pub fn new(path: &'a str, home: &'a str, engine: Engine) -> Self {
+    pub(crate) fn new(path: &'a str, home: &'a str, engine: Engine) -> Self {
         Self { path, extension: path::extension(path), home, engine }
     }
 

@@ -1,6 +1,6 @@
 //! glTF 1 and 2, as text or as GLB.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{checkout, url};
 use crate::document::{Document, Node, Numbers};
@@ -81,7 +81,7 @@ fn scan_json(
         };
         for node in section.descendants().filter(|&node| is_uri(node)) {
             let Some(uri) = node.text().and_then(url::local) else { continue };
-            let reference = facts.refer(target(file, uri), Kind::Hard, line(node));
+            let reference = facts.refer(target(file, uri), EdgeKind::Hard, line(node));
             if !is_certain {
                 reference.uncertain();
             }

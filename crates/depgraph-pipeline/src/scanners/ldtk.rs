@@ -1,6 +1,6 @@
 //! LDtk's projects, and the levels that they keep in files of their own.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{checkout, url};
 use crate::document::{Document, Node, Numbers};
@@ -59,19 +59,19 @@ fn is_backup(file: &File) -> bool {
 }
 
 /// How a value, or the values of a field, are needed, if they are paths.
-fn kind(node: Node, is_level: bool) -> Option<Kind> {
+fn kind(node: Node, is_level: bool) -> Option<EdgeKind> {
     match node.key() {
         // The built-in atlas is in the editor, and not in the project.
         "relPath" if node.is_in(&["tilesets"]) => {
-            node.ancestors().next()?.get("embedAtlas").is_none().then_some(Kind::Hard)
+            node.ancestors().next()?.get("embedAtlas").is_none().then_some(EdgeKind::Hard)
         }
-        "bgRelPath" => Some(Kind::Hard),
+        "bgRelPath" => Some(EdgeKind::Hard),
         // In a project's file this only repeats a `relPath`.
-        "__tilesetRelPath" if is_level => Some(Kind::Hard),
-        "externalRelPath" if node.is_in(&["levels"]) => Some(Kind::Soft),
-        "externalRelPath" if node.is_in(&["externalEnums"]) => Some(Kind::Source),
+        "__tilesetRelPath" if is_level => Some(EdgeKind::Hard),
+        "externalRelPath" if node.is_in(&["levels"]) => Some(EdgeKind::Soft),
+        "externalRelPath" if node.is_in(&["externalEnums"]) => Some(EdgeKind::Source),
         "fieldInstances" => {
-            matches!(node.get("__type")?, "FilePath" | "Array<FilePath>").then_some(Kind::Soft)
+            matches!(node.get("__type")?, "FilePath" | "Array<FilePath>").then_some(EdgeKind::Soft)
         }
         _ => None,
     }

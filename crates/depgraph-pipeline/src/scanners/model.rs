@@ -1,6 +1,6 @@
 //! The textures of FBX, COLLADA and other models, which an engine's importer finds by name.
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 use memchr::memmem;
 
 use super::{checkout, cursor::Cursor, script::names_a_file, url};
@@ -66,6 +66,6 @@ fn texture(file: &File, written: &str, line: u32, facts: &mut Facts) {
     if names_a_file(name) {
         let near = Some(file.beside(written)).filter(|near| !path::is_outside(near));
         let near = Target::path(near.unwrap_or_else(|| file.beside(name)));
-        facts.refer(near.or(Target::ending(name)), Kind::Hard, line).optional();
+        facts.refer(near.or(Target::ending(name)), EdgeKind::Hard, line).optional();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::checkout;
 use crate::path;
@@ -62,13 +62,13 @@ fn refer(file: &File, written: &str, line: u32, facts: &mut Facts) {
     // Importers look for the bare name when the artist's own path is not there.
     let name = path::name(&path);
     if path::is_outside(&path) {
-        facts.refer(Target::path(file.beside(name)), Kind::Hard, line).optional();
+        facts.refer(Target::path(file.beside(name)), EdgeKind::Hard, line).optional();
     }
     let target = match file.engine() {
         Engine::Unity => Target::path(&path).or(Target::ending(name)),
         _ => Target::path(&path),
     };
-    let reference = facts.refer(target, Kind::Hard, line);
+    let reference = facts.refer(target, EdgeKind::Hard, line);
     // An engine's importer warns, and makes the mesh with a plain material.
     if file.engine() != Engine::Loose {
         reference.uncertain();

@@ -23,7 +23,7 @@ fn camera_outside_a_fixed_step_that_moves_a_ship_and_fires_has_no_lag() {
             } else {
                 rig.node("fire").reads(scene.position(ship)).add(move |f| {
                     let muzzle = f.parts(scene).position(ship).unwrap().x;
-                    f.queue(scene).unwrap().spawn(Some(bullets), at(muzzle)).unwrap();
+                    f.queue(scene).spawn(Some(bullets), at(muzzle)).unwrap();
                 })?;
             }
             rig.drive("move", ship, 1.0)?;

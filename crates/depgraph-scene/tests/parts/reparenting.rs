@@ -28,7 +28,7 @@ fn refusal(
 fn queued(rig: &mut Rig, car: SceneNode, camera: SceneNode) -> Outcome {
     let scene = rig.scene;
     let mount = move |f: &mut depgraph_core::Context<'_>| {
-        f.queue(scene).unwrap().set_parent_keeping(car, Some(camera), Keep::World)
+        f.queue(scene).set_parent_keeping(car, Some(camera), Keep::World)
     };
     rig.node("mount").add(once(mount))?;
     rig.graph.run()
@@ -96,7 +96,7 @@ fn after_a_ticks_reparenting_the_nodes_outside_keep_their_order_on_one_worker() 
     rigged(|rig, scene| {
         let [rider, horse] = rig.roots([0.0, 100.0]);
         let step = rig.enter_step();
-        let mount = once(move |f| f.queue(scene).unwrap().set_parent(rider, Some(horse)));
+        let mount = once(move |f| f.queue(scene).set_parent(rider, Some(horse)));
         rig.node("mount").add(mount)?;
         rig.group = None;
         let gallop = rig.node("gallop").depends_on(step).writes(scene.translation(horse));
@@ -118,7 +118,7 @@ fn reader_that_a_ticks_reparenting_leaves_between_two_movers_catches_up() {
         let [rider, horse] = rig.roots([0.0, 100.0]);
         let hat = rig.spawn(rider, at(0.0));
         let step = rig.enter_step();
-        let mount = once(move |f| f.queue(scene).unwrap().set_parent(rider, Some(horse)));
+        let mount = once(move |f| f.queue(scene).set_parent(rider, Some(horse)));
         rig.node("mount").add(mount)?;
         rig.group = None;
         let (lean, seen) = (rig.drive("lean", rider, 1.0)?, rig.watch("camera", hat)?);

@@ -165,7 +165,7 @@ impl Stage for Running<'_, '_> {
     }
 
     fn queue(&mut self, edit: Restructure) {
-        let (queue, handles) = (self.f.queue(self.scene).unwrap(), &self.handles);
+        let (queue, handles) = (self.f.queue(self.scene), &self.handles);
         match edit {
             Restructure::SetParent(node, parent, keep) => {
                 queue.set_parent_keeping(handles[node], parent.map(|it| handles[it]), keep)

@@ -14,7 +14,7 @@ fn edits_of_parallel_nodes_apply_in_the_order_of_their_callers() {
             let old = graph.get_mut(world)?.spawn(Some(rack), at(-1.0))?;
             graph.node("swap").cost(COSTLY).add(move |f| {
                 std::thread::yield_now();
-                let queue = f.queue(world).unwrap();
+                let queue = f.queue(world);
                 queue.set_parent(queue.spawn(None, at(index as f32)).unwrap(), Some(rack));
                 queue.despawn(old);
             })?;
@@ -33,10 +33,10 @@ fn edits_of_parallel_nodes_apply_in_the_order_of_their_callers() {
 fn each_queued_edit_is_refused_by_itself_and_names_its_caller() {
     on_any_workers(|mut graph, world| {
         let doomed = graph.get_mut(world)?.spawn(None, at(0.0))?;
-        graph.node("first").cost(COSTLY).add(move |f| f.queue(world).unwrap().despawn(doomed))?;
+        graph.node("first").cost(COSTLY).add(move |f| f.queue(world).despawn(doomed))?;
         graph.node("second").cost(COSTLY).add(move |f| {
             for parent in [Some(doomed), None] {
-                f.queue(world).unwrap().spawn(parent, at(1.0)).unwrap();
+                f.queue(world).spawn(parent, at(1.0)).unwrap();
             }
         })?;
         let error = graph.run().unwrap_err();
@@ -70,7 +70,7 @@ fn spawn_queued_in_a_tick_is_there_for_the_next_and_for_readers_outside() {
         let count = move |f: &mut depgraph_core::Context<'_>| {
             let len = f.get(world).len();
             f.get_mut(counts).push(len);
-            f.queue(world).unwrap().spawn(None, at(0.0)).unwrap();
+            f.queue(world).spawn(None, at(0.0)).unwrap();
         };
         graph.node("inside").group(step).reads(world).writes(counts).add(count)?;
         graph.node("outside").reads(world).writes(counts).add(count)?;

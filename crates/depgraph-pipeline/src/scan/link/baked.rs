@@ -1,6 +1,6 @@
 //! The files and edges that baking gives an asset.
 
-use depgraph_assets::{Kind, Variant};
+use depgraph_assets::{EdgeKind, Variant};
 
 use super::{Linker, Owner, Place};
 use crate::config::FILE;
@@ -59,12 +59,12 @@ impl Linker<'_> {
             _ => Owner::Gone(""),
         };
         match to {
-            Owner::Asset(to) if link.kind == Kind::Variant => self.add_variant(place, link, to),
+            Owner::Asset(to) if link.kind == EdgeKind::Variant => self.add_variant(place, link, to),
             Owner::Asset(to) => {
                 self.edge(place, to, link.kind);
-                self.strict.extend((link.kind == Kind::Hard).then_some((asset, to)));
+                self.strict.extend((link.kind == EdgeKind::Hard).then_some((asset, to)));
             }
-            _ if link.kind == Kind::Source => {}
+            _ if link.kind == EdgeKind::Source => {}
             _ => {
                 let (from, to) = (&self.entries[asset].path, &link.to);
                 let message = format!("{from} needs {to}, which is no file and no reported id");

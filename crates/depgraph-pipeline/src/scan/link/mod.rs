@@ -8,7 +8,7 @@ mod references;
 
 use std::collections::BTreeMap;
 
-use depgraph_assets::{Builder, Kind, Variant};
+use depgraph_assets::{DatabaseBuilder, EdgeKind, Variant};
 use foldhash::HashMap;
 
 use super::home::below;
@@ -42,7 +42,7 @@ struct Linker<'a> {
     index: Index<'a>,
     owners: Vec<Owner<'a>>,
     names: Names<'a>,
-    builder: Builder,
+    builder: DatabaseBuilder,
     problems: Vec<Problem>,
     details: BTreeMap<String, Detail>,
     doubts: Vec<Doubt>,
@@ -174,13 +174,13 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn edge(&mut self, place: Place, to: usize, kind: Kind) {
+    fn edge(&mut self, place: Place, to: usize, kind: EdgeKind) {
         let (from, to) = (&self.entries[place.asset].path, &self.entries[to].path);
         self.builder.edge(from, to, kind).at(place.file, place.line);
         let baking = self.entries[place.asset].baking.iter();
         let heirs = baking
             .flat_map(|it| &it.heirs)
-            .filter(|_| !matches!(kind, Kind::Source | Kind::Editor));
+            .filter(|_| !matches!(kind, EdgeKind::Source | EdgeKind::Editor));
         heirs.for_each(|heir| _ = self.builder.edge(heir, to, kind).at(place.file, place.line));
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry as Slot;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use foldhash::HashMap;
 
 use super::Owner;
@@ -17,7 +17,7 @@ type Table<'a> = HashMap<(&'a str, &'a str), Holders>;
 pub(super) struct Holders {
     first: usize,
     others: Vec<usize>,
-    recast: Option<[Kind; 2]>,
+    recast: Option<[EdgeKind; 2]>,
 }
 
 impl Holders {
@@ -26,7 +26,7 @@ impl Holders {
     }
 
     /// What a reference to them that is written as this kind means.
-    pub fn kind(&self, written: Kind) -> Kind {
+    pub fn kind(&self, written: EdgeKind) -> EdgeKind {
         self.recast.filter(|[from, _]| *from == written).map_or(written, |[_, meant]| meant)
     }
 }

@@ -1,6 +1,6 @@
 //! What files say besides references.
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 
 use super::{Linker, Owner, Place};
 use crate::path::composed;
@@ -18,7 +18,7 @@ impl Linker<'_> {
                     self.edge(
                         Place { asset: made, line: *line, ..place },
                         place.asset,
-                        Kind::Source,
+                        EdgeKind::Source,
                     );
                 }
             }

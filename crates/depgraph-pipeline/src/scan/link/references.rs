@@ -1,6 +1,6 @@
 //! Finding what one reference names, or saying why it names nothing.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::names::Holders;
 use super::{Linker, Owner, Place};
@@ -39,7 +39,7 @@ impl<'a> Linker<'a> {
             for id in self.resolve(place, original, reference) {
                 for &to in &targets {
                     if variant == depgraph_assets::Variant::new() {
-                        self.edge(Place { asset: id, ..place }, to, Kind::Soft);
+                        self.edge(Place { asset: id, ..place }, to, EdgeKind::Soft);
                     } else {
                         self.variant(Place { asset: id, ..place }, &variant, to);
                     }
@@ -48,7 +48,8 @@ impl<'a> Linker<'a> {
             return;
         }
         // With no variant named, it can only be said to ship.
-        let kind = if reference.kind == Kind::Variant { Kind::Soft } else { reference.kind };
+        let kind =
+            if reference.kind == EdgeKind::Variant { EdgeKind::Soft } else { reference.kind };
         let holders = match &reference.target.first {
             Choice::Name(name) => self.holders(place, name),
             _ => None,
@@ -56,7 +57,7 @@ impl<'a> Linker<'a> {
         let kind = holders.map_or(kind, |holders| holders.kind(kind));
         for to in targets {
             self.edge(place, to, kind);
-            if matches!(kind, Kind::Hard | Kind::Inline) && !reference.may_cycle {
+            if matches!(kind, EdgeKind::Hard | EdgeKind::Inline) && !reference.may_cycle {
                 self.strict.push((place.asset, to));
             }
         }
@@ -139,7 +140,7 @@ impl<'a> Linker<'a> {
                     return vec![asset];
                 }
             }
-            Miss::Folder(folder) if reference.kind == Kind::Soft => {
+            Miss::Folder(folder) if reference.kind == EdgeKind::Soft => {
                 self.builds(place, &below(&folder))
             }
             _ if is_optional => {}

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use memchr::memmem;
 use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
@@ -60,7 +60,7 @@ fn read(file: &File, body: &[u8], facts: &mut Facts) -> Option<()> {
     for _ in 0..cursor.u32()? {
         let (_type, path) = (string(&mut cursor)?, string(&mut cursor)?);
         let uid = if has_uids { uid_text(cursor.u64()?) } else { None };
-        facts.refer(paths::uid_or_path(file, uid.as_deref(), path), Kind::Hard, 0);
+        facts.refer(paths::uid_or_path(file, uid.as_deref(), path), EdgeKind::Hard, 0);
     }
     for _ in 0..cursor.u32().filter(|&resources| resources > 0)? {
         let (_path, _offset) = (string(&mut cursor)?, cursor.u64()?);

@@ -1,6 +1,6 @@
 //! GDScript and C#: the files that they load, and the classes that they name.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use foldhash::HashSet;
 
 use super::paths::{self, RES};
@@ -54,7 +54,7 @@ pub(super) fn inline_gdscript(file: &File, source: &str, first_line: u32, facts:
             seen.insert(word);
         } else if !KEYWORDS.contains(&word) && seen.insert(word) && !is_own {
             let class = Target::name(format!("class {word}"));
-            facts.refer(class, Kind::Hard, line(at)).optional().may_cycle();
+            facts.refer(class, EdgeKind::Hard, line(at)).optional().may_cycle();
         }
     }
     for phrase in script::phrases(&tokens) {
@@ -84,7 +84,7 @@ pub(super) fn scan_csharp(file: &File, source: &str, facts: &mut Facts) -> Resul
         // A type's own name too, which finds the other parts of a partial class.
         if seen.insert(word) {
             let line = lines.at(pair[1].offset);
-            facts.refer(Target::name(format!("type {word}")), Kind::Soft, line).optional();
+            facts.refer(Target::name(format!("type {word}")), EdgeKind::Soft, line).optional();
         }
     }
     for phrase in script::phrases(&tokens) {
@@ -116,16 +116,16 @@ fn string(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
     } else if is_elsewhere {
         paths::mention(file, text, line, facts);
     } else if matches!(*callee, "preload" | "extends") {
-        facts.refer(paths::target(file, text), Kind::Hard, line).may_cycle();
+        facts.refer(paths::target(file, text), EdgeKind::Hard, line).may_cycle();
     } else if *callee == "icon" {
-        facts.refer(paths::target(file, text), Kind::Editor, line).uncertain();
+        facts.refer(paths::target(file, text), EdgeKind::Editor, line).uncertain();
     } else if is_loader && paths::has_scheme(text) {
-        facts.refer(paths::target(file, text), Kind::Soft, line);
+        facts.refer(paths::target(file, text), EdgeKind::Soft, line);
     } else if is_loader {
         let target = Target::path(file.at_home(text)).or(paths::target(file, text));
-        facts.refer(target, Kind::Soft, line).uncertain();
+        facts.refer(target, EdgeKind::Soft, line).uncertain();
     } else if PROBES.contains(callee) && paths::has_scheme(text) {
-        facts.refer(paths::target(file, text), Kind::Soft, line).optional();
+        facts.refer(paths::target(file, text), EdgeKind::Soft, line).optional();
     } else if !(callee.eq_ignore_ascii_case("globalize_path") && text == RES) {
         paths::mention(file, text, line, facts);
     }
@@ -142,7 +142,7 @@ fn built(file: &File, text: &str, is_loaded: bool, line: u32, facts: &mut Facts)
         }
     } else if text.contains("://") {
     } else if text.starts_with(HOLE) && !name.contains(HOLE) && names_a_file(name) {
-        facts.refer(Target::ending(name), Kind::Soft, line).optional();
+        facts.refer(Target::ending(name), EdgeKind::Soft, line).optional();
     } else if is_loaded && text.contains(|c| c != HOLE && c != '/') {
         paths::build(file, &format!("{RES}{text}"), line, facts);
     }

@@ -1,6 +1,6 @@
 //! A game's own text files, which may hold `res://` paths, and fonts and atlases with pages.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::paths;
 use crate::scanner::{Facts, File, Lines, Refusal, Target};
@@ -27,7 +27,7 @@ pub(super) fn scan_pages(file: &File, text: &str, facts: &mut Facts) -> Result<(
         let quoted = content.split_once("file=\"").and_then(|(_, rest)| rest.split('"').next());
         let name = quoted.unwrap_or(content.trim());
         if names_a_file(name) {
-            facts.refer(Target::path(file.beside(name)), Kind::Hard, line).optional();
+            facts.refer(Target::path(file.beside(name)), EdgeKind::Hard, line).optional();
         }
     }
     Ok(())

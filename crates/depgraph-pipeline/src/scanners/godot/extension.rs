@@ -1,6 +1,6 @@
 //! Editor plugins and native libraries.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{paths, syntax};
 use crate::path;
@@ -14,7 +14,7 @@ pub(super) fn scan_plugin(file: &File, text: &str, facts: &mut Facts) -> Result<
         if let ("plugin", "script", Some(script)) = (entry.section, entry.key, entry.first())
             && !script.is_empty()
         {
-            facts.refer(paths::target(file, script), Kind::Editor, entry.line);
+            facts.refer(paths::target(file, script), EdgeKind::Editor, entry.line);
         }
     })
 }
@@ -23,8 +23,8 @@ pub(super) fn scan_plugin(file: &File, text: &str, facts: &mut Facts) -> Result<
 pub(super) fn scan_library(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
     syntax::parse(text, |entry| {
         let kind = match entry.section {
-            "libraries" | "entry" | "dependencies" => Kind::Soft,
-            "icons" => Kind::Editor,
+            "libraries" | "entry" | "dependencies" => EdgeKind::Soft,
+            "icons" => EdgeKind::Editor,
             _ => return,
         };
         // A dependency's value says where an export puts it.

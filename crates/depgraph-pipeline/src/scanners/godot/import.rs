@@ -1,6 +1,6 @@
 //! The sidecars: `.import` and `.uid`.
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 
 use super::paths;
 use super::syntax::{self, Entry};
@@ -58,7 +58,7 @@ fn parameter(file: &File, entry: &Entry, facts: &mut Facts) {
         ("gltf/embedded_image_handling" | "fbx/embedded_image_handling", "1") => {
             let stem = Pattern::escape(model.rsplit_once('.').map_or(model, |(stem, _)| stem));
             let images = Target::pattern(stem + "_*.{png,jpg,jpeg,webp}");
-            facts.refer(images, Kind::Hard, entry.line).optional();
+            facts.refer(images, EdgeKind::Hard, entry.line).optional();
         }
         ("materials/storage" | "meshes/storage" | "animation/storage", "1" | "2" | "true") => {
             let parts = paths::below(path::folder(model), "**/*.{material,mesh,anim,tres}");
@@ -69,7 +69,7 @@ fn parameter(file: &File, entry: &Entry, facts: &mut Facts) {
     for text in entry.strings.iter().filter(|text| paths::has_scheme(&text.value)) {
         // `Resource("uid://a", "res://a.ttf")` names a font's fallback twice, and one is enough.
         let is_loaded = text.callee == "Resource" || entry.key == "materials/extract_path";
-        let kind = if is_loaded { Kind::Hard } else { Kind::Source };
+        let kind = if is_loaded { EdgeKind::Hard } else { EdgeKind::Source };
         facts.refer(paths::target(file, &text.value), kind, text.line).optional();
     }
 }
@@ -92,7 +92,7 @@ fn subresources(file: &File, entry: &Entry, facts: &mut Facts) {
                     facts.generates(paths::resolve(file, path), next.line);
                 }
                 let target = paths::target(file, value).or(paths::target(file, path));
-                facts.refer(target, Kind::Hard, next.line);
+                facts.refer(target, EdgeKind::Hard, next.line);
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! How Godot names a file: `res://path`, `uid://id`, or a path from the referrer's folder.
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 
 use crate::path;
 use crate::scanner::{Facts, File, Target};
@@ -54,7 +54,9 @@ pub(super) fn mention(file: &File, text: &str, line: u32, facts: &mut Facts) {
     } else if names_a_file(text) && !text.contains([HOLE, ':']) {
         let [first, second] = [file.at_home(text), file.beside(text)];
         if !path::is_outside(&first) {
-            facts.refer(Target::path(first).or(Target::path(second)), Kind::Soft, line).optional();
+            facts
+                .refer(Target::path(first).or(Target::path(second)), EdgeKind::Soft, line)
+                .optional();
         }
     }
 }
@@ -65,10 +67,10 @@ fn whole(file: &File, text: &str, line: u32, facts: &mut Facts) {
     if holed.contains(HOLE) || text.ends_with('/') {
         build(file, &holed, line, facts);
     } else if is_uid(text) || names_a_file(&resolve(file, text)) {
-        facts.refer(target(file, text), Kind::Soft, line).uncertain();
+        facts.refer(target(file, text), EdgeKind::Soft, line).uncertain();
     } else {
         let start = Target::pattern(Pattern::escape(&resolve(file, text)) + "*");
-        facts.refer(target(file, text).or(start), Kind::Soft, line).optional();
+        facts.refer(target(file, text).or(start), EdgeKind::Soft, line).optional();
     }
 }
 
@@ -104,7 +106,7 @@ pub(super) fn within(
         } else {
             let field = long.split([',', ';', '\'']).next().unwrap_or(long);
             let guesses = target(file, long).or(target(file, field)).or(target(file, short));
-            facts.refer(guesses, Kind::Soft, line(colon)).optional();
+            facts.refer(guesses, EdgeKind::Soft, line(colon)).optional();
         }
     }
 }

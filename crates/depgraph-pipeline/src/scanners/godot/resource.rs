@@ -1,6 +1,6 @@
 //! Scenes and resources as text: `.tscn` and `.tres`.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use foldhash::HashSet;
 
 use super::syntax::{self, Entry, Place, Text};
@@ -67,7 +67,7 @@ impl<'a> Reader<'_, 'a> {
             (_, "uid", Some(external)) => external.uid = Some(value.to_owned()),
             (_, "path", Some(external)) => external.path = Some(value.to_owned()),
             ("node", "instance_placeholder", _) => {
-                self.facts.refer(paths::target(self.file, value), Kind::Soft, entry.line);
+                self.facts.refer(paths::target(self.file, value), EdgeKind::Soft, entry.line);
             }
             ("node", "instance", _) | ("connection", "binds", _) => {
                 entry.strings.iter().for_each(|text| self.string(entry.key, text));
@@ -81,7 +81,7 @@ impl<'a> Reader<'_, 'a> {
         match path.as_ref().filter(|path| !path.is_empty()).or(uid.as_ref()) {
             Some(path) => {
                 let target = paths::uid_or_path(self.file, uid.as_deref(), path);
-                self.facts.refer(target, Kind::Hard, line);
+                self.facts.refer(target, EdgeKind::Hard, line);
             }
             None => self.facts.fault(line, "`[ext_resource]` has no path"),
         }
@@ -96,7 +96,7 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
             "Resource" => {
-                self.facts.refer(paths::target(self.file, value), Kind::Hard, *line);
+                self.facts.refer(paths::target(self.file, value), EdgeKind::Hard, *line);
             }
             "NodePath" => {}
             _ => property(self.file, key, value, *line, self.facts),
@@ -110,7 +110,7 @@ pub(super) fn property(file: &File, key: &str, value: &str, line: u32, facts: &m
         "script/source" => code::inline_gdscript(file, value, line, facts),
         "code" if value.contains("#include") => shader::includes(file, value, line, facts),
         "metadata/_custom_type_script" if paths::has_scheme(value) => {
-            facts.refer(paths::target(file, value), Kind::Editor, line).optional();
+            facts.refer(paths::target(file, value), EdgeKind::Editor, line).optional();
         }
         // Labels, and where a file dialog or the editor last was.
         "resource_name" | "resource_path" | "current_dir" | "current_path" | "current_file"

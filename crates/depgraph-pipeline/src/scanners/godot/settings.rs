@@ -1,6 +1,6 @@
 //! `project.godot`, and the export presets.
 
-use depgraph_assets::{Kind, Variant};
+use depgraph_assets::{EdgeKind, Variant};
 
 use super::paths;
 use super::syntax::{self, Entry, Place, Text};
@@ -66,9 +66,9 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
     if file.name() == "project.godot" {
         let mut imply =
             |name, kind| _ = facts.refer(Target::path(file.at_home(name)), kind, 0).optional();
-        imply("export_presets.cfg", Kind::Editor);
+        imply("export_presets.cfg", EdgeKind::Editor);
         if !has_buses {
-            imply("default_bus_layout.tres", Kind::Hard);
+            imply("default_bus_layout.tres", EdgeKind::Hard);
         }
     }
     parsed
@@ -85,13 +85,13 @@ fn setting(file: &File, name: &str, is_loaded: bool, entry: &Entry, facts: &mut 
         if name == "editor_plugins/enabled" {
             let by_name = format!("res://addons/{value}/plugin.cfg");
             let plugin = if paths::has_scheme(value) { value } else { &by_name };
-            facts.refer(paths::target(file, plugin), Kind::Editor, *line).uncertain();
+            facts.refer(paths::target(file, plugin), EdgeKind::Editor, *line).uncertain();
         } else if is_start || entry.section == "autoload" || (is_loaded && paths::has_scheme(value))
         {
-            facts.refer(paths::target(file, value), Kind::Hard, *line);
+            facts.refer(paths::target(file, value), EdgeKind::Hard, *line);
         } else if !paths::has_scheme(value) {
         } else if name == "/_global_script_class_icons" || entry.section == "importer_defaults" {
-            facts.refer(paths::target(file, value), Kind::Editor, *line).uncertain();
+            facts.refer(paths::target(file, value), EdgeKind::Editor, *line).uncertain();
         } else {
             paths::mention(file, value, *line, facts);
         }
@@ -112,7 +112,8 @@ fn remaps(file: &File, strings: &[Text], facts: &mut Facts) {
         let parts = text.value.rsplit_once(':').filter(|(_, locale)| !locale.contains('/'));
         match parts.map(|(path, locale)| (path, Variant::new().with("locale", locale))) {
             Some((path, Ok(variant))) => {
-                let reference = facts.refer(paths::target(file, path), Kind::Variant, text.line);
+                let reference =
+                    facts.refer(paths::target(file, path), EdgeKind::Variant, text.line);
                 reference.variant_of(paths::target(file, original), &variant);
             }
             _ => facts.fault(text.line, format!("expected PATH:LOCALE, not `{}`", text.value)),
@@ -125,7 +126,7 @@ pub(super) fn scan_presets(file: &File, text: &str, facts: &mut Facts) -> Result
     syntax::parse(text, |entry| {
         let options = entry.strings.iter().filter(|_| entry.section.ends_with(".options"));
         for text in options.filter(|text| paths::has_scheme(&text.value)) {
-            facts.refer(paths::target(file, &text.value), Kind::Editor, text.line).optional();
+            facts.refer(paths::target(file, &text.value), EdgeKind::Editor, text.line).optional();
         }
     })
 }

@@ -1,6 +1,6 @@
 //! Shaders, which `#include` from `res://` or from their own folder.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::paths;
 use crate::scanner::{Facts, File, Refusal};
@@ -16,6 +16,6 @@ pub(super) fn includes(file: &File, source: &str, first_line: u32, facts: &mut F
     for quoted in directives::quoted(source).filter(|quoted| quoted.word == "include") {
         let line = if first_line == 0 { 0 } else { first_line.saturating_add(quoted.line - 1) };
         // Godot compiles shaders as the game runs, so what they include ships.
-        facts.refer(paths::target(file, quoted.text), Kind::Hard, line);
+        facts.refer(paths::target(file, quoted.text), EdgeKind::Hard, line);
     }
 }

@@ -1,6 +1,6 @@
 //! One `[[scanner]]` of the config.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Deserializer};
 
@@ -34,7 +34,7 @@ pub(crate) struct ScannerEntry {
     #[serde(default = "beside", deserialize_with = "one_or_more")]
     path: Vec<String>,
     #[serde(default = "hard", deserialize_with = "plain_kind")]
-    kind: Kind,
+    kind: EdgeKind,
     #[serde(default)]
     patterns: bool,
     #[serde(default)]
@@ -50,7 +50,7 @@ pub(super) struct Rule {
     files: Vec<Glob>,
     pub keys: Vec<Key>,
     pub paths: Vec<Template>,
-    pub kind: Kind,
+    pub kind: EdgeKind,
     pub has_patterns: bool,
     pub is_optional: bool,
 }
@@ -144,6 +144,6 @@ fn beside() -> Vec<String> {
     vec!["{dir}/{value}".to_owned()]
 }
 
-fn hard() -> Kind {
-    Kind::Hard
+fn hard() -> EdgeKind {
+    EdgeKind::Hard
 }

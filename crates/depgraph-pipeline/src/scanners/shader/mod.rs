@@ -3,7 +3,7 @@
 mod modules;
 mod preprocessor;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use crate::path;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Scanner, Target};
@@ -82,7 +82,7 @@ fn include(file: &File, rest: &str, state: State, line: u32, facts: &mut Facts) 
         }
         return;
     };
-    let reference = facts.refer(searched(file, written), Kind::Hard, line).may_cycle();
+    let reference = facts.refer(searched(file, written), EdgeKind::Hard, line).may_cycle();
     if is_header || rest.starts_with('<') {
         reference.optional();
     } else if state == State::Sometimes || written.starts_with('/') {

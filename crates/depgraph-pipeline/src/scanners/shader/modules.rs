@@ -1,6 +1,6 @@
 //! Imports of modules by name. A module that is not found may be a library's, so is no error.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::searched;
 use crate::scanner::{Facts, File, Refusal, Target};
@@ -24,7 +24,7 @@ pub(super) fn slang(file: &File, rest: &str, line: u32, facts: &mut Facts) {
     };
     let [plain, dashed] = [&stem, &stem.replace('_', "-")].map(|stem| format!("{stem}.slang"));
     let target = searched(file, &plain).or(searched(file, &dashed));
-    facts.refer(target, Kind::Hard, line).may_cycle().uncertain();
+    facts.refer(target, EdgeKind::Hard, line).may_cycle().uncertain();
 }
 
 /// `#import a::{b::c, d}` as naga_oil has it, or WESL's `import`. Braces may span lines.
@@ -72,7 +72,7 @@ pub(super) fn wgsl<'a>(
 fn import(file: &File, path: &str, line: u32, facts: &mut Facts) {
     if let Some((written, _)) = path.strip_prefix('"').and_then(|rest| rest.split_once('"')) {
         if let Some(written) = crate::scanners::url::local(written) {
-            facts.refer(searched(file, written), Kind::Hard, line).may_cycle();
+            facts.refer(searched(file, written), EdgeKind::Hard, line).may_cycle();
         }
         return;
     }
@@ -83,7 +83,7 @@ fn import(file: &File, path: &str, line: u32, facts: &mut Facts) {
         std::iter::once(Target::name(name(&module.join("::")))).chain(files)
     });
     if let Some(target) = targets.reduce(Target::or) {
-        facts.refer(target, Kind::Hard, line).may_cycle().optional();
+        facts.refer(target, EdgeKind::Hard, line).may_cycle().optional();
     }
 }
 

@@ -1,6 +1,6 @@
 //! The JSON forms, of every version.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use foldhash::HashSet;
 use memchr::memmem;
 
@@ -45,10 +45,10 @@ fn visit(node: Node, found: &mut Found) {
     let is_own = || node.ancestors().all(|up| !up.key().contains("propert"));
     match node.key() {
         "source" if node.is_in(&["tilesets", "tileset"]) && is_own() => {
-            found.refer(node, Kind::Hard)
+            found.refer(node, EdgeKind::Hard)
         }
-        "image" if is_own() => found.refer(node, Kind::Hard),
-        "template" if node.is_in(&["objects"]) && is_own() => found.refer(node, Kind::Hard),
+        "image" if is_own() => found.refer(node, EdgeKind::Hard),
+        "template" if node.is_in(&["objects"]) && is_own() => found.refer(node, EdgeKind::Hard),
         "properties" | "value" => property(node, found),
         "propertytypes" => old_properties(node, "properties", found),
         "tilepropertytypes" => old_properties(node, "tileproperties", found),
@@ -59,13 +59,13 @@ fn visit(node: Node, found: &mut Found) {
 /// A property, or an item of one that is a list.
 fn property(node: Node, found: &mut Found) {
     match node.get("type") {
-        Some("file") => node.all("value").for_each(|value| found.refer(value, Kind::Soft)),
+        Some("file") => node.all("value").for_each(|value| found.refer(value, EdgeKind::Soft)),
         // The types of a class's members are not saved here, so any that names a file counts.
         Some("class") => {
             let is_name = |member: &Node| !path::extension(member.text().unwrap_or("")).is_empty();
             for member in node.all("value").flat_map(Node::descendants).filter(is_name) {
                 if let Some(target) = found.target(member) {
-                    found.facts.refer(target, Kind::Soft, member.line()).optional();
+                    found.facts.refer(target, EdgeKind::Soft, member.line()).optional();
                 }
             }
         }
@@ -83,6 +83,6 @@ fn old_properties(types: Node, key: &str, found: &mut Found) {
         types.descendants().filter(|node| node.text() == Some("file")).map(place).collect();
     let values = types.ancestors().take(1).flat_map(|owner| owner.all(key));
     for value in values.flat_map(Node::descendants).filter(|&node| files.contains(&place(node))) {
-        found.refer(value, Kind::Soft);
+        found.refer(value, EdgeKind::Soft);
     }
 }

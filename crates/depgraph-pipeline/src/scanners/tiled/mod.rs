@@ -7,7 +7,7 @@ mod json;
 mod world;
 mod xml;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{checkout, url};
 use crate::document::Node;
@@ -56,7 +56,7 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
-    fn refer(&mut self, value: Node, kind: Kind) {
+    fn refer(&mut self, value: Node, kind: EdgeKind) {
         if let Some(target) = self.target(value) {
             self.facts.refer(target, kind, value.line());
         }

@@ -1,6 +1,6 @@
 //! Worlds, which list their maps or match them by name.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use regex::Regex;
 
 use super::Found;
@@ -17,13 +17,13 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
     let document = Document::json(&text, Numbers::Dropped)?;
     for node in document.nodes() {
         match (node.key(), node.text()) {
-            ("fileName", _) if node.is_in(&["maps"]) => found.refer(node, Kind::Soft),
+            ("fileName", _) if node.is_in(&["maps"]) => found.refer(node, EdgeKind::Soft),
             ("regexp", Some(regex)) if node.is_in(&["patterns"]) => {
                 let folder = found.file.beside("");
                 // Tiled's expressions can look around, and ours can't.
                 if Regex::new(regex).is_ok() {
                     let target = Target::regex(folder, regex);
-                    found.facts.refer(target, Kind::Soft, node.line()).uncertain();
+                    found.facts.refer(target, EdgeKind::Soft, node.line()).uncertain();
                 } else {
                     let folder = depgraph_assets::Pattern::escape(&folder);
                     let maps = format!("{folder}/*.{{tmx,tmj,json}}");
@@ -31,7 +31,7 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
                 }
             }
             ("properties", None) if node.get("type") == Some("file") => {
-                node.all("value").for_each(|value| found.refer(value, Kind::Soft));
+                node.all("value").for_each(|value| found.refer(value, EdgeKind::Soft));
             }
             _ => {}
         }

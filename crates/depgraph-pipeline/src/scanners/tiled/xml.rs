@@ -1,6 +1,6 @@
 //! The XML forms.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use quick_xml::{Reader, events::Event};
 
 use super::Found;
@@ -20,10 +20,10 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
     }
     for node in document.nodes() {
         match node.key() {
-            "source" if node.is_in(&["tileset", "image"]) => found.refer(node, Kind::Hard),
-            "template" if node.is_in(&["object"]) => found.refer(node, Kind::Hard),
+            "source" if node.is_in(&["tileset", "image"]) => found.refer(node, EdgeKind::Hard),
+            "template" if node.is_in(&["object"]) => found.refer(node, EdgeKind::Hard),
             "property" | "item" if node.get("type") == Some("file") => {
-                found.refer(node.all("value").next().unwrap_or(node), Kind::Soft);
+                found.refer(node.all("value").next().unwrap_or(node), EdgeKind::Soft);
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use memchr::memmem;
 
 use super::{build, guid, yaml};
@@ -21,7 +21,7 @@ pub(super) fn scan(file: &File, bytes: &[u8], facts: &mut Facts) -> Result<(), R
     let unknown = || Refusal::opaque("it is damaged, or in a binary form that is not known");
     for guid in externals(bytes).ok_or_else(unknown)? {
         if guid[..8] != [0; 8] {
-            facts.refer(guid::target(&text(guid)), Kind::Hard, 0).uncertain().may_cycle();
+            facts.refer(guid::target(&text(guid)), EdgeKind::Hard, 0).uncertain().may_cycle();
         }
     }
     Ok(())
@@ -130,7 +130,7 @@ fn strings(file: &File, bytes: &[u8], facts: &mut Facts) {
     }
     for at in memmem::find_iter(bytes, &[guid::LENGTH as u8, 0, 0, 0]) {
         if let Some(guid) = string(at + 4).filter(|text| guid::is_guid(text)) {
-            facts.refer(guid::target(guid), Kind::Soft, 0).optional();
+            facts.refer(guid::target(guid), EdgeKind::Soft, 0).optional();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The scenes in the build.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{guid, yaml};
 use crate::scanner::{Facts, File, Target};
@@ -37,7 +37,7 @@ pub(super) fn scenes(file: &File, text: &str, facts: &mut Facts) {
 }
 
 pub(super) fn scene(target: Target, line: u32, facts: &mut Facts) {
-    facts.refer(target, Kind::Soft, line);
+    facts.refer(target, EdgeKind::Soft, line);
     facts.starts();
 }
 

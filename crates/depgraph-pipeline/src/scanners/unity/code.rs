@@ -1,6 +1,6 @@
 //! C#: the resources, shaders, scenes and paths that it names in strings.
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 
 use super::{folders, guid, meta, shader};
 use crate::path;
@@ -34,7 +34,7 @@ fn string(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
     let is_editor = folders::is_for_editor(file)
         || receiver.starts_with("Editor")
         || *receiver == "AssetDatabase";
-    let kind = if is_editor { Kind::Editor } else { Kind::Soft };
+    let kind = if is_editor { EdgeKind::Editor } else { EdgeKind::Soft };
     match (*receiver, *callee) {
         ("Resources", "Load" | "LoadAsync") => resource(file, text, kind, line, facts),
         ("Resources", "LoadAll") => {
@@ -56,7 +56,7 @@ fn string(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
     }
 }
 
-fn resource(file: &File, text: &str, kind: Kind, line: u32, facts: &mut Facts) {
+fn resource(file: &File, text: &str, kind: EdgeKind, line: u32, facts: &mut Facts) {
     let stem = file.at_home(&format!("\0/Resources/{text}"));
     let files = script::pattern(&format!("{stem}.")) + "*";
     if text.contains(HOLE) {
@@ -73,7 +73,7 @@ fn scene(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
     if text.contains(HOLE) {
         return facts.builds(script::pattern(&file.at_home(&format!("\0/{text}"))), line);
     }
-    let reference = facts.refer(Target::ending(text), Kind::Soft, line);
+    let reference = facts.refer(Target::ending(text), EdgeKind::Soft, line);
     // A game's own function of the same name may take anything.
     if matches!(phrase.receiver, "SceneManager" | "Application") {
         reference.uncertain();
@@ -83,7 +83,7 @@ fn scene(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
 }
 
 /// Tools name what they write as well as what they read, so nothing need be there.
-fn asset(file: &File, text: &str, kind: Kind, line: u32, facts: &mut Facts) {
+fn asset(file: &File, text: &str, kind: EdgeKind, line: u32, facts: &mut Facts) {
     const REASON: &str = "a script names the folder";
     let path = file.at_home(text);
     if path::is_outside(&path)

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use depgraph_assets::{Kind, Pattern};
+use depgraph_assets::{EdgeKind, Pattern};
 use memchr::memmem::Finder;
 
 use super::{guid, yaml};
@@ -47,9 +47,9 @@ fn identify(asset: &str, text: &str, facts: &mut Facts) {
     if extension.eq_ignore_ascii_case("prefab") {
         facts.define(guid::name(guid), line);
     } else if extension.eq_ignore_ascii_case("unity") {
-        facts.define_recast(guid::name(guid), line, Kind::Hard, Kind::Editor);
+        facts.define_recast(guid::name(guid), line, EdgeKind::Hard, EdgeKind::Editor);
     } else {
-        facts.define_recast(guid::name(guid), line, Kind::Inline, Kind::Hard);
+        facts.define_recast(guid::name(guid), line, EdgeKind::Inline, EdgeKind::Hard);
     }
 }
 

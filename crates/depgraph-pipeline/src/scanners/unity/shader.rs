@@ -1,6 +1,6 @@
 //! ShaderLab and HLSL: a shader's name, its includes, and the shaders that it falls back on.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use crate::scanner::{Facts, File, Refusal, Target};
 use crate::scanners::directives::{self, Quoted};
@@ -24,7 +24,7 @@ pub(super) fn scan(file: &File, source: &str, facts: &mut Facts) -> Result<(), R
     for Quoted { word, text, line } in directives::quoted(source) {
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
         let mut need = |shader| {
-            _ = facts.refer(Target::name(name(shader)), Kind::Hard, line).optional().may_cycle()
+            _ = facts.refer(Target::name(name(shader)), EdgeKind::Hard, line).optional().may_cycle()
         };
         // `Dependency "BaseMapShader" = "Hidden/Base"`.
         if std::mem::replace(&mut is_dependency, is("Dependency")) || is("Fallback") {
@@ -44,7 +44,7 @@ fn include(file: &File, written: &str, line: u32, facts: &mut Facts) {
     let is_rooted = written.starts_with("Assets/") || written.starts_with("Packages/");
     let target =
         if is_rooted { project_path(file, written) } else { Target::path(file.beside(written)) };
-    let reference = facts.refer(target, Kind::Source, line);
+    let reference = facts.refer(target, EdgeKind::Source, line);
     // Unity's own have bare names, and most packages are not on disk.
     if written.starts_with("Packages/") || !written.contains(['/', '\\']) {
         reference.optional();

@@ -1,6 +1,6 @@
 //! UI Toolkit's layouts and style sheets, which name files by URL.
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 
 use super::{guid, meta, shader};
 use crate::scanner::{Facts, File, Lines, Refusal, Target};
@@ -22,11 +22,11 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
                 let stem = written.rsplit_once('.').map_or(written, |(stem, _)| stem);
                 let names = [written, stem].map(|name| Target::name(meta::resource(name)));
                 let [whole, stem] = names;
-                facts.refer(whole.or(stem), Kind::Hard, lines.at(at)).optional();
+                facts.refer(whole.or(stem), EdgeKind::Hard, lines.at(at)).optional();
             } else if !(opener.starts_with('=') && plain[..at].ends_with("src"))
                 && let Some(target) = url(file, written)
             {
-                facts.refer(target, Kind::Hard, lines.at(at)).uncertain();
+                facts.refer(target, EdgeKind::Hard, lines.at(at)).uncertain();
             }
         }
     }

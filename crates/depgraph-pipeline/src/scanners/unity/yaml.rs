@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use depgraph_assets::Kind;
+use depgraph_assets::EdgeKind;
 use foldhash::HashSet;
 use memchr::memmem::{Finder, FinderRev};
 
@@ -63,7 +63,7 @@ pub(super) fn check(text: &str) -> Result<(), Refusal> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Use {
     /// A pointer to an object, or an Addressables reference.
-    Certain(Kind),
+    Certain(EdgeKind),
     /// A string of the game's own, which may be a GUID or some hash.
     Possible,
 }
@@ -80,14 +80,14 @@ pub(super) fn guids(file: &File, text: &str, facts: &mut Facts) {
             }
             // A `.meta` file's own, or a build scene's.
             "guid" if file.has_extension(&["meta"]) || file.name() == build::SETTINGS => continue,
-            "m_AssetGUID" => Use::Certain(Kind::Soft),
+            "m_AssetGUID" => Use::Certain(EdgeKind::Soft),
             "m_GUID" if *is_group.get_or_insert_with(|| text.contains("m_SerializeEntries:")) => {
                 // The other is the group's own id.
                 if !before.ends_with("- ") {
                     continue;
                 }
                 facts.root();
-                Use::Certain(Kind::Soft)
+                Use::Certain(EdgeKind::Soft)
             }
             "Hash" | "spriteID" | "m_SceneGUID" | "productGUID" => continue,
             _ => Use::Possible,
@@ -102,10 +102,10 @@ pub(super) fn guids(file: &File, text: &str, facts: &mut Facts) {
 fn refer(file: &File, target: Target, meaning: Use, line: u32, facts: &mut Facts) {
     let is_editor_setting =
         file.in_home().starts_with("ProjectSettings/") && folders::is_for_editor(file);
-    let kind = |kind| if is_editor_setting { Kind::Editor } else { kind };
+    let kind = |kind| if is_editor_setting { EdgeKind::Editor } else { kind };
     match meaning {
         Use::Certain(own) => facts.refer(target, kind(own), line).uncertain().may_cycle(),
-        Use::Possible => facts.refer(target, kind(Kind::Soft), line).optional(),
+        Use::Possible => facts.refer(target, kind(EdgeKind::Soft), line).optional(),
     };
 }
 
@@ -119,22 +119,22 @@ struct Documents<'a> {
 
 impl<'a> Documents<'a> {
     /// The kind of `field: {fileID: 1, guid: ...}`, given the text up to `guid`.
-    fn pointer(&mut self, before: &str) -> Kind {
+    fn pointer(&mut self, before: &str) -> EdgeKind {
         let near = before.len().saturating_sub(96);
         let open = memchr::memrchr(b'{', &before.as_bytes()[near..]).map(|at| near + at);
         match open.map_or("", |open| guid::key(&before[..open]).0) {
-            "m_Script" | "objectReference" => Kind::Hard,
-            "m_SourcePrefab" | "m_ParentPrefab" => Kind::Inline,
-            "m_CorrespondingSourceObject" | "m_PrefabParentObject" => Kind::Inline,
-            "m_Icon" if self.class(before.len()) == GAME_OBJECT => Kind::Editor,
-            "icon" if self.class(before.len()).is_empty() => Kind::Editor,
+            "m_Script" | "objectReference" => EdgeKind::Hard,
+            "m_SourcePrefab" | "m_ParentPrefab" => EdgeKind::Inline,
+            "m_CorrespondingSourceObject" | "m_PrefabParentObject" => EdgeKind::Inline,
+            "m_Icon" if self.class(before.len()) == GAME_OBJECT => EdgeKind::Editor,
+            "icon" if self.class(before.len()).is_empty() => EdgeKind::Editor,
             // What an instance changes or removes in its prefab.
             "target" | "targetCorrespondingSourceObject" | ""
                 if self.class(before.len()) == INSTANCE =>
             {
-                Kind::Inline
+                EdgeKind::Inline
             }
-            _ => Kind::Hard,
+            _ => EdgeKind::Hard,
         }
     }
 
@@ -167,7 +167,7 @@ fn paths(file: &File, text: &str, facts: &mut Facts) {
 pub(super) fn path(file: &File, written: &str, line: u32, facts: &mut Facts) {
     if names_a_file(written) {
         let is_scene = written.ends_with(".unity");
-        let meaning = if is_scene { Use::Certain(Kind::Soft) } else { Use::Possible };
+        let meaning = if is_scene { Use::Certain(EdgeKind::Soft) } else { Use::Possible };
         refer(file, Target::path(file.at_home(written)), meaning, line, facts);
     }
 }

@@ -1,4 +1,6 @@
-//! The committed header is what cbindgen makes of this crate.
+//! The committed header is what cbindgen makes of this crate, in chapters.
+
+mod chapters;
 
 use std::{env, fs, path::Path};
 
@@ -10,7 +12,7 @@ fn generate(folder: &Path) -> String {
     let mut header =
         String::from_utf8(bytes).unwrap().replace("ContextPointer ", "struct dg_context *");
     // Rust takes objects by shared reference, but to C a call may well change them.
-    let objects = "graph scene model pool tracker database database_builder reach plan";
+    let objects = "graph scene model pool tracker viewer database database_builder reach plan";
     for object in objects.split(' ') {
         header = header
             .replace(&format!("const struct dg_{object} *"), &format!("struct dg_{object} *"));
@@ -19,7 +21,7 @@ fn generate(folder: &Path) -> String {
         true => format!("{line}\n"),
         false => format!("{}\n", line.replace("struct dg_", "dg_")),
     };
-    header.lines().map(line).collect::<String>().replace('`', "")
+    chapters::arrange(&header.lines().map(line).collect::<String>().replace('`', ""), folder)
 }
 
 #[test]
