@@ -168,8 +168,8 @@ pub extern "C" fn dg_pool_create(
     pool: Option<&mut MaybeUninit<*mut dg_pool>>,
 ) -> dg_status {
     create(pool, || {
-        let pool =
-            Pool::new(workers).map_err(|error| Failure::new(DG_ERROR_LIMIT, error.to_string()))?;
+        let pool = crate::boundary::apart(|| Pool::new(workers));
+        let pool = pool.map_err(|error| Failure::new(DG_ERROR_LIMIT, error.to_string()))?;
         Ok(dg_pool { pool: Arc::new(pool) })
     })
 }
