@@ -9,11 +9,9 @@ use std::{env, fs, path::Path};
 const CRATES: [&str; 5] = ["core", "scene", "assets", "capture", "pipeline"];
 
 fn current() -> String {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("api");
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
     let mut cargo = Command::new(env!("CARGO"));
-    // Stable Rust has no other way to rustdoc's JSON.
-    cargo.env("RUSTC_BOOTSTRAP", CRATES.map(|name| format!("depgraph_{name}")).join(","));
-    cargo.env("RUSTDOCFLAGS", "-Zunstable-options --output-format=json -Dwarnings");
+    cargo.env("RUSTDOC", Path::new(env!("CARGO_MANIFEST_DIR")).join("rustdoc"));
     cargo.args(["doc", "--quiet", "--no-deps", "--all-features", "--target-dir"]).arg(&target);
     cargo.args(CRATES.map(|name| format!("--package=depgraph-{name}")));
     assert!(cargo.status().unwrap().success());
@@ -60,7 +58,7 @@ fn breaks<'a>(old: &'a str, new: &'a str) -> Vec<&'a str> {
 }
 
 #[test]
-#[ignore = "needs a rustdoc whose JSON public-api reads"]
+#[ignore = "needs a shell, and a rustdoc whose JSON public-api reads"]
 fn rust_api_keeps_every_release() {
     let current = current();
     if let Some(file) = env::var_os("DEPGRAPH_WRITE_API") {

@@ -1,6 +1,6 @@
 # Runs cargo. Sets rust_archive, which the target depgraph_cargo builds, and rust_command.
 
-find_program(DEPGRAPH_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin"
+find_program(DEPGRAPH_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin"
              NO_CMAKE_FIND_ROOT_PATH)
 if(NOT DEPGRAPH_CARGO)
     message(FATAL_ERROR "depgraph is built by cargo, which was not found. Install Rust, set "

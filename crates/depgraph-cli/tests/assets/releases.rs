@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::project::{Project, repository};
 
@@ -55,4 +55,20 @@ fn stored_cache_gives_every_output_and_the_stored_database_is_the_projects() {
         project.json("scan -o ../new.db", 0);
         assert_eq!(project.json("diff assets.db ../new.db", 0)["patch_bytes"], 0);
     }
+}
+
+#[test]
+fn planted_breaks_are_found() {
+    let old = json!({"load": [{"id": "a"}]});
+    for new in
+        [json!({"files": [{"id": "a"}]}), json!({"load": [{"id": "b"}]}), json!({"load": []})]
+    {
+        assert!(!is_kept(&old, &new) && is_kept(&old, &json!({"load": [{"id": "a", "more": 1}]})));
+    }
+    // To the sample, another version in its head is like a reader that has dropped its own.
+    let project = stored().next().unwrap();
+    let mut journal = fs::read(project.path(".depgraph/bake")).unwrap();
+    journal["depgraph bake ".len()] = b'0';
+    project.write(".depgraph/bake", journal);
+    assert_eq!(project.json("bake", 0)["fresh"], 0);
 }
