@@ -52,13 +52,13 @@ static size_t database_length;
 static uint64_t room[64], stored[64];
 static void* const scratch = room;
 
-#define DESCRIPTORS(EACH)                                                                         \
-    EACH(graph_desc)                                                                              \
-    EACH(node_desc)                                                                               \
-    EACH(ticks) EACH(previous_desc) EACH(job_system) EACH(template) EACH(changes)                 \
-        EACH(constraint_desc) EACH(overrides) EACH(state) EACH(grid_desc) EACH(view) EACH(clip)   \
-            EACH(finding) EACH(why) EACH(profiler) EACH(asset_desc) EACH(edge_desc) EACH(planned) \
-                EACH(allocator)
+// clang-format off
+#define DESCRIPTORS(EACH) \
+    EACH(graph_desc) EACH(node_desc) EACH(ticks) EACH(previous_desc) EACH(job_system) \
+    EACH(template) EACH(changes) EACH(constraint_desc) EACH(overrides) EACH(state) \
+    EACH(grid_desc) EACH(view) EACH(clip) EACH(finding) EACH(why) EACH(profiler) \
+    EACH(asset_desc) EACH(edge_desc) EACH(planned) EACH(allocator)
+// clang-format on
 #define DECLARE(bare) static dg_##bare a_##bare;
 #define RESET(bare) a_##bare = (dg_##bare){.size = sizeof a_##bare};
 DESCRIPTORS(DECLARE)
