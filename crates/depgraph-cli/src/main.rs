@@ -72,7 +72,8 @@ enum Command {
 fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|failure| {
         // With standard error closed, the exit code is all that is left to say it with.
-        let _ = writeln!(io::stderr(), "error: {}", report::printable(&failure.to_string()));
+        let lines: Vec<_> = failure.to_string().lines().map(report::printable).collect();
+        let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
         ExitCode::from(COULD_NOT_RUN)
     })
 }

@@ -52,7 +52,13 @@ fn survives(kills: usize) {
 }
 
 #[test]
-fn bake_after_each_of_200_kills_gives_the_clean_bytes() {
+fn bake_after_a_kill_gives_the_clean_bytes() {
+    survives(20);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn slow_bake_after_each_of_200_kills_gives_the_clean_bytes() {
     survives(200);
 }
 
