@@ -1136,7 +1136,7 @@ typedef struct dg_state {
     // By default 1, 1 and 0.
     uint32_t is_visible;
     uint32_t layers;
-    uint64_t user;
+    uint64_t user_state;
 } dg_state;
 
 // What one node sets for itself. Set size before asking.
@@ -1147,8 +1147,8 @@ typedef struct dg_overrides {
     // 1 if it sets layers, and 0 if it inherits them.
     uint32_t has_layers;
     uint32_t layers;
-    uint32_t has_user;
-    uint64_t user;
+    uint32_t has_user_state;
+    uint64_t user_state;
 } dg_overrides;
 
 // Hides or shows a node, with the descendants that do not override it: a DG_VISIBILITY_ value.
@@ -1165,7 +1165,7 @@ dg_status dg_scene_set_layers(dg_scene *scene,
 // inherits again.
 dg_status dg_scene_set_user_state(dg_scene *scene,
                                   dg_scene_node node,
-                                  const uint64_t *user);
+                                  const uint64_t *user_state);
 
 // Gives what those three have set on this very node.
 dg_status dg_scene_overrides(dg_scene *scene,
@@ -1254,7 +1254,9 @@ dg_status dg_scene_set_switch(dg_scene *scene,
                               uint32_t value);
 
 // Gives that case; at first, 0.
-dg_status dg_scene_switch(dg_scene *scene, dg_scene_node node, uint32_t *value);
+dg_status dg_scene_switch_case(dg_scene *scene,
+                               dg_scene_node node,
+                               uint32_t *value);
 
 // Gives a node a box, in its own space, that holds all its representations. With null it has none,
 // and is in every frustum.

@@ -553,15 +553,15 @@ typedef struct dg_state {
     size_t size;
     uint32_t is_visible;
     uint32_t layers;
-    uint64_t user;
+    uint64_t user_state;
 } dg_state;
 typedef struct dg_overrides {
     size_t size;
     uint32_t visibility;
     uint32_t has_layers;
     uint32_t layers;
-    uint32_t has_user;
-    uint64_t user;
+    uint32_t has_user_state;
+    uint64_t user_state;
 } dg_overrides;
 dg_status dg_scene_set_visibility(dg_scene *scene,
                                   dg_scene_node node,
@@ -571,7 +571,7 @@ dg_status dg_scene_set_layers(dg_scene *scene,
                               const uint32_t *layers);
 dg_status dg_scene_set_user_state(dg_scene *scene,
                                   dg_scene_node node,
-                                  const uint64_t *user);
+                                  const uint64_t *user_state);
 dg_status dg_scene_overrides(dg_scene *scene,
                              dg_scene_node node,
                              dg_overrides *overrides);
@@ -616,7 +616,9 @@ dg_status dg_scene_representations(dg_scene *scene,
 dg_status dg_scene_set_switch(dg_scene *scene,
                               dg_scene_node node,
                               uint32_t value);
-dg_status dg_scene_switch(dg_scene *scene, dg_scene_node node, uint32_t *value);
+dg_status dg_scene_switch_case(dg_scene *scene,
+                               dg_scene_node node,
+                               uint32_t *value);
 dg_status dg_scene_set_bounds(dg_scene *scene,
                               dg_scene_node node,
                               const dg_aabb *bounds);

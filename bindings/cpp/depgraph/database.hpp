@@ -104,8 +104,9 @@ class Database {
         return search(dg_database_shipped, starts, detail::string(variant));
     }
 
+    Result<std::vector<std::vector<Edge>>> hard_cycles() const { return cycles({}); }
     // With no kinds, over hard and inline edges.
-    Result<std::vector<std::vector<Edge>>> cycles(Array<const EdgeKind> kinds = {}) const {
+    Result<std::vector<std::vector<Edge>>> cycles(Array<const EdgeKind> kinds) const {
         std::uint32_t bits = 0;
         for (EdgeKind kind : kinds) bits |= 1u << std::min(static_cast<std::uint32_t>(kind), 31u);
         const auto found = detail::ask_once<dg_cycle_edge>(dg_database_cycles, handle(), bits);

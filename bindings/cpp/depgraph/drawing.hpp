@@ -48,7 +48,7 @@ class Drawing {
         return detail::call(dg_scene_set_switch, scene_, node, value);
     }
     Result<std::uint32_t> switch_case(SceneNode node) const {
-        return detail::ask<std::uint32_t>(dg_scene_switch, scene_, node);
+        return detail::ask<std::uint32_t>(dg_scene_switch_case, scene_, node);
     }
     Status set_bounds(SceneNode node, std::optional<Aabb> value) {
         return detail::call(dg_scene_set_bounds, scene_, node, value ? &*value : nullptr);

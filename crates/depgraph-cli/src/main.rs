@@ -7,7 +7,6 @@ mod pose;
 mod progress;
 mod report;
 
-use std::io::{self, Write};
 use std::{env, error::Error, path::PathBuf, process::ExitCode};
 
 use assets::Scanning;
@@ -71,9 +70,7 @@ enum Command {
 
 fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|failure| {
-        // With standard error closed, the exit code is all that is left to say it with.
-        let lines: Vec<_> = failure.to_string().lines().map(report::printable).collect();
-        let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
+        report::print_failure(&failure.to_string());
         ExitCode::from(COULD_NOT_RUN)
     })
 }

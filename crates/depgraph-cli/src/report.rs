@@ -27,6 +27,12 @@ pub(crate) fn print(report: &impl Report, json: bool) -> Result<ExitCode, Failur
     }
 }
 
+/// Says why a command could not run. With standard error closed, the exit code has to do.
+pub(crate) fn print_failure(message: &str) {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
+}
+
 fn write(report: &impl Report, json: bool, out: &mut impl Write) -> io::Result<()> {
     if json {
         serde_json::to_writer(&mut *out, report)?;

@@ -56,7 +56,7 @@ pub unsafe extern "C" fn dg_scene_representations(
     with_scene(scene, |scene| {
         let listed = scene.read()?.representations(node.into())?.iter().map(|it| {
             let distance = if it.distance.is_finite() { it.distance } else { 0.0 };
-            dg_representation { id: it.id, switch_case: it.case, distance }
+            dg_representation { id: it.id, switch_case: it.switch_case, distance }
         });
         // SAFETY: C's promise for arrays.
         unsafe { put_list(listed, (representations, capacity, stride), count) }
@@ -75,12 +75,12 @@ pub extern "C" fn dg_scene_set_switch(
 
 /// Gives that case; at first, 0.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_scene_switch(
+pub extern "C" fn dg_scene_switch_case(
     scene: Option<&dg_scene>,
     node: dg_scene_node,
     value: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(value, scene.read()?.switch(node.into())?)))
+    with_scene(scene, |scene| Ok(put(value, scene.read()?.switch_case(node.into())?)))
 }
 
 /// Gives a node a box, in its own space, that holds all its representations. With null it has none,

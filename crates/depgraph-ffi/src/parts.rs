@@ -19,7 +19,7 @@ pub unsafe extern "C" fn dg_scene_translation(
     with_scene(scene, |scene| {
         let found = match scene {
             Lent::Parts(parts) => parts.translation(node.into())?,
-            _ => scene.read()?.local(node.into())?.translation,
+            _ => scene.read()?.translation(node.into())?,
         };
         // SAFETY: C's promise for results.
         Ok(unsafe { put_numbers(translation, found.to_array()) })
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn dg_scene_rotation(
     with_scene(scene, |scene| {
         let found = match scene {
             Lent::Parts(parts) => parts.rotation(node.into())?,
-            _ => scene.read()?.local(node.into())?.rotation,
+            _ => scene.read()?.rotation(node.into())?,
         };
         // SAFETY: C's promise for results.
         Ok(unsafe { put_numbers(rotation, found.to_array()) })
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn dg_scene_scale(
     with_scene(scene, |scene| {
         let found = match scene {
             Lent::Parts(parts) => parts.scale(node.into())?,
-            _ => scene.read()?.local(node.into())?.scale,
+            _ => scene.read()?.scale(node.into())?,
         };
         // SAFETY: C's promise for results.
         Ok(unsafe { put_numbers(scale, found.to_array()) })

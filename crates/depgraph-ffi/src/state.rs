@@ -21,7 +21,7 @@ pub struct dg_state {
     /// By default 1, 1 and 0.
     is_visible: u32,
     layers: u32,
-    user: u64,
+    user_state: u64,
 }
 
 /// What one node sets for itself. Set `size` before asking.
@@ -33,8 +33,8 @@ pub struct dg_overrides {
     /// 1 if it sets `layers`, and 0 if it inherits them.
     has_layers: u32,
     layers: u32,
-    has_user: u32,
-    user: u64,
+    has_user_state: u32,
+    user_state: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
@@ -81,9 +81,11 @@ pub extern "C" fn dg_scene_set_layers(
 pub extern "C" fn dg_scene_set_user_state(
     scene: Option<&dg_scene>,
     node: dg_scene_node,
-    user: Option<&u64>,
+    user_state: Option<&u64>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_user_state(node.into(), user.copied())?))
+    with_scene(scene, |scene| {
+        Ok(scene.write()?.set_user_state(node.into(), user_state.copied())?)
+    })
 }
 
 /// Gives what those three have set on this very node.
@@ -94,7 +96,8 @@ pub unsafe extern "C" fn dg_scene_overrides(
     overrides: *mut dg_overrides,
 ) -> dg_status {
     with_scene(scene, |scene| {
-        let Overrides { visibility, layers, user, .. } = scene.read()?.overrides(node.into())?;
+        let Overrides { visibility, layers, user_state, .. } =
+            scene.read()?.overrides(node.into())?;
         let found = dg_overrides {
             size: 0,
             visibility: match visibility {
@@ -104,8 +107,8 @@ pub unsafe extern "C" fn dg_scene_overrides(
             },
             has_layers: layers.is_some().into(),
             layers: layers.unwrap_or(0),
-            has_user: user.is_some().into(),
-            user: user.unwrap_or(0),
+            has_user_state: user_state.is_some().into(),
+            user_state: user_state.unwrap_or(0),
         };
         // SAFETY: C's promise for descriptors.
         unsafe { write_descriptor(overrides, found) }
@@ -120,7 +123,7 @@ pub unsafe extern "C" fn dg_scene_state(
     state: *mut dg_state,
 ) -> dg_status {
     with_scene(scene, |scene| {
-        let State { is_visible, layers, user, .. } = match scene {
+        let State { is_visible, layers, user_state, .. } = match scene {
             Lent::Clean(clean) => clean.state(node.into())?,
             _ => scene.write()?.state(node.into())?,
         };
@@ -128,7 +131,7 @@ pub unsafe extern "C" fn dg_scene_state(
         unsafe {
             write_descriptor(
                 state,
-                dg_state { size: 0, is_visible: is_visible.into(), layers, user },
+                dg_state { size: 0, is_visible: is_visible.into(), layers, user_state },
             )
         }
     })

@@ -91,7 +91,7 @@ pub unsafe extern "C" fn dg_transform_from_matrix(
     let Some(&matrix) = (unsafe { matrix.cast::<[f32; 16]>().as_ref() }) else {
         return DG_ERROR_INVALID;
     };
-    put(transform, Transform::from_affine(affine(matrix)).into());
+    put(transform, Transform::from_matrix(affine(matrix)).into());
     DG_OK
 }
 

@@ -123,7 +123,7 @@ pub unsafe extern "C" fn dg_scene_cull(
     let convert = |Draw { node, representation, state, distance, world, .. }| dg_draw {
         node: node.into(),
         representation,
-        user_state: state.user,
+        user_state: state.user_state,
         layers: state.layers,
         distance,
         world: Mat4::from(world).to_cols_array(),

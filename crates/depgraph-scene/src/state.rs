@@ -25,7 +25,7 @@ pub struct State {
     /// One bit for each layer that it is in. By default, only the lowest.
     pub layers: u32,
     /// A value of your own, such as a material's id. By default, 0.
-    pub user: u64,
+    pub user_state: u64,
 }
 
 /// What one node sets for itself; `None` where it inherits.
@@ -37,7 +37,7 @@ pub struct Overrides {
     /// As given to [`Scene::set_layers`].
     pub layers: Option<u32>,
     /// As given to [`Scene::set_user_state`].
-    pub user: Option<u64>,
+    pub user_state: Option<u64>,
 }
 
 /// A [`State`], and which of its three values count. Once resolved, the flags are all clear.
@@ -70,7 +70,7 @@ impl Inherit for Layered {
 impl From<Layered> for State {
     #[inline]
     fn from(Layered { user, layers, is_visible, .. }: Layered) -> Self {
-        Self { is_visible, layers, user }
+        Self { is_visible, layers, user_state: user }
     }
 }
 
@@ -106,7 +106,7 @@ impl Scene {
         Ok(Overrides {
             visibility,
             layers: sets[1].then_some(layers),
-            user: sets[2].then_some(user),
+            user_state: sets[2].then_some(user),
         })
     }
 

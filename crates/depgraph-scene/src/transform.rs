@@ -34,7 +34,7 @@ impl Transform {
     /// Splits a matrix, with the same bits on every target.
     ///
     /// A mirror becomes a negative x scale, and a collapsed axis a zero scale. Shear is lost.
-    pub fn from_affine(matrix: Affine3A) -> Self {
+    pub fn from_matrix(matrix: Affine3A) -> Self {
         Self::split(matrix.as_daffine3()).0
     }
 

@@ -89,8 +89,9 @@ fn the_picture_is_the_same_for_any_number_of_workers() {
 fn the_audit_finds_nothing_until_the_cameras_edge_is_forgotten() {
     assert!(short_run(&["--audit", "--frames", "130"]).0.contains("audit:           0 findings"));
     let folder = tempfile::tempdir().unwrap();
-    let flags = ["--nodes", "2000", "--audit", "--forget-camera-edge", "--capture", "frames.json"];
-    let output = demo(folder.path(), &flags);
+    let flags = "--forget-camera-edge --audit --capture frames.json";
+    assert!(include_str!("../../../README.md").contains(&format!("-p demo -- {flags}")));
+    let output = demo(folder.path(), &Vec::from_iter(flags.split(' ').chain(["--nodes", "2000"])));
     let report = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1), "{report}");
     assert!(report.contains("0.200 m in graph order"), "{report}");

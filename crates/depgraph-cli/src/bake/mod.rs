@@ -102,7 +102,7 @@ fn watch(args: &Args, options: &Options, json: bool) -> Result<ExitCode, Failure
             Err(failure) => {
                 if failure.to_string() != last_failure {
                     last_failure = failure.to_string();
-                    let _ = writeln!(io::stderr(), "error: {}", printable(&last_failure));
+                    report::print_failure(&last_failure);
                 }
                 thread::sleep(RETRY);
             }

@@ -31,12 +31,12 @@ static void state_is_inherited_until_it_is_overridden(Stage* stage) {
     OK(dg_scene_set_layers(scene, ship, &(uint32_t){6}));
     OK(dg_scene_set_user_state(scene, ship, &(uint64_t){77}));
     OK(dg_scene_state(scene, lamp, &state));
-    CHECK(!state.is_visible && state.layers == 6 && state.user == 77 && drawn(scene, view) == 0);
+    CHECK(!state.is_visible && state.layers == 6 && state.user_state == 77 && drawn(scene, view) == 0);
     OK(dg_scene_overrides(scene, ship, &own));
     CHECK(own.visibility == DG_VISIBILITY_HIDDEN && own.has_layers && own.layers == 6);
-    CHECK(own.has_user && own.user == 77);
+    CHECK(own.has_user_state && own.user_state == 77);
     OK(dg_scene_overrides(scene, lamp, &own));
-    CHECK(own.visibility == DG_VISIBILITY_INHERITED && !own.has_layers && !own.has_user);
+    CHECK(own.visibility == DG_VISIBILITY_INHERITED && !own.has_layers && !own.has_user_state);
 
     OK(dg_scene_set_visibility(scene, lamp, DG_VISIBILITY_VISIBLE));
     view.skipped_layers = 2;
@@ -48,7 +48,7 @@ static void state_is_inherited_until_it_is_overridden(Stage* stage) {
     OK(dg_scene_set_layers(scene, ship, NULL));
     OK(dg_scene_set_user_state(scene, ship, NULL));
     OK(dg_scene_state(scene, lamp, &state));
-    CHECK(state.is_visible && state.layers == 1 && state.user == 0 && drawn(scene, view) == 12);
+    CHECK(state.is_visible && state.layers == 1 && state.user_state == 0 && drawn(scene, view) == 12);
 }
 
 static void a_pine_changes_level_and_case_and_its_fire_stays(Stage* stage) {
@@ -73,7 +73,7 @@ static void a_pine_changes_level_and_case_and_its_fire_stays(Stage* stage) {
         CHECK(drawn(scene, view) == expected[index]);
     }
     OK(dg_scene_set_switch(scene, pine, 1));
-    OK(dg_scene_switch(scene, pine, &value));
+    OK(dg_scene_switch_case(scene, pine, &value));
     CHECK(value == 1 && drawn(scene, view) == 39);
     OK(dg_scene_set_representations(scene, pine, NULL, 0, 0));
     CHECK(drawn(scene, view) == 9 && dg_scene_set_switch(scene, pine, 0) == DG_ERROR_MISSING);
@@ -221,7 +221,7 @@ static void bad_values_and_stale_ids_are_refused(Stage* stage) {
         dg_scene_set_representations(scene, gone, NULL, 0, 0),
         dg_scene_representations(scene, gone, NULL, 0, 0, NULL),
         dg_scene_set_switch(scene, gone, 0),
-        dg_scene_switch(scene, gone, NULL),
+        dg_scene_switch_case(scene, gone, NULL),
         dg_scene_set_bounds(scene, gone, NULL),
         dg_scene_bounds(scene, gone, NULL),
         dg_scene_world_bounds(scene, gone, NULL),

@@ -102,7 +102,7 @@ void the_next_build_has_a_patch_and_cycles(const dg::Database& old) {
     CHECK(patch.changed.size() == 1 && patch.changed[0].new_bytes == 120 &&
           !patch.changed[0].cause);
     CHECK(next.patch(old, "locale=en")->changed.empty() && old.patch(next)->removed.size() == 2);
-    CHECK(next.cycles()->size() == 1 && next.cycles()->at(0).at(1).kind == Kind::inlined);
+    CHECK(next.hard_cycles()->size() == 1 && next.hard_cycles()->at(0).at(1).kind == Kind::inlined);
     CHECK(next.cycles({Kind::hard, Kind::soft, Kind::inlined})->size() == 2);
 }
 
@@ -117,7 +117,7 @@ void failures_keep_their_messages(const dg::Database& database) {
     CHECK(database.save("no/such/folder/assets").code() == DG_ERROR_IO);
     dg::Database empty;
     CHECK(empty.open("no such file").code() == DG_ERROR_IO && empty.assets().empty());
-    CHECK(empty.cycles().message() == "the database is not loaded");
+    CHECK(empty.hard_cycles().message() == "the database is not loaded");
 }
 
 void threads_ask_at_once(const dg::Database& database) {

@@ -31,14 +31,14 @@ static void state_levels_and_switches_choose_what_is_drawn(Stage& s) {
     OK(s.scene.set_visibility(fire, dg::Visibility::visible));
     OK(s.scene.set_layers(pine, 4));
     OK(s.scene.set_user_state(pine, 77));
-    CHECK(s.scene.state(fire)->user == 77 && !s.scene.overrides(fire)->has_user);
+    CHECK(s.scene.state(fire)->user_state == 77 && !s.scene.overrides(fire)->has_user_state);
     for (const std::uint32_t layers : {0u, 1u, 4u}) {
         view.layers = layers;
         CHECK(drawn(s.scene, view, viewer) == (layers == 4 ? Ids{9} : Ids{}));
     }
     OK(s.scene.set_layers(pine, std::nullopt));
     OK(s.scene.set_user_state(pine, std::nullopt));
-    CHECK(s.scene.state(fire)->layers == 1 && s.scene.state(fire)->user == 0);
+    CHECK(s.scene.state(fire)->layers == 1 && s.scene.state(fire)->user_state == 0);
     CHECK(s.scene.set_visibility(pine, dg::Visibility{3}).code() == DG_ERROR_INVALID);
     CHECK(s.scene.state({}).code() == DG_ERROR_STALE);
 }

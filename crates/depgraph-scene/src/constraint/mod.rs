@@ -55,10 +55,7 @@ impl Ends {
                 return Ok(false);
             }
             let Some(subject) = parts.subject() else { return Ok(false) };
-            let seconds = match f.step() {
-                Some(step) => f.ticks(step)?.period.as_secs_f64(),
-                None => parts.delta_time().into(),
-            };
+            let seconds = f.period().map_or(parts.delta_time().into(), |it| it.as_secs_f64());
             rule(&Run { parts, node, subject, seconds })
         };
         builder.reads(scene.parent_world(node)).add(move |f| match run(f) {

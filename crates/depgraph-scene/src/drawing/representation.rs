@@ -14,7 +14,7 @@ pub struct Representation {
     /// A value of your own, which comes back in the draw list.
     pub id: u64,
     /// The value of the node's switch for which it is drawn.
-    pub case: u32,
+    pub switch_case: u32,
     /// The greatest distance from the eye at which it is drawn.
     pub distance: f32,
 }
@@ -22,7 +22,7 @@ pub struct Representation {
 impl Representation {
     /// One for case 0, at any distance.
     pub const fn new(id: u64) -> Self {
-        Self { id, case: 0, distance: f32::INFINITY }
+        Self { id, switch_case: 0, distance: f32::INFINITY }
     }
 
     /// Makes it a level of detail, from the distance of the one before up to this one.
@@ -33,8 +33,8 @@ impl Representation {
 
     /// Makes it one of a switch set.
     #[must_use]
-    pub const fn in_case(self, case: u32) -> Self {
-        Self { case, ..self }
+    pub const fn in_case(self, switch_case: u32) -> Self {
+        Self { switch_case, ..self }
     }
 }
 
@@ -48,8 +48,8 @@ impl Drawable {
     /// The levels of the present case, nearest first.
     #[inline]
     pub fn levels(&self) -> &[Representation] {
-        let rest = &self.all[self.all.partition_point(|it| it.case < self.switch)..];
-        &rest[..rest.partition_point(|it| it.case == self.switch)]
+        let rest = &self.all[self.all.partition_point(|it| it.switch_case < self.switch)..];
+        &rest[..rest.partition_point(|it| it.switch_case == self.switch)]
     }
 }
 
@@ -61,7 +61,7 @@ impl Scene {
         node: SceneNode,
         representations: impl IntoIterator<Item = Representation>,
     ) -> Result<(), Error> {
-        let switch = self.switch(node)?;
+        let switch = self.switch_case(node)?;
         let mut all: Vec<_> = representations.into_iter().collect();
         let refuse = |message| Err(Error::new(ErrorKind::Invalid, message));
         if let Some(bad) = all.iter().find(|it| it.distance.is_nan() || it.distance <= 0.0) {
@@ -70,9 +70,12 @@ impl Scene {
                 "representation {id} of {node:?} needs a distance above 0, not {distance}"
             ));
         }
-        all.sort_by(|a, b| a.case.cmp(&b.case).then(a.distance.total_cmp(&b.distance)));
-        if let Some([a, b]) =
-            all.windows(2).find(|it| (it[0].case, it[0].distance) == (it[1].case, it[1].distance))
+        all.sort_by(|a, b| {
+            a.switch_case.cmp(&b.switch_case).then(a.distance.total_cmp(&b.distance))
+        });
+        if let Some([a, b]) = all
+            .windows(2)
+            .find(|it| (it[0].switch_case, it[0].distance) == (it[1].switch_case, it[1].distance))
         {
             let (a, b) = (a.id, b.id);
             return refuse(format!(
@@ -102,7 +105,7 @@ impl Scene {
     }
 
     /// That case; at first, 0.
-    pub fn switch(&self, node: SceneNode) -> Result<u32, Error> {
+    pub fn switch_case(&self, node: SceneNode) -> Result<u32, Error> {
         self.slot(node).map(|_| self.features.drawables.get(node).map_or(0, |it| it.switch))
     }
 }

@@ -75,7 +75,7 @@ impl Node<'_> {
     fn local(&self) -> Result<Transform, Error> {
         if let Some(matrix) = numbers::<16>("matrix", &self.matrix)? {
             let [x, y, z, w] = [0, 4, 8, 12].map(|i| Vec3::from_slice(&matrix[i..]).into());
-            let local = Transform::from_affine(Affine3A::from_cols(x, y, z, w));
+            let local = Transform::from_matrix(Affine3A::from_cols(x, y, z, w));
             if !local.scale.is_finite() {
                 refuse!("the scale of its matrix is not a finite 32-bit float");
             }

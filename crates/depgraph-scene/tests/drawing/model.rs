@@ -159,7 +159,7 @@ fn random_edits_give_the_naive_draw_list() -> Outcome {
             let mut seen = scene.checkpoint().view(&view, &mut viewer)?;
             let lines = seen.cull().map(|it| {
                 let (state, x) = (it.state, it.world.translation.x);
-                (it.node.to_bits(), it.representation, state.layers, state.user, x)
+                (it.node.to_bits(), it.representation, state.layers, state.user_state, x)
             });
             let mut found: Vec<Line> = lines.collect();
             let mut expected: Vec<_> =

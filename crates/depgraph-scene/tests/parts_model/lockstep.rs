@@ -96,7 +96,7 @@ impl Lockstep {
                 for node in naive.tree.living().into_iter().rev() {
                     let world = scene.world(handles[node])?.to_cols_array();
                     assert_eq!(bits(world), bits(naive.tree.read(node, WORLD).unwrap()), "{node}");
-                    assert_eq!(scene.state(handles[node])?.user, naive.tree.state(node));
+                    assert_eq!(scene.state(handles[node])?.user_state, naive.tree.state(node));
                 }
             }
             Step::Compact => {

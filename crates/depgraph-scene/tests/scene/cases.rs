@@ -49,7 +49,7 @@ fn ship_nest_pirate_and_parrot_cost_four_worlds_not_ten() -> Outcome {
 #[test]
 fn mirror_given_as_a_matrix_survives() -> Outcome {
     let (mut scene, mirror) = (Scene::new(), Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0)));
-    let node = scene.spawn(None, Transform::from_affine(mirror))?;
+    let node = scene.spawn(None, Transform::from_matrix(mirror))?;
     assert_eq!(scene.world(node)?, mirror);
     Ok(())
 }
@@ -63,7 +63,7 @@ fn matrix_splits_into_parts_that_give_it_back() {
         for signs in 0..27 {
             let scale = [1, 3, 9].map(|digit| [2.0, 0.0, -0.5][signs / digit % 3]).into();
             let matrix = Affine3A::from_scale_rotation_translation(scale, rotation, Vec3::Y);
-            let parts = Transform::from_affine(matrix);
+            let parts = Transform::from_matrix(matrix);
             let again = Affine3A::from_scale_rotation_translation(
                 parts.scale,
                 parts.rotation,

@@ -27,7 +27,7 @@ fn advance(f: &Context, scene: Attached<Scene>, node: SceneNode, speed: f32) -> 
 }
 
 fn fire(f: &Context, scene: Attached<Scene>, gun: SceneNode) -> Outcome {
-    let bullet = f.queue(scene).spawn(None, Transform::from_affine(f.parts(scene).world(gun)?))?;
+    let bullet = f.queue(scene).spawn(None, Transform::from_matrix(f.parts(scene).world(gun)?))?;
     f.queue(scene).edit(move |scene| scene.set_representations(bullet, [Representation::new(2)]));
     let (step, mut ticks_left) = (f.step().ok_or("a gun fires in a step")?, 1);
     f.node("bullet").group(step).writes(scene.translation(bullet)).try_add(move |f| {

@@ -269,6 +269,9 @@ impl<'a> Task<'a> {
     fn store(&self, status: Status, evidence: &Evidence, outputs: &[(String, Sight)]) {
         let near = self.shop.cache.filter(|_| status == Status::Ran || self.done.is_remote);
         let far = self.farm().filter(|_| status == Status::Ran).map(|farm| farm as &dyn Cache);
+        if near.is_none() && far.is_none() {
+            return;
+        }
         let output =
             |(path, sight): &(String, Sight)| Input { path: path.clone(), content: sight.content };
         let (reads, log) = (evidence.named.clone(), self.done.log.clone());

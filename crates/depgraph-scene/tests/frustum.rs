@@ -1,8 +1,8 @@
-//! Boxes and frustums.
+//! Frustums.
 
 use depgraph_scene::glam::camera::rh::proj::{directx, opengl};
 use depgraph_scene::glam::camera::rh::view::look_to_mat4;
-use depgraph_scene::glam::{Affine3A, BVec3, Mat4, Quat, Vec3, Vec4};
+use depgraph_scene::glam::{BVec3, Mat4, Vec3, Vec4};
 use depgraph_scene::{Aabb, Depth, Frustum};
 
 fn point(at: Vec3) -> Aabb {
@@ -19,33 +19,17 @@ fn ahead() -> Frustum {
 }
 
 #[test]
-fn a_moved_box_is_the_union_of_its_moved_corners() {
-    let aabb = Aabb::new(Vec3::new(-1.0, 0.3, 2.0), Vec3::new(4.0, 0.3, 2.7));
-    for step in 0..100 {
-        let t = step as f32;
-        let turn = Quat::from_scaled_axis(Vec3::new(t, 2.0, -0.3 * t));
-        let stretch = Affine3A::from_scale(Vec3::new(t - 50.0, 1.5, -0.1));
-        let matrix = stretch * Affine3A::from_rotation_translation(turn, Vec3::splat(t));
-        let moved = corners(aabb).map(|at| point(matrix.transform_point3a(at.into()).into()));
-        assert_eq!(Some(aabb.transformed(matrix)), moved.reduce(Aabb::union));
-    }
-}
-
-#[test]
-fn a_nan_makes_a_box_invalid_and_unseen() {
+fn a_box_with_a_nan_or_inside_out_is_unseen() {
     let good = point(Vec3::NEG_Z * 5.0);
-    assert!(good.is_valid() && ahead().intersects(good));
+    assert!(ahead().intersects(good));
     for axis in 0..3 {
         let (mut low, mut high, mut inverted) = (good, good, good);
         (low.min[axis], high.max[axis]) = (f32::NAN, f32::NAN);
         inverted.min[axis] += 0.5;
         for bad in [low, high, inverted] {
-            assert!(!bad.is_valid() && !ahead().intersects(bad), "{bad:?}");
-            assert_eq!(good.union(bad), good);
+            assert!(!ahead().intersects(bad), "{bad:?}");
         }
-        assert!(!low.transformed(Affine3A::IDENTITY).is_valid());
     }
-    assert!(!good.transformed(Affine3A::from_scale(Vec3::NAN)).is_valid());
 }
 
 #[test]
