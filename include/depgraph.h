@@ -758,7 +758,7 @@ void dg_job_discard(dg_job *job);
 dg_status dg_graph_set_job_system(dg_graph *graph,
                                   const dg_job_system *job_system);
 
-// The same for the checkpoint of a scene that is not attached.
+// The same for a scene that is not attached, whose checkpoint and bulk writes use them.
 dg_status dg_scene_set_job_system(dg_scene *scene,
                                   const dg_job_system *job_system);
 
@@ -935,7 +935,8 @@ dg_status dg_scene_set_local(dg_scene *scene,
                              dg_scene_node node,
                              const dg_transform *local);
 
-// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
+// Sets many locals. It is quickest with the nodes in the order in which they were spawned. The
+// scene's workers then share a long list, if nodes is packed.
 //
 // Every bulk call skips a bad id, does the rest, and reports the first one.
 dg_status dg_scene_set_locals(dg_scene *scene,

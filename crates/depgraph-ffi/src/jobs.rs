@@ -142,7 +142,7 @@ pub unsafe extern "C" fn dg_graph_set_job_system(
     equip_graph(graph, unsafe { dg_job_system::read(job_system) })
 }
 
-/// The same for the checkpoint of a scene that is not attached.
+/// The same for a scene that is not attached, whose checkpoint and bulk writes use them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_set_job_system(
     scene: Option<&dg_scene>,

@@ -122,7 +122,8 @@ pub extern "C" fn dg_scene_set_local(
     })
 }
 
-/// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
+/// Sets many locals. It is quickest with the nodes in the order in which they were spawned. The
+/// scene's workers then share a long list, if `nodes` is packed.
 ///
 /// Every bulk call skips a bad id, does the rest, and reports the first one.
 #[unsafe(no_mangle)]
@@ -134,11 +135,23 @@ pub unsafe extern "C" fn dg_scene_set_locals(
     locals: *const dg_transform,
     stride: usize,
 ) -> dg_status {
-    // SAFETY: C's promise for arrays.
+    // SAFETY: C's promise for arrays. A `SceneNode` has the layout of a `dg_scene_node`.
+    let (items, ids, values) = unsafe {
+        (
+            pairs((nodes, count, node_stride), (locals, stride), Transform::from),
+            Array::new("nodes", nodes.cast::<SceneNode>(), count, node_stride),
+            Array::new("locals", locals, count, stride),
+        )
+    };
     write(
         scene,
-        unsafe { pairs((nodes, count, node_stride), (locals, stride), Transform::from) },
-        Scene::set_locals,
+        items,
+        |scene, items| match (ids.ok().and_then(|ids| ids.as_slice()), values) {
+            (Some(ids), Ok(values)) => {
+                scene.set_locals_with(ids, |at| values.get(at).map(Into::into).unwrap_or_default())
+            }
+            _ => scene.set_locals(items),
+        },
         |parts, node, value| parts.set_local(node, value),
     )
 }

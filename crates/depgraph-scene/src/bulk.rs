@@ -51,7 +51,7 @@ impl Drop for Stretch<'_> {
 }
 
 #[inline(never)]
-fn mark(
+pub(crate) fn mark(
     touched: &mut BitSet,
     watch: &mut Watch,
     fields: Fields,

@@ -6,10 +6,10 @@
 
 use alloc::{vec, vec::Vec};
 use core::cell::UnsafeCell;
-use core::ops::{Deref, DerefMut};
+use core::ops::{Deref, DerefMut, Range};
 use core::sync::atomic::AtomicU32;
 
-use depgraph_core::{Claims, storage::reserve_sparingly};
+use depgraph_core::{Claims, Workers, storage::reserve_sparingly};
 
 use crate::Scene;
 use crate::kernel::{Local, World};
@@ -24,7 +24,7 @@ pub(crate) fn make_room<T>(column: &mut Vec<T>) -> &mut Vec<T> {
 /// A `Vec`, whose items [`Words`] can also reach.
 pub(crate) struct Column<T>(Vec<UnsafeCell<T>>);
 
-// SAFETY: only `Words` writes through a shared reference, and it uses atomics.
+// SAFETY: `Words` writes through a shared reference with atomics, and `for_pieces` under a `&mut`.
 unsafe impl<T: Sync> Sync for Column<T> {}
 
 impl<T> Column<T> {
@@ -35,6 +35,27 @@ impl<T> Column<T> {
     #[inline]
     pub fn push(&mut self, item: T) {
         make_room(&mut self.0).push(UnsafeCell::new(item));
+    }
+}
+
+impl<T: Send + Sync> Column<T> {
+    /// Lends each piece of these items to a worker, with the index of its first.
+    pub fn for_pieces(
+        &mut self,
+        Range { start, end }: Range<usize>,
+        grain: usize,
+        workers: &Workers,
+        body: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        let column = &*self;
+        workers.parallel_for(end - start, grain, |piece| {
+            let cells = &column.0[start..end][piece.clone()];
+            let first = UnsafeCell::raw_get(cells.as_ptr());
+            // SAFETY: `&mut self` keeps all others out, and no two pieces overlap.
+            body(start + piece.start, unsafe {
+                core::slice::from_raw_parts_mut(first, cells.len())
+            });
+        });
     }
 }
 

@@ -32,6 +32,7 @@ extern crate std;
 mod aabb;
 mod attach;
 mod bulk;
+mod bulk_parallel;
 mod clean;
 mod clean_scene;
 mod column;

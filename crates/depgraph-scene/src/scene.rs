@@ -7,6 +7,7 @@ use depgraph_core::storage::Handles;
 use depgraph_core::{Fields, JobSystem, Workers};
 use glam::{Quat, Vec3};
 
+use crate::bulk_parallel::Run;
 use crate::kernel::{Local, Waves, World};
 use crate::trail::Deed;
 use crate::tree::{TOP, Tree};
@@ -77,6 +78,7 @@ pub struct Scene {
     /// The guard shares it, so that it is cleared even if the scene has been moved out.
     pub(crate) is_lent: Arc<AtomicBool>,
     pub(crate) scratch: Vec<u32>,
+    pub(crate) runs: Vec<Run>,
     pub(crate) waves: Waves,
     pub(crate) wanted: Wanted,
 }
@@ -111,12 +113,14 @@ impl Scene {
             cursor: 0,
             is_lent: Arc::default(),
             scratch: Vec::new(),
+            runs: Vec::new(),
             waves: Waves::default(),
             wanted: Wanted::default(),
         }
     }
 
-    /// Lends threads to the checkpoint. An attached scene uses its graph's instead.
+    /// Lends threads to the checkpoint and to [`set_locals_with`](Self::set_locals_with). An attached
+    /// scene uses its graph's instead.
     pub fn set_job_system(&mut self, job_system: impl JobSystem) {
         self.workers = Workers::new(job_system);
     }

@@ -88,7 +88,7 @@ fn add_scheduling(graph: &mut Graph) -> Result<Node, Error> {
 
 fn add_scene(graph: &mut Graph) -> Result<(), Error> {
     let (mut scene, mut nodes) = (Scene::new(), Vec::new());
-    for index in 0..10_000 {
+    for index in 0..20_000 {
         let parent = (index % 20 != 0).then(|| nodes[index - 1]);
         nodes.push(scene.spawn(parent, Transform::IDENTITY)?);
     }
@@ -97,6 +97,7 @@ fn add_scene(graph: &mut Graph) -> Result<(), Error> {
     graph.node("animate").writes(world).add(move |f| {
         x += 1.0;
         let mut scene = f.get_mut(world);
+        scene.set_locals_with(&nodes, |_| Transform::IDENTITY).unwrap();
         scene.set_translations(nodes.iter().map(|&node| (node, Vec3::X * x))).unwrap();
         scene.clean_some(100);
     })?;

@@ -38,7 +38,7 @@ fn main() {
             nodes[node] = scene.spawn(Some(parent), pose(node)).expect("the parent is alive");
         }
         let written = if script.writes_all {
-            scene.set_locals(nodes.iter().enumerate().map(move |(at, &node)| (node, pose(at))))
+            scene.set_locals_with(nodes, pose)
         } else {
             let picked = script.writes.iter().map(|&index| index as usize);
             scene.set_locals(picked.map(|index| (nodes[index], pose(index))))

@@ -200,7 +200,7 @@ impl Board {
                 state.hand_back_piece(task.take());
                 seen = self.news.read();
                 let index = state.splits.iter().position(|split| split.id == id)?;
-                task = state.splits[index].take_piece();
+                task = state.splits[index].take_first();
                 (state.splits[index].running == 0).then(|| state.splits.swap_remove(index))
             });
             match (finished, &mut task) {
@@ -281,7 +281,7 @@ impl State {
 
     /// Pieces go first, because a node is waiting for them.
     fn take_task(&mut self, batch: &mut Batch, is_caller: bool) -> Option<Task> {
-        if let Some(piece) = self.splits.iter_mut().find_map(Split::take_piece) {
+        if let Some(piece) = self.splits.iter_mut().find_map(Split::take_last) {
             return Some(piece);
         }
         let (posted, source) = (self.posted?, self.source()?);
@@ -304,10 +304,22 @@ impl State {
 }
 
 impl Split {
-    fn take_piece(&mut self) -> Option<Task> {
+    /// The owner works from the front and helpers from the back. So a split that comes every frame
+    /// gives each mostly the same pieces, whose data is still in its caches.
+    fn take_first(&mut self) -> Option<Task> {
         let start = self.left.start;
         self.left.start = self.left.end.min(start.saturating_add(self.grain));
-        let range = Some(start..self.left.start).filter(|range| !range.is_empty())?;
+        self.piece(start..self.left.start)
+    }
+
+    fn take_last(&mut self) -> Option<Task> {
+        let end = self.left.end;
+        self.left.end = (end.saturating_sub(1) / self.grain * self.grain).max(self.left.start);
+        self.piece(self.left.end..end)
+    }
+
+    fn piece(&mut self, range: Range<usize>) -> Option<Task> {
+        let range = Some(range).filter(|range| !range.is_empty())?;
         self.running += 1;
         Some(Task::Piece { id: self.id, body: self.body, range, panic: None })
     }

@@ -32,6 +32,9 @@ pub(crate) struct Array<'a, T> {
     items: PhantomData<&'a mut [T]>,
 }
 
+// SAFETY: through a shared reference it only reads, as a slice does.
+unsafe impl<T: Sync> Sync for Array<'_, T> {}
+
 impl<'a, T: Copy> Array<'a, T> {
     /// `name` is the parameter's.
     ///
@@ -60,6 +63,23 @@ impl<'a, T: Copy> Array<'a, T> {
         (0..self.count).map(move |index| unsafe {
             self.start.add(index * self.stride).cast::<T>().read_unaligned()
         })
+    }
+
+    /// The items, if they are packed and aligned.
+    #[inline]
+    pub fn as_slice(&self) -> Option<&'a [T]> {
+        let start = self.start.cast::<T>();
+        let is_slice = self.count > 0 && self.stride == size_of::<T>() && start.is_aligned();
+        // SAFETY: `new` was promised these items.
+        is_slice.then(|| unsafe { std::slice::from_raw_parts(start, self.count) })
+    }
+
+    /// One item, which need not be aligned.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<T> {
+        // SAFETY: `new` was promised these items.
+        (index < self.count)
+            .then(|| unsafe { self.start.add(index * self.stride).cast::<T>().read_unaligned() })
     }
 
     /// The items, to write to.

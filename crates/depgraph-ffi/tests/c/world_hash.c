@@ -7,6 +7,7 @@
 enum { NODES = 30011, JOINTS = 61 };
 
 static dg_scene_node nodes[NODES];
+static dg_transform locals[NODES];
 static float worlds[NODES][12];
 static uint32_t seed;
 
@@ -54,8 +55,10 @@ static uint64_t hash(size_t workers, uint32_t instruction_set) {
                 local.scale[axis] = random_from(7680) / 8;
             }
             local.rotation[3] = 1;
-            OK(dg_scene_set_local(scene, nodes[at], &local));
+            locals[at] = local;
         }
+        OK(dg_scene_set_locals(scene, nodes, (NODES - 1) / stride + 1, stride * sizeof nodes[0],
+                               locals, stride * sizeof locals[0]));
         OK(dg_graph_run(graph));
         OK(dg_scene_export_3x4(scene, nodes, NODES, 0, worlds[0], 0));
         for (size_t at = 0; at < NODES * 12; at++) {

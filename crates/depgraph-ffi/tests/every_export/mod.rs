@@ -44,7 +44,7 @@ const SPECIAL: &str = "
 
 /// The ends of functions, and their parameters for which null is a value.
 const NULLABLE: &str = "dg_graph_create:desc dg_context_scene:scene _spawn:local _set_local:local \
-    _set_job_system:job_system _set_layers:layers _set_user_state:user _set_origin:origin \
+    _set_job_system:job_system _set_layers:layers _set_user_state:user_state _set_origin:origin \
     _set_bounds:bounds _set_shuffle:seed _set_profiler:profiler";
 
 /// Part of a call, and what that gives instead of the usual.

@@ -106,6 +106,11 @@ impl Tree {
         slot == ancestor
     }
 
+    /// The first hole from a slot on, or else the number of slots.
+    pub fn next_hole(&self, slot: usize) -> usize {
+        self.holes.next(slot).unwrap_or(self.len())
+    }
+
     /// Finds a new node a slot: a hole, after its parent if it can be, or else one at the end.
     pub fn add(&mut self, parent: u32) -> u32 {
         let hole = self.holes.next(parent as usize).or_else(|| self.holes.next(0));

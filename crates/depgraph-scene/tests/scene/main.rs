@@ -1,6 +1,7 @@
 //! The scene's rules, alone and attached to a graph, through the public API.
 
 mod attached;
+mod bulk_parallel;
 mod cases;
 mod determinism;
 #[path = "../fixture/mod.rs"]
