@@ -25,7 +25,10 @@ class NodeBuilder {
             (std::min<std::uint64_t>)(detail::nanoseconds(time), UINT32_MAX));
         return *this;
     }
-    NodeBuilder& depends_on(Node node) { return inputs_.push_back(node), *this; }
+    NodeBuilder& depends_on(Node node) {
+        if (inputs_.empty()) inputs_.reserve(8);
+        return inputs_.push_back(node), *this;
+    }
     NodeBuilder& declare(Access access) { return accesses_.push_back(access), *this; }
     NodeBuilder& reads(Atom atom) { return declare(Access::read(atom)); }
     NodeBuilder& writes(Atom atom) { return declare(Access::write(atom)); }

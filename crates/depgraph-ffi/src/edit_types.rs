@@ -209,10 +209,15 @@ impl NewNode {
             Target::Context(context) => context.node(desc.name.text("name")?),
         };
         builder = builder.cost(Duration::from_nanos(desc.cost_ns.into()));
-        builder = if desc.flags & DG_NODE_ON_CHANGE != 0 { builder.on_change() } else { builder };
-        builder = if desc.flags & DG_NODE_PINNED != 0 { builder.pinned() } else { builder };
-        builder =
-            desc.group.some().into_iter().fold(builder, |builder, group| builder.group(group));
+        if desc.flags & DG_NODE_ON_CHANGE != 0 {
+            builder = builder.on_change();
+        }
+        if desc.flags & DG_NODE_PINNED != 0 {
+            builder = builder.pinned();
+        }
+        if let Some(group) = desc.group.some() {
+            builder = builder.group(group);
+        }
         // SAFETY: `read` was promised the descriptor's arrays.
         let (inputs, accesses) = unsafe {
             let inputs = Array::new(
@@ -223,7 +228,9 @@ impl NewNode {
             )?;
             (inputs, Array::new("accesses", desc.accesses, desc.access_count, desc.access_stride)?)
         };
-        builder = inputs.read().fold(builder, |builder, input| builder.depends_on(input.into()));
+        for input in inputs.read() {
+            builder = builder.depends_on(input.into());
+        }
         for (index, access) in accesses.read().enumerate() {
             builder = builder.declare(
                 access.checked().map_err(|failure| failure.at(format_args!("access {index}")))?,

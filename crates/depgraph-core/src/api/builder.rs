@@ -28,30 +28,35 @@ impl<'a> NodeBuilder<'a> {
     }
 
     /// Runs it only when it is new, marked dirty or rewired, or when an input has changed.
+    #[inline]
     pub fn on_change(mut self) -> Self {
         self.flags |= Flags::ON_CHANGE;
         self
     }
 
     /// Runs it on the stack that runs the frame, where it can reach [`Context::world`].
+    #[inline]
     pub fn pinned(mut self) -> Self {
         self.flags |= Flags::PINNED;
         self
     }
 
     /// About how long it takes. This decides only whether threads are worth using.
+    #[inline]
     pub fn cost(mut self, cost: Duration) -> Self {
         self.cost = u32::try_from(cost.as_nanos()).unwrap_or(u32::MAX);
         self
     }
 
     /// Makes it a member of a loop or a fixed step.
+    #[inline]
     pub fn group(mut self, group: Node) -> Self {
         self.group = Some(group);
         self
     }
 
     /// Runs it after `node`, as [`Graph::depend`](crate::Graph::depend) does.
+    #[inline]
     pub fn depends_on(mut self, node: Node) -> Self {
         self.inputs.push(node);
         self

@@ -102,6 +102,7 @@ impl Model {
         node: NewNode,
     ) -> Result<(), Error> {
         let NewNode { body, mut flags, cost, inputs, accesses } = node;
+        inputs.iter().for_each(|input| self.handles.prefetch(input.0));
         flags.set(Flags::COSTLY, is_costly(cost.into()));
         let role = Role::Node {
             body,

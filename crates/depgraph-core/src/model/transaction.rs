@@ -5,7 +5,7 @@ use core::mem::take;
 
 use super::{Accumulator, Declared, Lowered, Model, Op, Role, parts};
 use crate::capture::Reason;
-use crate::order::Order;
+use crate::order::{FEW, Order};
 use crate::plan::{Edge, Group};
 use crate::storage::Vertex;
 use crate::{Error, ErrorKind, Node};
@@ -60,10 +60,13 @@ impl Model {
         let staged = match op {
             Op::Create(creation) => self.stage_creation(creation),
             Op::Edit(edit) => self.stage(edit),
-            Op::Batch(edits) => edits.into_iter().enumerate().try_for_each(|(index, edit)| {
-                self.stage(edit)
-                    .map_err(|error| error.at(format_args!("edit {index} of the batch")))
-            }),
+            Op::Batch(edits) => {
+                edits.iter().take(FEW).for_each(|edit| self.handles.prefetch(edit.handles().0));
+                edits.into_iter().enumerate().try_for_each(|(index, edit)| {
+                    self.stage(edit)
+                        .map_err(|error| error.at(format_args!("edit {index} of the batch")))
+                })
+            }
         };
         self.conclude(staged, reshapes)
     }

@@ -67,7 +67,14 @@ impl Links {
         if let Some(spill) = self.spill(way) {
             return self.remove_spilled(spills, way, spill, link);
         }
-        let Some(found) = self.range(way).find(|&at| self.cells[at] == link) else { return false };
+        // All cells are compared at once, since a search would end unpredictably.
+        let equal =
+            (0..CELLS).fold(0u32, |bits, at| bits | u32::from(self.cells[at] == link) << at);
+        let Range { start, end } = self.range(way);
+        let found = start + (equal >> start).trailing_zeros() as usize;
+        if found >= end {
+            return false;
+        }
         self.used[way as usize] -= 1;
         self.cells[found] = self.cells[cell(way, self.used[way as usize].into())];
         true

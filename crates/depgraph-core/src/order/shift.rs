@@ -21,6 +21,25 @@ struct Visit {
     pusher: u32,
 }
 
+/// A visit's place in the queue: its vertex's present level and birth, then its own index. They are
+/// one number, which compares with no branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn(u128);
+
+impl Turn {
+    fn new(level: i32, born: u64, visit: usize) -> Self {
+        Self(u128::from(level.abs_diff(i32::MIN)) << 96 | u128::from(born) << 32 | visit as u128)
+    }
+
+    fn visit(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    fn has_vertex_of(self, other: Self) -> bool {
+        self.0 >> 32 == other.0 >> 32
+    }
+}
+
 /// Works out which vertices a push would move, and how far. It changes no level.
 ///
 /// Vertices are taken in the order of their present levels, so each is taken once, and the
@@ -29,7 +48,7 @@ struct Visit {
 pub(super) struct Shift {
     /// One for each push. A vertex that is pushed again is taken by its first visit.
     visits: Vec<Visit>,
-    waiting: BinaryHeap<Reverse<(i32, u64, u32)>>,
+    waiting: BinaryHeap<Reverse<Turn>>,
     taken: Vec<u32>,
     next_link: usize,
 }
@@ -49,15 +68,15 @@ impl Shift {
         let pusher = self.taken[self.taken.len() - 1];
         let current = self.visits[pusher as usize];
         let Some(link) = order.links(current.vertex, way).get(self.next_link) else {
-            let Some(Reverse((_, born, next))) = self.waiting.pop() else { return Progress::Done };
-            while let Some(&Reverse((_, other, again))) = self.waiting.peek()
-                && other == born
+            let Some(Reverse(next)) = self.waiting.pop() else { return Progress::Done };
+            while let Some(&Reverse(again)) = self.waiting.peek()
+                && again.has_vertex_of(next)
             {
-                let level = self.visits[again as usize].level.max(self.visits[next as usize].level);
-                self.visits[next as usize].level = level;
+                let level = self.visits[again.visit()].level.max(self.visits[next.visit()].level);
+                self.visits[next.visit()].level = level;
                 self.waiting.pop();
             }
-            self.take(order, way, next);
+            self.take(order, way, next.visit() as u32);
             return Progress::Going;
         };
         self.next_link += 1;
@@ -72,7 +91,7 @@ impl Shift {
         if Some(vertex) == goal {
             return Progress::Cycle;
         }
-        self.waiting.push(Reverse((there, order.born(vertex), self.visits.len() as u32)));
+        self.waiting.push(Reverse(Turn::new(there, order.born(vertex), self.visits.len())));
         self.visits.push(Visit { vertex, level: current.level + 1, pusher });
         Progress::Going
     }
