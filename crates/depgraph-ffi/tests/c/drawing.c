@@ -31,7 +31,8 @@ static void state_is_inherited_until_it_is_overridden(Stage* stage) {
     OK(dg_scene_set_layers(scene, ship, &(uint32_t){6}));
     OK(dg_scene_set_user_state(scene, ship, &(uint64_t){77}));
     OK(dg_scene_state(scene, lamp, &state));
-    CHECK(!state.is_visible && state.layers == 6 && state.user_state == 77 && drawn(scene, view) == 0);
+    CHECK(!state.is_visible && state.layers == 6 && state.user_state == 77 &&
+          drawn(scene, view) == 0);
     OK(dg_scene_overrides(scene, ship, &own));
     CHECK(own.visibility == DG_VISIBILITY_HIDDEN && own.has_layers && own.layers == 6);
     CHECK(own.has_user_state && own.user_state == 77);
@@ -48,7 +49,8 @@ static void state_is_inherited_until_it_is_overridden(Stage* stage) {
     OK(dg_scene_set_layers(scene, ship, NULL));
     OK(dg_scene_set_user_state(scene, ship, NULL));
     OK(dg_scene_state(scene, lamp, &state));
-    CHECK(state.is_visible && state.layers == 1 && state.user_state == 0 && drawn(scene, view) == 12);
+    CHECK(state.is_visible && state.layers == 1 && state.user_state == 0 &&
+          drawn(scene, view) == 12);
 }
 
 static void a_pine_changes_level_and_case_and_its_fire_stays(Stage* stage) {
