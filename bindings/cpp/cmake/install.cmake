@@ -7,11 +7,21 @@ install(TARGETS depgraph_static depgraph_shared EXPORT depgraph
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES include/depgraph.h bindings/cpp/depgraph.hpp TYPE INCLUDE)
 install(DIRECTORY bindings/cpp/depgraph TYPE INCLUDE)
-install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
 if(DEPGRAPH_COMMAND)
     install(PROGRAMS "${rust_command}" TYPE BIN)
 endif()
+
+# The sources are not installed, so the manual's links to them become plain text.
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" README.md docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/manual")
+foreach(page IN LISTS pages)
+    file(READ "${page}" text)
+    string(REGEX REPLACE "\\[([^]]*)\\]\\((\\.\\.|examples|compat)/[^)]*\\)" "\\1" text "${text}")
+    file(WRITE "${PROJECT_BINARY_DIR}/manual/${page}" "${text}")
+endforeach()
+install(DIRECTORY "${PROJECT_BINARY_DIR}/manual/" TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN *.md EXCLUDE)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/depgraph")
 install(EXPORT depgraph NAMESPACE depgraph:: FILE depgraph-targets.cmake
