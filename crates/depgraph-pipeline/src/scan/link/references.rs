@@ -47,14 +47,15 @@ impl<'a> Linker<'a> {
             }
             return;
         }
-        // With no variant named, it can only be said to ship.
-        let kind =
-            if reference.kind == EdgeKind::Variant { EdgeKind::Soft } else { reference.kind };
         let holders = match &reference.target.first {
             Choice::Name(name) => self.holders(place, name),
             _ => None,
         };
-        let kind = holders.map_or(kind, |holders| holders.kind(kind));
+        let kind = match holders.map_or(reference.kind, |holders| holders.kind(reference.kind)) {
+            // With no variant named, it can only be said to ship.
+            EdgeKind::Variant => EdgeKind::Soft,
+            kind => kind,
+        };
         for to in targets {
             self.edge(place, to, kind);
             if matches!(kind, EdgeKind::Hard | EdgeKind::Inline) && !reference.may_cycle {
@@ -172,5 +173,51 @@ impl<'a> Linker<'a> {
             }
         }
         Vec::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Project;
+    use crate::scanner::{Content, Facts, File, Refusal, Scanner};
+
+    /// Says what no format's scanner does, but a row of the cache can.
+    struct Recast([EdgeKind; 2]);
+
+    impl Scanner for Recast {
+        fn name(&self) -> &str {
+            "recast"
+        }
+
+        fn reads(&self, _: &File) -> bool {
+            true
+        }
+
+        fn scan(&self, file: &File, _: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
+            let [written, meant] = self.0;
+            if file.has_extension(&["from"]) {
+                facts.refer(Target::name("name"), written, 1);
+            } else {
+                facts.define_recast("name".into(), 1, written, meant);
+            }
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_recast_to_a_variant_with_no_name_is_soft() {
+        let folder = tempfile::tempdir().unwrap();
+        for file in ["a.from", "b.to"] {
+            std::fs::write(folder.path().join(file), "").unwrap();
+        }
+        for written in EdgeKind::ALL.iter().copied() {
+            let mut project = Project::open(folder.path()).unwrap();
+            project.set_scan_cache(false);
+            project.add_scanner(Recast([written, EdgeKind::Variant]));
+            let scan = project.scan(&()).unwrap();
+            let kinds: Vec<_> = scan.database().edges().map(|edge| edge.kind()).collect();
+            assert_eq!(kinds, [EdgeKind::Soft], "written as {written:?}");
+        }
     }
 }
