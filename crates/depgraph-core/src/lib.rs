@@ -57,8 +57,8 @@ pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem};
 #[doc(hidden)]
 pub use {
-    api::{Claim, Claims, Edits, Fields, Loan, Loans},
-    diagnostics::{Auditor, Ticket, Words},
+    api::{Claim, Claims, Edits, Fields, Loans, WriteAccess},
+    diagnostics::{Auditor, RunId, Words},
     jobs::Workers,
     model::{Body, Label},
 };

@@ -6,7 +6,7 @@ use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use depgraph_core::storage::Issuer;
-use depgraph_core::{Auditor, Edits, Extension, Fields, Item, Loan, Node, Workers};
+use depgraph_core::{Auditor, Edits, Extension, Fields, Item, Node, Workers, WriteAccess};
 
 use crate::reparent::Move;
 use crate::{CleanScene, Error, Keep, Scene, SceneNode, Transform};
@@ -40,9 +40,9 @@ impl Extension for Scene {
         self.as_clean()
     }
 
-    fn guard(mut loan: Loan<'_, Self>) -> SceneGuard<'_> {
+    fn guard(mut loan: WriteAccess<'_, Self>) -> SceneGuard<'_> {
         loan.gather();
-        loan.watch.trail.holder = loan.ticket();
+        loan.watch.trail.holder = loan.run_id();
         loan.is_lent.store(loan.is_in_frame(), Relaxed);
         SceneGuard { is_lent: loan.is_in_frame().then(|| Arc::clone(&loan.is_lent)), loan }
     }
@@ -103,7 +103,7 @@ pub struct Remote(Issuer);
 /// Reparenting also reorders the nodes that declare parts, and is refused if that gives a cycle.
 #[derive(Debug)]
 pub struct SceneGuard<'a> {
-    loan: Loan<'a, Scene>,
+    loan: WriteAccess<'a, Scene>,
     /// During a frame, the scene's flag.
     is_lent: Option<Arc<AtomicBool>>,
 }
@@ -117,7 +117,7 @@ enum Restructure {
 }
 
 impl Restructure {
-    fn apply(self, scene: &mut Loan<'_, Scene>) -> Result<(), Error> {
+    fn apply(self, scene: &mut WriteAccess<'_, Scene>) -> Result<(), Error> {
         let items = |planned: &Move| (planned.node.into(), planned.parent.map(Item::from));
         scene.gather();
         let node = match self {

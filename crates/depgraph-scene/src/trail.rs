@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use depgraph_core::storage::{BitSet, Lock, ones};
-use depgraph_core::{Auditor, Fields, Ticket, Words};
+use depgraph_core::{Auditor, Fields, RunId, Words};
 
 use crate::Scene;
 use crate::dirty::Dirty;
@@ -15,7 +15,7 @@ use crate::watch::{ROTATION, SCALE, TRANSLATION, WORLD};
 struct Step {
     word: usize,
     mask: u64,
-    ticket: Ticket,
+    ticket: RunId,
     fields: Fields,
 }
 
@@ -30,7 +30,7 @@ pub(crate) enum Deed {
 #[derive(Default)]
 pub(crate) struct Trail {
     /// The writer that has the whole scene.
-    pub holder: Option<Ticket>,
+    pub holder: Option<RunId>,
     /// By deed. The lock is for the users of parts, and for a writer's pieces.
     steps: Lock<[Vec<Step>; 3]>,
 }
@@ -43,20 +43,14 @@ impl Trail {
     }
 
     #[inline]
-    pub fn note_by(&self, ticket: Option<Ticket>, deed: Deed, slot: u32, fields: Fields) {
+    pub fn note_by(&self, ticket: Option<RunId>, deed: Deed, slot: u32, fields: Fields) {
         if let Some(ticket) = ticket {
             self.note_word(ticket, deed, (slot as usize / 64, 1 << (slot % 64)), fields);
         }
     }
 
     #[inline(never)]
-    pub fn note_word(
-        &self,
-        ticket: Ticket,
-        deed: Deed,
-        (word, mask): (usize, u64),
-        fields: Fields,
-    ) {
+    pub fn note_word(&self, ticket: RunId, deed: Deed, (word, mask): (usize, u64), fields: Fields) {
         self.steps.with(|steps| match steps[deed as usize].last_mut() {
             Some(last) if (last.word, last.ticket, last.fields) == (word, ticket, fields) => {
                 last.mask |= mask
@@ -102,7 +96,7 @@ impl Scene {
         slot: u32,
         fields: Fields,
         moves: &'a [Step],
-    ) -> impl Iterator<Item = (Ticket, u32)> + Clone + 'a {
+    ) -> impl Iterator<Item = (RunId, u32)> + Clone + 'a {
         let above = move |&slot: &u32| {
             Some(self.tree.parent(slot))
                 .filter(|&it| it != TOP && fields.contains(Fields::INHERITED))

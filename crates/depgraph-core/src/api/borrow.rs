@@ -98,7 +98,7 @@ impl Context<'_> {
             aliased = aliased.or((mutably && uses > 1).then_some(data));
         });
         if let Some(data) = aliased {
-            let name = Label(&self.stage.catalogue.records[self.declared(data, true)?.datum].name);
+            let name = Label(&self.stage.catalog.records[self.declared(data, true)?.datum].name);
             return Err(Error::new(
                 ErrorKind::Access,
                 format!("{name} is borrowed mutably and once more; name it once"),
@@ -116,7 +116,7 @@ impl Context<'_> {
     /// Whether this node has declared that it writes `data`.
     #[doc(hidden)]
     pub fn may_write(&self, data: impl Data) -> bool {
-        let declared = self.stage.catalogue.records[self.vertex()].declaration(data.bits());
+        let declared = self.stage.catalog.records[self.vertex()].declaration(data.bits());
         declared.is_some_and(|declared| declared.mode.is_write())
     }
 
@@ -133,43 +133,43 @@ impl Context<'_> {
     /// [`parts`](Self::parts), with an error if this node has declared no part of the attachment.
     #[inline]
     pub fn try_parts<E: Divisible>(&self, attached: Attached<E>) -> Result<E::Parts<'_>, Error> {
-        let node = &self.stage.catalogue.records[self.vertex()];
+        let node = &self.stage.catalog.records[self.vertex()];
         let rows = node.declared_parts(attached.0);
         let Some(first) = rows.first() else { return Err(self.no_parts(attached.0)) };
         // SAFETY: users of parts have a phase to themselves, in which nothing writes the whole.
         let extension = unsafe { first.value.as_ref() }.downcast_ref();
-        let extension = extension.ok_or_else(|| self.stage.catalogue.unreadable(first.datum))?;
+        let extension = extension.ok_or_else(|| self.stage.catalog.unreadable(first.datum))?;
         Ok(E::parts(Claims {
             extension,
             rows,
             node,
-            audit: self.ticket.map(|ticket| (ticket, self.stage.probe, self.worker())),
+            audit: self.run_id.map(|run_id| (run_id, self.stage.probe, self.worker())),
         }))
     }
 
     /// Whether this node has declared a part of the attachment.
     #[doc(hidden)]
     pub fn has_parts<E>(&self, attached: Attached<E>) -> bool {
-        !self.stage.catalogue.records[self.vertex()].declared_parts(attached.0).is_empty()
+        !self.stage.catalog.records[self.vertex()].declared_parts(attached.0).is_empty()
     }
 
     #[cold]
     fn no_parts(&self, data: u64) -> Error {
         self.note_refusal(data, false);
-        let catalogue = self.stage.catalogue;
-        let name = |vertex: Vertex| Label(&catalogue.records[vertex].name);
+        let catalog = self.stage.catalog;
+        let name = |vertex: Vertex| Label(&catalog.records[vertex].name);
         let refusal = |datum| {
             let message =
                 format!("{} has declared no part of {}", name(self.vertex()), name(datum));
             Error::new(ErrorKind::Access, message)
         };
-        catalogue.datum(data).map_or_else(|error| error, refusal)
+        catalog.datum(data).map_or_else(|error| error, refusal)
     }
 
     /// The body of the hidden vertex that comes before the users of parts.
     pub(crate) fn open(&mut self, attachment: Vertex) {
-        let home = self.stage.layout.nest.home(self.vertex());
-        let attachment = self.stage.catalogue.records[attachment].attachment();
+        let home = self.stage.layout.groups.home(self.vertex());
+        let attachment = self.stage.catalog.records[attachment].attachment();
         if let Some(attachment) = attachment.filter(|it| it.must_open(home)) {
             // SAFETY: this vertex stands among its group's writers, and a group in which it must
             // open is the root, or a writer from outside.
@@ -180,8 +180,8 @@ impl Context<'_> {
 
     /// The body of the hidden vertex that comes before the readers. With no reader it does nothing.
     pub(crate) fn settle(&mut self, attachment: Vertex) -> Option<u64> {
-        let home = self.stage.layout.nest.home(self.vertex());
-        let attachment = self.stage.catalogue.records[attachment]
+        let home = self.stage.layout.groups.home(self.vertex());
+        let attachment = self.stage.catalog.records[attachment]
             .attachment()
             .filter(|it| it.has_readers(home))?;
         // SAFETY: this vertex runs after every writer and before every reader of its group, and
@@ -191,7 +191,7 @@ impl Context<'_> {
 
     #[inline]
     fn declared(&self, data: u64, to_write: bool) -> Result<&Declared, Error> {
-        let found = self.stage.catalogue.records[self.vertex()].declaration(data);
+        let found = self.stage.catalog.records[self.vertex()].declaration(data);
         found
             .filter(|declared| !to_write || declared.mode.is_write())
             .ok_or_else(|| self.undeclared(data, to_write))
@@ -200,10 +200,10 @@ impl Context<'_> {
     #[cold]
     fn undeclared(&self, data: u64, to_write: bool) -> Error {
         self.note_refusal(data, to_write);
-        let catalogue = self.stage.catalogue;
-        let name = |vertex: Vertex| Label(&catalogue.records[vertex].name);
+        let catalog = self.stage.catalog;
+        let name = |vertex: Vertex| Label(&catalog.records[vertex].name);
         let verb = if to_write { "writes" } else { "reads" };
-        catalogue.datum(data).map_or_else(
+        catalog.datum(data).map_or_else(
             |error| error,
             |datum| {
                 let (node, datum) = (name(self.vertex()), name(datum));
@@ -241,7 +241,7 @@ impl<D: Data> Borrow for D {
         let declared = context.declared(self.bits(), false)?;
         // SAFETY: no other node writes it now, and the caller answers for this one.
         let value = unsafe { declared.value.as_ref() };
-        D::share(value).ok_or_else(|| context.stage.catalogue.unreadable(declared.datum))
+        D::share(value).ok_or_else(|| context.stage.catalog.unreadable(declared.datum))
     }
 }
 
@@ -259,8 +259,8 @@ impl<D: Data> Borrow for Mut<D> {
         let declared = context.declared(self.0.bits(), true)?;
         // SAFETY: no other node uses it now, and the caller answers for this one.
         let value = unsafe { declared.value.as_mut() };
-        let lent = self.0.lend(value, context.mailbox());
-        let lent = lent.ok_or_else(|| context.stage.catalogue.unreadable(declared.datum))?;
+        let lent = self.0.lend(value, context.sender());
+        let lent = lent.ok_or_else(|| context.stage.catalog.unreadable(declared.datum))?;
         declared.record(Store::Changed);
         Ok(lent)
     }

@@ -8,10 +8,10 @@ use super::{
     Access, AnyAtom, Atom, Attached, Edit, Edits, Extension, External, Item, Node, NodeBuilder,
 };
 use crate::exec::Outcome;
-use crate::frame::{Mailbox, Request, Stage};
+use crate::frame::{EditSender, Request, Stage};
 use crate::model::{Copier, New, Op, Value};
 use crate::storage::Vertex;
-use crate::{Error, ErrorKind, Ticket};
+use crate::{Error, ErrorKind, RunId};
 
 /// A running node's way to its data, to other workers, and to the graph.
 ///
@@ -22,13 +22,13 @@ use crate::{Error, ErrorKind, Ticket};
 /// Marking, locking, unlocking, removing or advancing a node counts in this very frame if that
 /// node depends on this one, directly or not, and the call is not part of a batch.
 pub struct Context<'a> {
-    pub(super) stage: &'a Stage<'a>,
+    pub(crate) stage: &'a Stage<'a>,
     worker: usize,
     world: Option<&'a mut dyn Any>,
     pub(crate) position: u32,
     pub(crate) outcome: Outcome,
     /// Only under the audit.
-    pub(crate) ticket: Option<Ticket>,
+    pub(crate) run_id: Option<RunId>,
     splitting: Cell<bool>,
     /// The C ABI's last error, with the position of the node that met it.
     last_error: Option<(u32, Error)>,
@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
             world,
             position: 0,
             outcome: Outcome::Changed,
-            ticket: None,
+            run_id: None,
             splitting,
             last_error: None,
             loans: None,
@@ -84,7 +84,7 @@ impl<'a> Context<'a> {
 
     /// The node that is running.
     pub fn this(&self) -> Node {
-        Node(self.stage.catalogue.records[self.vertex()].handle)
+        Node(self.stage.catalog.records[self.vertex()].handle)
     }
 
     /// An index below [`Graph::workers`](crate::Graph::workers) that nothing else has right now.
@@ -103,12 +103,12 @@ impl<'a> Context<'a> {
     #[cold]
     pub fn fail(&mut self, reason: impl fmt::Display) {
         self.outcome = Outcome::Failed;
-        self.mailbox().post(Request::Failure(reason.to_string()));
+        self.sender().post(Request::Failure(reason.to_string()));
     }
 
     /// What was lent by [`Graph::run_with`](crate::Graph::run_with). Only for a pinned node.
     pub fn world<W: Any>(&mut self) -> Result<&mut W, Error> {
-        let is_pinned = self.stage.catalogue.records[self.vertex()].is_pinned();
+        let is_pinned = self.stage.catalog.records[self.vertex()].is_pinned();
         let world =
             self.world.as_mut().filter(|_| is_pinned).and_then(|world| world.downcast_mut());
         world.ok_or_else(|| {
@@ -139,13 +139,13 @@ impl<'a> Context<'a> {
 
     /// What a fixed step has done. It runs alone, so this needs no declaration to be safe.
     pub fn ticks(&self, step: Node) -> Result<Ticks, Error> {
-        self.stage.catalogue.ticks(step)
+        self.stage.catalog.ticks(step)
     }
 
     /// The fixed step whose tick this node is running in, if any.
     pub fn step(&self) -> Option<Node> {
-        let step = self.stage.layout.nest.vertex(self.stage.group)?;
-        Some(Node(self.stage.catalogue.records[step].handle))
+        let step = self.stage.layout.groups.vertex(self.stage.group)?;
+        Some(Node(self.stage.catalog.records[step].handle))
     }
 
     /// That step's period: the time by which this run is to advance.
@@ -164,8 +164,8 @@ impl<'a> Context<'a> {
 
     /// [`queue`](Self::queue), with an error if the handle is stale or another graph's.
     pub fn try_queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
-        let remote = self.stage.catalogue.remote::<E>(attached.0)?;
-        Ok(E::queue(remote, Edits::new(attached, self.mailbox())))
+        let remote = self.stage.catalog.remote::<E>(attached.0)?;
+        Ok(E::queue(remote, Edits::new(attached, self.sender())))
     }
 
     editing_methods!(());
@@ -212,22 +212,22 @@ impl<'a> Context<'a> {
         self.stage.layout.occupant(self.position as usize)
     }
 
-    pub(super) fn mailbox(&self) -> Mailbox<'_> {
-        let mut mailbox = Mailbox::new(
-            self.stage.inbox,
-            self.stage.catalogue.handles.issuer(),
+    pub(super) fn sender(&self) -> EditSender<'_> {
+        let mut sender = EditSender::new(
+            self.stage.queue,
+            self.stage.catalog.handles.issuer(),
             Some(self.vertex()),
         );
-        mailbox.ticket = self.ticket;
-        mailbox
+        sender.run_id = self.run_id;
+        sender
     }
 
     fn editor(&self) -> Editor<'_> {
-        Editor::Node(self.mailbox(), self.step())
+        Editor::Node(self.sender(), self.step())
     }
 
     fn submit(&self, op: Op) {
-        self.mailbox().post(Request::Op(op));
+        self.sender().post(Request::Op(op));
     }
 }
 

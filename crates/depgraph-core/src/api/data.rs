@@ -3,8 +3,8 @@
 use core::any::{Any, TypeId};
 use core::cmp::Reverse;
 
-use super::{Atom, Attached, Edits, Extension, Fields, Idle, Item, Loan};
-use crate::frame::Mailbox;
+use super::{Atom, Attached, Edits, Extension, Fields, Item, Stopped, WriteAccess};
+use crate::frame::EditSender;
 use crate::model::Mode;
 
 /// One declaration: a node's way of using an atom, an attachment or a part. They are counted.
@@ -68,9 +68,9 @@ pub trait Data: Sealed {
     #[doc(hidden)]
     fn share(value: &dyn Any) -> Option<Self::Ref<'_>>;
     #[doc(hidden)]
-    fn lend<'a>(self, value: &'a mut dyn Any, mailbox: Mailbox<'a>) -> Option<Self::Mut<'a>>;
+    fn lend<'a>(self, value: &'a mut dyn Any, sender: EditSender<'a>) -> Option<Self::Mut<'a>>;
     #[doc(hidden)]
-    fn lend_idle(idle: Idle<'_>) -> Option<Self::Mut<'_>>;
+    fn lend_idle(idle: Stopped<'_>) -> Option<Self::Mut<'_>>;
 }
 
 impl<T> Atom<T> {
@@ -112,11 +112,11 @@ impl<T: 'static> Data for Atom<T> {
     }
 
     #[inline]
-    fn lend<'a>(self, value: &'a mut dyn Any, _: Mailbox<'a>) -> Option<&'a mut T> {
+    fn lend<'a>(self, value: &'a mut dyn Any, _: EditSender<'a>) -> Option<&'a mut T> {
         value.downcast_mut()
     }
 
-    fn lend_idle(idle: Idle<'_>) -> Option<&mut T> {
+    fn lend_idle(idle: Stopped<'_>) -> Option<&mut T> {
         idle.into_value()?.downcast_mut()
     }
 }
@@ -139,11 +139,11 @@ impl<E: Extension> Data for Attached<E> {
         value.downcast_ref::<E>()?.view()
     }
 
-    fn lend<'a>(self, value: &'a mut dyn Any, mailbox: Mailbox<'a>) -> Option<E::Guard<'a>> {
-        Some(E::guard(Loan::in_frame(value.downcast_mut()?, Edits::new(self, mailbox))))
+    fn lend<'a>(self, value: &'a mut dyn Any, sender: EditSender<'a>) -> Option<E::Guard<'a>> {
+        Some(E::guard(WriteAccess::in_frame(value.downcast_mut()?, Edits::new(self, sender))))
     }
 
-    fn lend_idle(idle: Idle<'_>) -> Option<E::Guard<'_>> {
-        Loan::idle(idle).map(E::guard)
+    fn lend_idle(idle: Stopped<'_>) -> Option<E::Guard<'_>> {
+        WriteAccess::idle(idle).map(E::guard)
     }
 }

@@ -4,14 +4,14 @@ use alloc::boxed::Box;
 
 use super::{Graph, Node};
 use crate::Error;
-use crate::frame::{Mailbox, Request};
+use crate::frame::{EditSender, Request};
 use crate::model::{Creation, New, Op};
 
 /// Where a new node or atom is sent.
 pub(crate) enum Editor<'a> {
     Graph(&'a mut Graph),
     /// From a running node, with the fixed step around it.
-    Node(Mailbox<'a>, Option<Node>),
+    Node(EditSender<'a>, Option<Node>),
 }
 
 impl Editor<'_> {
@@ -21,10 +21,10 @@ impl Editor<'_> {
                 let handle = graph.model.handles.issuer().issue()?;
                 graph.submit(Op::Create(Creation { handle, name, group, new })).map(|()| handle)
             }
-            Self::Node(mailbox, step) => {
-                let handle = mailbox.issuer.issue()?;
+            Self::Node(sender, step) => {
+                let handle = sender.issuer.issue()?;
                 let creation = Creation { handle, name, group: group.or(step), new };
-                mailbox.post(Request::Op(Op::Create(creation)));
+                sender.post(Request::Op(Op::Create(creation)));
                 Ok(handle)
             }
         }

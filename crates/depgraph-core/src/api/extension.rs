@@ -3,8 +3,8 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::{any::Any, fmt};
 
-use super::{Attached, Fields, Idle, Item, Loan, Node};
-use crate::frame::{Mailbox, Request};
+use super::{Attached, Fields, Item, Node, Stopped, WriteAccess};
+use crate::frame::{EditSender, Request};
 use crate::{Auditor, Error, Workers};
 
 /// A structure that a graph owns, and lends to nodes in phases with no lock.
@@ -33,7 +33,7 @@ pub trait Extension: Any + Send + Sync + Sized {
 
     /// The writers' view.
     #[doc(hidden)]
-    fn guard(loan: Loan<'_, Self>) -> Self::Guard<'_>;
+    fn guard(loan: WriteAccess<'_, Self>) -> Self::Guard<'_>;
 
     /// Asked for before each frame, so it should not allocate.
     #[doc(hidden)]
@@ -69,7 +69,7 @@ pub trait Extension: Any + Send + Sync + Sized {
     #[doc(hidden)]
     fn open(&mut self, _moved: &mut Vec<(Item, Fields)>) {}
 
-    /// Tells the audit where the uses that had tickets in this frame meet.
+    /// Tells the audit where the uses that had  in this frame meet.
     #[doc(hidden)]
     fn audit(&self, _auditor: &mut Auditor<'_>) {}
 }
@@ -77,19 +77,22 @@ pub trait Extension: Any + Send + Sync + Sized {
 /// The graph's queue of edits, as an [`Extension`] sees it.
 pub struct Edits<'a, E> {
     target: Attached<E>,
-    pub(super) mailbox: Mailbox<'a>,
+    pub(super) sender: EditSender<'a>,
 }
 
 impl<'a, E: Extension> Edits<'a, E> {
-    pub(crate) fn new(target: Attached<E>, mailbox: Mailbox<'a>) -> Self {
-        Self { target, mailbox }
+    pub(crate) fn new(target: Attached<E>, sender: EditSender<'a>) -> Self {
+        Self { target, sender }
     }
 
     /// Queues `edit` for the end of the frame or tick, in the order of the callers. Its error is
     /// reported with the frame's.
-    pub fn push(&self, edit: impl FnOnce(&mut Loan<'_, E>) -> Result<(), Error> + Send + 'static) {
-        let erased = move |idle: Idle<'_>| Loan::idle(idle).as_mut().map_or(Ok(()), edit);
-        self.mailbox.post(Request::Extension(self.target.0, Box::new(erased)));
+    pub fn push(
+        &self,
+        edit: impl FnOnce(&mut WriteAccess<'_, E>) -> Result<(), Error> + Send + 'static,
+    ) {
+        let erased = move |idle: Stopped<'_>| WriteAccess::idle(idle).as_mut().map_or(Ok(()), edit);
+        self.sender.post(Request::Extension(self.target.0, Box::new(erased)));
     }
 }
 

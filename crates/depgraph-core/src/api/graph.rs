@@ -5,8 +5,8 @@ use core::{any::Any, ffi::c_void, fmt, time::Duration};
 
 use super::editing::{Editor, editing_methods};
 use super::{
-    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Idle, Item, Node,
-    NodeBuilder, Order, Ticks,
+    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Item, Node, NodeBuilder,
+    Order, Stopped, Ticks,
 };
 use crate::frame::{Frame, Request};
 use crate::model::{Copier, Model, New, Op, Value};
@@ -110,7 +110,7 @@ impl Graph {
     pub fn unneeded(&self, targets: &[Node]) -> Result<Vec<Node>, Error> {
         let layout = &self.model.schedule.layout;
         let outermost =
-            |node| self.model.node(node).map(|vertex| layout.nest.member_of(Group::ROOT, vertex));
+            |node| self.model.node(node).map(|vertex| layout.groups.member_of(Group::ROOT, vertex));
         let targets = targets.iter().copied().map(outermost).collect::<Result<Vec<_>, _>>()?;
         let needed = layout.order.closure(targets.into_iter().flatten(), Way::Backward);
         let is_unneeded = |&node: &Node| matches!(outermost(node), Ok(Some(vertex)) if !needed.contains(vertex.index()));
@@ -119,15 +119,15 @@ impl Graph {
 
     /// The loops that reached their limit in the last frame, in creation order. They go on in the next.
     pub fn unsettled(&self) -> impl Iterator<Item = Node> {
-        let nest = &self.model.schedule.layout.nest;
+        let groups = &self.model.schedule.layout.groups;
         let loops =
-            self.model.schedule.status.unsettled.iter().filter_map(|&group| nest.vertex(group));
+            self.model.schedule.status.unsettled.iter().filter_map(|&group| groups.vertex(group));
         loops.map(|vertex| Node(self.model.records[vertex].handle))
     }
 
     /// What a fixed step has done.
     pub fn ticks(&self, step: Node) -> Result<Ticks, Error> {
-        self.model.catalogue().ticks(step)
+        self.model.catalog().ticks(step)
     }
 
     /// Whether the handle names a node or group of this graph.
@@ -143,7 +143,7 @@ impl Graph {
     /// An atom's value, or the readers' view of an attachment that has no unsettled changes.
     pub fn get<D: Data>(&self, data: D) -> Result<D::Ref<'_>, Error> {
         let (vertex, value) = self.model.value(data.bits())?;
-        D::share(value).ok_or_else(|| self.model.catalogue().unreadable(vertex))
+        D::share(value).ok_or_else(|| self.model.catalog().unreadable(vertex))
     }
 
     /// An atom's value, or the guard through which an attachment is edited.
@@ -152,15 +152,15 @@ impl Graph {
     pub fn get_mut<D: Data>(&mut self, data: D) -> Result<D::Mut<'_>, Error> {
         let vertex = self.model.writable(data.bits())?;
         if !self.model.records[vertex].value().is_some_and(|value| value.is(D::value_type())) {
-            return Err(self.model.catalogue().unreadable(vertex));
+            return Err(self.model.catalog().unreadable(vertex));
         }
         self.model.store_from_outside(vertex);
         let lent = if self.frame.is_open() {
             let value = self.model.records[vertex].value_mut().map(Value::get_mut);
-            let mailbox = self.frame.mailbox(self.model.handles.issuer());
-            value.zip(mailbox).and_then(|(value, mailbox)| data.lend(value, mailbox))
+            let sender = self.frame.sender(self.model.handles.issuer());
+            value.zip(sender).and_then(|(value, sender)| data.lend(value, sender))
         } else {
-            D::lend_idle(Idle { model: &mut self.model, vertex })
+            D::lend_idle(Stopped { model: &mut self.model, vertex })
         };
         lent.ok_or_else(|| Error::invalid("the handle is of another type"))
     }
@@ -224,11 +224,11 @@ impl Graph {
 
     pub(crate) fn submit(&mut self, op: Op) -> Result<(), Error> {
         let is_mark = matches!(op, Op::Edit(edit) if edit.is_mark() && !self.model.handles.is_pending(edit.handles().0));
-        if let Some(mailbox) = self.frame.mailbox(self.model.handles.issuer()) {
+        if let Some(sender) = self.frame.sender(self.model.handles.issuer()) {
             if is_mark {
                 return self.model.apply(op);
             }
-            mailbox.post(Request::Op(op));
+            sender.post(Request::Op(op));
             return Ok(());
         }
         let result = self.model.apply(op);

@@ -6,7 +6,7 @@ use super::{Context, Graph, Node};
 use crate::Error;
 use crate::capture::Capture;
 use crate::diagnostics::{Datum, Finding, Key, Profiler, Why};
-use crate::order::Dice;
+use crate::order::Random;
 
 impl Graph {
     /// Holds each frame's real reads and writes against the declared order. Turning it on forgets
@@ -57,7 +57,7 @@ impl Graph {
     /// allocates; cheap nodes run one at a time.
     pub fn set_shuffle(&mut self, seed: Option<u64>) -> Result<(), Error> {
         self.frame.forbid("change the shuffle")?;
-        if core::mem::replace(&mut self.frame.diagnostics.shuffle, seed.map(Dice)).is_some() {
+        if core::mem::replace(&mut self.frame.diagnostics.shuffle, seed.map(Random)).is_some() {
             self.model.schedule.compact();
         }
         Ok(())
@@ -88,30 +88,30 @@ impl Context<'_> {
     /// Whether the audit is on, for when a note takes work to prepare.
     #[inline]
     pub fn is_audited(&self) -> bool {
-        self.ticket.is_some()
+        self.run_id.is_some()
     }
 
     #[inline]
     fn note(&self, datum: Datum<'_>, is_write: bool) {
-        let Some(ticket) = self.ticket else { return };
+        let Some(run_id) = self.run_id else { return };
         let row = match datum.key {
-            Key::Atom(handle) => self.stage.catalogue.records[ticket.vertex].declaration(handle),
+            Key::Atom(handle) => self.stage.catalog.records[run_id.vertex].declaration(handle),
             Key::Field(_) => None,
         };
         let is_declared = row.is_some_and(|row| !is_write || row.mode.is_write());
         self.stage
             .probe
-            .note(self.worker(), |notes| notes.add(ticket, datum, is_write, is_declared));
+            .note(self.worker(), |notes| notes.add(run_id, datum, is_write, is_declared));
     }
 
     /// Tells the audit of an access to an atom or attachment that was refused.
     #[doc(hidden)]
     #[cold]
     pub fn note_refusal(&self, data: u64, is_write: bool) {
-        if let (Some(ticket), Ok(datum)) = (self.ticket, self.stage.catalogue.datum(data)) {
+        if let (Some(run_id), Ok(datum)) = (self.run_id, self.stage.catalog.datum(data)) {
             self.stage
                 .probe
-                .note(self.worker(), |notes| notes.refuse(ticket, datum, is_write, None));
+                .note(self.worker(), |notes| notes.refuse(run_id, datum, is_write, None));
         }
     }
 }

@@ -7,37 +7,37 @@ use core::ops::{Deref, DerefMut};
 use super::{Edits, Extension, Item};
 use crate::model::{Model, Value};
 use crate::storage::Vertex;
-use crate::{Error, Node, Ticket};
+use crate::{Error, Node, RunId};
 
 /// A datum of a graph in which nothing runs, and no edit has to wait.
-pub struct Idle<'a> {
+pub struct Stopped<'a> {
     pub(crate) model: &'a mut Model,
     pub(crate) vertex: Vertex,
 }
 
-impl<'a> Idle<'a> {
+impl<'a> Stopped<'a> {
     pub(crate) fn into_value(self) -> Option<&'a mut dyn Any> {
         self.model.records[self.vertex].value_mut().map(Value::get_mut)
     }
 }
 
 /// Exclusive access to an [`Extension`], with the graph's way to edit it.
-pub struct Loan<'a, E>(Terms<'a, E>);
+pub struct WriteAccess<'a, E>(Terms<'a, E>);
 
 enum Terms<'a, E> {
     InFrame(&'a mut E, Edits<'a, E>),
     /// The value is an `E`.
-    Idle(Idle<'a>),
+    Stopped(Stopped<'a>),
 }
 
-impl<'a, E: Extension> Loan<'a, E> {
+impl<'a, E: Extension> WriteAccess<'a, E> {
     pub(crate) fn in_frame(extension: &'a mut E, edits: Edits<'a, E>) -> Self {
         Self(Terms::InFrame(extension, edits))
     }
 
-    pub(crate) fn idle(idle: Idle<'a>) -> Option<Self> {
+    pub(crate) fn idle(idle: Stopped<'a>) -> Option<Self> {
         let is_right = idle.model.records[idle.vertex].value()?.get().is::<E>();
-        is_right.then_some(Self(Terms::Idle(idle)))
+        is_right.then_some(Self(Terms::Stopped(idle)))
     }
 
     /// Whether a frame is open, so that [`edit`](Self::edit) queues.
@@ -48,19 +48,19 @@ impl<'a, E: Extension> Loan<'a, E> {
     /// Runs `edit` now, or during a frame queues it as [`Edits::push`] does.
     pub fn edit(
         &mut self,
-        edit: impl FnOnce(&mut Loan<'_, E>) -> Result<(), Error> + Send + 'static,
+        edit: impl FnOnce(&mut WriteAccess<'_, E>) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         match &self.0 {
             Terms::InFrame(_, edits) => edits.push(edit),
-            Terms::Idle(_) => edit(self)?,
+            Terms::Stopped(_) => edit(self)?,
         }
         Ok(())
     }
 
     /// The running writer's, under the audit.
     #[doc(hidden)]
-    pub fn ticket(&self) -> Option<Ticket> {
-        if let Terms::InFrame(_, edits) = &self.0 { edits.mailbox.ticket } else { None }
+    pub fn run_id(&self) -> Option<RunId> {
+        if let Terms::InFrame(_, edits) = &self.0 { edits.sender.run_id } else { None }
     }
 
     /// Within an edit: refuses a node that is no fixed step of this graph.
@@ -68,7 +68,7 @@ impl<'a, E: Extension> Loan<'a, E> {
     pub fn require_fixed_step(&self, step: Node) -> Result<(), Error> {
         match &self.0 {
             Terms::InFrame(..) => Err(Error::invalid("this edit must be queued during a frame")),
-            Terms::Idle(idle) => idle.model.catalogue().step(step).map(|_| ()),
+            Terms::Stopped(idle) => idle.model.catalog().step(step).map(|_| ()),
         }
     }
 
@@ -77,39 +77,39 @@ impl<'a, E: Extension> Loan<'a, E> {
     pub fn reparent(&mut self, moves: &[(Item, Option<Item>)]) -> Result<(), Error> {
         match &mut self.0 {
             Terms::InFrame(..) => Err(Error::invalid("reparenting must be queued during a frame")),
-            Terms::Idle(idle) => idle.model.reparent(idle.vertex, moves),
+            Terms::Stopped(idle) => idle.model.reparent(idle.vertex, moves),
         }
     }
 }
 
-impl<E: Extension> Deref for Loan<'_, E> {
+impl<E: Extension> Deref for WriteAccess<'_, E> {
     type Target = E;
 
     #[inline]
     fn deref(&self) -> &E {
         match &self.0 {
             Terms::InFrame(extension, _) => extension,
-            Terms::Idle(Idle { model, vertex }) => (model.records[*vertex].value())
+            Terms::Stopped(Stopped { model, vertex }) => (model.records[*vertex].value())
                 .and_then(|value| value.get().downcast_ref())
                 .expect("the type was checked"),
         }
     }
 }
 
-impl<E: Extension> DerefMut for Loan<'_, E> {
+impl<E: Extension> DerefMut for WriteAccess<'_, E> {
     #[inline]
     fn deref_mut(&mut self) -> &mut E {
         match &mut self.0 {
             Terms::InFrame(extension, _) => extension,
-            Terms::Idle(Idle { model, vertex }) => (model.records[*vertex].value_mut())
+            Terms::Stopped(Stopped { model, vertex }) => (model.records[*vertex].value_mut())
                 .and_then(|value| value.get_mut().downcast_mut())
                 .expect("the type was checked"),
         }
     }
 }
 
-impl<E: Extension + fmt::Debug> fmt::Debug for Loan<'_, E> {
+impl<E: Extension + fmt::Debug> fmt::Debug for WriteAccess<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Loan").field(&**self).finish()
+        f.debug_tuple("WriteAccess").field(&**self).finish()
     }
 }

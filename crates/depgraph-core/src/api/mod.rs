@@ -22,6 +22,6 @@ pub use edit::Edit;
 pub use extension::{Edits, Extension};
 pub use graph::Graph;
 pub use handle::{AnyAtom, Atom, Attached, Node};
-pub use loan::{Idle, Loan};
+pub use loan::{Stopped, WriteAccess};
 pub use order::Order;
 pub use part::{Claim, Claims, Declarable, Divisible, Fields, Item, Part};

@@ -61,7 +61,7 @@ impl Order {
             }
             order.text.push('\n');
             order.nodes.push(Node(record.handle));
-            open.extend(schedule.layout.nest.owned(vertex).map(numbered));
+            open.extend(schedule.layout.groups.owned(vertex).map(numbered));
         }
         order
     }

@@ -6,7 +6,7 @@ use core::{cmp::Reverse, fmt, marker::PhantomData};
 use super::{Access, Attached, Data, Extension};
 use crate::diagnostics::Probe;
 use crate::model::{Declared, Label, Mode, Record};
-use crate::{Error, ErrorKind, Ticket};
+use crate::{Error, ErrorKind, RunId};
 
 /// A member of an attachment's hierarchy, such as a scene node. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -132,7 +132,7 @@ pub struct Claims<'a, E> {
     pub(super) rows: &'a [Declared],
     pub(super) node: &'a Record,
     /// With the worker's index.
-    pub(super) audit: Option<(Ticket, &'a Probe, usize)>,
+    pub(super) audit: Option<(RunId, &'a Probe, usize)>,
 }
 
 /// One of a node's [`Claims`].
@@ -158,7 +158,7 @@ impl<'a, E> Claims<'a, E> {
     }
 
     #[inline]
-    pub fn ticket(&self) -> Option<Ticket> {
+    pub fn run_id(&self) -> Option<RunId> {
         self.audit.map(|audit| audit.0)
     }
 
@@ -167,8 +167,8 @@ impl<'a, E> Claims<'a, E> {
     pub fn refusal(&self, is_write: bool, part: String) -> Error {
         let (node, verb) = (Label(&self.node.name), if is_write { "writes" } else { "reads" });
         let message = format!("{node} {verb} {part} without declaring it; declare that part too");
-        if let (Some((ticket, probe, worker)), Some(row)) = (self.audit, self.rows.first()) {
-            probe.note(worker, |notes| notes.refuse(ticket, row.datum, is_write, Some(part)));
+        if let (Some((run_id, probe, worker)), Some(row)) = (self.audit, self.rows.first()) {
+            probe.note(worker, |notes| notes.refuse(run_id, row.datum, is_write, Some(part)));
         }
         Error::new(ErrorKind::Access, message)
     }

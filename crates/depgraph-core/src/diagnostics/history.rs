@@ -8,7 +8,7 @@ use crate::capture::{Obstacle, Outcome, Reason};
 use crate::exec;
 use crate::model::{Model, Role};
 use crate::order::{Kind, Way};
-use crate::plan::{Cause, Flags, Group, Wave};
+use crate::plan::{Cause, Flags, Group, Propagation};
 use crate::storage::{BitSet, Vertex};
 
 /// Here a node is given by its rank in creation, which outlives it.
@@ -74,12 +74,12 @@ impl History {
         self.listed.clear();
     }
 
-    pub(super) fn add(&mut self, wave: &mut Wave<'_>, run: probe::Run) {
+    pub(super) fn add(&mut self, propagation: &mut Propagation<'_>, run: probe::Run) {
         if !self.is_on() {
             return;
         }
-        let (vertex, mut cause) = (run.ticket.vertex, wave.take_cause(run.ticket.vertex));
-        let flags = wave.status.flags(vertex);
+        let (vertex, mut cause) = (run.run_id.vertex, propagation.take_cause(run.run_id.vertex));
+        let flags = propagation.status.flags(vertex);
         if !flags.contains(Flags::ON_CHANGE) {
             cause = Cause { reason: Reason::EveryFrame, ..Cause::default() };
         }
@@ -87,18 +87,18 @@ impl History {
             exec::Outcome::Changed => Outcome::Changed,
             exec::Outcome::Unchanged => Outcome::Unchanged,
             exec::Outcome::Failed => {
-                wave.blame(vertex, Reason::Retried, None, None);
+                propagation.record_cause(vertex, Reason::Retried, None, None);
                 self.failed.push(vertex);
                 Outcome::Failed
             }
         };
         if outcome != Outcome::Unchanged && flags.contains(Flags::WAKES) {
-            wave.blame_dependents(vertex, Some(vertex), None);
+            propagation.record_cause_of_dependents(vertex, Some(vertex), None);
         }
         self.listed.grow(vertex.index() + 1);
         self.listed.insert(vertex.index());
         let (node, duration_ns) =
-            (wave.layout.order.born(vertex), run.end_ns.saturating_sub(run.start_ns));
+            (propagation.layout.order.born(vertex), run.end_ns.saturating_sub(run.start_ns));
         let probe::Run { start_ns, worker, .. } = run;
         self.current.runs.push(Run { node, start_ns, duration_ns, cause, worker, outcome });
     }
@@ -122,7 +122,7 @@ impl History {
                 (flags, _) if flags.contains(Flags::LOCKED) => {
                     Some((Obstacle::Locked, Some(outer)))
                 }
-                (flags, _) if flags.contains(Flags::DOOMED) => {
+                (flags, _) if flags.contains(Flags::INPUT_FAILED) => {
                     Some((Obstacle::Failure, culprits.get(&outer).copied()))
                 }
                 (_, Role::Step(ticks)) if ticks.in_frame == 0 => {
@@ -130,7 +130,7 @@ impl History {
                 }
                 _ => None,
             };
-            let (reason, by) = layout.nest.lineage(vertex).find_map(obstacle).unwrap_or_default();
+            let (reason, by) = layout.groups.lineage(vertex).find_map(obstacle).unwrap_or_default();
             if tick.is_none() || reason == Obstacle::Failure {
                 self.listed.insert(vertex.index());
                 let (node, by) =
@@ -147,7 +147,7 @@ impl History {
         failed.sort_unstable_by_key(|&vertex| layout.order.born(vertex));
         for failed in failed {
             let mut stack = vec![];
-            stack.extend(layout.nest.lineage(failed));
+            stack.extend(layout.groups.lineage(failed));
             while let Some(vertex) = stack.pop() {
                 for dependent in
                     layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
@@ -169,7 +169,8 @@ impl History {
         self.note_skips(model, None);
         self.failed.clear();
         let layout = &model.schedule.layout;
-        let loops = model.schedule.status.unsettled.iter().filter_map(|&it| layout.nest.vertex(it));
+        let loops =
+            model.schedule.status.unsettled.iter().filter_map(|&it| layout.groups.vertex(it));
         self.current.unsettled.extend(loops.map(|vertex| layout.order.born(vertex)));
         self.current.skips.sort_unstable_by_key(|skip| skip.node);
         (self.current.end_ns, self.current.departed) = (now, departed);

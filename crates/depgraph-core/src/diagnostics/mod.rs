@@ -12,21 +12,21 @@ use alloc::vec::Vec;
 
 use crate::capture;
 use crate::model::Model;
-use crate::order::Dice;
-use crate::plan::{Group, Wave};
+use crate::order::Random;
+use crate::plan::{Group, Propagation};
 use crate::storage::Vertex;
 pub(crate) use audit::{Audit, Key};
 pub use audit::{Auditor, Datum, Finding, Words};
 pub(crate) use history::History;
 pub(crate) use probe::Probe;
-pub use probe::{Profiler, Ticket};
+pub use probe::{Profiler, RunId};
 pub use why::Why;
 
 #[derive(Default)]
 pub(crate) struct Diagnostics {
     pub probe: Probe,
     pub records: Records,
-    pub shuffle: Option<Dice>,
+    pub shuffle: Option<Random>,
 }
 
 /// What one worker at a time adds to.
@@ -47,10 +47,10 @@ pub(crate) struct Departed {
 
 impl Records {
     /// Takes over the runs that workers have finished. Due before the sweep hears of them.
-    pub fn collect(&mut self, probe: &Probe, wave: &mut Wave<'_>) {
+    pub fn collect(&mut self, probe: &Probe, propagation: &mut Propagation<'_>) {
         probe.drain_runs(|run| {
-            self.history.add(wave, run);
-            self.audit.add(wave.layout, run);
+            self.history.add(propagation, run);
+            self.audit.add(propagation.layout, run);
         });
     }
 }
@@ -71,8 +71,8 @@ impl Diagnostics {
     }
 
     pub fn begin_frame(&mut self, model: &mut Model, workers: &crate::Workers) {
-        if let Some(dice) = &mut self.shuffle {
-            model.schedule.shuffle(dice);
+        if let Some(random) = &mut self.shuffle {
+            model.schedule.shuffle(random);
         }
         if self.is_on() {
             self.probe.fit(workers.count());

@@ -23,12 +23,12 @@ pub trait Profiler: Send + Sync + 'static {
 /// One run of a node under the audit. Tickets go up in the order in which runs start.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Ticket {
+pub struct RunId {
     pub(crate) number: usize,
     pub(crate) vertex: Vertex,
 }
 
-impl Ticket {
+impl RunId {
     pub fn is_by_same_node(self, other: Self) -> bool {
         self.vertex == other.vertex
     }
@@ -36,7 +36,7 @@ impl Ticket {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Run {
-    pub ticket: Ticket,
+    pub run_id: RunId,
     pub worker: u32,
     pub start_ns: u64,
     pub end_ns: u64,
@@ -56,7 +56,7 @@ pub(crate) struct Probe {
     pub profiler: Option<Box<dyn Profiler>>,
     is_recording: bool,
     is_auditing: bool,
-    tickets: AtomicUsize,
+    run_ids: AtomicUsize,
     logs: Vec<Log>,
     #[cfg(feature = "std")]
     epoch: Option<std::time::Instant>,
@@ -91,26 +91,26 @@ impl Probe {
         workers.now().unwrap_or(0)
     }
 
-    /// Calls `body` as a run of the node, which gets a ticket under the audit.
+    /// Calls `body` as a run of the node, which gets a  under the audit.
     #[inline]
     pub fn watch(
         &self,
         (vertex, record): (Vertex, &Record),
         (worker, workers): (usize, &Workers),
-        body: impl FnOnce(Option<Ticket>) -> Outcome,
+        body: impl FnOnce(Option<RunId>) -> Outcome,
     ) -> Outcome {
         let tell = |call: fn(&dyn Profiler, Node, &str, usize)| {
             if let Some(profiler) = &self.profiler {
                 let _ = contain(|| call(&**profiler, Node(record.handle), &record.name, worker));
             }
         };
-        let number = if self.is_auditing { self.tickets.fetch_add(1, Relaxed) + 1 } else { 0 };
-        let ticket = Ticket { number, vertex };
+        let number = if self.is_auditing { self.run_ids.fetch_add(1, Relaxed) + 1 } else { 0 };
+        let run_id = RunId { number, vertex };
         tell(|profiler, node, name, worker| profiler.begin(node, name, worker));
         let start_ns = self.now(workers);
-        let outcome = body(self.is_auditing.then_some(ticket));
+        let outcome = body(self.is_auditing.then_some(run_id));
         let run =
-            Run { ticket, worker: worker as u32, start_ns, end_ns: self.now(workers), outcome };
+            Run { run_id, worker: worker as u32, start_ns, end_ns: self.now(workers), outcome };
         tell(|profiler, node, name, worker| profiler.end(node, name, worker));
         if self.is_recording || self.is_auditing {
             self.logs[worker].runs.with(|runs| runs.push(run));

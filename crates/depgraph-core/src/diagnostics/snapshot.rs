@@ -31,7 +31,8 @@ impl Model {
         let is_pinned = record.is_pinned();
         let node = capture::Node { name, kind, is_on_change, is_pinned, ..Default::default() };
         // An atom lives with its last writer only for the sake of order.
-        let group = layout.nest.vertex(layout.nest.home(vertex)).filter(|_| kind != NodeKind::Atom);
+        let group =
+            layout.groups.vertex(layout.groups.home(vertex)).filter(|_| kind != NodeKind::Atom);
         Departed {
             born: layout.order.born(vertex),
             handle: record.handle,

@@ -57,7 +57,7 @@ impl Records {
         let order = &model.schedule.layout.order;
         let none = "no frame has been recorded; call `set_history` first, and then run one";
         let last = self.history.frames.back().ok_or_else(|| Error::invalid(none))?;
-        if model.schedule.layout.nest.owned(vertex).is_some() {
+        if model.schedule.layout.groups.owned(vertex).is_some() {
             let name = model.label(vertex);
             return Err(Error::invalid(format!("{name} is a group; ask about one of its members")));
         }
@@ -175,7 +175,7 @@ impl<'a> Inquiry<'a> {
 impl Model {
     pub fn why_after(&self, later: Vertex, earlier: Vertex) -> Why {
         let (mut why, (first, last)) =
-            (Why::default(), self.schedule.layout.nest.siblings(earlier, later));
+            (Why::default(), self.schedule.layout.groups.siblings(earlier, later));
         let (name, other) = (self.label(later), self.label(earlier));
         let Some(path) = self.path(first, last) else {
             match self.path(last, first) {

@@ -16,22 +16,57 @@ pub(crate) enum Outcome {
     Failed,
 }
 
+bitflags::bitflags! {
+    /// What a node says about its run. An empty report means that it changed something.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Report: u8 {
+        /// It changed nothing.
+        const UNCHANGED = 1;
+        /// It failed.
+        const FAILED = 1 << 1;
+        /// It wrote something that a sleeping node may be waiting for, so the observer must hear.
+        const MAY_WAKE = 1 << 2;
+        /// It is an on-change node that asks to run in the next frame too.
+        const STAYS_DUE = 1 << 3;
+    }
+}
+
+impl Report {
+    pub(crate) fn outcome(self) -> Outcome {
+        match (self.contains(Self::FAILED), self.contains(Self::UNCHANGED)) {
+            (true, _) => Outcome::Failed,
+            (false, true) => Outcome::Unchanged,
+            (false, false) => Outcome::Changed,
+        }
+    }
+}
+
 /// Some of 64 adjacent seats, and what became of them.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Run {
     pub word: usize,
     pub nodes: u64,
+    pub kernels: u64,
     pub unchanged: u64,
     pub failed: u64,
+    pub may_wake: u64,
+    pub stays_due: u64,
     pub costly: u64,
 }
 
 impl Run {
-    pub fn outcome(&self, bit: usize) -> Outcome {
-        match (self.failed >> bit & 1, self.unchanged >> bit & 1) {
-            (0, 0) => Outcome::Changed,
-            (0, _) => Outcome::Unchanged,
-            _ => Outcome::Failed,
+    pub fn report(&self, bit: usize) -> Report {
+        let masks = [self.unchanged, self.failed, self.may_wake, self.stays_due];
+        let bits = masks.into_iter().zip(0..).map(|(mask, at)| (mask >> bit & 1) << at);
+        Report::from_bits_retain(bits.sum::<u64>() as u8)
+    }
+
+    #[inline]
+    fn record(&mut self, bit: usize, report: Report) {
+        let masks =
+            [&mut self.unchanged, &mut self.failed, &mut self.may_wake, &mut self.stays_due];
+        for (mask, at) in masks.into_iter().zip(0..) {
+            *mask |= u64::from(report.bits() >> at & 1) << bit;
         }
     }
 }
@@ -41,6 +76,20 @@ impl Run {
 pub(super) struct Single {
     pub vertex: Vertex,
     pub costly: bool,
+}
+
+/// What runs the seats of a batch.
+pub(crate) trait Runner {
+    /// What a seat holds.
+    type Call: Copy;
+
+    /// The memory to prefetch for a call.
+    fn data(call: Self::Call) -> *const u8;
+    fn now(&self) -> u64;
+    fn run(&mut self, position: u32, call: Self::Call) -> Report;
+    /// Whether seats with [`Flags::KERNEL`](crate::plan::Flags::KERNEL) may be run together.
+    fn joins_kernels(&self) -> bool;
+    fn run_kernels(&mut self, positions: &[u32], reports: &mut [Report]);
 }
 
 pub(crate) struct Batch {
@@ -67,8 +116,8 @@ impl Batch {
         self.len == MAX_RUNS
     }
 
-    pub(super) fn push(&mut self, word: usize, nodes: u64) {
-        self.runs[self.len] = Run { word, nodes, ..Run::default() };
+    pub(super) fn push(&mut self, word: usize, nodes: u64, kernels: u64) {
+        self.runs[self.len] = Run { word, nodes, kernels: nodes & kernels, ..Run::default() };
         self.len += 1;
     }
 
@@ -76,54 +125,77 @@ impl Batch {
         &self.runs[..self.len]
     }
 
-    /// Calls `invoke` for each seat, in order. `data` says what to prefetch for a call.
+    /// Runs the closures in the order of their seats, and then the kernels together.
     #[inline]
-    pub fn run<C: Copy>(
-        &mut self,
-        calls: &[C],
-        data: impl Fn(C) -> *const u8,
-        now: impl Fn() -> u64,
-        mut invoke: impl FnMut(u32, C) -> Outcome,
-    ) {
-        let count = self.list_positions(calls);
+    pub fn run<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R) {
+        if self.timing == Timing::Each {
+            return self.run_and_time_each(calls, runner);
+        }
+        let started = if self.timing == Timing::Off { 0 } else { runner.now() };
+        let (mut kernels, joined) = (0, if runner.joins_kernels() { !0 } else { 0 });
+        let count = self.list_positions(calls, |run| {
+            kernels |= run.kernels & joined;
+            run.nodes & !(run.kernels & joined)
+        });
         let (positions, runs) = (&self.positions[..count], &mut self.runs[..self.len]);
         let call_at = |position: u32| calls[position as usize];
-        let started = if self.timing == Timing::Off { 0 } else { now() };
-
-        if self.timing == Timing::Each {
-            let mut before = started;
-            self.elapsed = 0;
-            for &position in positions {
-                record(runs, position, invoke(position, call_at(position)));
-                let after = now();
-                match after.saturating_sub(core::mem::replace(&mut before, after)) {
-                    ns if cost::is_costly(ns) => {
-                        run_of(runs, position).costly |= 1 << (position % 64)
-                    }
-                    ns => self.elapsed += ns,
-                }
-            }
-            return;
-        }
-
-        positions.iter().take(AHEAD).for_each(|&position| prefetch(data(call_at(position))));
+        positions.iter().take(AHEAD).for_each(|&position| prefetch(R::data(call_at(position))));
         for (index, &position) in positions.iter().enumerate() {
             if let Some(&ahead) = positions.get(index + AHEAD) {
-                prefetch(data(call_at(ahead)));
+                prefetch(R::data(call_at(ahead)));
             }
-            record(runs, position, invoke(position, call_at(position)));
+            let report = runner.run(position, call_at(position));
+            if !report.is_empty() {
+                run_of(runs, position).record(position as usize % 64, report);
+            }
+        }
+        if kernels != 0 {
+            self.run_kernels(calls, runner);
         }
         if self.timing == Timing::Whole {
-            self.elapsed = now().saturating_sub(started);
+            self.elapsed = runner.now().saturating_sub(started);
         }
     }
 
+    #[inline(never)]
+    fn run_kernels<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R) {
+        let count = self.list_positions(calls, |run| run.kernels);
+        let mut reports = [Report::empty(); MAX_NODES];
+        runner.run_kernels(&self.positions[..count], &mut reports[..count]);
+        let mut reports = reports.into_iter();
+        for run in &mut self.runs[..self.len] {
+            let mut copy = *run;
+            for (bit, report) in ones(run.kernels).zip(&mut reports) {
+                copy.record(bit, report);
+            }
+            *run = copy;
+        }
+    }
+
+    #[inline(never)]
+    fn run_and_time_each<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R) {
+        let mut before = runner.now();
+        self.elapsed = 0;
+        for run in &mut self.runs[..self.len] {
+            for bit in ones(run.nodes) {
+                let position = run.word * 64 + bit;
+                run.record(bit, runner.run(position as u32, calls[position]));
+                let after = runner.now();
+                match after.saturating_sub(core::mem::replace(&mut before, after)) {
+                    ns if cost::is_costly(ns) => run.costly |= 1 << bit,
+                    ns => self.elapsed += ns,
+                }
+            }
+        }
+    }
+
+    /// Lists the seats that `choose` keeps of each word, and says how many there are.
     #[inline]
-    fn list_positions<C>(&mut self, calls: &[C]) -> usize {
+    fn list_positions<C>(&mut self, calls: &[C], mut choose: impl FnMut(&Run) -> u64) -> usize {
         let mut count = 0;
         for run in &self.runs[..self.len] {
-            let first = run.word as u32 * 64;
-            if run.nodes == !0 {
+            let (first, nodes) = (run.word as u32 * 64, choose(run));
+            if nodes == !0 {
                 self.positions[count..count + 64]
                     .iter_mut()
                     .zip(first..)
@@ -131,22 +203,13 @@ impl Batch {
                 count += 64;
                 continue;
             }
-            for position in ones(run.nodes).map(|bit| first + bit as u32) {
+            for position in ones(nodes).map(|bit| first + bit as u32) {
                 prefetch(calls.as_ptr().wrapping_add(position as usize));
                 self.positions[count] = position;
                 count += 1;
             }
         }
         count
-    }
-}
-
-#[inline]
-fn record(runs: &mut [Run], position: u32, outcome: Outcome) {
-    match outcome {
-        Outcome::Changed => {}
-        Outcome::Unchanged => run_of(runs, position).unchanged |= 1 << (position % 64),
-        Outcome::Failed => run_of(runs, position).failed |= 1 << (position % 64),
     }
 }
 

@@ -1,7 +1,7 @@
 //! When threads pay. Nothing here affects which nodes run, or their results.
 
 use super::batch::{Batch, MAX_NODES};
-use crate::plan::Pace;
+use crate::plan::NodeTime;
 
 /// From this cost on, a node is started as soon as its inputs finish, not with its level.
 const COSTLY_NS: u64 = 10_000;
@@ -52,21 +52,21 @@ impl Share {
     /// `beat` varies by frame and level, and is `None` when there is no clock.
     #[inline]
     pub fn choose(
-        pace: Pace,
+        time: NodeTime,
         nodes: usize,
         guess: impl FnOnce() -> u32,
         beat: Option<usize>,
     ) -> Self {
-        let node_ns = u64::from(if pace.node_ns != 0 { pace.node_ns } else { guess() });
-        let (total_ns, is_new) = (node_ns * nodes as u64, pace.node_ns == 0);
+        let node_ns = u64::from(if time.node_ns != 0 { time.node_ns } else { guess() });
+        let (total_ns, is_new) = (node_ns * nodes as u64, time.node_ns == 0);
         let timing = match beat {
             None => Timing::Off,
             Some(_)
-                if is_new && nodes <= FEW || pace.strikes >= STRIKES || is_costly(node_ns * 4) =>
+                if is_new && nodes <= FEW || time.strikes >= STRIKES || is_costly(node_ns * 4) =>
             {
                 Timing::Each
             }
-            Some(beat) if total_ns >= GRAIN_NS || pace.strikes > 0 || beat % SAMPLING == 0 => {
+            Some(beat) if total_ns >= GRAIN_NS || time.strikes > 0 || beat % SAMPLING == 0 => {
                 Timing::Whole
             }
             Some(_) => Timing::Off,
@@ -78,19 +78,19 @@ impl Share {
     /// Whether this share is neither timed nor spread, and [`choose`](Self::choose) would say the
     /// same of the next level. On a deep chain, choosing anew would cost as much as the node.
     #[inline]
-    pub fn suits_again(&self, pace: Pace, nodes: usize, beat: Option<usize>) -> bool {
-        let total_ns = u64::from(pace.node_ns) * nodes as u64;
-        (self.timing, self.grain, pace.strikes) == (Timing::Off, None, 0)
+    pub fn suits_again(&self, time: NodeTime, nodes: usize, beat: Option<usize>) -> bool {
+        let total_ns = u64::from(time.node_ns) * nodes as u64;
+        (self.timing, self.grain, time.strikes) == (Timing::Off, None, 0)
             && (1..GRAIN_NS.min(COSTLY_NS / 4)).contains(&total_ns)
             && beat.is_none_or(|beat| beat % SAMPLING != 0)
     }
 
     /// Takes note of a timed batch.
-    pub fn record(&mut self, pace: Pace, batch: &Batch) {
+    pub fn record(&mut self, time: NodeTime, batch: &Batch) {
         let cheap =
             batch.runs().iter().map(|run| u64::from((run.nodes & !run.costly).count_ones()));
         let nodes: u64 = cheap.sum();
-        let expected = nodes * u64::from(if pace.node_ns != 0 { pace.node_ns } else { UNKNOWN_NS });
+        let expected = nodes * u64::from(if time.node_ns != 0 { time.node_ns } else { UNKNOWN_NS });
         if batch.timing == Timing::Whole && batch.elapsed > 2 * expected + COSTLY_NS {
             self.had_slow_batch = true;
         } else {
@@ -98,16 +98,16 @@ impl Share {
         }
     }
 
-    /// Folds a whole level's batches into its pace. One by one, a short batch would count for
+    /// Folds a whole level's batches into its . One by one, a short batch would count for
     /// too much.
-    pub fn learn(&self, pace: &mut Pace) {
-        pace.strikes = if self.had_slow_batch { pace.strikes + 1 } else { 0 };
+    pub fn learn(&self, time: &mut NodeTime) {
+        time.strikes = if self.had_slow_batch { time.strikes + 1 } else { 0 };
         if let Some(measured) = self.elapsed.checked_div(self.nodes) {
-            let known = u64::from(pace.node_ns);
+            let known = u64::from(time.node_ns);
             // Noise only adds, so a lower figure is believed at once.
             let blended =
                 if known == 0 { measured } else { measured.min(known.midpoint(measured + 1)) };
-            pace.node_ns = blended.clamp(1, COSTLY_NS) as u32;
+            time.node_ns = blended.clamp(1, COSTLY_NS) as u32;
         }
     }
 

@@ -5,12 +5,13 @@
 
 mod batch;
 mod cost;
-mod laps;
+mod loops;
 mod runs;
 mod singles;
 mod sweep;
 mod window;
 
-pub(crate) use batch::{Batch, Outcome};
+pub use batch::Report;
+pub(crate) use batch::{Batch, Outcome, Runner};
 pub(crate) use cost::is_costly;
 pub(crate) use sweep::{Observer, Sweep};

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Batch;
+use crate::plan::SeatMasks;
 use crate::storage::ones;
 
 #[derive(Default)]
@@ -42,7 +43,7 @@ impl Runs {
 
     /// Moves up to `limit` nodes into the batch.
     #[inline]
-    pub fn cut(&mut self, batch: &mut Batch, mut limit: usize) {
+    pub fn cut(&mut self, batch: &mut Batch, masks: &[SeatMasks], mut limit: usize) {
         while let Some((word, mask)) =
             self.words.get_mut(self.next).filter(|_| limit > 0 && !batch.is_full())
         {
@@ -52,7 +53,7 @@ impl Runs {
                 taken &= ones(taken).nth(limit).map_or(!0, |bit| (1 << bit) - 1);
                 count = limit;
             }
-            batch.push(*word, taken);
+            batch.push(*word, taken, masks[*word].kernel);
             *mask &= !taken;
             self.next += usize::from(*mask == 0);
             self.nodes -= count;

@@ -3,9 +3,9 @@
 use alloc::{collections::VecDeque, vec::Vec};
 
 use super::batch::Single;
-use super::laps::{self, Turn};
+use super::loops::{self, LoopStep};
 use super::window::{MAX_TRACKED, Window};
-use crate::plan::{Flags, Scope, Wave};
+use crate::plan::{Flags, Propagation, Scope};
 use crate::storage::Vertex;
 
 /// This many cheap singles are worth another worker.
@@ -52,65 +52,69 @@ impl Singles {
     }
 
     /// Starts a due vertex that the sweep has just reached.
-    pub fn start(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>, vertex: Vertex) {
+    pub fn start(&mut self, propagation: &mut Propagation<'_>, scope: Scope<'_>, vertex: Vertex) {
         self.unfinished += 1;
         self.window.open(vertex);
         self.freed.push(vertex);
-        self.launch_freed(wave, scope);
+        self.launch_freed(propagation, scope);
     }
 
     /// Cheap ones go first, because they soon free more work.
     #[inline]
-    pub fn take(&mut self, wave: &Wave<'_>, is_caller: bool) -> Option<Single> {
+    pub fn take(&mut self, propagation: &Propagation<'_>, is_caller: bool) -> Option<Single> {
         if self.unfinished == 0 {
             return None;
         }
         let pinned = if is_caller { self.pinned.pop_front() } else { None };
         let vertex =
             pinned.or_else(|| self.cheap.pop_front()).or_else(|| self.costly.pop_front())?;
-        let costly = wave.status.flags(vertex).contains(Flags::COSTLY);
+        let costly = propagation.status.flags(vertex).contains(Flags::COSTLY);
         self.running += 1;
         self.costly_running += usize::from(costly);
         Some(Single { vertex, costly })
     }
 
-    pub fn finish(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>, single: Single) {
+    pub fn finish(&mut self, propagation: &mut Propagation<'_>, scope: Scope<'_>, single: Single) {
         self.running -= 1;
         self.costly_running -= usize::from(single.costly);
-        let home = wave.layout.nest.home(single.vertex);
-        let in_loop = wave.layout.nest.is_loop(home);
-        let turn = if in_loop { laps::advance(wave, home) } else { Turn::Finished(single.vertex) };
-        self.follow(wave, turn);
-        self.launch_freed(wave, scope);
+        let home = propagation.layout.groups.home(single.vertex);
+        let in_loop = propagation.layout.groups.is_loop(home);
+        let turn = if in_loop {
+            loops::advance(propagation, home)
+        } else {
+            LoopStep::Finished(single.vertex)
+        };
+        self.follow(propagation, turn);
+        self.launch_freed(propagation, scope);
     }
 
-    fn launch_freed(&mut self, wave: &mut Wave<'_>, scope: Scope<'_>) {
+    fn launch_freed(&mut self, propagation: &mut Propagation<'_>, scope: Scope<'_>) {
         while let Some(vertex) = self.freed.pop() {
-            let position = wave.layout.seat(vertex).map(|seat| seat.position as usize);
-            let is_due =
-                position.is_some_and(|at| wave.status.due.contains(at) && scope.contains(at));
-            let turn = if !is_due || wave.status.flags(vertex).intersects(Flags::SKIP) {
-                Turn::Finished(vertex)
-            } else if let Some(group) = wave.layout.nest.owned(vertex) {
-                laps::begin(wave, vertex, group);
-                laps::advance(wave, group)
+            let position = propagation.layout.seat(vertex).map(|seat| seat.position as usize);
+            let is_due = position
+                .is_some_and(|at| propagation.status.due.contains(at) && scope.contains(at));
+            let turn = if !is_due || propagation.status.flags(vertex).intersects(Flags::SKIP) {
+                LoopStep::Finished(vertex)
+            } else if let Some(group) = propagation.layout.groups.owned(vertex) {
+                loops::begin(propagation, vertex, group);
+                loops::advance(propagation, group)
             } else {
-                Turn::Member(vertex)
+                LoopStep::Member(vertex)
             };
-            self.follow(wave, turn);
+            self.follow(propagation, turn);
         }
     }
 
-    fn follow(&mut self, wave: &mut Wave<'_>, turn: Turn) {
+    fn follow(&mut self, propagation: &mut Propagation<'_>, turn: LoopStep) {
         match turn {
-            Turn::Member(vertex) => match wave.status.flags(vertex) {
+            LoopStep::Member(vertex) => match propagation.status.flags(vertex) {
                 flags if flags.contains(Flags::PINNED) => self.pinned.push_back(vertex),
                 flags if flags.contains(Flags::COSTLY) => self.costly.push_back(vertex),
                 _ => self.cheap.push_back(vertex),
             },
-            Turn::Finished(vertex) => {
+            LoopStep::Finished(vertex) => {
                 self.unfinished -= 1;
-                self.window.close(wave, vertex, &mut self.freed);
+                self.window.close(propagation, vertex, &mut self.freed);
             }
         }
     }

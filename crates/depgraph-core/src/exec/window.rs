@@ -9,7 +9,7 @@ use alloc::{collections::BinaryHeap, vec::Vec};
 use core::cmp::Reverse;
 
 use crate::order::{Kind, Way};
-use crate::plan::{Flags, Layout, Wave};
+use crate::plan::{Flags, Layout, Propagation};
 use crate::storage::{Table, Vertex};
 
 const CAPACITY: usize = 8192;
@@ -78,16 +78,16 @@ impl Window {
     }
 
     /// Covers every unfinished vertex, or says that there is no room to.
-    pub fn cover(&mut self, wave: &Wave<'_>, unfinished: usize) -> bool {
+    pub fn cover(&mut self, propagation: &Propagation<'_>, unfinished: usize) -> bool {
         while let Some(&vertex) = self.uncovered.last() {
             if self.rows[vertex].is(Row::UNFINISHED) {
                 let seats = MAX_TRACKED.saturating_sub(unfinished + self.expected.len());
-                let Some(weight) = self.weigh(wave, vertex, seats) else {
+                let Some(weight) = self.weigh(propagation, vertex, seats) else {
                     return false;
                 };
                 self.covered.push((vertex, weight as u32));
                 self.weight += weight;
-                self.hold_dependents(wave.layout, vertex);
+                self.hold_dependents(propagation.layout, vertex);
             }
             self.uncovered.pop();
         }
@@ -105,14 +105,14 @@ impl Window {
 
     /// Parks the held vertices of the level that the sweep enters, and returns how many.
     #[inline]
-    pub fn park(&mut self, wave: &mut Wave<'_>, level: i32) -> usize {
+    pub fn park(&mut self, propagation: &mut Propagation<'_>, level: i32) -> usize {
         let mut parked = 0;
         while self.next_level() == Some(level)
             && let Some(Reverse((_, vertex))) = self.expected.pop()
         {
             self.rows[vertex].0 &= !Row::EXPECTED;
             if self.rows[vertex].holds() > 0 {
-                wave.status.set(wave.layout, vertex, Flags::PARKED, true);
+                propagation.status.set(propagation.layout, vertex, Flags::PARKED, true);
                 self.open(vertex);
                 parked += 1;
             }
@@ -121,20 +121,25 @@ impl Window {
     }
 
     /// Drops a finished vertex's holds, and appends the parked vertices that this frees.
-    pub fn close(&mut self, wave: &mut Wave<'_>, vertex: Vertex, freed: &mut Vec<Vertex>) {
+    pub fn close(
+        &mut self,
+        propagation: &mut Propagation<'_>,
+        vertex: Vertex,
+        freed: &mut Vec<Vertex>,
+    ) {
         self.rows[vertex].0 &= !Row::UNFINISHED;
         let covered = self.covered.iter().rposition(|covered| covered.0 == vertex);
         let weight = covered.map_or(0, |index| self.covered.swap_remove(index).1);
         self.weight -= weight as usize;
         let mut next = (weight > 0).then_some(vertex);
         while let Some(holder) = next {
-            for dependent in dependents(wave.layout, holder) {
+            for dependent in dependents(propagation.layout, holder) {
                 self.rows[dependent].0 -= 1;
                 if self.rows[dependent].holds() > 0 {
-                } else if wave.layout.seat(dependent).is_none() {
+                } else if propagation.layout.seat(dependent).is_none() {
                     self.stack.push(dependent);
-                } else if wave.status.flags(dependent).contains(Flags::PARKED) {
-                    wave.status.set(wave.layout, dependent, Flags::PARKED, false);
+                } else if propagation.status.flags(dependent).contains(Flags::PARKED) {
+                    propagation.status.set(propagation.layout, dependent, Flags::PARKED, false);
                     freed.push(dependent);
                 }
             }
@@ -163,12 +168,18 @@ impl Window {
     }
 
     /// A junction that is reached in two ways counts twice, which only errs towards waiting.
-    fn weigh(&mut self, wave: &Wave<'_>, vertex: Vertex, mut seats: usize) -> Option<usize> {
+    fn weigh(
+        &mut self,
+        propagation: &Propagation<'_>,
+        vertex: Vertex,
+        mut seats: usize,
+    ) -> Option<usize> {
         let (mut sum, mut next) = (0, Some(vertex));
         while let Some(holder) = next {
-            for dependent in dependents(wave.layout, holder) {
-                let is_junction = wave.layout.seat(dependent).is_none();
-                let is_light = is_junction || wave.status.flags(dependent).contains(Flags::COSTLY);
+            for dependent in dependents(propagation.layout, holder) {
+                let is_junction = propagation.layout.seat(dependent).is_none();
+                let is_light =
+                    is_junction || propagation.status.flags(dependent).contains(Flags::COSTLY);
                 sum += if is_light { 1 } else { CHEAP_WEIGHT };
                 let is_new = !is_junction && !self.rows[dependent].is(Row::EXPECTED);
                 if self.weight + sum > CAPACITY

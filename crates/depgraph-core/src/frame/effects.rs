@@ -2,18 +2,18 @@
 
 use alloc::collections::BTreeMap;
 
-use super::inbox::{Inbox, Letter, Request};
+use super::queue::{EditQueue, QueuedEdit, Request};
 use crate::capture::Reason;
-use crate::exec::{Observer, Outcome};
-use crate::model::{Accumulator, Catalogue, Changes, Op};
+use crate::exec::{Observer, Outcome, Report};
+use crate::model::{Accumulator, Catalog, Changes, Op};
 use crate::order::Reach;
-use crate::plan::{Flags, Group, Wave};
+use crate::plan::{Flags, Group, Propagation};
 use crate::storage::Vertex;
 use crate::{Edit, Node};
 
 pub(super) struct Effects<'a> {
-    pub catalogue: Catalogue<'a>,
-    pub inbox: &'a Inbox,
+    pub catalog: Catalog<'a>,
+    pub queue: &'a EditQueue,
     /// How many of its letters have been looked at.
     pub read: usize,
     pub changes: &'a mut Changes,
@@ -23,14 +23,16 @@ pub(super) struct Effects<'a> {
 
 impl Observer for Effects<'_> {
     #[inline]
-    fn ran(&mut self, wave: &mut Wave<'_>, vertex: Vertex, outcome: Outcome) {
-        self.changes.writer_ran(wave, self.catalogue.records, vertex, outcome);
+    fn ran(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, outcome: Outcome) {
+        self.changes.writer_ran(propagation, self.catalog.records, vertex, outcome);
     }
 
+    fn used_parts(&mut self, _: &mut Propagation<'_>, _: Vertex, _: Report) {}
+
     #[inline]
-    fn batch_finished(&mut self, wave: &mut Wave<'_>) {
-        let (inbox, mut read) = (self.inbox, self.read);
-        inbox.read(&mut read, |letter| self.act_now_if_safe(wave, letter));
+    fn batch_finished(&mut self, propagation: &mut Propagation<'_>) {
+        let (queue, mut read) = (self.queue, self.read);
+        queue.read(&mut read, |letter| self.act_now_if_safe(propagation, letter));
         self.read = read;
     }
 }
@@ -38,7 +40,7 @@ impl Observer for Effects<'_> {
 impl Effects<'_> {
     /// A target that depends on the sender cannot have started, on any number of workers. For any
     /// other, the outcome would depend on timing, so the letter waits.
-    fn act_now_if_safe(&mut self, wave: &mut Wave<'_>, letter: &mut Letter) {
+    fn act_now_if_safe(&mut self, propagation: &mut Propagation<'_>, letter: &mut QueuedEdit) {
         let (&Request::Op(Op::Edit(edit)), Some(sender)) = (&letter.request, letter.sender) else {
             return;
         };
@@ -46,30 +48,31 @@ impl Effects<'_> {
             return;
         }
         let node = Node(edit.handles().0);
-        let target = self.catalogue.handles.get(node.0);
-        let Some(target) =
-            target.filter(|&target| self.catalogue.records[target].is_node_or_group())
+        let target = self.catalog.handles.get(node.0);
+        let Some(target) = target.filter(|&target| self.catalog.records[target].is_node_or_group())
         else {
             return;
         };
-        if !self.is_ahead(wave, sender, target) {
+        if !self.is_ahead(propagation, sender, target) {
             return;
         }
         letter.request = match edit {
             Edit::MarkDirty(_) => {
-                wave.blame(target, Reason::Marked, Some(sender), None);
-                wave.wake(target);
+                propagation.record_cause(target, Reason::Marked, Some(sender), None);
+                propagation.wake(target);
                 Request::Done
             }
             Edit::Lock(_) => {
-                wave.status.add_locks(wave.layout, target, 1);
+                propagation.status.add_locks(propagation.layout, target, 1);
                 Request::Done
             }
             Edit::Unlock(_) => {
-                wave.status.add_locks(wave.layout, target, -1);
+                propagation.status.add_locks(propagation.layout, target, -1);
                 Request::Unlocked(node)
             }
-            Edit::Remove(_) => return wave.status.set(wave.layout, target, Flags::REMOVED, true),
+            Edit::Remove(_) => {
+                return propagation.status.set(propagation.layout, target, Flags::REMOVED, true);
+            }
             _ => {
                 let Some(accumulator) = self.accumulators.get_mut(&target) else { return };
                 accumulator.apply(edit);
@@ -78,12 +81,12 @@ impl Effects<'_> {
         };
     }
 
-    fn is_ahead(&mut self, wave: &Wave<'_>, sender: Vertex, target: Vertex) -> bool {
-        let layout = wave.layout;
-        let (from, to) = layout.nest.siblings(sender, target);
+    fn is_ahead(&mut self, propagation: &Propagation<'_>, sender: Vertex, target: Vertex) -> bool {
+        let layout = propagation.layout;
+        let (from, to) = layout.groups.siblings(sender, target);
         // After a tick's edits, a new path may lead to a seat that this frame has passed.
         let level = |vertex| layout.rank(vertex, Group::ROOT).0;
-        (layout.nest.home(from) != Group::ROOT || level(from) < level(to))
+        (layout.groups.home(from) != Group::ROOT || level(from) < level(to))
             && self.reach.connects(&layout.order, from, to)
     }
 }

@@ -1,7 +1,7 @@
 //! A frame: begin, pulls, end.
 
 mod effects;
-mod inbox;
+mod queue;
 mod stage;
 mod ticks;
 
@@ -16,9 +16,9 @@ use crate::order::Reach;
 use crate::plan::{Group, Pulls};
 use crate::storage::Issuer;
 use crate::{Error, Node, Workers};
-pub use inbox::Mailbox;
-pub(crate) use inbox::Request;
-use inbox::{Inbox, Letter};
+pub use queue::EditSender;
+pub(crate) use queue::Request;
+use queue::{EditQueue, QueuedEdit};
 pub(crate) use stage::Stage;
 
 type World<'a> = Option<&'a mut (dyn Any + 'static)>;
@@ -34,11 +34,11 @@ pub(crate) struct Frame {
     /// The graph's own sweep, and that of the fixed step at which it stands.
     sweeps: [Sweep; 2],
     reach: Reach,
-    inbox: Inbox,
+    queue: EditQueue,
     /// The requests that wait for the end of the frame, in the order in which they are applied.
-    queued: Vec<Letter>,
+    queued: Vec<QueuedEdit>,
     /// Those of the current tick.
-    ticked: Vec<Letter>,
+    ticked: Vec<QueuedEdit>,
     problems: Vec<Error>,
 }
 
@@ -57,8 +57,8 @@ impl Frame {
     }
 
     /// Where the caller's edits go between pulls; `None` between frames.
-    pub fn mailbox<'a>(&'a self, issuer: &'a Issuer) -> Option<Mailbox<'a>> {
-        self.is_open.then(|| Mailbox::new(&self.inbox, issuer, None))
+    pub fn sender<'a>(&'a self, issuer: &'a Issuer) -> Option<EditSender<'a>> {
+        self.is_open.then(|| EditSender::new(&self.queue, issuer, None))
     }
 
     pub fn run(&mut self, model: &mut Model, world: World<'_>) -> Result<(), Error> {
@@ -97,7 +97,7 @@ impl Frame {
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
         self.pulls
             .aim(&model.schedule.layout, listed.iter().flat_map(|&target| model.node(target)));
-        self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+        self.queue.deliver(model, Group::ROOT, &mut self.queued);
         model.settle_again(&mut self.problems, |layout, vertex| {
             self.pulls.is_settled(layout, vertex)
         });
@@ -110,9 +110,9 @@ impl Frame {
         self.is_open = false;
         model.changes.pause += 1;
         self.diagnostics.end_frame(model, &self.workers);
-        model.schedule.wave().pardon(Group::ROOT);
+        model.schedule.propagation().clear_skips(Group::ROOT);
         model.copy_previous(Group::ROOT, &mut self.problems);
-        self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+        self.queue.deliver(model, Group::ROOT, &mut self.queued);
         for letter in self.queued.drain(..) {
             self.problems.extend(letter.carry_out(model).err());
         }
@@ -143,7 +143,7 @@ impl Frame {
         workers.then_wait(|| {
             loop {
                 self.sweep(model, Group::ROOT, everything, world.as_deref_mut());
-                self.inbox.deliver(model, Group::ROOT, &mut self.queued);
+                self.queue.deliver(model, Group::ROOT, &mut self.queued);
                 let Some(step) = self.sweeps[0].take_step() else { break };
                 self.run_ticks(model, step, world.as_deref_mut());
             }
@@ -152,12 +152,12 @@ impl Frame {
         self.pulls.end_pull(everything);
         self.diagnostics.end_pull();
         model.changes.pause += 1;
-        inbox::sort(&mut self.queued[first..]);
+        queue::sort(&mut self.queued[first..]);
         let reports = self.queued.extract_if(first.., |letter| letter.is_report());
         self.problems.extend(reports.filter_map(|letter| letter.carry_out(model).err()));
         let layout = &model.schedule.layout;
         let born =
-            |&group: &Group| layout.nest.vertex(group).map(|vertex| layout.order.born(vertex));
+            |&group: &Group| layout.groups.vertex(group).map(|vertex| layout.order.born(vertex));
         model.schedule.status.unsettled.sort_unstable_by_key(born);
     }
 

@@ -1,19 +1,19 @@
 //! Running a sweep: what the workers share, and the call of each node.
 
 use super::effects::Effects;
-use super::{Frame, Inbox, World};
+use super::{EditQueue, Frame, World};
 use crate::diagnostics::{Diagnostics, Probe, Records};
-use crate::exec::{Batch, Outcome, Sweep};
+use crate::exec::{Batch, Outcome, Report, Runner, Sweep};
 use crate::jobs::Source;
-use crate::model::{Call, Catalogue, Model};
-use crate::plan::{Group, Layout, Schedule, Scope, Wave};
+use crate::model::{Call, Catalog, Model};
+use crate::plan::{Group, Layout, Propagation, Schedule, Scope};
 use crate::{Context, Workers};
 
 /// All that a running node can see. None of it changes during a sweep, except the inbox.
 pub(crate) struct Stage<'a> {
     pub layout: &'a Layout,
-    pub catalogue: Catalogue<'a>,
-    pub inbox: &'a Inbox,
+    pub catalog: Catalog<'a>,
+    pub queue: &'a EditQueue,
     pub workers: &'a Workers,
     pub probe: &'a Probe,
     /// The root, or the fixed step that is ticking.
@@ -25,7 +25,7 @@ pub(crate) struct Stage<'a> {
 /// All that changes during a sweep. One worker at a time has it.
 struct Progress<'a> {
     sweep: &'a mut Sweep,
-    wave: Wave<'a>,
+    propagation: Propagation<'a>,
     scope: Scope<'a>,
     effects: Effects<'a>,
     /// Only while frames are watched.
@@ -49,14 +49,14 @@ impl Frame {
             accumulators,
             ..
         } = model;
-        let (catalogue, inbox, is_tick) =
-            (Catalogue { handles, records }, &self.inbox, group != Group::ROOT);
+        let (catalog, queue, is_tick) =
+            (Catalog { handles, records }, &self.queue, group != Group::ROOT);
         let Diagnostics { probe, records: kept, .. } = &mut self.diagnostics;
         let probe = &*probe;
         let stage = Stage {
             layout,
-            catalogue,
-            inbox,
+            catalog,
+            queue,
             workers: &self.workers,
             probe,
             group,
@@ -67,11 +67,11 @@ impl Frame {
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
             watch: probe.is_on().then_some((kept, probe)),
-            wave: Wave { layout, status },
+            propagation: Propagation { layout, status },
             scope: if is_tick { Scope::All } else { self.pulls.scope(everything) },
             effects: Effects {
-                catalogue,
-                inbox,
+                catalog,
+                queue,
                 read: 0,
                 changes,
                 accumulators,
@@ -87,50 +87,95 @@ impl Frame {
 impl Stage<'_> {
     fn run(&self, batch: &mut Batch, worker: usize, world: World<'_>) {
         let mut context = Context::new(self, worker, world);
-        let now = || self.workers.now().unwrap_or(0);
         if self.probe.is_on() {
-            return self.run_watched(batch, &mut context, now);
+            return run_watched(batch, context);
         }
-        batch.run(self.calls, Call::data, now, |position, call| {
-            invoke(&mut context, position, call)
-        });
-    }
-
-    #[inline(never)]
-    fn run_watched(&self, batch: &mut Batch, context: &mut Context<'_>, now: impl Fn() -> u64) {
-        batch.run(self.calls, Call::data, now, |position, call| {
-            let vertex = self.layout.occupant(position as usize);
-            let place = (context.worker(), self.workers);
-            self.probe.watch((vertex, &self.catalogue.records[vertex]), place, |ticket| {
-                context.ticket = ticket;
-                invoke(context, position, call)
-            })
-        });
+        batch.run(self.calls, &mut context);
     }
 }
 
-#[inline(always)]
-fn invoke(context: &mut Context<'_>, position: u32, call: Call) -> Outcome {
-    context.position = position;
-    let status = call.invoke(context);
-    if status != 0 && context.outcome != Outcome::Failed {
-        context.fail_with_status(status);
+impl Runner for Context<'_> {
+    type Call = Call;
+
+    fn data(call: Call) -> *const u8 {
+        call.data()
     }
-    core::mem::replace(&mut context.outcome, Outcome::Changed)
+
+    fn now(&self) -> u64 {
+        self.stage.workers.now().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, position: u32, call: Call) -> Report {
+        self.position = position;
+        let status = call.invoke(self);
+        if status != 0 && self.outcome != Outcome::Failed {
+            self.fail_with_status(status);
+        }
+        match core::mem::replace(&mut self.outcome, Outcome::Changed) {
+            Outcome::Changed => Report::empty(),
+            Outcome::Unchanged => Report::UNCHANGED,
+            Outcome::Failed => Report::FAILED,
+        }
+    }
+
+    fn joins_kernels(&self) -> bool {
+        false
+    }
+
+    fn run_kernels(&mut self, _: &[u32], _: &mut [Report]) {}
+}
+
+/// Runs each node by itself, and tells the probe of it.
+struct Watched<'a>(Context<'a>);
+
+#[inline(never)]
+fn run_watched(batch: &mut Batch, context: Context<'_>) {
+    batch.run(context.stage.calls, &mut Watched(context));
+}
+
+impl Runner for Watched<'_> {
+    type Call = Call;
+
+    fn data(call: Call) -> *const u8 {
+        call.data()
+    }
+
+    fn now(&self) -> u64 {
+        self.0.now()
+    }
+
+    fn run(&mut self, position: u32, call: Call) -> Report {
+        let (stage, mut report) = (self.0.stage, Report::empty());
+        let (vertex, place) =
+            (stage.layout.occupant(position as usize), (self.0.worker(), stage.workers));
+        stage.probe.watch((vertex, &stage.catalog.records[vertex]), place, |run_id| {
+            self.0.run_id = run_id;
+            report = self.0.run(position, call);
+            report.outcome()
+        });
+        report
+    }
+
+    fn joins_kernels(&self) -> bool {
+        false
+    }
+
+    fn run_kernels(&mut self, _: &[u32], _: &mut [Report]) {}
 }
 
 impl Source for Progress<'_> {
     #[inline]
     fn take(&mut self, batch: &mut Batch, is_caller: bool) -> bool {
-        self.sweep.take(&mut self.wave, self.scope, batch, is_caller)
+        self.sweep.take(&mut self.propagation, self.scope, batch, is_caller)
     }
 
     #[inline]
     fn finish(&mut self, batch: &Batch) {
         if let Some((records, probe)) = &mut self.watch {
-            records.collect(probe, &mut self.wave);
+            records.collect(probe, &mut self.propagation);
         }
-        self.sweep.finish(&mut self.wave, self.scope, batch, &mut self.effects);
+        self.sweep.finish(&mut self.propagation, self.scope, batch, &mut self.effects);
     }
 
     #[inline]

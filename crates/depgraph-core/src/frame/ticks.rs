@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use super::inbox::{self, Letter, Request};
+use super::queue::{self, QueuedEdit, Request};
 use super::{Frame, World};
 use crate::model::{Accumulator, Model, New, Op, Role};
 use crate::plan::{Flags, Group};
@@ -12,27 +12,27 @@ use crate::{Edit, Ticks};
 
 impl Frame {
     pub(super) fn run_ticks(&mut self, model: &mut Model, step: Vertex, mut world: World<'_>) {
-        let group = model.schedule.layout.nest.owned(step).unwrap_or_default();
+        let group = model.schedule.layout.groups.owned(step).unwrap_or_default();
         if model.schedule.status.flags(step).intersects(Flags::SKIP) {
             return;
         }
         let (count, fraction) =
             model.accumulators.get_mut(&step).map(Accumulator::drain).unwrap_or_default();
         publish(model, step, |ticks| ticks.fraction = fraction);
-        model.schedule.wave().open(step, group);
+        model.schedule.propagation().open(step, group);
         model.schedule.status.group(group).lap.changed = false;
 
         let mut edited = false;
         for _ in 0..count {
             let mut problems = Vec::new();
             model.copy_previous(group, &mut problems);
-            self.ticked.extend(problems.into_iter().map(Letter::of_problem));
-            self.ticked.extend(model.begin_tick(step).map(Letter::of_problem));
+            self.ticked.extend(problems.into_iter().map(QueuedEdit::of_problem));
+            self.ticked.extend(model.begin_tick(step).map(QueuedEdit::of_problem));
             model.changes.pass += 1;
             self.start_sweep(model, group);
             self.sweep(model, group, true, world.as_deref_mut());
             self.diagnostics.end_tick(model, step, group);
-            model.schedule.wave().pardon(group);
+            model.schedule.propagation().clear_skips(group);
             edited |= self.end_tick(model, step, group);
             model.open_attachments();
             publish(model, step, |ticks| {
@@ -42,8 +42,8 @@ impl Frame {
         model.changes.pass += 1;
 
         if model.schedule.status.group(group).lap.changed {
-            model.schedule.wave().blame_dependents(step, Some(step), None);
-            model.schedule.wave().spread(step);
+            model.schedule.propagation().record_cause_of_dependents(step, Some(step), None);
+            model.schedule.propagation().spread(step);
         }
         if model.changes.is_grafted_in_tick {
             self.sweeps[0].go_on_alone();
@@ -61,21 +61,21 @@ impl Frame {
     /// Applies the tick's edits that stay inside the step, passes the rest on to the frame, and
     /// says whether it applied any.
     fn end_tick(&mut self, model: &mut Model, step: Vertex, group: Group) -> bool {
-        self.inbox.deliver(model, group, &mut self.ticked);
-        inbox::sort(&mut self.ticked);
+        self.queue.deliver(model, group, &mut self.ticked);
+        queue::sort(&mut self.ticked);
         let (place, mut edited) = (model.schedule.layout.rank(step, Group::ROOT), false);
         let mut ticked = take(&mut self.ticked);
         model.tick = Some(group);
         for letter in ticked.drain(..) {
             let passed_on = if stays_inside(model, group, &letter.request) {
                 edited |= !letter.is_report();
-                letter.carry_out(model).err().map(Letter::of_problem)
+                letter.carry_out(model).err().map(QueuedEdit::of_problem)
             } else {
                 Some(letter)
             };
             if let Some(mut letter) = passed_on {
                 letter.rank = (place, self.queued.len());
-                letter.was_in_time = matches!(letter.request, Request::Op(Op::Edit(edit)) if inbox::has_other_end(model, edit));
+                letter.was_in_time = matches!(letter.request, Request::Op(Op::Edit(edit)) if queue::has_other_end(model, edit));
                 self.queued.push(letter);
             }
         }
@@ -94,11 +94,11 @@ fn publish(model: &mut Model, step: Vertex, update: impl FnOnce(&mut Ticks)) {
 
 /// Whether a request changes only the step's members, and names nothing that is still queued.
 fn stays_inside(model: &Model, group: Group, request: &Request) -> bool {
-    let nest = &model.schedule.layout.nest;
+    let groups = &model.schedule.layout.groups;
     let is_member = |handle| {
-        model.handles.get(handle).is_some_and(|vertex| nest.member_of(group, vertex).is_some())
+        model.handles.get(handle).is_some_and(|vertex| groups.member_of(group, vertex).is_some())
     };
-    let is_step = |handle| model.handles.get(handle) == nest.vertex(group);
+    let is_step = |handle| model.handles.get(handle) == groups.vertex(group);
     let exists = |handle| !model.handles.is_pending(handle);
     let edit_stays = |edit: Edit| match (edit, edit.handles()) {
         (Edit::RemoveAtom(_), (atom, _)) => {

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, collections::BTreeMap, format, vec, vec::Vec};
 use core::any::{Any, TypeId};
 
-use super::chain::{Chain, Turn};
+use super::chain::{Chain, WriterKey};
 use super::{Copier, Mode, Model, Record, Role, Value};
 use crate::order::Kind;
 use crate::plan::{Flags, Group, Repeat};
@@ -20,7 +20,7 @@ pub(crate) struct AtomData {
     pub writers: Chain,
     pub feedback_readers: usize,
     /// The writers that are in a fixed step, with that step.
-    stepped: BTreeMap<Turn, Group>,
+    stepped: BTreeMap<WriterKey, Group>,
     /// The atom whose previous value this one holds.
     pub source: Option<Vertex>,
     /// The atoms that hold this one's.
@@ -57,16 +57,16 @@ impl Model {
         source: u64,
         mut copier: Copier,
     ) -> Result<(), Error> {
-        let (source, atom) = self.catalogue().atom(source)?;
+        let (source, atom) = self.catalog().atom(source)?;
         let name = format!("previous {}", self.records[source].name).into();
         let value = copier
             .first_copy(atom.value.get())
             .map_err(|error| error.at(format_args!("copying {}", self.label(source))))?
-            .ok_or_else(|| self.catalogue().unreadable(source))?;
+            .ok_or_else(|| self.catalog().unreadable(source))?;
         let vertex = self.add_atom(Record { name, ..record }, value, Some(source));
         self.changes.copiers.insert(vertex, copier);
         self.records[source].atom_mut().into_iter().for_each(|atom| atom.previous.push(vertex));
-        self.house_atom(source);
+        self.place_atom(source);
         Ok(())
     }
 
@@ -83,33 +83,33 @@ impl Model {
         };
         let layout = &self.schedule.layout;
         let turn = (priority.0, layout.order.born(node));
-        match layout.nest.homes(node).find(|&home| layout.nest.repeat(home) == Repeat::Step) {
+        match layout.groups.homes(node).find(|&home| layout.groups.repeat(home) == Repeat::Step) {
             Some(step) if add => _ = atom.stepped.insert(turn, step),
             _ => _ = atom.stepped.remove(&turn),
         }
         atom.writers.splice(&mut self.schedule, turn, node, add);
         self.journal.headroom.extend(atom.writers.headroom(turn).filter(|_| add));
-        self.house_atom(vertex);
+        self.place_atom(vertex);
     }
 
     /// An atom lives with its last writer, and its previous values in the fixed step that copies
     /// them. Lifting then gives every reader the right order, in whatever group it is.
-    fn house_atom(&mut self, vertex: Vertex) {
+    fn place_atom(&mut self, vertex: Vertex) {
         let Some(atom) = self.records[vertex].atom() else { return };
-        let nest = &self.schedule.layout.nest;
-        if nest.bound() == 1 {
+        let groups = &self.schedule.layout.groups;
+        if groups.bound() == 1 {
             return;
         }
         let (home, step) = match atom.source {
-            Some(_) => (nest.home(vertex), nest.home(vertex)),
+            Some(_) => (groups.home(vertex), groups.home(vertex)),
             None => (
-                atom.writers.after(None).next_back().map_or(Group::ROOT, |last| nest.home(last)),
+                atom.writers.after(None).next_back().map_or(Group::ROOT, |last| groups.home(last)),
                 atom.stepped.values().next_back().copied().unwrap_or_default(),
             ),
         };
         for member in self.with_previous(vertex) {
             let home = if member == vertex { home } else { step };
-            if self.schedule.layout.nest.home(member) != home {
+            if self.schedule.layout.groups.home(member) != home {
                 self.schedule.set_home(member, home);
             }
         }
@@ -135,7 +135,7 @@ impl Model {
     }
 
     pub(super) fn remove_atom(&mut self, handle: u64) -> Result<(), Error> {
-        let (vertex, _) = self.catalogue().atom(handle)?;
+        let (vertex, _) = self.catalog().atom(handle)?;
         if let Some(user) = self.user_of(vertex) {
             let (atom, user) = (self.label(vertex), self.label(user));
             return Err(Error::invalid(format!(
@@ -144,7 +144,7 @@ impl Model {
         }
         for member in self.with_previous(vertex).into_iter().rev() {
             if self.handles.get(self.records[member].handle).is_some() {
-                self.condemn(member);
+                self.stage_removal(member);
             }
         }
         Ok(())
@@ -159,7 +159,7 @@ impl Model {
 
     /// The vertex of an atom or attachment that may be written.
     pub fn writable(&self, handle: u64) -> Result<Vertex, Error> {
-        let vertex = self.catalogue().datum(handle)?;
+        let vertex = self.catalog().datum(handle)?;
         match self.records[vertex].atom().and_then(|atom| atom.source) {
             None => Ok(vertex),
             Some(source) => {
@@ -171,13 +171,13 @@ impl Model {
     }
 
     pub fn value(&self, handle: u64) -> Result<(Vertex, &dyn Any), Error> {
-        self.catalogue().value(handle).map(|(vertex, value)| (vertex, value.get()))
+        self.catalog().value(handle).map(|(vertex, value)| (vertex, value.get()))
     }
 
     /// For a value that the caller changes, while no node runs.
     pub fn store_from_outside(&mut self, vertex: Vertex) {
         if let Some(atom) = self.records[vertex].atom() {
-            self.changes.store_from_outside(&mut self.schedule.wave(), vertex, atom);
+            self.changes.store_from_outside(&mut self.schedule.propagation(), vertex, atom);
         }
     }
 }

@@ -115,7 +115,7 @@ impl Model {
     ) {
         let step = if add { 1 } else { -1 };
         loop {
-            let home = self.schedule.layout.nest.home(user);
+            let home = self.schedule.layout.groups.home(user);
             self.make_phases(vertex, home);
             let Some(phases) =
                 self.records[vertex].attachment_mut().and_then(|it| it.phases.get_mut(&home))
@@ -140,15 +140,15 @@ impl Model {
             if phases.users != usize::from(add) {
                 return;
             }
-            self.rouse_opener(vertex, home);
-            let Some(group) = self.schedule.layout.nest.vertex(home) else { return };
+            self.update_open_gate(vertex, home);
+            let Some(group) = self.schedule.layout.groups.vertex(home) else { return };
             self.lift_parts(vertex, home, !add);
             (user, mode) = (group, Mode::EARLY);
         }
     }
 
     /// Lets a group's first gate run every frame, or sleep if it has nothing to do.
-    pub(super) fn rouse_opener(&mut self, attachment: Vertex, group: Group) {
+    pub(super) fn update_open_gate(&mut self, attachment: Vertex, group: Group) {
         let Some(attachment) = self.records[attachment].attachment() else { return };
         let (open, is_needed) = (attachment.gates(group).0, attachment.must_open(group));
         self.schedule.set(open, Flags::ON_CHANGE, !is_needed);
@@ -193,7 +193,7 @@ impl Model {
 
     pub(super) fn forget_phases(&mut self, attachment: Vertex, settle: Vertex) {
         if let Some(attachment) = self.records[attachment].attachment_mut() {
-            attachment.phases.remove(&self.schedule.layout.nest.home(settle));
+            attachment.phases.remove(&self.schedule.layout.groups.home(settle));
         }
     }
 
@@ -220,7 +220,7 @@ impl Model {
                 attachment.parts.moved.with(|moved| (attachment.hooks.open)(value, moved));
                 self.changes.pass += 1;
                 let pass = self.changes.pass + self.schedule.status.repeats;
-                attachment.parts.wake_for_listed(&mut self.schedule.wave(), pass);
+                attachment.parts.wake_for_listed(&mut self.schedule.propagation(), pass);
             }
         }
     }
@@ -263,8 +263,8 @@ impl Model {
     }
 
     pub fn detach<E: Extension>(&mut self, handle: u64) -> Result<E, Error> {
-        let (vertex, attachment) = self.catalogue().attachment(handle)?;
-        let wrong_type = self.catalogue().unreadable(vertex);
+        let (vertex, attachment) = self.catalog().attachment(handle)?;
+        let wrong_type = self.catalog().unreadable(vertex);
         if !attachment.value.is(TypeId::of::<E>()) {
             return Err(wrong_type);
         }
@@ -274,11 +274,11 @@ impl Model {
         for node in self.schedule.layout.order.vertices() {
             self.undeclare_where(node, |datum| datum == vertex);
         }
-        hidden.into_iter().chain([vertex]).for_each(|vertex| self.condemn(vertex));
+        hidden.into_iter().chain([vertex]).for_each(|vertex| self.stage_removal(vertex));
         self.conclude(Ok(()), true)?;
-        let buried = self.graveyard.pop().map(|record| record.role);
+        let removed = self.removed.pop().map(|record| record.role);
         self.finish_edits();
-        let Some(Role::Attachment(attachment)) = buried else { return Err(wrong_type) };
+        let Some(Role::Attachment(attachment)) = removed else { return Err(wrong_type) };
         attachment.value.into_inner().ok_or(wrong_type)
     }
 }

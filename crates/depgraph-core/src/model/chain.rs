@@ -9,13 +9,13 @@ use crate::plan::Schedule;
 use crate::storage::Vertex;
 
 /// A writer's priority, then its rank in creation.
-pub(super) type Turn = (i32, u64);
+pub(super) type WriterKey = (i32, u64);
 
 /// Each writer has an edge to the next, and the last to `end`, from which the readers hang.
 pub(crate) struct Chain {
     pub end: Vertex,
     kind: Kind,
-    writers: BTreeMap<Turn, Vertex>,
+    writers: BTreeMap<WriterKey, Vertex>,
     /// How many writers each priority has.
     counts: BTreeMap<i32, usize>,
 }
@@ -26,12 +26,18 @@ impl Chain {
     }
 
     /// The writers after a turn, or all of them.
-    pub fn after(&self, turn: Option<Turn>) -> impl DoubleEndedIterator<Item = Vertex> {
+    pub fn after(&self, turn: Option<WriterKey>) -> impl DoubleEndedIterator<Item = Vertex> {
         self.writers.range((turn.map_or(Unbounded, Excluded), Unbounded)).map(|(_, &writer)| writer)
     }
 
     /// Puts a writer in or takes it out.
-    pub fn splice(&mut self, schedule: &mut Schedule<Call>, turn: Turn, writer: Vertex, add: bool) {
+    pub fn splice(
+        &mut self,
+        schedule: &mut Schedule<Call>,
+        turn: WriterKey,
+        writer: Vertex,
+        add: bool,
+    ) {
         let next = self.after(Some(turn)).next().unwrap_or(self.end);
         let previous = self.writers.range(..turn).next_back().map(|(_, &previous)| previous);
         let direct = previous.map(|previous| (previous, next, self.kind));
@@ -58,7 +64,7 @@ impl Chain {
     /// A writer added at the end of its priority pushes all that follows up a level. After a long
     /// run of writers, that is pushed far enough for the run to double: this gives the writer, what
     /// follows it, and the levels to make room for.
-    pub fn headroom(&self, turn: Turn) -> Option<(Vertex, Vertex, usize)> {
+    pub fn headroom(&self, turn: WriterKey) -> Option<(Vertex, Vertex, usize)> {
         let mut from_here = self.writers.range(turn..);
         let (_, &writer) = from_here.next()?;
         let (next, run) = match from_here.next() {

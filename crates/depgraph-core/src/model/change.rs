@@ -7,7 +7,7 @@ use super::{Mode, Model, Record, Role, Value, atoms::AtomData};
 use crate::capture::Reason;
 use crate::exec::Outcome;
 use crate::panic::{contain, describe};
-use crate::plan::{Flags, Group, Wave};
+use crate::plan::{Flags, Group, Propagation};
 use crate::storage::{Table, Vertex};
 use crate::{Error, ErrorKind, External, Fields, Store};
 
@@ -78,7 +78,7 @@ pub(crate) struct Changes {
     pub is_grafted_in_tick: bool,
     pub(super) copiers: BTreeMap<Vertex, Copier>,
     /// The copiers of removed atoms, until their user data may be released.
-    buried: Vec<Copier>,
+    removed: Vec<Copier>,
     /// The previous values whose source has changed since they were copied, and removed ones.
     outdated: Vec<Vertex>,
     copying: Vec<Vertex>,
@@ -93,12 +93,12 @@ impl Changes {
     }
 
     pub(super) fn remove_atom(&mut self, vertex: Vertex) {
-        self.buried.extend(self.copiers.remove(&vertex));
+        self.removed.extend(self.copiers.remove(&vertex));
         self.marks[vertex].is_outdated = false;
     }
 
-    pub(super) fn release_buried(&mut self) {
-        while let Some(copier) = self.buried.pop() {
+    pub(super) fn release_removed(&mut self) {
+        while let Some(copier) = self.removed.pop() {
             let _ = contain(|| drop(copier));
         }
     }
@@ -106,7 +106,7 @@ impl Changes {
     /// Acts on what a writer did to its atoms and parts.
     pub fn writer_ran(
         &mut self,
-        wave: &mut Wave<'_>,
+        propagation: &mut Propagation<'_>,
         records: &Table<Record>,
         node: Vertex,
         outcome: Outcome,
@@ -114,10 +114,12 @@ impl Changes {
         let parts_of = |datum: Vertex| records[datum].attachment().map(|it| &it.parts);
         if let Role::Open { attachment, .. } = records[node].role {
             self.pass += 1;
-            let pass = self.pass + wave.status.repeats;
-            return parts_of(attachment).into_iter().for_each(|it| it.wake_for_listed(wave, pass));
+            let pass = self.pass + propagation.status.repeats;
+            return parts_of(attachment)
+                .into_iter()
+                .for_each(|it| it.wake_for_listed(propagation, pass));
         }
-        let pass = self.pass + wave.status.repeats;
+        let pass = self.pass + propagation.status.repeats;
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
             if !rows[0].fields.is_empty() {
                 for row in rows {
@@ -126,7 +128,7 @@ impl Changes {
                         let moved = written | row.fields & Fields::BELOW;
                         // In an outdated order, a reader may have run between two movers.
                         let pass = Some(pass).filter(|_| !self.is_grafted_in_tick);
-                        parts.wake(wave, pass, Some(node), row.item, moved);
+                        parts.wake(propagation, pass, Some(node), row.item, moved);
                     }
                 }
                 continue;
@@ -143,32 +145,37 @@ impl Changes {
             let marks = &mut self.marks[row.datum];
             let is_news = |mark: &mut u64| core::mem::replace(mark, pass) != pass;
             if store >= Store::Same && is_news(&mut marks.stored) {
-                let turn = (priority.0, wave.layout.order.born(node));
+                let turn = (priority.0, propagation.layout.order.born(node));
                 atom.writers.after(Some(turn)).for_each(|later| {
-                    wave.blame(later, Reason::Overwritten, Some(node), Some(row.datum));
-                    wave.wake(later);
+                    propagation.record_cause(
+                        later,
+                        Reason::Overwritten,
+                        Some(node),
+                        Some(row.datum),
+                    );
+                    propagation.wake(later);
                 });
             }
             // A feedback reader may have run between two writers, so for it every change counts.
             if store == Store::Changed && (is_news(&mut marks.changed) || atom.feedback_readers > 0)
             {
-                self.changed(wave, row.datum, atom, Some(node));
+                self.changed(propagation, row.datum, atom, Some(node));
             }
         }
     }
 
     pub(super) fn store_from_outside(
         &mut self,
-        wave: &mut Wave<'_>,
+        propagation: &mut Propagation<'_>,
         vertex: Vertex,
         atom: &AtomData,
     ) {
         if core::mem::replace(&mut self.marks[vertex].set, self.pause + 1) != self.pause + 1 {
             atom.writers.after(None).for_each(|writer| {
-                wave.blame(writer, Reason::Overwritten, None, Some(vertex));
-                wave.wake(writer);
+                propagation.record_cause(writer, Reason::Overwritten, None, Some(vertex));
+                propagation.wake(writer);
             });
-            self.changed(wave, vertex, atom, None);
+            self.changed(propagation, vertex, atom, None);
         } else {
             // Whom it woke is still due, but a previous value may be new since.
             self.outdate_previous(atom);
@@ -177,14 +184,14 @@ impl Changes {
 
     fn changed(
         &mut self,
-        wave: &mut Wave<'_>,
+        propagation: &mut Propagation<'_>,
         vertex: Vertex,
         atom: &AtomData,
         by: Option<Vertex>,
     ) {
-        if wave.status.flags(vertex).contains(Flags::WAKES) {
-            wave.blame_dependents(vertex, by, Some(vertex));
-            wave.spread(vertex);
+        if propagation.status.flags(vertex).contains(Flags::WAKES) {
+            propagation.record_cause_of_dependents(vertex, by, Some(vertex));
+            propagation.spread(vertex);
         }
         self.outdate_previous(atom);
     }
@@ -205,7 +212,7 @@ impl Model {
         let mut copying = core::mem::take(&mut changes.copying);
         changes.outdated.retain(|&vertex| changes.marks[vertex].is_outdated);
         copying.extend(
-            changes.outdated.extract_if(.., |&mut vertex| layout.nest.home(vertex) == group),
+            changes.outdated.extract_if(.., |&mut vertex| layout.groups.home(vertex) == group),
         );
         // Newest first: the previous value of a previous value is copied before that one is.
         copying.sort_unstable_by_key(|&vertex| Reverse(layout.order.born(vertex)));
@@ -219,7 +226,7 @@ impl Model {
                 && let Some(copier) = self.changes.copiers.get_mut(&vertex)
             {
                 let copied = copier.copy(source.get(), atom.value.get_mut());
-                self.changes.changed(&mut self.schedule.wave(), vertex, atom, None);
+                self.changes.changed(&mut self.schedule.propagation(), vertex, atom, None);
                 if let Err(error) = copied {
                     problems.push(error.at(format_args!("copying {}", super::Label(&record.name))));
                 }

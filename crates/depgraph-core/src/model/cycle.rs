@@ -41,7 +41,7 @@ impl Model {
         }) {
             return "a node cannot declare both a whole scene and parts of it".into();
         }
-        if let Some(&group) = cycle.iter().find(|&&vertex| layout.nest.owned(vertex).is_some()) {
+        if let Some(&group) = cycle.iter().find(|&&vertex| layout.groups.owned(vertex).is_some()) {
             let group = self.label(group);
             return format!(
                 "from outside, {group} is one node, so no path may leave it and come back"
@@ -145,7 +145,7 @@ impl Model {
                 },
             )
         };
-        let inside = self.schedule.layout.nest.subtree(vertex).into_iter();
+        let inside = self.schedule.layout.groups.subtree(vertex).into_iter();
         let mut uses: Vec<_> = inside
             .flat_map(|inner| {
                 self.lowered(inner)

@@ -245,10 +245,10 @@ impl Model {
     fn row(&mut self, node: Vertex, access: Access, add: bool) -> Result<Declared, Error> {
         let Access { data, item, fields, mode } = access;
         self.declarations = self.declarations.wrapping_add(1);
-        let (datum, value) = self.catalogue().value(data)?;
-        let nest = &self.schedule.layout.nest;
+        let (datum, value) = self.catalog().value(data)?;
+        let groups = &self.schedule.layout.groups;
         let (name, datum_name) = (self.label(node), self.label(datum));
-        if nest.owned(node).is_some() {
+        if groups.owned(node).is_some() {
             return Err(Error::invalid(format!(
                 "{name} is a group; its members declare {datum_name} themselves"
             )));
@@ -265,7 +265,7 @@ impl Model {
                 "{datum_name} is no atom: it is read, or written early or late"
             )));
         }
-        if mode == Mode::Feedback && !nest.is_loop(nest.home(node)) {
+        if mode == Mode::Feedback && !groups.is_loop(groups.home(node)) {
             return Err(Error::invalid(format!(
                 "{name} reads {datum_name} as feedback outside a loop; put it in one"
             )));
@@ -290,7 +290,7 @@ impl Model {
         Access { data, item, fields, mode }: Access,
         add: bool,
     ) -> Result<(), Error> {
-        let (_, attachment) = self.catalogue().attachment(data)?;
+        let (_, attachment) = self.catalog().attachment(data)?;
         if mode.is_write() && fields.contains(Fields::INHERITED) {
             return Err(Error::invalid("that part follows from others, so write one of those"));
         }

@@ -31,7 +31,7 @@ impl Model {
             Edit::Lock(node) => self.add_locks(self.node(node)?, 1),
             Edit::Unlock(node) => self.add_locks(self.node(node)?, -1),
             Edit::Advance(step, _) | Edit::Replay(step, _) => {
-                let (step, _) = self.catalogue().step(step)?;
+                let (step, _) = self.catalog().step(step)?;
                 if let Some(accumulator) = self.accumulators.get_mut(&step) {
                     self.journal.undo.push(Undo::Advanced(step, *accumulator));
                     accumulator.apply(edit);
@@ -86,10 +86,10 @@ impl Model {
     fn remove(&mut self, vertex: Vertex) {
         crate::storage::prefetch(&self.records[vertex].role);
         self.schedule.prefetch_removal(vertex);
-        if self.schedule.layout.nest.owned(vertex).is_none() {
+        if self.schedule.layout.groups.owned(vertex).is_none() {
             self.undeclare_all(vertex);
             self.rewire();
-            return self.isolate_and_condemn(vertex);
+            return self.isolate_and_remove(vertex);
         }
         for inner in self.living_subtree(vertex) {
             self.undeclare_all(inner);
@@ -98,29 +98,29 @@ impl Model {
         // Atoms have left with their writers by now, and anchors go once they are unused.
         for inner in self.living_subtree(vertex).into_iter().rev() {
             if !matches!(self.records[inner].role, Role::Anchor(_)) {
-                self.isolate_and_condemn(inner);
+                self.isolate_and_remove(inner);
             }
         }
     }
 
     /// What is in or below a vertex, less the nodes that this transaction has removed.
     pub(super) fn living_subtree(&self, vertex: Vertex) -> alloc::vec::Vec<Vertex> {
-        let nest = &self.schedule.layout.nest;
+        let groups = &self.schedule.layout.groups;
         let is_gone = |outer: Vertex| {
             let handle = self.records[outer].handle;
             handle != 0 && self.handles.get(handle).is_none()
         };
-        let mut subtree = nest.subtree(vertex);
-        subtree.retain(|&inner| !nest.lineage(inner).any(is_gone));
+        let mut subtree = groups.subtree(vertex);
+        subtree.retain(|&inner| !groups.lineage(inner).any(is_gone));
         subtree
     }
 
-    pub(super) fn isolate_and_condemn(&mut self, vertex: Vertex) {
+    pub(super) fn isolate_and_remove(&mut self, vertex: Vertex) {
         for way in [Way::Forward, Way::Backward] {
             while let Some(edge) = { self.schedule.edges(vertex, way).next() } {
                 self.unlink(edge);
             }
         }
-        self.condemn(vertex);
+        self.stage_removal(vertex);
     }
 }

@@ -45,7 +45,7 @@ impl Model {
         let vertex = self.node(group)?;
         let not_a_group =
             || Error::invalid(format!("{} is no loop or fixed step", self.label(vertex)));
-        self.schedule.layout.nest.owned(vertex).ok_or_else(not_a_group)
+        self.schedule.layout.groups.owned(vertex).ok_or_else(not_a_group)
     }
 
     pub(super) fn add_step(
@@ -87,11 +87,11 @@ impl Model {
             return Ok(());
         };
         let (node, on) = (self.node(node)?, self.node(on)?);
-        let (first, last) = self.schedule.layout.nest.siblings(node, on);
+        let (first, last) = self.schedule.layout.groups.siblings(node, on);
         let members = self.between(first, last);
-        let home = self.schedule.layout.nest.home(first);
+        let home = self.schedule.layout.groups.home(first);
         let vertex = self.add_vertex(record, home, Flags::empty(), Repeat::Loop { limit });
-        let group = self.schedule.layout.nest.owned(vertex).unwrap_or_default();
+        let group = self.schedule.layout.groups.owned(vertex).unwrap_or_default();
         members.into_iter().try_for_each(|member| self.join(member, group))?;
         self.add_feedback(node, on)
     }
@@ -110,9 +110,9 @@ impl Model {
     }
 
     pub(super) fn add_feedback(&mut self, node: Vertex, on: Vertex) -> Result<(), Error> {
-        let nest = &self.schedule.layout.nest;
-        let (outer, other) = nest.siblings(node, on);
-        if !nest.is_loop(nest.home(outer)) || outer == other && node != on {
+        let groups = &self.schedule.layout.groups;
+        let (outer, other) = groups.siblings(node, on);
+        if !groups.is_loop(groups.home(outer)) || outer == other && node != on {
             let (node, on) = (self.label(node), self.label(on));
             return Err(Error::invalid(format!(
                 "feedback from {on} to {node} needs both in one loop; make one with `close_loop`"
@@ -123,8 +123,8 @@ impl Model {
 
     /// Moves inwards only, so every feedback edge and read stays inside a loop.
     pub(super) fn join(&mut self, vertex: Vertex, group: Group) -> Result<(), Error> {
-        let nest = &self.schedule.layout.nest;
-        let (home, target) = (nest.home(vertex), nest.vertex(group).unwrap_or(vertex));
+        let groups = &self.schedule.layout.groups;
+        let (home, target) = (groups.home(vertex), groups.vertex(group).unwrap_or(vertex));
         let (name, group_name) = (self.label(vertex), self.label(target));
         if home == group {
             return Ok(());
@@ -134,7 +134,7 @@ impl Model {
                 "fixed step {name} cannot be inside {group_name}, or any group"
             )));
         }
-        if nest.member_of(home, target).is_none_or(|outer| outer == vertex) {
+        if groups.member_of(home, target).is_none_or(|outer| outer == vertex) {
             return Err(Error::invalid(format!(
                 "{name} cannot join {group_name}: a node moves only into a group beside it"
             )));
@@ -155,13 +155,13 @@ impl Model {
 
     /// Refuses what `add_feedback` would: feedback between a loop and something inside it.
     fn check_feedback_around(&self, moved: Vertex) -> Result<(), Error> {
-        let nest = &self.schedule.layout.nest;
+        let groups = &self.schedule.layout.groups;
         let edges_of =
             |inner| [Way::Forward, Way::Backward].map(|way| self.schedule.edges(inner, way));
-        let mut edges = nest.subtree(moved).into_iter().flat_map(edges_of).flatten();
+        let mut edges = groups.subtree(moved).into_iter().flat_map(edges_of).flatten();
         let is_nested = |(a, b): (Vertex, Vertex)| a == b;
         match edges.find(|&(on, node, kind)| {
-            kind == FEEDBACK && on != node && is_nested(nest.siblings(on, node))
+            kind == FEEDBACK && on != node && is_nested(groups.siblings(on, node))
         }) {
             None => Ok(()),
             Some((on, node, _)) => {

@@ -33,7 +33,7 @@ pub(crate) use declarations::{Declared, Lowered, Mode};
 pub(crate) use groups::Accumulator;
 pub(crate) use parts::PART;
 pub use record::Label;
-pub(crate) use record::{Catalogue, Record, Role};
+pub(crate) use record::{Catalog, Record, Role};
 pub(crate) use value::Value;
 
 /// What is applied or refused by itself.
@@ -59,7 +59,7 @@ pub(crate) struct Model {
     /// Nodes outside that step which its edits have rewired.
     late_wakes: Vec<Node>,
     /// What was removed, until its user data may be released.
-    pub graveyard: Vec<Record>,
+    pub removed: Vec<Record>,
     /// The same, while frames are watched.
     pub departed: Option<Vec<Departed>>,
     /// The node whose queued edit is being applied.
@@ -67,8 +67,8 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    pub fn catalogue(&self) -> Catalogue<'_> {
-        Catalogue { handles: &self.handles, records: &self.records }
+    pub fn catalog(&self) -> Catalog<'_> {
+        Catalog { handles: &self.handles, records: &self.records }
     }
 
     /// The vertex of a node or a group.
@@ -77,7 +77,7 @@ impl Model {
         // The flags are far likelier to be in the cache than the record is.
         let is_visible =
             |&vertex: &Vertex| !self.schedule.status.flags(vertex).contains(Flags::HIDDEN);
-        self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalogue().node(node), Ok)
+        self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalog().node(node), Ok)
     }
 
     pub fn label(&self, vertex: Vertex) -> Label<'_> {
@@ -88,12 +88,12 @@ impl Model {
     pub fn finish_edits(&mut self) {
         while let Some(node) = self.late_wakes.pop() {
             if let Some(vertex) = self.handles.get(node.0) {
-                self.schedule.wave().blame(vertex, Reason::Rewired, None, None);
-                self.schedule.wave().wake(vertex);
+                self.schedule.propagation().record_cause(vertex, Reason::Rewired, None, None);
+                self.schedule.propagation().wake(vertex);
             }
         }
         self.schedule.catch_up();
-        self.graveyard.clear();
-        self.changes.release_buried();
+        self.removed.clear();
+        self.changes.release_removed();
     }
 }

@@ -111,12 +111,12 @@ impl Record {
 
 /// The records by handle. Every worker may read them during a sweep.
 #[derive(Clone, Copy)]
-pub(crate) struct Catalogue<'a> {
+pub(crate) struct Catalog<'a> {
     pub handles: &'a Handles<Vertex>,
     pub records: &'a Table<Record>,
 }
 
-impl<'a> Catalogue<'a> {
+impl<'a> Catalog<'a> {
     #[inline]
     fn find<T>(
         self,

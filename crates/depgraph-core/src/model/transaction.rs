@@ -126,7 +126,7 @@ impl Model {
     }
 
     /// Makes a handle stale for the rest of the transaction, and frees the vertex on commit.
-    pub(super) fn condemn(&mut self, vertex: Vertex) {
+    pub(super) fn stage_removal(&mut self, vertex: Vertex) {
         self.handles.unbind(self.records[vertex].handle);
         self.journal.removed.push(vertex);
     }
@@ -152,7 +152,7 @@ impl Model {
             }
         }
         if self.schedule.status.causes.is_some() {
-            self.blame_edit();
+            self.record_edit_causes();
         }
         for index in 0..self.journal.removed.len() {
             self.free(self.journal.removed[index]);
@@ -160,25 +160,32 @@ impl Model {
         for &vertex in &self.journal.woken {
             if self
                 .tick
-                .is_some_and(|step| self.schedule.layout.nest.member_of(step, vertex).is_none())
+                .is_some_and(|step| self.schedule.layout.groups.member_of(step, vertex).is_none())
             {
                 self.late_wakes.push(Node(self.records[vertex].handle));
             } else {
-                self.schedule.wave().wake(vertex);
+                self.schedule.propagation().wake(vertex);
             }
         }
     }
 
     #[cold]
-    fn blame_edit(&mut self) {
+    fn record_edit_causes(&mut self) {
         let journal = &self.journal;
-        let (sender, mut wave) = (self.handles.get(self.sender.0), self.schedule.wave());
+        let (sender, mut propagation) =
+            (self.handles.get(self.sender.0), self.schedule.propagation());
         for &vertex in &journal.created {
-            wave.take_cause(vertex);
-            wave.blame(vertex, Reason::New, sender, None);
+            propagation.take_cause(vertex);
+            propagation.record_cause(vertex, Reason::New, sender, None);
         }
-        journal.marked.iter().for_each(|&it| wave.blame(it, Reason::Marked, sender, None));
-        journal.woken.iter().for_each(|&it| wave.blame(it, Reason::Rewired, sender, None));
+        journal
+            .marked
+            .iter()
+            .for_each(|&it| propagation.record_cause(it, Reason::Marked, sender, None));
+        journal
+            .woken
+            .iter()
+            .for_each(|&it| propagation.record_cause(it, Reason::Rewired, sender, None));
     }
 
     fn roll_back(&mut self) {
@@ -233,6 +240,6 @@ impl Model {
             self.handles.remove(record.handle);
         }
         self.schedule.remove(vertex);
-        self.graveyard.push(record);
+        self.removed.push(record);
     }
 }

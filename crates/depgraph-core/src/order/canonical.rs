@@ -7,14 +7,14 @@ use crate::storage::Vertex;
 
 /// How far edits have spread the levels since they were last canonical.
 #[derive(Default)]
-pub(super) struct Wear {
+pub(super) struct LevelSpread {
     lowest: i32,
     highest: i32,
     canonical_height: i32,
     work: usize,
 }
 
-impl Wear {
+impl LevelSpread {
     pub fn add_edit(&mut self) {
         self.work += 1;
     }
@@ -31,8 +31,8 @@ impl Order {
     ///
     /// A large graph is given more levels, since they stay wide, and its pass would show as a
     /// long frame.
-    pub fn is_worn(&self) -> bool {
-        let Wear { lowest, highest, canonical_height, work } = self.wear;
+    pub fn needs_compacting(&self) -> bool {
+        let LevelSpread { lowest, highest, canonical_height, work } = self.spread;
         work > self.bound() + self.edge_count
             && highest - lowest > 2 * canonical_height + 16 + (self.bound() / 512) as i32
     }
@@ -50,7 +50,7 @@ impl Order {
             self.slots[vertex].level = level;
         }
         let highest = levels.into_iter().max().unwrap_or(0);
-        self.wear = Wear { lowest: 0, highest, canonical_height: highest, work: 0 };
+        self.spread = LevelSpread { lowest: 0, highest, canonical_height: highest, work: 0 };
         vertices
     }
 

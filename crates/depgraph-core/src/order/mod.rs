@@ -18,7 +18,7 @@ use crate::storage::{Table, Vertex, prefetch};
 pub(crate) use edge::{Kind, Link, Way};
 use links::{Links, Spills};
 pub(crate) use reach::Reach;
-pub(crate) use shuffle::Dice;
+pub(crate) use shuffle::Random;
 
 /// How many of a vertex's neighbours are worth prefetching.
 pub(crate) const FEW: usize = 16;
@@ -43,7 +43,7 @@ pub(crate) struct Order {
     edge_count: usize,
     births: u64,
     repair: resolve::Repair,
-    wear: canonical::Wear,
+    spread: canonical::LevelSpread,
 }
 
 impl Order {

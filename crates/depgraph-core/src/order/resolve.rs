@@ -95,12 +95,12 @@ impl Order {
     /// Ends an edit: appends the vertices that changed level, in a reproducible order.
     #[inline]
     pub fn commit(&mut self, moved: &mut Vec<Vertex>) {
-        self.wear.add_edit();
+        self.spread.add_edit();
         if self.repair.moved.is_empty() {
             return;
         }
         for (vertex, _) in self.repair.moved.drain(..) {
-            self.wear.add_move(self.slots[vertex].level);
+            self.spread.add_move(self.slots[vertex].level);
             moved.push(vertex);
         }
         self.repair.moved.shrink_to(1024);

@@ -24,9 +24,9 @@ struct Visit {
 /// A visit's place in the queue: its vertex's present level and birth, then its own index. They are
 /// one number, which compares with no branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Turn(u128);
+struct HeapKey(u128);
 
-impl Turn {
+impl HeapKey {
     fn new(level: i32, born: u64, visit: usize) -> Self {
         Self(u128::from(level.abs_diff(i32::MIN)) << 96 | u128::from(born) << 32 | visit as u128)
     }
@@ -48,7 +48,7 @@ impl Turn {
 pub(super) struct Shift {
     /// One for each push. A vertex that is pushed again is taken by its first visit.
     visits: Vec<Visit>,
-    waiting: BinaryHeap<Reverse<Turn>>,
+    waiting: BinaryHeap<Reverse<HeapKey>>,
     taken: Vec<u32>,
     next_link: usize,
 }
@@ -91,7 +91,7 @@ impl Shift {
         if Some(vertex) == goal {
             return Progress::Cycle;
         }
-        self.waiting.push(Reverse(Turn::new(there, order.born(vertex), self.visits.len())));
+        self.waiting.push(Reverse(HeapKey::new(there, order.born(vertex), self.visits.len())));
         self.visits.push(Visit { vertex, level: current.level + 1, pusher });
         Progress::Going
     }

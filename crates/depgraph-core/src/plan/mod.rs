@@ -4,27 +4,27 @@
 //! adjacent. What is due is a bitset over positions. A *junction* (an atom) only joins edges, and
 //! has no seat.
 
-mod blame;
-mod nest;
+mod causes;
+mod group_tree;
 mod packing;
+mod propagation;
 mod schedule;
 mod scope;
 mod seating;
 mod seats;
 mod status;
-mod wave;
 
 use alloc::vec::Vec;
 
 use crate::order::Order;
 use crate::storage::{Lists, Span, Vertex};
-pub(crate) use blame::Cause;
-pub(crate) use nest::{Group, Nest, Repeat};
+pub(crate) use causes::Cause;
+pub(crate) use group_tree::{Group, GroupTree, Repeat};
+pub(crate) use propagation::Propagation;
 pub(crate) use schedule::{Edge, Schedule};
 pub(crate) use scope::{Pulls, Scope};
 use seats::{Seat, Seats};
-pub(crate) use status::{Flags, Lap, Pace, Status};
-pub(crate) use wave::Wave;
+pub(crate) use status::{Flags, LoopProgress, NodeTime, SeatMasks, Status};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Level {
@@ -45,7 +45,7 @@ pub(crate) struct Ladder {
 #[derive(Default)]
 pub(crate) struct Layout {
     pub order: Order,
-    pub nest: Nest,
+    pub groups: GroupTree,
     seats: Seats,
     occupants: Lists<Vertex>,
     ladders: Vec<Ladder>,
@@ -80,7 +80,7 @@ impl Layout {
 
     /// Sorts the vertices in or below `group` as they run. A nested group's members all tie.
     pub fn rank(&self, vertex: Vertex, group: Group) -> (i32, u32) {
-        let seat = self.nest.member_of(group, vertex).and_then(|member| self.seat(member));
+        let seat = self.groups.member_of(group, vertex).and_then(|member| self.seat(member));
         seat.map_or((0, 0), |seat| (seat.level, seat.position))
     }
 }

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use super::seating::Luggage;
+use super::seating::SeatContents;
 use super::{Flags, Ladder, Schedule};
-use crate::order::Dice;
+use crate::order::Random;
 use crate::storage::{Lists, Vertex};
 
 /// A packed level keeps a few free seats, so that the next edit need not move it whole.
@@ -20,7 +20,7 @@ impl<C: Copy + Default> Schedule<C> {
         if !self.displaced.is_empty() {
             self.commit(false);
         }
-        if self.layout.order.is_worn() {
+        if self.layout.order.needs_compacting() {
             self.compact();
         } else if self.layout.positions() - self.seated > self.layout.order.bound() / 2 + 256 {
             self.close_gaps();
@@ -36,8 +36,8 @@ impl<C: Copy + Default> Schedule<C> {
     }
 
     /// Gives the graph another valid order.
-    pub fn shuffle(&mut self, dice: &mut Dice) {
-        let vertices = self.layout.order.shuffle(dice);
+    pub fn shuffle(&mut self, random: &mut Random) {
+        let vertices = self.layout.order.shuffle(random);
         self.reseat(vertices);
     }
 
@@ -45,9 +45,11 @@ impl<C: Copy + Default> Schedule<C> {
     fn reseat(&mut self, vertices: Vec<Vertex>) {
         let seated = vertices.into_iter().filter_map(|vertex| {
             let position = self.layout.seat(vertex)?.position as usize;
-            let luggage =
-                Luggage { call: self.calls[position], due: self.status.due.contains(position) };
-            Some((self.rightful_place(vertex), vertex, luggage))
+            let contents = SeatContents {
+                call: self.calls[position],
+                due: self.status.due.contains(position),
+            };
+            Some((self.rightful_place(vertex), vertex, contents))
         });
         let mut seated: Vec<_> = seated.collect();
         seated.sort_by_key(|&(place, ..)| place);
@@ -58,9 +60,9 @@ impl<C: Copy + Default> Schedule<C> {
         self.layout.occupants = Lists::with_capacity(positions);
         self.layout.ladders.fill_with(Ladder::default);
         self.calls = Vec::with_capacity(positions);
-        (self.status.planes, self.status.due, self.seated) = Default::default();
+        (self.status.masks, self.status.due, self.seated) = Default::default();
         for group in &mut self.status.groups {
-            (group.due_levels, group.paces) = Default::default();
+            (group.due_levels, group.times) = Default::default();
         }
         // Groups come in index order, which need not be from the outside in.
         seated.iter().for_each(|&(_, vertex, _)| self.layout.seats.clear(vertex));
@@ -69,7 +71,7 @@ impl<C: Copy + Default> Schedule<C> {
             let index = self.make_level(group, level);
             let seats = self.layout.occupants.append(room_for(peers.len() as u32));
             self.layout.ladders[group.index()].levels[index].seats = seats;
-            peers.iter().for_each(|&(_, vertex, luggage)| self.seat(vertex, luggage));
+            peers.iter().for_each(|&(_, vertex, contents)| self.seat(vertex, contents));
         }
     }
 
@@ -83,7 +85,7 @@ impl<C: Copy + Default> Schedule<C> {
         self.layout.revision += 1;
         self.layout.occupants = Lists::with_capacity(positions);
         self.calls = Vec::with_capacity(positions);
-        self.status.planes = Vec::new();
+        self.status.masks = Vec::new();
         for level in ladders.iter_mut().flat_map(|ladder| &mut ladder.levels) {
             let old = level.seats;
             level.seats = self.layout.occupants.append(room_for(old.len));

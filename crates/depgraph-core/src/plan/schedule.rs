@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use alloc::{vec, vec::Vec};
 
 use super::status::{GroupStatus, Traits};
-use super::{Flags, Group, Ladder, Layout, Repeat, Status, Wave};
+use super::{Flags, Group, Ladder, Layout, Propagation, Repeat, Status};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 
@@ -44,8 +44,8 @@ impl<C> Default for Schedule<C> {
 }
 
 impl<C: Copy + Default> Schedule<C> {
-    pub fn wave(&mut self) -> Wave<'_> {
-        Wave { layout: &self.layout, status: &mut self.status }
+    pub fn propagation(&mut self) -> Propagation<'_> {
+        Propagation { layout: &self.layout, status: &mut self.status }
     }
 
     pub fn is_due(&self, vertex: Vertex) -> bool {
@@ -61,22 +61,22 @@ impl<C: Copy + Default> Schedule<C> {
     /// A vertex with no edges and no seat.
     pub fn add(&mut self, home: Group, mut flags: Flags, repeat: Repeat) -> Vertex {
         let vertex = self.layout.order.add();
-        self.layout.nest.add(vertex, home, repeat);
+        self.layout.groups.add(vertex, home, repeat);
         self.layout.seats.add(vertex);
         flags.set(Flags::LOOP, matches!(repeat, Repeat::Loop { .. }));
         flags.set(Flags::STEP, repeat == Repeat::Step);
         self.status.flags.put(vertex, flags);
         self.status.traits.put(vertex, Traits::default());
         self.status.costs.put_sparingly(vertex, 0);
-        self.layout.ladders.resize_with(self.layout.nest.bound(), Ladder::default);
-        self.status.groups.resize_with(self.layout.nest.bound(), GroupStatus::default);
+        self.layout.ladders.resize_with(self.layout.groups.bound(), Ladder::default);
+        self.status.groups.resize_with(self.layout.groups.bound(), GroupStatus::default);
         vertex
     }
 
     /// Frees a vertex that has no edges and no members left.
     pub fn remove(&mut self, vertex: Vertex) {
         self.unseat(vertex);
-        if let Some(group) = self.layout.nest.owned(vertex) {
+        if let Some(group) = self.layout.groups.owned(vertex) {
             for mut level in core::mem::take(&mut self.layout.ladders[group.index()]).levels {
                 self.layout.occupants.release(&mut level.seats);
             }
@@ -84,7 +84,7 @@ impl<C: Copy + Default> Schedule<C> {
             self.status.unsettled.retain(|&other| other != group);
             self.untidy_loops.remove(&group);
         }
-        self.layout.nest.remove(vertex);
+        self.layout.groups.remove(vertex);
         self.layout.order.remove(vertex);
     }
 
@@ -148,17 +148,17 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// Moves a vertex to another group unchecked, and lifts anew every edge that this affects.
     pub fn set_home(&mut self, vertex: Vertex, home: Group) {
-        let nest = &self.layout.nest;
-        let is_outside = |other| nest.lineage(other).all(|outer| outer != vertex);
+        let groups = &self.layout.groups;
+        let is_outside = |other| groups.lineage(other).all(|outer| outer != vertex);
         let mut edges = Vec::new();
-        for inner in nest.subtree(vertex) {
+        for inner in groups.subtree(vertex) {
             edges.extend(self.edges(inner, Way::Forward));
             edges.extend(self.edges(inner, Way::Backward).filter(|edge| is_outside(edge.0)));
         }
         for &edge in &edges {
             self.unlink(edge);
         }
-        self.layout.nest.set_home(vertex, home);
+        self.layout.groups.set_home(vertex, home);
         self.displaced.push(vertex);
         edges.into_iter().rev().for_each(|edge| self.link(edge));
     }
@@ -174,14 +174,14 @@ impl<C: Copy + Default> Schedule<C> {
     /// The kind under which an edge is stored, and the edge that carries its order if it cannot.
     #[inline(always)]
     fn lower(&mut self, edge: Edge) -> (Kind, Option<Edge>) {
-        if self.layout.nest.bound() == 1 { (edge.2, None) } else { self.lower_among_groups(edge) }
+        if self.layout.groups.bound() == 1 { (edge.2, None) } else { self.lower_among_groups(edge) }
     }
 
     fn lower_among_groups(&mut self, (from, to, kind): Edge) -> (Kind, Option<Edge>) {
-        let nest = &self.layout.nest;
-        let (outer_from, outer_to) = nest.siblings(from, to);
-        let group = nest.home(outer_from);
-        if nest.is_loop(group) {
+        let groups = &self.layout.groups;
+        let (outer_from, outer_to) = groups.siblings(from, to);
+        let group = groups.home(outer_from);
+        if groups.is_loop(group) {
             self.untidy_loops.insert(group);
             if kind.contains(Kind::FEEDBACK) {
                 return (kind - Kind::ORDER, None);

@@ -98,7 +98,7 @@ impl Pulls {
         }
         self.targets.clear();
         self.targets
-            .extend(targets.filter_map(|target| layout.nest.member_of(Group::ROOT, target)));
+            .extend(targets.filter_map(|target| layout.groups.member_of(Group::ROOT, target)));
         self.open.grow(layout.positions());
         self.settled.grow(layout.positions());
         let mut open = |need: &Need| {

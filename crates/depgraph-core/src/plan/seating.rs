@@ -3,12 +3,12 @@
 use alloc::{vec, vec::Vec};
 use core::mem::take;
 
-use super::{Flags, Group, Level, Pace, Schedule, Seat};
+use super::{Flags, Group, Level, NodeTime, Schedule, Seat};
 use crate::storage::{BitSet, Vertex, prefetch, reserve_sparingly};
 
 /// What goes with a vertex from one seat to the next.
 #[derive(Clone, Copy)]
-pub(super) struct Luggage<C> {
+pub(super) struct SeatContents<C> {
     pub call: C,
     pub due: bool,
 }
@@ -16,7 +16,7 @@ pub(super) struct Luggage<C> {
 impl<C: Copy + Default> Schedule<C> {
     /// Seats a new vertex, due, after the others of its level.
     pub fn admit(&mut self, vertex: Vertex, call: C) {
-        self.seat(vertex, Luggage { call, due: true });
+        self.seat(vertex, SeatContents { call, due: true });
     }
 
     /// Ends an accepted edit. With `mid_frame`, seats outside groups stay where the suspended
@@ -40,8 +40,8 @@ impl<C: Copy + Default> Schedule<C> {
                 return false;
             }
             let must_wait = mid_frame && seat.group == Group::ROOT;
-            if !must_wait && let Some(luggage) = self.unseat(vertex) {
-                self.seat(vertex, luggage);
+            if !must_wait && let Some(contents) = self.unseat(vertex) {
+                self.seat(vertex, contents);
             }
             must_wait
         });
@@ -58,7 +58,7 @@ impl<C: Copy + Default> Schedule<C> {
 
     /// A group's seated members with their levels, as it runs them.
     pub fn running_order(&self, group: Group) -> Vec<(i32, Vertex)> {
-        if self.layout.nest.is_loop(group) {
+        if self.layout.groups.is_loop(group) {
             return self.loop_order(group);
         }
         let levels = self.layout.ladder(group).levels.iter().zip(0..);
@@ -71,7 +71,7 @@ impl<C: Copy + Default> Schedule<C> {
 
     fn loop_order(&self, group: Group) -> Vec<(i32, Vertex)> {
         let order = &self.layout.order;
-        let members: Vec<_> = self.layout.nest.members(group).collect();
+        let members: Vec<_> = self.layout.groups.members(group).collect();
         let levels = order.canonical_levels(
             &members,
             |vertex| members.partition_point(|&member| member < vertex),
@@ -89,7 +89,7 @@ impl<C: Copy + Default> Schedule<C> {
             let members = self.loop_order(group).into_iter();
             let standing: Vec<_> =
                 members.filter_map(|(_, vertex)| Some((vertex, self.unseat(vertex)?))).collect();
-            standing.into_iter().for_each(|(vertex, luggage)| self.seat(vertex, luggage));
+            standing.into_iter().for_each(|(vertex, contents)| self.seat(vertex, contents));
             self.untidy_loops.remove(&group);
         }
     }
@@ -105,11 +105,11 @@ impl<C: Copy + Default> Schedule<C> {
 
     #[inline]
     pub(super) fn rightful_place(&self, vertex: Vertex) -> (Group, i32) {
-        let home = self.layout.nest.home(vertex);
-        (home, if self.layout.nest.is_loop(home) { 0 } else { self.layout.order.level(vertex) })
+        let home = self.layout.groups.home(vertex);
+        (home, if self.layout.groups.is_loop(home) { 0 } else { self.layout.order.level(vertex) })
     }
 
-    pub(super) fn seat(&mut self, vertex: Vertex, luggage: Luggage<C>) {
+    pub(super) fn seat(&mut self, vertex: Vertex, contents: SeatContents<C>) {
         let (group, level) = self.rightful_place(vertex);
         let index = self.make_level(group, level);
         let peers = &mut self.layout.ladders[group.index()].levels[index];
@@ -127,23 +127,24 @@ impl<C: Copy + Default> Schedule<C> {
         let seat = Seat { position: position as u32, level, group };
         self.layout.seats.set(vertex, seat);
         self.seated += 1;
-        self.calls[position] = luggage.call;
+        self.calls[position] = contents.call;
         self.status.sit(position, self.status.flags(vertex));
-        if luggage.due {
-            self.wave().make_due_at(seat);
+        if contents.due {
+            self.propagation().make_due_at(seat);
         }
-        if self.layout.nest.is_loop(group) {
+        if self.layout.groups.is_loop(group) {
             self.untidy_loops.insert(group);
         }
     }
 
-    pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<Luggage<C>> {
+    pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<SeatContents<C>> {
         let seat = self.layout.seat(vertex)?;
         self.layout.seats.clear(vertex);
         self.seated -= 1;
         let position = seat.position as usize;
         self.status.leave(position, self.status.flags(vertex));
-        let luggage = Luggage { call: self.calls[position], due: self.status.due.remove(position) };
+        let contents =
+            SeatContents { call: self.calls[position], due: self.status.due.remove(position) };
         let ladder = &mut self.layout.ladders[seat.group.index()];
         let peers = &mut ladder.levels[(seat.level - ladder.base) as usize];
         peers.steps -= u32::from(self.status.flags(vertex).contains(Flags::STEP));
@@ -153,10 +154,10 @@ impl<C: Copy + Default> Schedule<C> {
         } else if peers.seats.len == 0 {
             self.layout.occupants.release(&mut peers.seats);
         }
-        if self.layout.nest.is_loop(seat.group) {
+        if self.layout.groups.is_loop(seat.group) {
             self.untidy_loops.insert(seat.group);
         }
-        Some(luggage)
+        Some(contents)
     }
 
     /// Sizes all that goes by position.
@@ -166,7 +167,7 @@ impl<C: Copy + Default> Schedule<C> {
         if positions > self.calls.len() {
             reserve_sparingly(&mut self.calls, positions);
             self.calls.resize(positions, C::default());
-            self.status.planes.resize(positions.div_ceil(64), Default::default());
+            self.status.masks.resize(positions.div_ceil(64), Default::default());
             self.status.due.grow(positions);
         }
     }
@@ -203,7 +204,7 @@ impl<C: Copy + Default> Schedule<C> {
             let extra = ladder.levels.len().max((ladder.base - level) as usize);
             ladder.base -= extra as i32;
             ladder.levels.splice(..0, vec![Level::default(); extra]);
-            status.paces.splice(..0, vec![Pace::default(); extra]);
+            status.times.splice(..0, vec![NodeTime::default(); extra]);
             let mut shifted = BitSet::default();
             shifted.grow(ladder.levels.len());
             status.due_levels.iter().for_each(|index| shifted.insert(index + extra));
@@ -212,7 +213,7 @@ impl<C: Copy + Default> Schedule<C> {
         let index = (level - ladder.base) as usize;
         if index >= ladder.levels.len() {
             ladder.levels.resize(index + 1, Level::default());
-            status.paces.resize(index + 1, Pace::default());
+            status.times.resize(index + 1, NodeTime::default());
             status.due_levels.grow(index + 1);
         }
         index

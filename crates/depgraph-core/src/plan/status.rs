@@ -21,16 +21,20 @@ bitflags::bitflags! {
         const WATCHED = 1 << 7;
         const LOCKED = 1 << 8;
         /// Something that it depends on has failed in this frame.
-        const DOOMED = 1 << 9;
+        const INPUT_FAILED = 1 << 9;
         /// Removed during this frame; its seat goes at the end.
         const REMOVED = 1 << 10;
         /// The sweep has passed it, and it waits for a costly input.
         const PARKED = 1 << 11;
         /// A group whose members are all to be woken when it next starts.
-        const POKED = 1 << 12;
+        const WAKE_MEMBERS = 1 << 12;
+        /// An attachment runs it, together with the others of its batch.
+        const KERNEL = 1 << 13;
+        /// It declares parts of an attachment, which must hear when it goes to sleep.
+        const USES_PARTS = 1 << 14;
 
         const GROUP = Self::LOOP.bits() | Self::STEP.bits();
-        const SKIP = Self::LOCKED.bits() | Self::DOOMED.bits() | Self::REMOVED.bits() | Self::PARKED.bits();
+        const SKIP = Self::LOCKED.bits() | Self::INPUT_FAILED.bits() | Self::REMOVED.bits() | Self::PARKED.bits();
     }
 }
 
@@ -44,28 +48,32 @@ pub(crate) struct Traits {
 
 /// The flags of 64 adjacent seats, so that a sweep decides for all of them at once.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Planes {
+pub(crate) struct SeatMasks {
     pub skip: u64,
     pub pinned: u64,
     /// Groups and costly nodes, which are started one by one.
     pub apart: u64,
-    /// Nodes that need bookkeeping after they ran. The others cost a call and nothing more.
+    /// These two need bookkeeping after they ran. The others cost a call and nothing more.
     pub reactive: u64,
+    pub on_change: u64,
+    pub kernel: u64,
     /// Their change is not their group's.
     pub hidden: u64,
 }
 
-impl Planes {
+impl SeatMasks {
     #[inline]
     fn clear(&mut self, bit: usize) {
-        let Self { skip, pinned, apart, reactive, hidden } = self;
-        [skip, pinned, apart, reactive, hidden].into_iter().for_each(|plane| *plane &= !(1 << bit));
+        let Self { skip, pinned, apart, reactive, on_change, kernel, hidden } = self;
+        [skip, pinned, apart, reactive, on_change, kernel, hidden]
+            .into_iter()
+            .for_each(|plane| *plane &= !(1 << bit));
     }
 }
 
 /// What the clock has said about the cheap nodes of a level.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Pace {
+pub(crate) struct NodeTime {
     /// Zero until measured.
     pub node_ns: u32,
     /// In how many timed frames in a row a batch took far longer than expected.
@@ -74,7 +82,7 @@ pub(crate) struct Pace {
 
 /// How far a loop has got.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Lap {
+pub(crate) struct LoopProgress {
     /// The index of the next member to look at.
     pub cursor: u32,
     pub finished_laps: u32,
@@ -87,8 +95,8 @@ pub(crate) struct Lap {
 pub(crate) struct GroupStatus {
     /// By index in the ladder: the levels that may hold something due.
     pub due_levels: BitSet,
-    pub paces: Vec<Pace>,
-    pub lap: Lap,
+    pub times: Vec<NodeTime>,
+    pub lap: LoopProgress,
     pub unsettled: bool,
 }
 
@@ -101,10 +109,10 @@ pub(crate) struct Status {
     pub costs: Table<u32, 1024>,
     /// By position. An every-frame node is simply never taken out.
     pub due: BitSet,
-    pub planes: Vec<Planes>,
-    pub causes: Option<super::blame::Causes>,
+    pub masks: Vec<SeatMasks>,
+    pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
-    pub(super) doomed: Vec<Vertex>,
+    pub(super) skipped: Vec<Vertex>,
     /// How often any loop has gone round again.
     pub repeats: u64,
     /// The loops that reached their limit in this frame.
@@ -144,7 +152,7 @@ impl Status {
         self.unsettled.reserve(self.groups.len() - 1);
     }
 
-    /// A free seat has no bits in the planes, so a node without flags need not touch them.
+    /// A free seat has no bits in the , so a node without flags need not touch them.
     #[inline]
     pub(super) fn sit(&mut self, position: usize, flags: Flags) {
         if !flags.is_empty() {
@@ -155,20 +163,22 @@ impl Status {
     #[inline]
     pub(super) fn leave(&mut self, position: usize, flags: Flags) {
         if !flags.is_empty() {
-            self.planes[position / 64].clear(position % 64);
+            self.masks[position / 64].clear(position % 64);
         }
     }
 
     #[inline]
     fn paint(&mut self, position: usize, flags: Flags) {
-        let (planes, bit) = (&mut self.planes[position / 64], position % 64);
+        let (masks, bit) = (&mut self.masks[position / 64], position % 64);
         let paint = |plane: &mut u64, any_of: Flags| {
             *plane = *plane & !(1 << bit) | u64::from(flags.intersects(any_of)) << bit;
         };
-        paint(&mut planes.skip, Flags::SKIP);
-        paint(&mut planes.pinned, Flags::PINNED);
-        paint(&mut planes.hidden, Flags::HIDDEN);
-        paint(&mut planes.apart, Flags::COSTLY | Flags::GROUP);
-        paint(&mut planes.reactive, Flags::ON_CHANGE | Flags::WAKES | Flags::WATCHED);
+        paint(&mut masks.skip, Flags::SKIP);
+        paint(&mut masks.pinned, Flags::PINNED);
+        paint(&mut masks.hidden, Flags::HIDDEN);
+        paint(&mut masks.apart, Flags::COSTLY | Flags::GROUP);
+        paint(&mut masks.reactive, Flags::WAKES | Flags::WATCHED);
+        paint(&mut masks.on_change, Flags::ON_CHANGE);
+        paint(&mut masks.kernel, Flags::KERNEL);
     }
 }

@@ -1,6 +1,6 @@
 //! The smallest extension: one number, which readers may see only once it is settled.
 
-use depgraph_core::{Edits, Extension, Loan, Workers};
+use depgraph_core::{Edits, Extension, Workers, WriteAccess};
 
 #[derive(Default)]
 pub struct Scene {
@@ -10,7 +10,7 @@ pub struct Scene {
 
 impl Extension for Scene {
     type View<'a> = u64;
-    type Guard<'a> = Loan<'a, Self>;
+    type Guard<'a> = WriteAccess<'a, Self>;
     type Queue<'a> = Edits<'a, Self>;
     type Remote = ();
 
@@ -18,7 +18,7 @@ impl Extension for Scene {
         (self.settled == self.value).then_some(self.value)
     }
 
-    fn guard(loan: Loan<'_, Self>) -> Loan<'_, Self> {
+    fn guard(loan: WriteAccess<'_, Self>) -> WriteAccess<'_, Self> {
         loan
     }
 

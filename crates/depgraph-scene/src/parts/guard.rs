@@ -224,7 +224,7 @@ impl<'a> PartsGuard<'a> {
             held |= self.held(self.shared.scene.nodes[root as usize]);
             next = self.shared.scene.tree.parent(root);
         }
-        self.shared.scene.watch.trail.note_by(self.claims.ticket(), Deed::Read, slot, wanted);
+        self.shared.scene.watch.trail.note_by(self.claims.run_id(), Deed::Read, slot, wanted);
         Ok(slot)
     }
 
@@ -244,7 +244,7 @@ impl<'a> PartsGuard<'a> {
         } else {
             return Err(self.claims.refusal(true, self.shared.scene.part_in_words(wanted, slot)));
         }
-        self.shared.scene.watch.trail.note_by(self.claims.ticket(), Deed::Moved, slot, wanted);
+        self.shared.scene.watch.trail.note_by(self.claims.run_id(), Deed::Moved, slot, wanted);
         Ok(slot)
     }
 

@@ -4,7 +4,7 @@ use alloc::{format, string::String};
 
 use super::{Actor, Judge, Key};
 use crate::capture::FindingKind::{self, *};
-use crate::diagnostics::Ticket;
+use crate::diagnostics::RunId;
 use crate::model::Mode;
 use crate::storage::Vertex;
 
@@ -28,21 +28,16 @@ impl<'a> Auditor<'a> {
     }
 
     /// Whether that run's reads must be kept for the frames to come, as nothing moves wake it.
-    pub fn is_asleep_since(&self, ticket: Ticket) -> bool {
-        self.judge.audit.is_asleep_since(self.judge.model, ticket)
-            && self.mode(ticket.vertex).is_some()
+    pub fn is_asleep_since(&self, run_id: RunId) -> bool {
+        self.judge.audit.is_asleep_since(self.judge.model, run_id)
+            && self.mode(run_id.vertex).is_some()
     }
 
     /// A later run moved what an earlier one, which is no mover of it, had read.
-    pub fn read_then_moved(
-        &mut self,
-        reader: Ticket,
-        writer: Ticket,
-        words: impl FnOnce() -> Words,
-    ) {
+    pub fn read_then_moved(&mut self, reader: RunId, writer: RunId, words: impl FnOnce() -> Words) {
         let is_asleep = self.is_asleep_since(reader);
         let Some((reader, writer)) = self.actors(reader, writer) else { return };
-        if reader.ticket <= self.judge.audit.tickets_before || !is_same_frame(reader, writer) {
+        if reader.run_id <= self.judge.audit.runs_before || !is_same_frame(reader, writer) {
             if is_asleep
                 && !self.is_known(CannotWake, reader, writer)
                 && self.judge.has_missed(reader, writer)
@@ -57,8 +52,8 @@ impl<'a> Auditor<'a> {
     /// A later run moved what an earlier one had computed, which was then computed again.
     pub fn computed_then_moved(
         &mut self,
-        first: Ticket,
-        writer: Ticket,
+        first: RunId,
+        writer: RunId,
         words: impl FnOnce() -> Words,
     ) {
         if let Some((first, writer)) = self.actors(first, writer)
@@ -71,7 +66,7 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    fn actors(&self, a: Ticket, b: Ticket) -> Option<(Actor, Actor)> {
+    fn actors(&self, a: RunId, b: RunId) -> Option<(Actor, Actor)> {
         self.judge.audit.actor(a).zip(self.judge.audit.actor(b)).filter(|(a, b)| a.born != b.born)
     }
 

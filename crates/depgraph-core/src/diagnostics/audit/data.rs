@@ -27,7 +27,7 @@ struct Named<'a>(Key, Label<'a>);
 impl<'a> Judge<'a> {
     fn atom(&self, key: Key) -> Option<Vertex> {
         let Key::Atom(handle) = key else { return None };
-        self.model.catalogue().atom(handle).ok().map(|(vertex, _)| vertex)
+        self.model.catalog().atom(handle).ok().map(|(vertex, _)| vertex)
     }
 
     fn named<'b>(&self, key: Key, note: Option<&Note>, text: &'b str) -> Named<'b>
@@ -58,7 +58,7 @@ impl<'a> Judge<'a> {
     fn noted_uses(&self, notes: &[Note]) -> Vec<Use> {
         let used = |note: &Note| {
             Some(Use {
-                actor: self.audit.actor(note.ticket)?,
+                actor: self.audit.actor(note.run_id)?,
                 is_write: note.is_write,
                 is_declared: note.is_declared,
             })
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
     }
 
     fn is_current(&self, actor: Actor) -> bool {
-        actor.ticket > self.audit.tickets_before
+        actor.run_id > self.audit.runs_before
             && self
                 .step
                 .is_none_or(|step| (actor.step, actor.tick) == (Some(step), self.audit.tick))
@@ -80,22 +80,22 @@ impl<'a> Judge<'a> {
         }
         let named = self.named(notes[0].key, notes.first(), text);
         for note in notes.iter().filter(|note| !note.is_write && !note.is_declared) {
-            if self.audit.is_asleep_since(self.model, note.ticket) {
-                let born = self.model.schedule.layout.order.born(note.ticket.vertex);
-                self.audit.sleepers.insert((note.key, born), note.ticket);
+            if self.audit.is_asleep_since(self.model, note.run_id) {
+                let born = self.model.schedule.layout.order.born(note.run_id.vertex);
+                self.audit.sleepers.insert((note.key, born), note.run_id);
             }
         }
         let mut uses = [self.noted_uses(notes), self.declared_uses(named.0)].concat();
         uses.retain(|used| self.is_current(used.actor));
         // A node counts once: by its last write if it has any, and else by its last read.
         uses.sort_unstable_by_key(|it| {
-            (it.actor.born, !it.is_write, !it.is_declared, !it.actor.ticket)
+            (it.actor.born, !it.is_write, !it.is_declared, !it.actor.run_id)
         });
         uses.dedup_by_key(|it| it.actor.born);
-        uses.sort_unstable_by_key(|it| it.actor.ticket);
+        uses.sort_unstable_by_key(|it| it.actor.run_id);
         let writers: Vec<_> = uses.iter().copied().filter(|it| it.is_write).collect();
         for used in uses {
-            let before = writers.partition_point(|it| it.actor.ticket < used.actor.ticket);
+            let before = writers.partition_point(|it| it.actor.run_id < used.actor.run_id);
             let after = if used.is_write { 0 } else { NEAREST.min(writers.len() - before) };
             for &writer in writers[before.saturating_sub(NEAREST)..before]
                 .iter()
@@ -113,7 +113,7 @@ impl<'a> Judge<'a> {
     }
 
     fn pair(&mut self, used: Use, writer: Use, named: Named<'_>) {
-        let is_first = used.actor.ticket < writer.actor.ticket;
+        let is_first = used.actor.run_id < writer.actor.run_id;
         let kind = match (used.is_write, is_first) {
             (true, _) => UnorderedWriters,
             (false, true) => Lag,
@@ -175,7 +175,7 @@ impl<'a> Judge<'a> {
     /// Looks for on-change nodes that have slept through a write of what they last read.
     pub fn sleepers(&mut self, notes: &Notes) {
         let mut sleepers = core::mem::take(&mut self.audit.sleepers);
-        sleepers.retain(|_, &mut ticket| self.audit.is_asleep_since(self.model, ticket));
+        sleepers.retain(|_, &mut run_id| self.audit.is_asleep_since(self.model, run_id));
         let unheard = notes.uses.iter().filter(|note| note.is_write && !note.is_declared);
         let mut keys: Vec<_> =
             sleepers.keys().map(|it| it.0).chain(unheard.map(|note| note.key)).collect();
@@ -194,7 +194,7 @@ impl<'a> Judge<'a> {
             readers.extend(declared.iter().filter(|it| !it.is_write && self.is_asleep(it.actor)));
             let mut writers = [self.noted_uses(same), declared].concat();
             writers.retain(|it| it.is_write && self.is_current(it.actor));
-            writers.sort_unstable_by_key(|it| !it.actor.ticket);
+            writers.sort_unstable_by_key(|it| !it.actor.run_id);
             for reader in readers {
                 // No writer is woken by a later one.
                 let is_writer = writers.iter().any(|it| it.actor.born == reader.actor.born);
@@ -206,8 +206,8 @@ impl<'a> Judge<'a> {
         self.audit.sleepers = sleepers;
     }
 
-    fn is_asleep(&self, Actor { ticket, vertex, .. }: Actor) -> bool {
-        self.audit.is_asleep_since(self.model, super::Ticket { number: ticket, vertex })
+    fn is_asleep(&self, Actor { run_id, vertex, .. }: Actor) -> bool {
+        self.audit.is_asleep_since(self.model, super::RunId { number: run_id, vertex })
     }
 
     fn sleeper(&mut self, reader: Use, writer: Use, named: Named<'_>) {
@@ -225,8 +225,8 @@ impl<'a> Judge<'a> {
         self.report(identity, CannotWake, &culprit_first(reader, writer), words);
     }
 
-    pub fn refusal(&mut self, Refusal { ticket, datum, is_write, part }: Refusal) {
-        let Some(actor) = self.audit.actor(ticket) else { return };
+    pub fn refusal(&mut self, Refusal { run_id, datum, is_write, part }: Refusal) {
+        let Some(actor) = self.audit.actor(run_id) else { return };
         let (key, whole) = (Key::Atom(self.model.records[datum].handle), self.model.label(datum));
         let data = part.map_or_else(|| whole.to_string(), |part| format!("{part} in {whole}"));
         // The other node is its last writer, or else its first reader.

@@ -33,14 +33,14 @@ impl<'a> Judge<'a> {
 
     /// Whether the two are in a loop that goes round when the writer changes something.
     pub fn is_feedback(&self, reader: Actor, writer: Actor) -> bool {
-        let nest = &self.model.schedule.layout.nest;
+        let groups = &self.model.schedule.layout.groups;
         let reads_feedback = || {
             self.model.records[reader.vertex]
                 .declared()
                 .iter()
                 .any(|row| row.mode == Mode::Feedback)
         };
-        nest.homes(self.ends(reader, writer).0).any(|home| nest.is_loop(home))
+        groups.homes(self.ends(reader, writer).0).any(|home| groups.is_loop(home))
             && (reads_feedback() || self.can_wake(writer, reader))
     }
 
@@ -48,13 +48,13 @@ impl<'a> Judge<'a> {
     fn ends(&self, a: Actor, b: Actor) -> (Vertex, Vertex) {
         let outside =
             |actor: Actor| actor.step.filter(|_| a.step != b.step).unwrap_or(actor.vertex);
-        self.model.schedule.layout.nest.siblings(outside(a), outside(b))
+        self.model.schedule.layout.groups.siblings(outside(a), outside(b))
     }
 
     /// Whether a write went unheard by a node that has slept since it read, and always would.
     pub fn has_missed(&self, reader: Actor, writer: Actor) -> bool {
         reader.born != writer.born
-            && reader.ticket < writer.ticket
+            && reader.run_id < writer.run_id
             && writer.has_changed
             && !self.model.schedule.is_due(reader.vertex)
             && !self.can_wake(writer, reader)
@@ -104,8 +104,10 @@ impl Model {
     /// The vertices whose change can make this one due, or be passed on by it.
     pub(in crate::diagnostics) fn wakers(&self, vertex: Vertex) -> impl Iterator<Item = Vertex> {
         let layout = &self.schedule.layout;
-        let links =
-            layout.nest.lineage(vertex).flat_map(|outer| layout.order.links(outer, Way::Backward));
+        let links = layout
+            .groups
+            .lineage(vertex)
+            .flat_map(|outer| layout.order.links(outer, Way::Backward));
         let inputs = links.filter(|link| link.carries(Kind::CHANGE) || link.carries(PART));
         let behind = |input: Vertex| {
             let atom = self.records[input].atom();
@@ -114,7 +116,7 @@ impl Model {
             writers.chain([input])
         };
         let members =
-            layout.nest.owned(vertex).into_iter().flat_map(|group| layout.nest.members(group));
+            layout.groups.owned(vertex).into_iter().flat_map(|group| layout.groups.members(group));
         let own_writers =
             self.records[vertex].atom().into_iter().flat_map(|atom| atom.writers.after(None));
         inputs.map(|link| link.other()).flat_map(behind).chain(members).chain(own_writers)

@@ -12,7 +12,7 @@ mod notes;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{string::String, vec::Vec};
 
-use super::{Probe, Ticket, probe::Run};
+use super::{Probe, RunId, probe::Run};
 use crate::capture::FindingKind;
 use crate::exec::Outcome;
 use crate::model::Model;
@@ -28,7 +28,7 @@ pub(crate) use notes::{Key, Notes};
 /// One run of a node.
 #[derive(Clone, Copy, Default)]
 struct Actor {
-    ticket: usize,
+    run_id: usize,
     vertex: Vertex,
     born: u64,
     /// Its fixed step, which stands for it from outside.
@@ -49,38 +49,38 @@ pub(crate) struct Audit {
     /// These two only count up.
     pub(super) pull: u64,
     tick: u64,
-    /// This frame's, by ticket less the last one of the frame before.
+    /// This frame's, by  less the last one of the frame before.
     actors: Vec<Actor>,
-    tickets_before: usize,
+    runs_before: usize,
     /// Each vertex's latest run.
     latest: Table<Actor>,
     /// This frame's, of which the first so many are from before the current tick.
     notes: Notes,
     notes_before: usize,
     /// What on-change nodes have read without declaring it, with the run that did.
-    sleepers: BTreeMap<(Key, u64), Ticket>,
+    sleepers: BTreeMap<(Key, u64), RunId>,
     reach: Reach,
 }
 
 impl Audit {
     pub fn set(&mut self, is_on: bool) {
         if is_on && !self.is_on {
-            *self = Self { tickets_before: self.tickets_before, ..Self::default() };
+            *self = Self { runs_before: self.runs_before, ..Self::default() };
         }
         self.is_on = is_on;
     }
 
-    pub(super) fn add(&mut self, layout: &Layout, Run { ticket, outcome, .. }: Run) {
+    pub(super) fn add(&mut self, layout: &Layout, Run { run_id, outcome, .. }: Run) {
         if !self.is_on {
             return;
         }
-        let (Ticket { number, vertex }, nest) = (ticket, &layout.nest);
-        let outermost = nest.member_of(Group::ROOT, vertex);
+        let (RunId { number, vertex }, groups) = (run_id, &layout.groups);
+        let outermost = groups.member_of(Group::ROOT, vertex);
         let step = outermost
-            .filter(|&it| nest.owned(it).is_some_and(|it| nest.repeat(it) == Repeat::Step));
+            .filter(|&it| groups.owned(it).is_some_and(|it| groups.repeat(it) == Repeat::Step));
         let (born, has_changed) = (layout.order.born(vertex), outcome != Outcome::Unchanged);
         let actor = Actor {
-            ticket: number,
+            run_id: number,
             vertex,
             born,
             step,
@@ -88,7 +88,7 @@ impl Audit {
             pull: self.pull,
             has_changed,
         };
-        let index = number - self.tickets_before - 1;
+        let index = number - self.runs_before - 1;
         self.actors.resize(self.actors.len().max(index + 1), Actor::default());
         self.actors[index] = actor;
         self.latest.put(vertex, actor);
@@ -115,7 +115,7 @@ impl Audit {
                 });
             }
         }
-        self.tickets_before += self.actors.len();
+        self.runs_before += self.actors.len();
         self.actors.clear();
         self.notes.uses.clear();
         self.notes.text.clear();
@@ -127,8 +127,8 @@ impl Audit {
         probe.drain_notes(&mut notes);
         let first = if step.is_some() { self.notes_before } else { 0 };
         self.notes_before = notes.uses.len();
-        notes.uses[first..].sort_unstable_by_key(|note| (note.key, note.ticket));
-        notes.refusals.sort_by_key(|refusal| refusal.ticket);
+        notes.uses[first..].sort_unstable_by_key(|note| (note.key, note.run_id));
+        notes.refusals.sort_by_key(|refusal| refusal.run_id);
         let mut judge = Judge::new(self, model, step);
         notes.refusals.drain(..).for_each(|refusal| judge.refusal(refusal));
         for same in notes.uses[first..].chunk_by(|a, b| a.key == b.key) {
@@ -140,19 +140,18 @@ impl Audit {
         self.notes = notes;
     }
 
-    /// The run that had a ticket, if that was in this frame or is the node's latest.
-    fn actor(&self, Ticket { number, vertex }: Ticket) -> Option<Actor> {
-        let in_frame =
-            number.checked_sub(self.tickets_before + 1).and_then(|it| self.actors.get(it));
+    /// The run that had a , if that was in this frame or is the node's latest.
+    fn actor(&self, RunId { number, vertex }: RunId) -> Option<Actor> {
+        let in_frame = number.checked_sub(self.runs_before + 1).and_then(|it| self.actors.get(it));
         in_frame
             .copied()
-            .or(Some(self.latest.get_or_default(vertex)).filter(|it| it.ticket == number))
+            .or(Some(self.latest.get_or_default(vertex)).filter(|it| it.run_id == number))
     }
 
     /// Whether that run is the latest of an on-change node which is still there.
-    fn is_asleep_since(&self, model: &Model, Ticket { number, vertex }: Ticket) -> bool {
+    fn is_asleep_since(&self, model: &Model, RunId { number, vertex }: RunId) -> bool {
         let latest = self.latest.get_or_default(vertex);
-        latest.ticket == number
+        latest.run_id == number
             && latest.born == model.schedule.layout.order.born(vertex)
             && model.schedule.status.flags(vertex).contains(Flags::ON_CHANGE)
     }

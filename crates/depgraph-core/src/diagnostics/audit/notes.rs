@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
-use crate::diagnostics::Ticket;
+use crate::diagnostics::RunId;
 use crate::storage::Vertex;
 use crate::{Atom, External};
 
@@ -37,7 +37,7 @@ pub(crate) enum Key {
 #[derive(Clone)]
 pub(super) struct Note {
     pub key: Key,
-    pub ticket: Ticket,
+    pub run_id: RunId,
     pub is_write: bool,
     pub is_declared: bool,
     /// In the notes' text.
@@ -45,7 +45,7 @@ pub(super) struct Note {
 }
 
 pub(super) struct Refusal {
-    pub ticket: Ticket,
+    pub run_id: RunId,
     pub datum: Vertex,
     pub is_write: bool,
     /// Which part of it, in words.
@@ -62,19 +62,19 @@ pub(crate) struct Notes {
 impl Notes {
     pub fn add(
         &mut self,
-        ticket: Ticket,
+        run_id: RunId,
         Datum { key, name }: Datum<'_>,
         is_write: bool,
         is_declared: bool,
     ) {
         // A loop over one field must not fill the memory.
         let mut recent = self.uses.iter().rev().take(4);
-        if !recent.any(|it| (it.key, it.ticket, it.is_write) == (key, ticket, is_write)) {
+        if !recent.any(|it| (it.key, it.run_id, it.is_write) == (key, run_id, is_write)) {
             let start = self.text.len();
             self.text.push_str(name);
             self.uses.push(Note {
                 key,
-                ticket,
+                run_id,
                 is_write,
                 is_declared,
                 name: start..self.text.len(),
@@ -82,8 +82,8 @@ impl Notes {
         }
     }
 
-    pub fn refuse(&mut self, ticket: Ticket, datum: Vertex, is_write: bool, part: Option<String>) {
-        self.refusals.push(Refusal { ticket, datum, is_write, part });
+    pub fn refuse(&mut self, run_id: RunId, datum: Vertex, is_write: bool, part: Option<String>) {
+        self.refusals.push(Refusal { run_id, datum, is_write, part });
     }
 
     pub fn append(&mut self, other: &mut Self) {

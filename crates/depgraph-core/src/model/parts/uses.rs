@@ -15,7 +15,7 @@ impl Model {
     pub(in crate::model) fn lower_part(&mut self, node: Vertex, lowered: Lowered, add: bool) {
         let Lowered { datum, item, fields, mode } = lowered;
         let Some(id) = self.entry(datum, item) else { return };
-        let group = self.schedule.layout.nest.home(node);
+        let group = self.schedule.layout.groups.home(node);
         let used = Use { group, user: node, id, fields, mode };
         self.count_use(datum, used, add);
 
@@ -47,8 +47,8 @@ impl Model {
     }
 
     fn lifted(&self, used: Use) -> Option<Use> {
-        let user = self.schedule.layout.nest.vertex(used.group)?;
-        let (group, mode) = (self.schedule.layout.nest.home(user), used.mode.min(Mode::Read));
+        let user = self.schedule.layout.groups.vertex(used.group)?;
+        let (group, mode) = (self.schedule.layout.groups.home(user), used.mode.min(Mode::Read));
         Some(Use { group, user, fields: used.fields - Fields::SUBJECT, mode, ..used })
     }
 
@@ -86,7 +86,7 @@ impl Model {
         for edge in [(open, user, PHASE), (user, close, PHASE)] {
             if add { self.schedule.link(edge) } else { _ = self.schedule.unlink(edge) }
         }
-        self.rouse_opener(datum, group);
+        self.update_open_gate(datum, group);
     }
 
     fn place_in_anchor(&mut self, datum: Vertex, used: Use, add: bool) {

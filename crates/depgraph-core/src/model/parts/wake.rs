@@ -5,17 +5,17 @@ use core::sync::atomic::Ordering::Relaxed;
 use super::{Parts, Use};
 use crate::capture::Reason;
 use crate::model::Mode;
-use crate::plan::Wave;
+use crate::plan::Propagation;
 use crate::storage::Vertex;
 use crate::{Fields, Item};
 
 impl Parts {
     /// Acts on the moves that the extension has listed, which no user of a part made.
-    pub fn wake_for_listed(&self, wave: &mut Wave<'_>, pass: u64) {
+    pub fn wake_for_listed(&self, propagation: &mut Propagation<'_>, pass: u64) {
         self.moved.with(|moved| {
             moved
                 .drain(..)
-                .for_each(|(item, fields)| self.wake(wave, Some(pass), None, item, fields));
+                .for_each(|(item, fields)| self.wake(propagation, Some(pass), None, item, fields));
         });
     }
 
@@ -24,7 +24,7 @@ impl Parts {
     #[inline]
     pub fn wake(
         &self,
-        wave: &mut Wave<'_>,
+        propagation: &mut Propagation<'_>,
         pass: Option<u64>,
         mover: Option<Vertex>,
         item: Item,
@@ -40,7 +40,7 @@ impl Parts {
         let pass = pass.filter(|_| self.feedback_readers == 0);
         if mover.is_some() && self.subtree_sleepers > 0 {
             let above = self.forest.lineage(top).skip(1).flat_map(|id| &self.forest[id].covering);
-            above.for_each(|sleeper| self.wake_one(wave, mover, sleeper));
+            above.for_each(|sleeper| self.wake_one(propagation, mover, sleeper));
         }
         self.forest.walk(top, |id| {
             let entry = &self.forest[id];
@@ -58,19 +58,19 @@ impl Parts {
                 woken.store(pass, Relaxed);
             }
             for sleeper in entry.sleepers.iter().filter(|it| it.fields.intersects(moved)) {
-                self.wake_one(wave, mover, sleeper);
+                self.wake_one(propagation, mover, sleeper);
             }
             true
         });
     }
 
-    fn wake_one(&self, wave: &mut Wave<'_>, mover: Option<Vertex>, sleeper: &Use) {
-        let layout = wave.layout;
+    fn wake_one(&self, propagation: &mut Propagation<'_>, mover: Option<Vertex>, sleeper: &Use) {
+        let layout = propagation.layout;
         if let Some(mover) = mover {
-            let (first, second) = layout.nest.siblings(mover, sleeper.user);
+            let (first, second) = layout.groups.siblings(mover, sleeper.user);
             if sleeper.mode == Mode::Feedback {
-                if layout.nest.member_of(sleeper.group, mover).is_some() {
-                    wave.status.group(sleeper.group).lap.fed_back = true;
+                if layout.groups.member_of(sleeper.group, mover).is_some() {
+                    propagation.status.group(sleeper.group).lap.fed_back = true;
                 }
             } else if layout.order.level(second) <= layout.order.level(first) && self.moves(sleeper)
             {
@@ -79,8 +79,8 @@ impl Parts {
             }
         }
         let reason = if sleeper.mode.is_write() { Reason::Overwritten } else { Reason::Changed };
-        wave.blame(sleeper.user, reason, mover, Some(self.attachment));
-        wave.wake(sleeper.user);
+        propagation.record_cause(sleeper.user, reason, mover, Some(self.attachment));
+        propagation.wake(sleeper.user);
     }
 
     /// Whether it is a write, or a read of what its user writes.

@@ -4,14 +4,14 @@ use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::api::Idle;
+use crate::api::Stopped;
 use crate::model::{Label, Model, Op};
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group};
 use crate::storage::{Issuer, Lock, Vertex};
-use crate::{Edit, Error, ErrorKind, Node, Ticket};
+use crate::{Edit, Error, ErrorKind, Node, RunId};
 
-type ExtensionEdit = Box<dyn FnOnce(Idle<'_>) -> Result<(), Error> + Send>;
+type ExtensionEdit = Box<dyn FnOnce(Stopped<'_>) -> Result<(), Error> + Send>;
 
 pub(crate) enum Request {
     Op(Op),
@@ -25,7 +25,7 @@ pub(crate) enum Request {
     Done,
 }
 
-pub(super) struct Letter {
+pub(super) struct QueuedEdit {
     pub request: Request,
     /// The node that asked, or `None` for the caller. Good only until the letter is delivered.
     pub sender: Option<Vertex>,
@@ -37,8 +37,8 @@ pub(super) struct Letter {
 }
 
 #[derive(Default)]
-pub(crate) struct Inbox {
-    letters: Lock<Vec<Letter>>,
+pub(crate) struct EditQueue {
+    letters: Lock<Vec<QueuedEdit>>,
     /// Spares the lock when there is nothing new. Written only under it.
     has_unread: AtomicBool,
     has_any: AtomicBool,
@@ -46,39 +46,39 @@ pub(crate) struct Inbox {
 
 /// One sender's way into the inbox. It stays on its thread, so that its letters have one order.
 #[derive(Clone, Copy)]
-pub struct Mailbox<'a> {
-    inbox: &'a Inbox,
+pub struct EditSender<'a> {
+    queue: &'a EditQueue,
     pub(crate) issuer: &'a Issuer,
     sender: Option<Vertex>,
-    pub(crate) ticket: Option<Ticket>,
+    pub(crate) run_id: Option<RunId>,
     on_one_thread: PhantomData<*const ()>,
 }
 
-impl<'a> Mailbox<'a> {
-    pub(crate) fn new(inbox: &'a Inbox, issuer: &'a Issuer, sender: Option<Vertex>) -> Self {
-        Self { inbox, issuer, sender, ticket: None, on_one_thread: PhantomData }
+impl<'a> EditSender<'a> {
+    pub(crate) fn new(queue: &'a EditQueue, issuer: &'a Issuer, sender: Option<Vertex>) -> Self {
+        Self { queue, issuer, sender, run_id: None, on_one_thread: PhantomData }
     }
 
     pub(crate) fn post(self, request: Request) {
-        let letter = Letter {
+        let letter = QueuedEdit {
             request,
             sender: self.sender,
             signature: Node(0),
             rank: Default::default(),
             was_in_time: false,
         };
-        self.inbox.letters.with(|letters| {
+        self.queue.letters.with(|letters| {
             letters.push(letter);
-            self.inbox.has_unread.store(true, Relaxed);
-            self.inbox.has_any.store(true, Relaxed);
+            self.queue.has_unread.store(true, Relaxed);
+            self.queue.has_any.store(true, Relaxed);
         });
     }
 }
 
-impl Inbox {
+impl EditQueue {
     /// Shows `each` the letters from index `read` on, and moves that index past them.
     #[inline]
-    pub(super) fn read(&self, read: &mut usize, each: impl FnMut(&mut Letter)) {
+    pub(super) fn read(&self, read: &mut usize, each: impl FnMut(&mut QueuedEdit)) {
         if self.has_unread.load(Relaxed) {
             self.letters.with(|letters| {
                 self.has_unread.store(false, Relaxed);
@@ -89,7 +89,7 @@ impl Inbox {
     }
 
     /// Moves the letters to `pile`, signed, and ranked by their senders' places in `group`.
-    pub(super) fn deliver(&mut self, model: &Model, group: Group, pile: &mut Vec<Letter>) {
+    pub(super) fn deliver(&mut self, model: &Model, group: Group, pile: &mut Vec<QueuedEdit>) {
         if !core::mem::take(self.has_any.get_mut()) {
             return;
         }
@@ -108,11 +108,11 @@ impl Inbox {
 }
 
 /// Puts letters in the order of their senders, whatever the timing of threads was.
-pub(super) fn sort(letters: &mut [Letter]) {
+pub(super) fn sort(letters: &mut [QueuedEdit]) {
     letters.sort_unstable_by_key(|letter| letter.rank);
 }
 
-impl Letter {
+impl QueuedEdit {
     /// A problem of a tick, for the frame to report.
     pub fn of_problem(problem: Error) -> Self {
         Self {
@@ -180,8 +180,8 @@ fn check_unlock(model: &mut Model, node: Node) -> Result<(), Error> {
 }
 
 fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Result<(), Error> {
-    let (vertex, _) = model.catalogue().attachment(handle)?;
-    contain(|| edit(Idle { model, vertex }))
+    let (vertex, _) = model.catalog().attachment(handle)?;
+    contain(|| edit(Stopped { model, vertex }))
         .unwrap_or_else(|payload| Err(Error::new(ErrorKind::Failed, describe(&payload))))
 }
 
@@ -192,6 +192,6 @@ pub(super) fn has_other_end(model: &Model, edit: Edit) -> bool {
 /// A sender's name, also if it has just been removed.
 fn name(model: &Model, node: Node) -> Label<'_> {
     let alive = model.handles.get(node.0).map(|vertex| &model.records[vertex]);
-    let record = alive.or_else(|| model.graveyard.iter().rfind(|record| record.handle == node.0));
+    let record = alive.or_else(|| model.removed.iter().rfind(|record| record.handle == node.0));
     Label(record.map_or("", |record| &record.name))
 }

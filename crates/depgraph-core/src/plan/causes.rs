@@ -1,6 +1,6 @@
 //! Why each vertex is due. It is kept only while frames are recorded.
 
-use super::Wave;
+use super::Propagation;
 use crate::capture::Reason;
 use crate::order::{Kind, Way};
 use crate::storage::{Table, Vertex};
@@ -15,10 +15,10 @@ pub(crate) struct Cause {
 
 pub(crate) type Causes = Table<Cause>;
 
-impl Wave<'_> {
+impl Propagation<'_> {
     /// Goes beside a wake. The first cause stays until the vertex runs.
     #[inline]
-    pub fn blame(
+    pub fn record_cause(
         &mut self,
         vertex: Vertex,
         reason: Reason,
@@ -33,7 +33,7 @@ impl Wave<'_> {
 
     /// Goes beside a spread.
     #[inline]
-    pub fn blame_dependents(
+    pub fn record_cause_of_dependents(
         &mut self,
         vertex: Vertex,
         by: Option<Vertex>,
@@ -41,7 +41,7 @@ impl Wave<'_> {
     ) {
         if self.status.causes.is_some() {
             for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {
-                self.blame(dependent, Reason::Changed, by, through);
+                self.record_cause(dependent, Reason::Changed, by, through);
             }
         }
     }

@@ -5,23 +5,23 @@ use crate::order::{FEW, Kind, Way};
 use crate::storage::Vertex;
 
 /// A schedule whose layout is fixed for now.
-pub(crate) struct Wave<'a> {
+pub(crate) struct Propagation<'a> {
     pub layout: &'a Layout,
     pub status: &'a mut Status,
 }
 
-impl Wave<'_> {
+impl Propagation<'_> {
     /// Makes a vertex due, and for a group all of its members.
     #[inline]
     pub fn wake(&mut self, vertex: Vertex) {
         // A user's every-frame node is always due, and finding its seat would cost a cache miss.
         // A hidden vertex may have slept until now.
         let may_sleep = self.status.flags(vertex).intersects(Flags::ON_CHANGE | Flags::HIDDEN);
-        if !may_sleep && self.layout.nest.bound() == 1 {
+        if !may_sleep && self.layout.groups.bound() == 1 {
             return;
         }
-        if self.layout.nest.owned(vertex).is_some() {
-            self.status.flags[vertex] |= Flags::POKED;
+        if self.layout.groups.owned(vertex).is_some() {
+            self.status.flags[vertex] |= Flags::WAKE_MEMBERS;
         }
         self.make_due(vertex);
     }
@@ -44,7 +44,7 @@ impl Wave<'_> {
 
     fn make_groups_due(&mut self, mut group: Group) {
         while let Some(seat) =
-            self.layout.nest.vertex(group).and_then(|outer| self.layout.seat(outer))
+            self.layout.groups.vertex(group).and_then(|outer| self.layout.seat(outer))
         {
             self.make_seat_due(seat);
             group = seat.group;
@@ -72,7 +72,7 @@ impl Wave<'_> {
     /// Passes on a change of `vertex` to what depends on it.
     #[inline]
     pub fn spread(&mut self, vertex: Vertex) {
-        if self.layout.nest.bound() > 1 {
+        if self.layout.groups.bound() > 1 {
             return self.spread_among_groups(vertex);
         }
         for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {
@@ -87,8 +87,8 @@ impl Wave<'_> {
             if link.carries(Kind::CHANGE) {
                 self.wake(link.other());
                 if link.kind() & (Kind::FEEDBACK | Kind::CROSSING) == Kind::FEEDBACK {
-                    let (member, _) = self.layout.nest.siblings(vertex, link.other());
-                    self.status.group(self.layout.nest.home(member)).lap.fed_back = true;
+                    let (member, _) = self.layout.groups.siblings(vertex, link.other());
+                    self.status.group(self.layout.groups.home(member)).lap.fed_back = true;
                 }
             }
         }
@@ -96,10 +96,10 @@ impl Wave<'_> {
 
     /// Hands a wake of the whole group on to its members.
     pub fn open(&mut self, vertex: Vertex, group: Group) {
-        if self.status.flags(vertex).contains(Flags::POKED) {
-            self.status.flags[vertex] -= Flags::POKED;
+        if self.status.flags(vertex).contains(Flags::WAKE_MEMBERS) {
+            self.status.flags[vertex] -= Flags::WAKE_MEMBERS;
             let cause = self.take_cause(vertex);
-            for member in self.layout.nest.members(group) {
+            for member in self.layout.groups.members(group) {
                 self.give_cause(member, cause);
                 self.wake(member);
             }
@@ -108,39 +108,39 @@ impl Wave<'_> {
 
     /// Skips all that depends on a failed vertex, or on a group around it.
     #[cold]
-    pub fn doom(&mut self, failed: Vertex) {
+    pub fn skip_dependents(&mut self, failed: Vertex) {
         let layout = self.layout;
-        for origin in layout.nest.lineage(failed) {
-            let home = layout.nest.home(origin);
+        for origin in layout.groups.lineage(failed) {
+            let home = layout.groups.home(origin);
             self.status.group(home).lap.failed = true;
             // Edges that a tick has added may lead to seats which this frame has already passed.
             let floor = layout.seat(origin).filter(|_| home == Group::ROOT).map(|seat| seat.level);
-            let (mut current, mut next) = (Some(origin), self.status.doomed.len());
+            let (mut current, mut next) = (Some(origin), self.status.skipped.len());
             while let Some(vertex) = current {
                 for dependent in
                     layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
                 {
                     let passed =
                         layout.seat(dependent).is_some_and(|seat| Some(seat.level) <= floor);
-                    if !passed && !self.status.flags(dependent).contains(Flags::DOOMED) {
-                        self.status.set(layout, dependent, Flags::DOOMED, true);
-                        self.status.doomed.push(dependent);
+                    if !passed && !self.status.flags(dependent).contains(Flags::INPUT_FAILED) {
+                        self.status.set(layout, dependent, Flags::INPUT_FAILED, true);
+                        self.status.skipped.push(dependent);
                     }
                 }
-                current = self.status.doomed.get(next).copied();
+                current = self.status.skipped.get(next).copied();
                 next += 1;
             }
         }
     }
 
     /// Ends the skipping inside `group`, whose frame or tick is over.
-    pub fn pardon(&mut self, group: Group) {
-        let mut doomed = core::mem::take(&mut self.status.doomed);
-        doomed.retain(|&vertex| {
-            let inside = self.layout.nest.member_of(group, vertex).is_some();
-            self.status.set(self.layout, vertex, Flags::DOOMED, !inside);
+    pub fn clear_skips(&mut self, group: Group) {
+        let mut skipped = core::mem::take(&mut self.status.skipped);
+        skipped.retain(|&vertex| {
+            let inside = self.layout.groups.member_of(group, vertex).is_some();
+            self.status.set(self.layout, vertex, Flags::INPUT_FAILED, !inside);
             !inside
         });
-        self.status.doomed = doomed;
+        self.status.skipped = skipped;
     }
 }

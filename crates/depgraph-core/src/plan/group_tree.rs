@@ -39,21 +39,21 @@ struct Place {
     owned: Group,
 }
 
-pub(crate) struct Nest {
+pub(crate) struct GroupTree {
     /// Empty until there is a group.
     places: Table<Place, 1024>,
     entries: Vec<Entry>,
     free: Vec<Group>,
 }
 
-impl Default for Nest {
+impl Default for GroupTree {
     fn default() -> Self {
         let root = Entry { vertex: Vertex(0), repeat: Repeat::Once, members: BTreeSet::new() };
         Self { places: Table::default(), entries: vec![root], free: Vec::new() }
     }
 }
 
-impl Nest {
+impl GroupTree {
     /// One more than the highest index of a group.
     #[inline]
     pub fn bound(&self) -> usize {
