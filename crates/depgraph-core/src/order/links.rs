@@ -1,9 +1,10 @@
 //! A vertex's links. Most vertices have few, and keep them in the cache line of their level.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
 
-use super::{Link, Way};
+use super::{Link, Way, hub::HubIndex};
+use crate::storage::reserve_sparingly;
 
 const CELLS: usize = 12;
 /// A side that has spilled moves back once it is this short.
@@ -30,9 +31,8 @@ pub(super) struct Spills {
 #[derive(Default)]
 struct Spill {
     links: Vec<Link>,
-    /// For a hub: each link with its place in the list. Boxed, since few spills are hubs.
-    #[allow(clippy::box_collection)]
-    index: Option<Box<BTreeSet<(Link, u32)>>>,
+    /// Boxed, since few spills are hubs.
+    index: Option<Box<HubIndex>>,
 }
 
 /// The cell of a side's link, counting from that side's end.
@@ -138,31 +138,21 @@ impl Links {
 
 impl Spill {
     fn push(&mut self, link: Link) {
-        self.links.push(link);
-        if let Some(index) = &mut self.index {
-            index.insert((link, self.links.len() as u32 - 1));
-        } else if self.links.len() >= HUB {
-            self.index = Some(Box::new(self.links.iter().copied().zip(0..).collect()));
+        let len = self.links.len() + 1;
+        if len < HUB && self.index.is_none() {
+            return self.links.push(link);
         }
+        reserve_sparingly(&mut self.links, len);
+        self.links.push(link);
+        self.index.get_or_insert_default().push(&self.links);
     }
 
     fn remove(&mut self, link: Link) -> bool {
-        let place = match &self.index {
-            Some(index) if self.links.last() != Some(&link) => {
-                index.range((link, 0)..=(link, u32::MAX)).next().map(|entry| entry.1 as usize)
-            }
-            _ => self.links.iter().rposition(|&other| other == link),
-        };
-        let Some(place) = place else { return false };
-        self.links.swap_remove(place);
         if let Some(index) = &mut self.index {
-            index.remove(&(link, place as u32));
-            if let Some(&moved) = self.links.get(place) {
-                index.remove(&(moved, self.links.len() as u32));
-                index.insert((moved, place as u32));
-            }
+            return index.swap_remove(&mut self.links, link);
         }
-        true
+        let place = self.links.iter().rposition(|&other| other == link);
+        place.map(|place| self.links.swap_remove(place)).is_some()
     }
 }
 
@@ -178,15 +168,15 @@ mod tests {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             (state >> 8) as usize % bound
         };
-        let lengths = [0, 0, 1, SHORT, 6, CELLS - 2, CELLS - 1, CELLS, HUB + 20];
+        let lengths = [0, 0, 1, SHORT, 6, CELLS - 2, CELLS - 1, CELLS, 3 * HUB];
         for _ in 0..400 {
             let (way, len) = ([Way::Forward, Way::Backward][random(2)], lengths[random(9)]);
             let side = &mut model[way as usize];
             while side.len() < len {
-                side.push(Link(random(100) as u32));
+                side.push(Link(random(400) as u32));
                 links.push(&mut spills, way, side[side.len() - 1]);
             }
-            assert!(!links.remove(&mut spills, way, Link(100)));
+            assert!(!links.remove(&mut spills, way, Link(400)));
             while side.len() > len {
                 assert!(links.remove(&mut spills, way, side.swap_remove(random(side.len()))));
             }

@@ -5,6 +5,7 @@
 
 mod canonical;
 mod edge;
+mod hub;
 mod links;
 mod reach;
 mod resolve;

@@ -1,0 +1,123 @@
+//! The index that finds a link in the long list of a hub.
+
+use alloc::{collections::BTreeSet, vec, vec::Vec};
+
+use super::Link;
+
+const EMPTY: u32 = u32::MAX;
+
+/// A hash table of places in the list, with linear probing. It stores no keys and is between half
+/// and three quarters full while the list grows, so it takes at most 8 bytes for each link.
+#[derive(Default)]
+pub(super) struct HubIndex {
+    buckets: Vec<u32>,
+    /// The further places of links that are there more than once. In the table they would all
+    /// collide.
+    repeats: BTreeSet<(Link, u32)>,
+}
+
+impl HubIndex {
+    pub fn of(links: &[Link]) -> Self {
+        let mut index = Self { buckets: vec![EMPTY; 2 * links.len()], repeats: BTreeSet::new() };
+        (0..links.len()).for_each(|place| index.insert(links, place));
+        index
+    }
+
+    /// Adds the last of `links`, which is new.
+    pub fn push(&mut self, links: &[Link]) {
+        if 4 * links.len() > 3 * self.buckets.len() {
+            *self = Self::of(links);
+        } else {
+            self.insert(links, links.len() - 1);
+        }
+    }
+
+    /// Removes one such link from both the list and the index, and says whether there was one.
+    pub fn swap_remove(&mut self, links: &mut Vec<Link>, link: Link) -> bool {
+        let Some(place) = self.take(links, link) else { return false };
+        let last = links.len() as u32 - 1;
+        let moved = links[last as usize];
+        if self.repeats.remove(&(moved, last)) {
+            self.repeats.insert((moved, place));
+        } else if place != last {
+            let bucket = self.find(links, moved);
+            self.buckets[bucket] = place;
+        }
+        links.swap_remove(place as usize);
+        true
+    }
+
+    fn insert(&mut self, links: &[Link], place: usize) {
+        let bucket = self.find(links, links[place]);
+        if self.buckets[bucket] == EMPTY {
+            self.buckets[bucket] = place as u32;
+        } else {
+            self.repeats.insert((links[place], place as u32));
+        }
+    }
+
+    /// Forgets one place of a link, and returns it.
+    fn take(&mut self, links: &[Link], link: Link) -> Option<u32> {
+        if let Some(&repeat) = self.repeats.range((link, 0)..=(link, u32::MAX)).next_back() {
+            self.repeats.remove(&repeat);
+            return Some(repeat.1);
+        }
+        let mut hole = self.find(links, link);
+        let place = Some(self.buckets[hole]).filter(|&place| place != EMPTY)?;
+        // Each later entry whose search would now stop at the hole moves back into it.
+        let mut bucket = self.after(hole);
+        while self.buckets[bucket] != EMPTY {
+            let home = self.home(links[self.buckets[bucket] as usize]);
+            if bucket.wrapping_sub(home) >= bucket.wrapping_sub(hole) {
+                self.buckets[hole] = self.buckets[bucket];
+                hole = bucket;
+            }
+            bucket = self.after(bucket);
+        }
+        self.buckets[hole] = EMPTY;
+        Some(place)
+    }
+
+    /// The bucket that holds a link, or else the empty one where it would go.
+    fn find(&self, links: &[Link], link: Link) -> usize {
+        let mut bucket = self.home(link);
+        while self.buckets[bucket] != EMPTY && links[self.buckets[bucket] as usize] != link {
+            bucket = self.after(bucket);
+        }
+        bucket
+    }
+
+    fn home(&self, link: Link) -> usize {
+        let mixed = u64::from(link.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32;
+        ((hash * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    fn after(&self, bucket: usize) -> usize {
+        if bucket + 1 == self.buckets.len() { 0 } else { bucket + 1 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_takes_eight_bytes_and_a_few_probes_at_any_size_and_stride() {
+        for (count, stride) in [(300, 1), (5_000, 3), (40_000, 1), (30_000, 1024)] {
+            let all = || (0..count).map(|index| Link((index * stride) << 7 | 1));
+            let (mut links, mut index) = (Vec::new(), HubIndex::default());
+            for link in all() {
+                links.push(link);
+                index.push(&links);
+                assert!(size_of_val(&index.buckets[..]) <= 8 * links.len());
+            }
+            let size = index.buckets.len();
+            let probes =
+                all().map(|link| (size + index.find(&links, link) - index.home(link)) % size);
+            assert!(probes.sum::<usize>() < 2 * links.len());
+            assert!(all().all(|link| index.swap_remove(&mut links, link)));
+            assert!(links.is_empty() && index.buckets.iter().all(|&place| place == EMPTY));
+        }
+    }
+}
