@@ -758,10 +758,6 @@ void dg_job_discard(dg_job *job);
 dg_status dg_graph_set_job_system(dg_graph *graph,
                                   const dg_job_system *job_system);
 
-// The same for a scene that is not attached, whose checkpoint and bulk writes use them.
-dg_status dg_scene_set_job_system(dg_scene *scene,
-                                  const dg_job_system *job_system);
-
 // Says how many threads may run a graph's nodes at once.
 dg_status dg_graph_workers(dg_graph *graph, size_t *workers);
 
@@ -774,7 +770,11 @@ dg_status dg_pool_destroy(dg_pool *pool);
 // Makes a pool the graph's job system. Any number of graphs and scenes may share one.
 dg_status dg_graph_set_pool(dg_graph *graph, dg_pool *pool);
 
-// The same for a scene that is not attached.
+// Gives the engine's job system to a scene that is not attached, for its checkpoint and bulk writes.
+dg_status dg_scene_set_job_system(dg_scene *scene,
+                                  const dg_job_system *job_system);
+
+// Gives a pool to a scene that is not attached.
 dg_status dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
 
 // == 7. Scenes ====================================================================================

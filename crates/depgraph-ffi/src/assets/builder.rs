@@ -6,7 +6,6 @@ use depgraph_assets::{DatabaseBuilder, EdgeKind, Pattern};
 
 use super::types::*;
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// Takes assets and edges in any order, for `dg_database_build`.

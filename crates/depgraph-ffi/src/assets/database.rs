@@ -8,7 +8,6 @@ use depgraph_assets::Database;
 
 use super::builder::dg_database_builder;
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// Assets and the edges between them. It is loaded once and never changes, and any number of

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::plan::{dg_plan, nth, with_plan};
 use super::types::dg_asset;
 use crate::boundary::*;
-use crate::status::*;
+use crate::types::*;
 
 /// Says how many sets of packages there are that each hold a copy of the same files.
 #[unsafe(no_mangle)]

@@ -10,7 +10,6 @@ use super::database::{create_from, dg_database};
 use super::reach::chain;
 use super::types::*;
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// Packages and their files: those given, in order, and then any shared ones. It keeps its

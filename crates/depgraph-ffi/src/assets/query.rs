@@ -7,7 +7,6 @@ use depgraph_assets::{Change, EdgeKind, Pattern};
 use super::database::{dg_database, with_database};
 use super::types::*;
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// One edge of a cycle.

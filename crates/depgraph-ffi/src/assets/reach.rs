@@ -7,7 +7,6 @@ use depgraph_assets::{Asset, Database, Edge, Reach};
 use super::database::{create_from, dg_database};
 use super::types::*;
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// The assets that some roots use or ship, each with a shortest chain that says why. It keeps its

@@ -2,9 +2,8 @@
 
 use depgraph_assets::{Asset, Edge, EdgeKind, Entry, Error, ErrorKind, Variant};
 
-use crate::boundary::Failure;
-use crate::status::*;
-use crate::types::dg_string;
+use crate::boundary::{Failure, dg_string};
+use crate::types::*;
 
 /// The target is preloaded, and ships: a material's texture.
 pub const DG_EDGE_HARD: u32 = 0;

@@ -3,15 +3,14 @@
 use depgraph_core::Context;
 
 use super::{Failure, guard};
-use crate::graph::dg_graph;
-use crate::status::*;
+use crate::types::*;
 
 /// Only C makes one, and the header says that it is good until its callback returns.
 ///
 /// cbindgen:no-export
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct ContextPointer(pub(super) *mut Context<'static>);
+pub struct ContextPointer(pub(crate) *mut Context<'static>);
 
 impl ContextPointer {
     /// For what is harmless beside the pieces of a parallel loop, and in them.
@@ -19,12 +18,6 @@ impl ContextPointer {
     pub(crate) fn peek<R>(self, body: impl FnOnce(&Context<'_>) -> R) -> Option<R> {
         // SAFETY: the callback is running, and `&mut` is made only within `call`, on its thread.
         unsafe { self.0.as_ref() }.map(body)
-    }
-
-    /// The graph that is running.
-    pub(crate) fn graph<R>(self, body: impl FnOnce(&dg_graph) -> R) -> Option<R> {
-        // SAFETY: the host is the graph, which cannot be destroyed while it runs.
-        self.peek(|context| body(unsafe { &*context.host().cast::<dg_graph>() }))
     }
 
     #[inline]

@@ -8,8 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use depgraph_core::{Error, ErrorKind};
 
 use super::{put_list, put_text};
-use crate::status::*;
-use crate::types::dg_node;
+use crate::types::*;
 
 /// An [`Error`], with a status that is not always one of its kinds.
 #[derive(Clone)]

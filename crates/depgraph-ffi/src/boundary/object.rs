@@ -4,7 +4,7 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::{Failure, Out, guard};
-use crate::status::*;
+use crate::types::*;
 
 const FREE: u8 = 0;
 const BUSY: u8 = 1;

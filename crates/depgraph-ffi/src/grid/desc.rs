@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use depgraph_scene::{Error, Grid, GridPlane};
 
 use crate::boundary::*;
-use crate::status::*;
+use crate::types::*;
 
 /// A 2D grid along x and y, whose height is z.
 pub const DG_GRID_XY: u32 = 0;

@@ -7,8 +7,8 @@ use std::mem::MaybeUninit;
 use depgraph_scene::{Adjacency, Cells};
 
 use crate::boundary::*;
-use crate::geometry::dg_frustum;
-use crate::status::*;
+use crate::scene::drawing::geometry::dg_frustum;
+use crate::types::*;
 use desc::{AnyGrid, dg_grid_desc, with_grid};
 
 /// The cells that share a side with a cell: 4 in 2D, and 6 in 3D.

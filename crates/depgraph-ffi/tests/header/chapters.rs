@@ -4,22 +4,25 @@ use std::{fs, path::Path};
 
 /// Each title, and the modules whose items it holds, in their order.
 const CHAPTERS: [(&str, &str); 16] = [
-    ("Statuses and ids", "status types"),
-    ("Graphs and frames", "graph"),
-    ("Editing a graph", "access edit_types editing"),
-    ("Inside a node", "context"),
-    ("Edits from inside a node", "queueing scene_queue"),
-    ("Threads", "jobs"),
-    ("Scenes", "scene"),
-    ("Transforms", "transforms export parts"),
-    ("Constraints", "constraint"),
-    ("Drawing", "state geometry drawable view"),
+    ("Statuses and ids", "types/status boundary/string types/ids"),
+    ("Graphs and frames", "graph/frames scene/attaching"),
+    ("Editing a graph", "graph/access graph/edit_types graph/editing"),
+    ("Inside a node", "graph/context scene/lending"),
+    ("Edits from inside a node", "graph/queueing scene/queueing"),
+    ("Threads", "graph/jobs scene/jobs"),
+    ("Scenes", "scene/hierarchy"),
+    ("Transforms", "scene/transforms scene/export scene/parts"),
+    ("Constraints", "scene/constraint"),
+    (
+        "Drawing",
+        "scene/drawing/state scene/drawing/geometry scene/drawing/drawable scene/drawing/view",
+    ),
     ("The grid", "grid/desc grid/mod"),
-    ("glTF", "model"),
-    ("Debugging", "audit history capture"),
+    ("glTF", "scene/model"),
+    ("Debugging", "graph/audit graph/history graph/capture"),
     ("The asset database", "assets/types assets/builder assets/database assets/query"),
     ("What ships", "assets/reach assets/plan assets/overlap"),
-    ("Memory", "allocator"),
+    ("Memory", "boundary/allocator"),
 ];
 
 /// A declaration with its comment.

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use depgraph_core::{Attached, Context, ErrorKind, Mut};
 use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneNode, glam::Affine3A};
 
-use super::{ContextPointer, Failure, Gate, Object};
+use super::dg_scene;
+use crate::boundary::{ContextPointer, Failure, Gate, Object};
 use crate::graph::dg_graph;
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::types::*;
 
 pub(crate) enum SceneKind {
     Owner(Object<Home>),

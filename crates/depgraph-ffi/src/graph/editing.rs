@@ -4,11 +4,10 @@ use std::{mem::MaybeUninit, time::Duration};
 
 use depgraph_core::{Atom, External};
 
-use crate::access::dg_access;
+use super::access::dg_access;
+use super::edit_types::*;
+use super::{dg_graph, with_graph};
 use crate::boundary::*;
-use crate::edit_types::*;
-use crate::graph::{dg_graph, with_graph};
-use crate::status::*;
 use crate::types::*;
 
 /// Adds a node with all its edges, or nothing.

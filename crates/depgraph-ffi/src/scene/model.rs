@@ -5,9 +5,8 @@ use std::{mem::MaybeUninit, path::Path, sync::OnceLock};
 
 use depgraph_scene::gltf::{self, Clip, Model, Sample};
 
+use super::hierarchy::{DG_NO_PARENT, dg_template};
 use crate::boundary::*;
-use crate::scene::{DG_NO_PARENT, dg_template};
-use crate::status::*;
 use crate::types::*;
 
 /// The nodes and node animations of one glTF file, by their glTF indices. It is loaded once, and

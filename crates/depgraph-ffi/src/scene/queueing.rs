@@ -5,9 +5,9 @@ use std::{ffi::c_void, mem::MaybeUninit};
 use depgraph_core::{Error, ErrorKind};
 use depgraph_scene::Scene;
 
+use super::hierarchy::keep_of;
+use super::{dg_scene, with_borrowed};
 use crate::boundary::*;
-use crate::scene::{dg_scene, keep_of};
-use crate::status::*;
 use crate::types::*;
 
 /// Edits a scene that is lent to it until it returns. Any status but `DG_OK` is reported as a refusal,

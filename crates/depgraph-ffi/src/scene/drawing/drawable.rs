@@ -4,10 +4,9 @@ use std::mem::MaybeUninit;
 
 use depgraph_scene::{Aabb, Representation};
 
+use super::geometry::dg_aabb;
 use crate::boundary::*;
-use crate::geometry::dg_aabb;
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::scene::{Lent, dg_scene, with_scene};
 use crate::types::*;
 
 /// One way to draw a node, such as a mesh.

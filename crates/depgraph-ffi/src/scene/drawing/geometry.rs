@@ -6,7 +6,7 @@ use depgraph_scene::glam::{Mat4, Vec4};
 use depgraph_scene::{Aabb, Depth, Frustum};
 
 use crate::boundary::*;
-use crate::status::*;
+use crate::types::*;
 
 /// A box whose faces are parallel to the axes. It includes its faces.
 #[derive(Clone, Copy, Default)]

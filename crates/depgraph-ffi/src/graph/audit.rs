@@ -5,9 +5,8 @@ use std::mem::MaybeUninit;
 use depgraph_core::capture::FindingKind;
 use depgraph_core::{Atom, Datum, External};
 
+use super::{dg_graph, with_graph};
 use crate::boundary::*;
-use crate::graph::{dg_graph, with_graph};
-use crate::status::*;
 use crate::types::*;
 
 /// A read came before the same frame's write, so it saw last frame's value.

@@ -2,9 +2,8 @@
 
 use std::ffi::c_void;
 
+use super::{dg_graph, with_graph};
 use crate::boundary::*;
-use crate::graph::{dg_graph, with_graph};
-use crate::status::*;
 use crate::types::*;
 
 /// The versioned file that `depgraph view` opens.

@@ -6,8 +6,7 @@ use std::mem::MaybeUninit;
 use depgraph_core::{Graph, Node, Ticks};
 
 use crate::boundary::*;
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::scene::Links;
 use crate::types::*;
 
 /// Nodes, what they depend on, and the order that follows from it.
@@ -320,29 +319,4 @@ pub unsafe extern "C" fn dg_graph_name(
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_mark_changed(graph: Option<&dg_graph>, atom: dg_atom) -> dg_status {
     with_graph(graph, |graph, _| Ok(graph.mark_changed(atom.into())?))
-}
-
-/// Attaches a scene, so that nodes can declare it. It then uses the graph's job system, and is busy
-/// whenever the graph is. Destroying either of the two detaches it.
-///
-/// Its early writers run first and its late writers next, each alone and in creation order. Its
-/// readers then get a clean scene. These phases carry no change and no failure.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_attach(
-    graph: Option<&dg_graph>,
-    name: dg_string,
-    scene: Option<&dg_scene>,
-    attached: Option<&mut MaybeUninit<dg_attached>>,
-) -> dg_status {
-    with_graph(graph, |graph, host| {
-        let scene = scene.ok_or_else(|| Failure::invalid("the scene is null"))?;
-        Links::attach(host, graph, scene, name.text("name")?)
-            .map(|handle| put(attached, handle.into()))
-    })
-}
-
-/// Gives a scene back, with no job system, and drops every declaration of it.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_detach(graph: Option<&dg_graph>, attached: dg_attached) -> dg_status {
-    with_graph(graph, |graph, host| host.links.detach(graph, attached.into()))
 }

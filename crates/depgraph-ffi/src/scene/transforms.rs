@@ -5,9 +5,8 @@ use std::mem::MaybeUninit;
 use depgraph_scene::glam::{Affine3A, Mat4, Quat, Vec3};
 use depgraph_scene::{Error, PartsGuard, Scene, SceneNode, Tracker, Transform};
 
+use super::{Lent, dg_scene, with_scene};
 use crate::boundary::*;
-use crate::scene::dg_scene;
-use crate::status::*;
 use crate::types::*;
 
 /// One reader's place in a scene's history.

@@ -7,11 +7,11 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use depgraph_core::{Attached, Context, Graph, Loans};
 use depgraph_scene::Scene;
 
-use super::scene::Home;
-use super::{ContextPointer, Failure, Gate, SceneKind};
+use super::access::{Home, SceneKind};
+use super::dg_scene;
+use crate::boundary::{ContextPointer, Failure, Gate};
 use crate::graph::dg_graph;
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::types::*;
 
 struct Link {
     /// `None` once C has destroyed it. That takes the write lock, so a reader may follow this.

@@ -1,21 +1,10 @@
 //! Ids and other small values, and their Rust counterparts.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::{borrow::Cow, str::Utf8Error};
+use std::ffi::c_void;
 
 use depgraph_core::{Atom, Attached, External, Node};
 use depgraph_scene::glam::{Quat, Vec3};
 use depgraph_scene::{Scene, SceneNode, Transform};
-
-use crate::boundary::{Failure, bytes_of};
-
-/// UTF-8 text, which need not end in a NUL.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct dg_string {
-    data: *const c_char,
-    length: usize,
-}
 
 /// A node or a group of a graph.
 #[derive(Clone, Copy, Default)]
@@ -57,34 +46,6 @@ pub struct dg_transform {
 
 /// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
 pub type dg_release = Option<unsafe extern "C" fn(user: *mut c_void)>;
-
-impl dg_string {
-    pub(crate) fn of(text: &str) -> Self {
-        Self { data: text.as_ptr().cast(), length: text.len() }
-    }
-
-    pub(crate) fn of_static(text: &'static CStr) -> Self {
-        Self { data: text.as_ptr(), length: text.count_bytes() }
-    }
-
-    /// `name` is the parameter's.
-    pub(crate) fn text(&self, name: &str) -> Result<&str, Failure> {
-        let not_utf8 = |error: Utf8Error| {
-            Failure::invalid(format!("{name} is not UTF-8 from byte {}", error.valid_up_to()))
-        };
-        str::from_utf8(self.bytes(name)?).map_err(not_utf8)
-    }
-
-    /// For a message, which is worth having even if it is damaged.
-    pub(crate) fn lossy(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes("").unwrap_or_default())
-    }
-
-    fn bytes(&self, name: &str) -> Result<&[u8], Failure> {
-        // SAFETY: strings that are read come from C, which promises their bytes for the call.
-        unsafe { bytes_of(name, self.data.cast(), self.length) }
-    }
-}
 
 macro_rules! id {
     ($c:ident, $rust:ty) => {

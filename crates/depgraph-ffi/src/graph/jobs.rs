@@ -4,10 +4,9 @@ use std::{ffi::c_void, mem::MaybeUninit, sync::Arc};
 
 use depgraph_core::{Job, JobSystem, Pool};
 
+use super::{dg_graph, with_graph};
 use crate::boundary::*;
-use crate::graph::{dg_graph, with_graph};
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::types::*;
 
 /// An invitation to help with whatever is ready. Pass it to `dg_job_run` or `dg_job_discard`, once.
 pub struct dg_job {
@@ -53,7 +52,7 @@ unsafe impl Sync for dg_job_system {}
 impl dg_job_system {
     /// # Safety
     /// C's promise for descriptors, and for this one's functions.
-    unsafe fn read(desc: *const Self) -> Result<Self, Failure> {
+    pub(crate) unsafe fn read(desc: *const Self) -> Result<Self, Failure> {
         if desc.is_null() {
             return Ok(Self {
                 size: 0,
@@ -106,14 +105,7 @@ fn equip_graph(graph: Option<&dg_graph>, job_system: Result<impl JobSystem, Fail
     })
 }
 
-fn equip_scene(scene: Option<&dg_scene>, job_system: Result<impl JobSystem, Failure>) -> dg_status {
-    with_scene(scene, |scene| match scene {
-        Lent::Own(scene) => Ok(scene.set_job_system(job_system?)),
-        _ => Err(Failure::invalid("an attached scene uses its graph's job system; set that one")),
-    })
-}
-
-fn shared(pool: Option<&dg_pool>) -> Result<Arc<Pool>, Failure> {
+pub(crate) fn shared(pool: Option<&dg_pool>) -> Result<Arc<Pool>, Failure> {
     pool.map(|pool| Arc::clone(&pool.pool)).ok_or_else(|| Failure::invalid("the pool is null"))
 }
 
@@ -142,16 +134,6 @@ pub unsafe extern "C" fn dg_graph_set_job_system(
     equip_graph(graph, unsafe { dg_job_system::read(job_system) })
 }
 
-/// The same for a scene that is not attached, whose checkpoint and bulk writes use them.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_scene_set_job_system(
-    scene: Option<&dg_scene>,
-    job_system: *const dg_job_system,
-) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    equip_scene(scene, unsafe { dg_job_system::read(job_system) })
-}
-
 /// Says how many threads may run a graph's nodes at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_workers(
@@ -168,7 +150,7 @@ pub extern "C" fn dg_pool_create(
     pool: Option<&mut MaybeUninit<*mut dg_pool>>,
 ) -> dg_status {
     create(pool, || {
-        let pool = crate::boundary::apart(|| Pool::new(workers));
+        let pool = apart(|| Pool::new(workers));
         let pool = pool.map_err(|error| Failure::new(DG_ERROR_LIMIT, error.to_string()))?;
         Ok(dg_pool { pool: Arc::new(pool) })
     })
@@ -185,10 +167,4 @@ pub unsafe extern "C" fn dg_pool_destroy(pool: *mut dg_pool) -> dg_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_set_pool(graph: Option<&dg_graph>, pool: Option<&dg_pool>) -> dg_status {
     equip_graph(graph, shared(pool))
-}
-
-/// The same for a scene that is not attached.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_scene_set_pool(scene: Option<&dg_scene>, pool: Option<&dg_pool>) -> dg_status {
-    equip_scene(scene, shared(pool))
 }

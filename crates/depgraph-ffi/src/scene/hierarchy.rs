@@ -4,8 +4,8 @@ use std::{ffi::c_char, mem::MaybeUninit};
 
 use depgraph_scene::{InstructionSet, Keep, Template, TemplateError, Transform};
 
+use super::{Lent, SceneKind, with_scene};
 use crate::boundary::*;
-use crate::status::*;
 use crate::types::*;
 
 /// A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite

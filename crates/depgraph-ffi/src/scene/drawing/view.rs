@@ -5,11 +5,10 @@ use std::mem::MaybeUninit;
 use depgraph_scene::glam::Mat4;
 use depgraph_scene::{Draw, View, ViewedScene, Viewer};
 
+use super::geometry::dg_frustum;
 use crate::boundary::*;
-use crate::geometry::dg_frustum;
-use crate::scene::dg_scene;
-use crate::status::*;
-use crate::transforms::nodes_of;
+use crate::scene::transforms::nodes_of;
+use crate::scene::{dg_scene, with_scene};
 use crate::types::*;
 
 /// What one camera remembers between frames: each node's level of detail, and room to work in. It

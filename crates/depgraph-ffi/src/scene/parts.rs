@@ -4,9 +4,8 @@ use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::{Affine3A, Mat4};
 
+use super::{Lent, dg_scene, with_scene};
 use crate::boundary::*;
-use crate::scene::dg_scene;
-use crate::status::*;
 use crate::types::*;
 
 /// Gives a node's local translation as 3 floats.

@@ -5,10 +5,9 @@ use std::{ffi::c_void, mem::transmute, time::Duration};
 use depgraph_core::{Atom, Body, Context, Edit, External, Graph, Node, NodeBuilder};
 use depgraph_scene::SceneNode;
 
-use crate::access::dg_access;
+use super::access::dg_access;
+use super::context::dg_context;
 use crate::boundary::*;
-use crate::context::dg_context;
-use crate::status::*;
 use crate::types::*;
 
 /// A node's code. It may be called on any worker, unless the node is pinned. Any status but

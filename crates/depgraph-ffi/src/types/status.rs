@@ -1,7 +1,5 @@
 //! Statuses, and the version.
 
-use crate::types::dg_string;
-
 /// What a call or a callback returns: `DG_OK`, or one of the `DG_ERROR_` values. More may be added.
 pub type dg_status = i32;
 
@@ -45,28 +43,4 @@ pub const DG_ERROR_NEWER: dg_status = 15;
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_abi_version() -> u32 {
     DG_ABI_VERSION
-}
-
-/// A few words for a status. They are static, and followed by a NUL.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_status_name(status: dg_status) -> dg_string {
-    dg_string::of_static(match status {
-        DG_OK => c"ok",
-        DG_ERROR_INVALID => c"invalid argument",
-        DG_ERROR_BUSY => c"busy",
-        DG_ERROR_STALE => c"stale id",
-        DG_ERROR_FOREIGN => c"foreign id",
-        DG_ERROR_CYCLE => c"cycle",
-        DG_ERROR_MISSING => c"nothing to drop",
-        DG_ERROR_ACCESS => c"undeclared access",
-        DG_ERROR_LIMIT => c"limit reached",
-        DG_ERROR_FAILED => c"callback failed",
-        DG_ERROR_FRAME => c"problems in the frame",
-        DG_ERROR_IO => c"cannot read or write file",
-        DG_ERROR_FORMAT => c"malformed file",
-        DG_ERROR_INTERNAL => c"internal error",
-        DG_ERROR_NOT_FOUND => c"not found",
-        DG_ERROR_NEWER => c"file of a later version",
-        _ => c"unknown status",
-    })
 }

@@ -1,9 +1,8 @@
 //! Reading a scene's worlds in bulk.
 
+use super::transforms::nodes_of;
+use super::{Lent, dg_scene, with_scene};
 use crate::boundary::*;
-use crate::scene::dg_scene;
-use crate::status::*;
-use crate::transforms::nodes_of;
 use crate::types::*;
 
 /// Makes a checkpoint, and writes each node's world as 16 floats. A node that declares parts makes

@@ -4,8 +4,7 @@ use depgraph_scene::glam::DVec3;
 use depgraph_scene::{Overrides, State, Visibility};
 
 use crate::boundary::*;
-use crate::scene::dg_scene;
-use crate::status::*;
+use crate::scene::{Lent, dg_scene, with_scene};
 use crate::types::*;
 
 /// As its parent is. A root is visible.

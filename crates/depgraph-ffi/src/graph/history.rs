@@ -4,9 +4,8 @@ use std::ffi::c_void;
 
 use depgraph_core::{Error, Graph, Node, Profiler, Why};
 
+use super::{dg_graph, with_graph};
 use crate::boundary::*;
-use crate::graph::{dg_graph, with_graph};
-use crate::status::*;
 use crate::types::*;
 
 /// An answer. Set `size` before asking. It is good until the graph's next one.

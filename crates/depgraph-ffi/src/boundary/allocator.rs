@@ -4,8 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicIsize, Ordering};
 use std::{cell::UnsafeCell, ffi::c_void};
 
-use crate::boundary::{Descriptor, read_descriptor};
-use crate::status::*;
+use super::{Descriptor, read_descriptor};
+use crate::types::*;
 
 /// Where all the library's memory comes from. Both functions are called from any thread.
 #[repr(C)]

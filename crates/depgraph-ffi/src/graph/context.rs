@@ -1,16 +1,12 @@
 //! What a callback can do, besides queueing edits of its graph.
 
 use std::ffi::{c_char, c_void};
-use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
-use depgraph_core::{Attached, Error, Store};
-use depgraph_scene::Scene;
+use depgraph_core::{Error, Store};
 
+use super::frames::{dg_graph, dg_ticks};
 use crate::boundary::*;
-use crate::graph::dg_ticks;
-use crate::scene::dg_scene;
-use crate::status::*;
 use crate::types::*;
 
 /// A running node's way to everything. It is good on the callback's thread, until that returns.
@@ -59,7 +55,9 @@ pub extern "C" fn dg_context_worker(context: ContextPointer) -> u32 {
 /// The `user` of the graph's `dg_graph_desc`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_graph_user(context: ContextPointer) -> *mut c_void {
-    context.graph(|graph| graph.user).unwrap_or(std::ptr::null_mut())
+    // SAFETY: the host is the graph, which cannot be destroyed while it runs.
+    let user = context.peek(|context| unsafe { &*context.host().cast::<dg_graph>() }.user);
+    user.unwrap_or(std::ptr::null_mut())
 }
 
 /// Says that this run changed nothing, so its on-change dependents need not wake. An atom with no
@@ -148,26 +146,4 @@ pub unsafe extern "C" fn dg_context_ticks(
 ) -> dg_status {
     // SAFETY: C's promise for descriptors.
     context.call(|context| unsafe { write_descriptor(ticks, context.ticks(step.into())?.into()) })
-}
-
-/// Lends a scene that this node has declared, for the `dg_scene_` functions, until the callback
-/// returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
-/// except that despawning and reparenting are queued. With parts declared, it can get and set those,
-/// and give parents, children, user values, origins and the delta time; so can the node's pieces.
-#[unsafe(no_mangle)]
-pub extern "C" fn dg_context_scene(
-    context: ContextPointer,
-    attached: dg_attached,
-    scene: Option<&mut MaybeUninit<*mut dg_scene>>,
-) -> dg_status {
-    let (pointer, attached) = (context, Attached::<Scene>::from(attached));
-    let mut view = std::ptr::null_mut();
-    let status = context.call(|context| {
-        if !context.may_write(attached) && !context.has_parts(attached) {
-            context.try_get(attached)?;
-        }
-        Ok(view = Links::lend(pointer, context, attached))
-    });
-    put(scene, view);
-    status
 }

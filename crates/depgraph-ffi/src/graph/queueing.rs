@@ -4,10 +4,9 @@ use std::{mem::MaybeUninit, time::Duration};
 
 use depgraph_core::{Atom, External};
 
-use crate::access::dg_access;
+use super::access::dg_access;
+use super::edit_types::*;
 use crate::boundary::*;
-use crate::edit_types::*;
-use crate::status::*;
 use crate::types::*;
 
 /// Queues `dg_graph_add`. The id can be used in other queued edits at once. The node first runs in

@@ -6,11 +6,10 @@ use depgraph_core::Node;
 use depgraph_scene::glam::Vec3;
 use depgraph_scene::{CopyFrom, Follow, LookAt, SceneNode};
 
+use super::{Lent, dg_scene, with_scene};
 use crate::boundary::*;
-use crate::edit_types::*;
+use crate::graph::edit_types::*;
 use crate::graph::{dg_graph, with_graph};
-use crate::scene::dg_scene;
-use crate::status::*;
 use crate::types::*;
 
 /// Moves the node to its subject's position, plus the offsets.

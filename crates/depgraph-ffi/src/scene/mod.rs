@@ -1,0 +1,20 @@
+//! Scenes: their nodes and transforms, attaching them, parts, constraints, drawing and models.
+
+mod access;
+mod attaching;
+mod constraint;
+pub(crate) mod drawing;
+mod export;
+mod hierarchy;
+mod jobs;
+mod lending;
+mod links;
+#[cfg(feature = "gltf")]
+mod model;
+mod parts;
+mod queueing;
+mod transforms;
+
+use access::{Lent, SceneKind, with_borrowed, with_scene};
+use hierarchy::dg_scene;
+pub(crate) use links::Links;
