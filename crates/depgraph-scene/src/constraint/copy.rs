@@ -1,10 +1,14 @@
 //! Giving a node the world of another, or a part of it.
 
-use depgraph_core::{Attached, Node, NodeBuilder};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::DAffine3;
 
+use super::Follow;
 use super::{Ends, Run};
-use crate::{Error, Follow, Scene, SceneNode, SceneParts, Transform};
+use crate::graph::SceneParts;
+use crate::math::Transform;
+use crate::scene::Scene;
+use crate::tree::SceneNode;
 
 /// A constraint that copies some of its subject's world to a node's, whatever their parents are.
 ///

@@ -1,11 +1,13 @@
 //! Keeping a node at, or bringing it to, a place beside another.
 
-use depgraph_core::{Attached, Node, NodeBuilder};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::Vec3;
 
 use super::{Ends, Run, require};
-use crate::transform::length;
-use crate::{Error, Scene, SceneNode, SceneParts};
+use crate::graph::SceneParts;
+use crate::math::length;
+use crate::scene::Scene;
+use crate::tree::SceneNode;
 
 /// A constraint that moves a node to its subject's position, plus an offset.
 ///

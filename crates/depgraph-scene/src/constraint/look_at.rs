@@ -1,11 +1,13 @@
 //! Turning a node towards another.
 
-use depgraph_core::{Attached, Node, NodeBuilder};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::{DMat3, DVec3, Vec3};
 
 use super::{Ends, Run, require};
-use crate::transform::{length, normal_to, rotation};
-use crate::{Error, Scene, SceneNode, SceneParts};
+use crate::graph::SceneParts;
+use crate::math::{length, normal_to, rotation};
+use crate::scene::Scene;
+use crate::tree::SceneNode;
 
 /// A constraint that turns a node so that it faces its subject's position.
 ///

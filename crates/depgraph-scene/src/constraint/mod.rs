@@ -8,10 +8,12 @@ mod look_at;
 
 use alloc::format;
 
-use depgraph_core::{Attached, Context, Node, NodeBuilder};
+use depgraph_core::{Attached, Context, Error, ErrorKind, Node, NodeBuilder};
 use glam::DVec3;
 
-use crate::{Error, ErrorKind, PartsGuard, Scene, SceneNode, SceneParts};
+use crate::graph::{PartsGuard, SceneParts};
+use crate::scene::Scene;
+use crate::tree::SceneNode;
 pub use copy::CopyFrom;
 pub use follow::Follow;
 pub use look_at::LookAt;
@@ -78,24 +80,5 @@ fn require(holds: bool, rule: &str, value: impl core::fmt::Debug) -> Result<(), 
         Ok(())
     } else {
         Err(Error::new(ErrorKind::Invalid, format!("{rule}, not {value:?}")))
-    }
-}
-
-impl Scene {
-    /// The time that this frame stands for, in seconds, by which a [`Follow`] outside a fixed step
-    /// moves. It is 1/60 until it is set.
-    pub fn delta_time(&self) -> f32 {
-        self.delta_time
-    }
-
-    /// Sets that time, for this frame and those that follow.
-    pub fn set_delta_time(&mut self, seconds: f32) -> Result<(), Error> {
-        require(
-            seconds.is_finite() && seconds >= 0.0,
-            "a delta time is finite and at least 0",
-            seconds,
-        )?;
-        self.delta_time = seconds;
-        Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Drawable, Representation, ViewedScene};
-use crate::{SceneNode, State};
+use crate::extras::State;
+use crate::tree::SceneNode;
 
 /// One thing to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,19 +29,19 @@ impl ViewedScene<'_> {
     /// The same edits give the same order. It costs in proportion to the nodes with
     /// representations, whatever else the scene holds.
     pub fn cull(&mut self) -> impl Iterator<Item = Draw> {
-        let drawables = self.scene.features.drawables.items();
+        let drawables = self.scene.drawing.drawables.items();
         drawables.iter().filter_map(|(node, drawable)| self.draw(*node, drawable))
     }
 
     #[inline]
     fn draw(&mut self, node: SceneNode, drawable: &Drawable) -> Option<Draw> {
-        let (features, slot) = (&self.scene.features, self.scene.handles.get(node.0)?);
-        let state = State::from(features.states.get(slot));
+        let (extras, slot) = (self.scene.extras, self.scene.hierarchy.find(node)?);
+        let state = extras.state(slot);
         if !state.is_visible || state.layers & self.view.layers == 0 {
             return None;
         }
         let world = self.world_at(slot).to_affine();
-        let mut tests = self.view.frustum.iter().zip(features.bounds.get(node));
+        let mut tests = self.view.frustum.iter().zip(extras.bounds(node));
         if tests.any(|(frustum, bounds)| !frustum.intersects(bounds.transformed(world)))
             || !world.is_finite()
         {

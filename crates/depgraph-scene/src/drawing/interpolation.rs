@@ -2,24 +2,14 @@
 
 use glam::{DVec3, Vec3};
 
+use super::Drawing;
 use crate::kernel::Local;
-use crate::{Error, Scene, SceneNode};
+use crate::tree::{Hierarchy, SceneNode};
 
 /// A local as it was when the last tick began; `None` if the node has jumped since.
-pub(crate) struct Past(Option<Local>);
+pub(super) struct Past(Option<Local>);
 
 impl Past {
-    pub fn cut(&mut self) {
-        self.0 = None;
-    }
-
-    /// For a root whose origin has moved the other way.
-    pub fn shift(&mut self, by: DVec3) {
-        if let Some(Local { translation, .. }) = &mut self.0 {
-            *translation = (Vec3::from(*translation).as_dvec3() + by).as_vec3().into();
-        }
-    }
-
     /// Where it comes from, unless that is where it is.
     #[inline]
     pub fn before(&self, now: &Local) -> Option<&Local> {
@@ -44,40 +34,32 @@ pub(super) fn blend(from: &Local, to: &Local, fraction: f32) -> Local {
     Local { rotation, translation, scale: mix(from.scale, to.scale, fraction) }
 }
 
-impl Scene {
-    /// Makes a [`View`](crate::View) show a node between its local before the last tick and its
-    /// present one, from the next tick on. Its descendants follow with no setting of their own.
-    pub fn set_interpolated(
-        &mut self,
-        node: SceneNode,
-        is_interpolated: bool,
-    ) -> Result<(), Error> {
-        if self.is_interpolated(node)? != is_interpolated {
-            self.features.pasts.set(node, is_interpolated.then_some(Past(None)));
-        }
-        Ok(())
-    }
-
-    /// Whether it does.
-    pub fn is_interpolated(&self, node: SceneNode) -> Result<bool, Error> {
-        self.slot(node).map(|_| self.features.pasts.get(node).is_some())
-    }
-
-    /// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
-    pub fn begin_tick(&mut self) {
-        for (node, past) in self.features.pasts.iter_mut() {
-            past.0 = self.handles.get(node.0).map(|slot| self.locals[slot as usize]);
+impl Drawing {
+    pub fn set_interpolated(&mut self, node: SceneNode, is_interpolated: bool) {
+        if self.is_interpolated(node) != is_interpolated {
+            self.pasts.set(node, is_interpolated.then_some(Past(None)));
         }
     }
 
-    /// Shows a node and its descendants with no streak until the next tick, however their locals
-    /// are set before or after this call. Reparenting does the same for the one node.
-    pub fn teleport(&mut self, node: SceneNode) -> Result<(), Error> {
-        self.tree.walk(self.slot(node)?, |slot| {
-            self.features.pasts.get_mut(self.nodes[slot as usize]).into_iter().for_each(Past::cut);
-            true
-        });
-        self.edits += 1;
-        Ok(())
+    pub fn is_interpolated(&self, node: SceneNode) -> bool {
+        self.pasts.get(node).is_some()
+    }
+
+    pub fn begin_tick(&mut self, hierarchy: &Hierarchy, locals: &[Local]) {
+        for (node, past) in self.pasts.iter_mut() {
+            past.0 = hierarchy.find(node).map(|slot| locals[slot as usize]);
+        }
+    }
+
+    /// For a node that has jumped.
+    pub fn cut_past(&mut self, node: SceneNode) {
+        self.pasts.get_mut(node).into_iter().for_each(|past| past.0 = None);
+    }
+
+    /// For a root whose origin has moved the other way.
+    pub fn shift_past(&mut self, root: SceneNode, by: DVec3) {
+        if let Some(Past(Some(Local { translation, .. }))) = self.pasts.get_mut(root) {
+            *translation = (Vec3::from(*translation).as_dvec3() + by).as_vec3().into();
+        }
     }
 }

@@ -5,7 +5,10 @@
 
 use alloc::{boxed::Box, format, vec::Vec};
 
-use crate::{Error, ErrorKind, Scene, SceneNode};
+use depgraph_core::{Error, ErrorKind};
+
+use super::Drawing;
+use crate::tree::SceneNode;
 
 /// One way to draw a node, such as a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +41,7 @@ impl Representation {
     }
 }
 
-pub(crate) struct Drawable {
+pub(super) struct Drawable {
     /// By case, then by distance.
     all: Box<[Representation]>,
     switch: u32,
@@ -53,16 +56,13 @@ impl Drawable {
     }
 }
 
-impl Scene {
-    /// Replaces a node's representations, in any order. A draw list has at most one of them: the
-    /// nearest level that reaches the node, in the case that its switch has chosen.
+impl Drawing {
     pub fn set_representations(
         &mut self,
         node: SceneNode,
-        representations: impl IntoIterator<Item = Representation>,
+        mut all: Vec<Representation>,
     ) -> Result<(), Error> {
-        let switch = self.switch_case(node)?;
-        let mut all: Vec<_> = representations.into_iter().collect();
+        let switch = self.switch_case(node);
         let refuse = |message| Err(Error::new(ErrorKind::Invalid, message));
         if let Some(bad) = all.iter().find(|it| it.distance.is_nan() || it.distance <= 0.0) {
             let Representation { id, distance, .. } = bad;
@@ -82,30 +82,22 @@ impl Scene {
                 "representations {a} and {b} of {node:?} have one case and distance; to draw both, give one to a child"
             ));
         }
-        self.features
-            .drawables
-            .set(node, (!all.is_empty()).then(|| Drawable { all: all.into(), switch }));
-        self.edits += 1;
+        self.drawables.set(node, (!all.is_empty()).then(|| Drawable { all: all.into(), switch }));
         Ok(())
     }
 
-    /// A node's representations, by case and then by distance.
-    pub fn representations(&self, node: SceneNode) -> Result<&[Representation], Error> {
-        self.slot(node).map(|_| self.features.drawables.get(node).map_or(&[][..], |it| &it.all))
+    pub fn representations(&self, node: SceneNode) -> &[Representation] {
+        self.drawables.get(node).map_or(&[][..], |it| &it.all)
     }
 
-    /// Chooses the case that a node is drawn in. In one that it has no representation for, it is not.
     pub fn set_switch(&mut self, node: SceneNode, case: u32) -> Result<(), Error> {
-        self.slot(node)?;
         let none =
             || Error::new(ErrorKind::Missing, format!("{node:?} has no representations to switch"));
-        self.features.drawables.get_mut(node).ok_or_else(none)?.switch = case;
-        self.edits += 1;
+        self.drawables.get_mut(node).ok_or_else(none)?.switch = case;
         Ok(())
     }
 
-    /// That case; at first, 0.
-    pub fn switch_case(&self, node: SceneNode) -> Result<u32, Error> {
-        self.slot(node).map(|_| self.features.drawables.get(node).map_or(0, |it| it.switch))
+    pub fn switch_case(&self, node: SceneNode) -> u32 {
+        self.drawables.get(node).map_or(0, |it| it.switch)
     }
 }

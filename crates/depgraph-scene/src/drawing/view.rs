@@ -3,13 +3,15 @@
 use alloc::{format, vec::Vec};
 use core::fmt;
 
+use depgraph_core::{Error, ErrorKind};
 use glam::{Affine3A, DVec3, Vec3};
 
+use super::Source;
 use super::interpolation::blend;
-use crate::bulk::Skipped;
-use crate::dirty::Dirty;
 use crate::kernel::World;
-use crate::{CleanScene, Error, ErrorKind, Frustum, Scene, SceneNode};
+use crate::math::Frustum;
+use crate::transforms::Dirty;
+use crate::tree::{SceneNode, Skipped};
 
 /// From where and when a scene is seen. Start from the default, which shows it as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,29 +72,31 @@ impl Viewer {
     }
 
     /// It costs in proportion to the interpolated nodes, and to what hangs from those that move.
-    fn blend(&mut self, scene: &Scene, fraction: f32) {
-        let (pasts, blended) = (&scene.features.pasts, &mut self.blended);
-        blended.stale.clear();
+    fn blend(&mut self, scene: Source<'_>, fraction: f32) {
+        let (pasts, blended) = (&scene.drawing.pasts, &mut self.blended);
+        blended.spread_stale(scene.hierarchy.tree()).clear();
         if fraction == 1.0 || pasts.items().is_empty() {
             return;
         }
-        blended.grow(scene.tree.len());
-        self.worlds.resize(scene.tree.len(), World::IDENTITY);
+        blended.grow(scene.hierarchy.tree().len());
+        self.worlds.resize(scene.hierarchy.tree().len(), World::IDENTITY);
         for (node, past) in pasts.items() {
-            let slot = scene.handles.get(node.0).map(|slot| slot as usize);
-            let moving = slot.filter(|&slot| past.before(&scene.locals[slot]).is_some());
-            moving.into_iter().for_each(|slot| blended.touched.insert(slot));
+            let slot = scene.hierarchy.find(*node).map(|slot| slot as usize);
+            let moving =
+                slot.filter(|&slot| past.before(&scene.transforms.locals()[slot]).is_some());
+            moving.into_iter().for_each(|slot| blended.touch(slot as u32));
         }
-        blended.spread(&scene.tree);
-        scene.tree.drain_parents_first(&mut blended.stale, &mut self.scratch);
+        let blended = blended.spread_stale(scene.hierarchy.tree());
+        scene.hierarchy.tree().drain_parents_first(blended, &mut self.scratch);
         for slot in self.scratch.drain(..).map(|slot| slot as usize) {
-            blended.stale.insert(slot);
-            let (now, parent) = (&scene.locals[slot], scene.tree.parents()[slot] as usize);
-            let before = pasts.get(scene.nodes[slot]).and_then(|past| past.before(now));
-            let parent = if blended.stale.contains(parent) {
+            blended.insert(slot);
+            let (now, parent) =
+                (&scene.transforms.locals()[slot], scene.hierarchy.tree().parents()[slot] as usize);
+            let before = pasts.get(scene.hierarchy.nodes()[slot]).and_then(|past| past.before(now));
+            let parent = if blended.contains(parent) {
                 self.worlds[parent]
             } else {
-                scene.worlds[parent]
+                scene.transforms.worlds()[parent]
             };
             self.worlds[slot] =
                 parent.times(&before.map_or(*now, |before| blend(before, now, fraction)));
@@ -106,30 +110,38 @@ impl fmt::Debug for Viewer {
     }
 }
 
+impl fmt::Debug for ViewedScene<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ViewedScene").field("view", &self.view).finish_non_exhaustive()
+    }
+}
+
 /// A clean scene through a [`View`].
-#[derive(Debug)]
 pub struct ViewedScene<'a> {
-    pub(super) scene: &'a Scene,
+    pub(super) scene: Source<'a>,
     pub(super) view: View,
     viewer: &'a mut Viewer,
 }
 
-impl<'a> CleanScene<'a> {
-    /// The scene as `view` shows it. Keep one `viewer` for each camera.
-    pub fn view(self, view: &View, viewer: &'a mut Viewer) -> Result<ViewedScene<'a>, Error> {
+impl<'a> ViewedScene<'a> {
+    pub(crate) fn new(
+        scene: Source<'a>,
+        view: &View,
+        viewer: &'a mut Viewer,
+    ) -> Result<Self, Error> {
         view.check()?;
-        viewer.blend(self.scene(), view.fraction);
-        Ok(ViewedScene { scene: self.scene(), view: *view, viewer })
+        viewer.blend(scene, view.fraction);
+        Ok(ViewedScene { scene, view: *view, viewer })
     }
 }
 
 impl ViewedScene<'_> {
     /// A node's world, interpolated, and relative to the view's origin.
     pub fn world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        Ok(self.world_at(self.scene.slot(node)?).to_affine())
+        Ok(self.world_at(self.scene.hierarchy.slot(node)?).to_affine())
     }
 
-    /// [`CleanScene::export_4x4`], of those worlds.
+    /// [`CleanScene::export_4x4`](crate::CleanScene::export_4x4), of those worlds.
     pub fn export_4x4<'b>(
         &self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 16])>,
@@ -137,7 +149,7 @@ impl ViewedScene<'_> {
         self.export(items, |world| world.to_mat4().to_cols_array())
     }
 
-    /// [`CleanScene::export_3x4`], of those worlds.
+    /// [`CleanScene::export_3x4`](crate::CleanScene::export_3x4), of those worlds.
     pub fn export_3x4<'b>(
         &self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
@@ -152,7 +164,7 @@ impl ViewedScene<'_> {
     ) -> Result<(), Error> {
         let mut skipped = Skipped::default();
         for (index, (node, out)) in items.into_iter().enumerate() {
-            match self.scene.slot(node) {
+            match self.scene.hierarchy.slot(node) {
                 Ok(slot) => *out = convert(self.world_at(slot)),
                 Err(error) => skipped.add(index, || error),
             }
@@ -162,10 +174,11 @@ impl ViewedScene<'_> {
 
     #[inline]
     pub(super) fn world_at(&self, slot: u32) -> World {
-        let is_blended = self.viewer.blended.stale.contains(slot as usize);
-        let worlds: &[World] = if is_blended { &self.viewer.worlds } else { &self.scene.worlds };
+        let is_blended = self.viewer.blended.stale().contains(slot as usize);
+        let worlds: &[World] =
+            if is_blended { &self.viewer.worlds } else { self.scene.transforms.worlds() };
         let (mut world, shift) =
-            (worlds[slot as usize], self.scene.origin_at(slot) - self.view.origin);
+            (worlds[slot as usize], self.scene.extras.origin(slot) - self.view.origin);
         if shift != DVec3::ZERO {
             for (row, shift) in world.0.iter_mut().zip(shift.to_array()) {
                 row.w = (f64::from(row.w) + shift) as f32;

@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 use glam::{Quat, Vec3};
 
 use super::curve::{Curve, Moment};
-use crate::Transform;
+use crate::math::Transform;
 
 /// One glTF animation: a pure function from time to parts of nodes' local transforms.
 ///

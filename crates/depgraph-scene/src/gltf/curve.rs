@@ -46,14 +46,14 @@ pub(super) enum Curve<const N: usize> {
     Step(Arc<[[f32; N]]>),
     Linear(Arc<[[f32; N]]>),
     /// Each key with the turn to the next.
-    Spherical(Arc<[([f32; N], Turn)]>),
+    Spherical(Arc<[([f32; N], SlerpSegment)]>),
     /// Each key is an in-tangent, a value and an out-tangent.
     Cubic(Arc<[[[f32; N]; 3]]>),
 }
 
 /// What slerp needs to know of two rotations, whatever the time.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Turn {
+pub(super) struct SlerpSegment {
     /// -1 where the short way leads to the next key's negation, and 0 where the keys are equal.
     sign: f32,
     /// 0 where they are nearly parallel.
@@ -74,7 +74,7 @@ impl<const N: usize> Curve<N> {
             (Interpolation::Linear, _) if Self::IS_ROTATION => {
                 let next = values.iter().skip(1).chain(values.last());
                 Self::Spherical(
-                    values.iter().zip(next).map(|(a, b)| (*a, Turn::new(a, b))).collect(),
+                    values.iter().zip(next).map(|(a, b)| (*a, SlerpSegment::new(a, b))).collect(),
                 )
             }
             (Interpolation::Linear, _) => Self::Linear(values.into()),
@@ -116,7 +116,7 @@ impl<const N: usize> Curve<N> {
     }
 }
 
-impl Turn {
+impl SlerpSegment {
     fn new<const N: usize>(a: &[f32; N], b: &[f32; N]) -> Self {
         let cosine: f64 = a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum();
         let sign = match cosine < 0.0 {

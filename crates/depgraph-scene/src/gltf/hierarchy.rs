@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::document::Document;
 use super::error::{Error, Place, refuse};
 use super::json::{self, Real, Whole};
-use crate::{Template, Transform};
+use crate::{math::Transform, tree::Template};
 
 #[derive(Default, Deserialize)]
 #[serde(expecting = "a node object")]

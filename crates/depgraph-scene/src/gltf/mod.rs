@@ -36,7 +36,7 @@ use std::{fs, path::Path};
 pub use clip::{Clip, Sample};
 pub use error::{Error, ErrorKind};
 
-use crate::Template;
+use crate::tree::Template;
 use accessor::Accessors;
 use container::Container;
 use document::Document;

@@ -2,8 +2,9 @@
 
 use alloc::format;
 
+use depgraph_core::Error;
+
 use super::invalid;
-use crate::Error;
 
 /// The least and the greatest of some coordinates. If the first is above the second it is empty,
 /// and the first says where it came nearest to holding any.

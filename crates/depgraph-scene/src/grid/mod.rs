@@ -9,9 +9,10 @@ mod view;
 use alloc::{format, string::String};
 use core::{array, ops::RangeInclusive};
 
+use depgraph_core::{Error, ErrorKind};
 use glam::Vec4Swizzles;
 
-use crate::{Error, ErrorKind, Frustum};
+use crate::math::Frustum;
 use axis::{Axis, REACH, Span};
 pub use cells::Cells;
 pub use neighbours::Adjacency;

@@ -8,16 +8,16 @@ mod avx2;
 mod formula;
 mod instruction_set;
 mod lanes;
+mod passes;
 mod run;
-mod waves;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use crate::Transform;
+use crate::math::Transform;
 pub use instruction_set::InstructionSet;
 use lanes::{Lanes, Scalar};
+pub(crate) use passes::Passes;
 pub(crate) use run::Arrays;
-pub(crate) use waves::Waves;
 
 /// A [`Transform`] without padding. The fields lie as its do, so that a write is a plain copy.
 #[derive(Clone, Copy, PartialEq)]

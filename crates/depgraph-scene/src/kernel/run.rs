@@ -1,4 +1,4 @@
-//! Running the kernel over a list of slots, or over waves on several workers.
+//! Running the kernel over a list of slots, or over passes on several workers.
 #![allow(unsafe_code)]
 
 use core::{array::from_fn, hint::black_box, marker::PhantomData};
@@ -7,7 +7,7 @@ use depgraph_core::Workers;
 use depgraph_core::storage::{BitSet, prefetch};
 
 use super::lanes::{Four, Lanes, Scalar};
-use super::waves::{Wave, Waves, Word};
+use super::passes::{Pass, Passes, Word};
 use super::{InstructionSet, Local, World};
 use crate::tree::{CHUNK, Tree};
 
@@ -49,10 +49,10 @@ impl<'a> Arrays<'a> {
     }
 
     /// Computes the worlds in `stale`, which holds every descendant of each member. Returns how many.
-    pub fn compute_all(&mut self, stale: &BitSet, waves: &mut Waves, workers: &Workers) -> usize {
+    pub fn compute_all(&mut self, stale: &BitSet, passes: &mut Passes, workers: &Workers) -> usize {
         assert!(!stale.contains(0) && stale.next(self.locals.len()).is_none());
-        let (this, count) = (&*self, waves.sort(self.tree, stale));
-        for Wave { words, slots } in waves.ordered.iter().filter(|wave| wave.slots > 0) {
+        let (this, count) = (&*self, passes.sort(self.tree, stale));
+        for Pass { words, slots } in passes.ordered.iter().filter(|pass| pass.slots > 0) {
             let pieces = (slots / PIECE).clamp(1, 8 * workers.count());
             if workers.count() == 1 || *slots < WORTH_SHARING {
                 // SAFETY: the slots were just checked, and `&mut self` keeps other threads out.
@@ -61,16 +61,16 @@ impl<'a> Arrays<'a> {
             }
             let cut = |piece: usize| chunk_start(words, piece * words.len() / pieces);
             workers.parallel_for(pieces, 1, |range| {
-                // SAFETY: a piece is whole chunks of one wave. The parent of each of its slots is in
-                // the same chunk, or in an earlier wave and so not written now.
+                // SAFETY: a piece is whole chunks of one pass. The parent of each of its slots is in
+                // the same chunk, or in an earlier pass and so not written now.
                 unsafe { this.compute_chunks(&words[cut(range.start)..cut(range.end)]) }
             });
         }
-        self.compute(&waves.rest);
+        self.compute(&passes.rest);
         count
     }
 
-    /// Computes whole chunks of a wave. Where it can, it takes the two halves side by side, since a
+    /// Computes whole chunks of a pass. Where it can, it takes the two halves side by side, since a
     /// chain by itself waits for each parent.
     ///
     /// # Safety

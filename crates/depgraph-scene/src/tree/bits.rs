@@ -9,8 +9,8 @@ pub(super) struct Word {
     /// At least the slots that have a near edge to a child, and those that have any other.
     near: u64,
     far: u64,
-    /// The three bits of each slot's wave.
-    pub waves: [u64; 3],
+    /// The three bits of each slot's pass.
+    pub passes: [u64; 3],
 }
 
 #[inline]

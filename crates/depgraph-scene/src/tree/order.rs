@@ -1,8 +1,8 @@
 //! Orders in which parents come first.
 //!
-//! A slot is in its parent's *wave* if it comes after that parent within one chunk, and otherwise in
-//! the next. So a wave can be computed in slot order, with its chunks on different workers. The
-//! last wave takes all that would come later, and has no such order.
+//! A slot is in its parent's *pass* if it comes after that parent within one chunk, and otherwise in
+//! the next. So a pass can be computed in slot order, with its chunks on different workers. The
+//! last pass takes all that would come later, and has no such order.
 
 use alloc::vec::Vec;
 
@@ -11,41 +11,41 @@ use depgraph_core::storage::{BitSet, ones};
 use super::{TOP, Tree, bits::is_near};
 
 pub(crate) const CHUNK: usize = 2048;
-pub(crate) const LAST_WAVE: u8 = 7;
+pub(crate) const LAST_PASS: u8 = 7;
 
 impl Tree {
-    /// At least the highest wave that has a slot.
-    pub fn highest_wave(&self) -> u8 {
-        self.highest_wave
+    /// At least the highest pass that has a slot.
+    pub fn highest_pass(&self) -> u8 {
+        self.highest_pass
     }
 
     #[inline]
-    pub fn wave(&self, slot: usize) -> u8 {
-        let [a, b, c] = self.words[slot / 64].waves.map(|plane| (plane >> (slot % 64) & 1) as u8);
+    pub fn pass(&self, slot: usize) -> u8 {
+        let [a, b, c] = self.words[slot / 64].passes.map(|plane| (plane >> (slot % 64) & 1) as u8);
         a | b << 1 | c << 2
     }
 
-    /// The slots of a word that are in a wave.
+    /// The slots of a word that are in a pass.
     #[inline]
-    pub fn in_wave(&self, word: usize, wave: u8) -> u64 {
+    pub fn in_pass(&self, word: usize, pass: u8) -> u64 {
         let matching =
-            |bit: usize| self.words[word].waves[bit] ^ u64::from(wave >> bit & 1).wrapping_sub(1);
+            |bit: usize| self.words[word].passes[bit] ^ u64::from(pass >> bit & 1).wrapping_sub(1);
         matching(0) & matching(1) & matching(2)
     }
 
-    /// For a slot that has a new parent. It stops wherever a wave stays the same.
-    pub(super) fn renumber_waves(&mut self, root: u32) {
+    /// For a slot that has a new parent. It stops wherever a pass stays the same.
+    pub(super) fn renumber_passes(&mut self, root: u32) {
         let mut next = Some(root);
         while let Some(slot) = next {
             let (index, parent) = (slot as usize, self.parent(slot) as usize);
             let follows =
                 parent == TOP as usize || parent < index && parent / CHUNK == index / CHUNK;
-            let wave = (self.wave(parent) + u8::from(!follows)).min(LAST_WAVE);
-            let flipped = wave ^ self.wave(index);
-            for (bit, plane) in self.words[index / 64].waves.iter_mut().enumerate() {
+            let pass = (self.pass(parent) + u8::from(!follows)).min(LAST_PASS);
+            let flipped = pass ^ self.pass(index);
+            for (bit, plane) in self.words[index / 64].passes.iter_mut().enumerate() {
                 *plane ^= u64::from(flipped >> bit & 1) << (index % 64);
             }
-            self.highest_wave = self.highest_wave.max(wave);
+            self.highest_pass = self.highest_pass.max(pass);
             next = self.after(slot, root, flipped != 0);
         }
     }

@@ -1,0 +1,58 @@
+//! Sorting the stale slots into the tree's passes.
+
+use alloc::vec::Vec;
+
+use depgraph_core::storage::BitSet;
+
+use crate::tree::{LAST_PASS, Tree};
+
+/// A word of 64 slots, and some of those.
+pub(super) type Word = (usize, u64);
+
+#[derive(Default)]
+pub(super) struct Pass {
+    /// Ascending.
+    pub words: Vec<Word>,
+    pub slots: usize,
+}
+
+/// It is kept only for its memory.
+#[derive(Default)]
+pub(crate) struct Passes {
+    pub(super) ordered: [Pass; LAST_PASS as usize],
+    /// The last pass, parents first.
+    pub(super) rest: Vec<u32>,
+    unsorted: BitSet,
+}
+
+impl Passes {
+    /// Returns the number of slots.
+    pub(super) fn sort(&mut self, tree: &Tree, set: &BitSet) -> usize {
+        for pass in self.ordered.iter_mut().take(usize::from(tree.highest_pass()) + 1) {
+            pass.words.clear();
+            pass.words.reserve(tree.len().div_ceil(64));
+            pass.slots = 0;
+        }
+        self.rest.clear();
+        if tree.highest_pass() == LAST_PASS {
+            self.unsorted.grow(tree.len());
+            self.rest.reserve(tree.len());
+        }
+        for (word, mut left) in set.words() {
+            while left != 0 {
+                let number = tree.pass(word * 64 + left.trailing_zeros() as usize);
+                let mask = left & tree.in_pass(word, number);
+                left &= !mask;
+                match self.ordered.get_mut(usize::from(number)) {
+                    Some(pass) => {
+                        pass.words.push((word, mask));
+                        pass.slots += mask.count_ones() as usize;
+                    }
+                    None => self.unsorted.insert_word(word, mask),
+                }
+            }
+        }
+        tree.drain_parents_first(&mut self.unsorted, &mut self.rest);
+        self.ordered.iter().map(|pass| pass.slots).sum::<usize>() + self.rest.len()
+    }
+}

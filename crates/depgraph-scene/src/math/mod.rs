@@ -1,0 +1,10 @@
+//! Transforms, boxes and frustums, as plain values.
+
+mod aabb;
+mod frustum;
+mod transform;
+
+pub use aabb::Aabb;
+pub use frustum::{Depth, Frustum};
+pub use transform::Transform;
+pub(crate) use transform::{length, normal_to, rotation};

@@ -1,0 +1,81 @@
+//! The three ways to bring worlds up to date.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::{AccessKind, Transforms, WORLD};
+use crate::kernel::{Arrays, World};
+use crate::tree::Tree;
+
+impl Transforms {
+    pub fn clean_all(&mut self, tree: &Tree) {
+        self.dirty.spread(tree);
+        let stale = &mut self.dirty.stale;
+        if !stale.is_empty() {
+            let count = Arrays::new(self.instruction_set, tree, &self.locals, &mut self.worlds)
+                .compute_all(stale, &mut self.passes, &self.workers);
+            self.computed += count as u64;
+            if let Some(holder) = self.watch.log.holder {
+                stale.words().for_each(|word| {
+                    self.watch.log.note_word(holder, AccessKind::Computed, word, WORLD)
+                });
+            }
+            self.trackers.changed(tree.len(), |changed| changed.insert_all(stale));
+            stale.clear();
+        }
+    }
+
+    /// Says whether that left none out of date.
+    pub fn clean_some(&mut self, tree: &Tree, budget: usize) -> bool {
+        self.dirty.spread(tree);
+        let mut slots = take(&mut self.scratch);
+        slots.clear();
+        let stale = &mut self.dirty.stale;
+        while slots.len() < budget
+            && let Some(slot) = stale.next(self.cursor).or_else(|| stale.next(0))
+        {
+            // Its stale ancestors go first, as many as the budget allows.
+            let first = slots.len();
+            let ancestry = tree.ancestry(slot as u32);
+            slots.extend(ancestry.take_while(|&slot| stale.contains(slot as usize)));
+            slots[first..].reverse();
+            slots.truncate(budget);
+            for &slot in &slots[first..] {
+                stale.remove(slot as usize);
+                self.cursor = slot as usize + 1;
+            }
+        }
+        self.compute(tree, slots);
+        self.dirty.stale.is_empty()
+    }
+
+    pub fn computed(&self) -> u64 {
+        self.computed
+    }
+
+    #[inline]
+    pub fn world(&mut self, tree: &Tree, slot: u32) -> World {
+        self.dirty.spread(tree);
+        if self.dirty.stale.contains(slot as usize) {
+            self.clean_ancestry(tree, slot);
+        }
+        self.worlds[slot as usize]
+    }
+
+    fn clean_ancestry(&mut self, tree: &Tree, slot: u32) {
+        let mut slots = take(&mut self.scratch);
+        slots.clear();
+        tree.drain_ancestry(slot, &mut self.dirty.stale, &mut slots);
+        self.compute(tree, slots);
+    }
+
+    fn compute(&mut self, tree: &Tree, slots: Vec<u32>) {
+        Arrays::new(self.instruction_set, tree, &self.locals, &mut self.worlds).compute(&slots);
+        self.computed += slots.len() as u64;
+        slots.iter().for_each(|&slot| self.watch.log.note(AccessKind::Computed, slot, WORLD));
+        self.trackers.changed(tree.len(), |changed| {
+            slots.iter().for_each(|&slot| changed.insert(slot as usize))
+        });
+        self.scratch = slots;
+    }
+}

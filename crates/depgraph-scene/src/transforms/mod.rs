@@ -1,0 +1,173 @@
+//! Each slot's local and world, which worlds are out of date, and who must hear of a change.
+
+mod access_log;
+mod bulk;
+mod bulk_parallel;
+mod clean;
+mod column;
+mod dirty;
+mod placing;
+mod shared;
+mod tracker;
+mod watch;
+
+use alloc::{format, vec::Vec};
+
+use depgraph_core::{Error, ErrorKind, Fields, RunId, Workers};
+
+use crate::kernel::{InstructionSet, Local, Passes, World};
+use crate::math::Transform;
+use crate::tree::Hierarchy;
+pub(crate) use access_log::{AccessKind, AccessLog, LogEntry};
+use column::Column;
+pub(crate) use dirty::Dirty;
+pub(crate) use shared::Shared;
+pub(crate) use tracker::Trackers;
+pub use tracker::{Changes, Tracker};
+pub(crate) use watch::{ROTATION, SCALE, TRANSLATION, WORLD, Watch};
+
+pub(crate) struct Transforms {
+    locals: Column<Local>,
+    worlds: Column<World>,
+    dirty: Dirty,
+    shared: shared::SharedFlags,
+    watch: Watch,
+    trackers: Trackers,
+    instruction_set: InstructionSet,
+    workers: Workers,
+    computed: u64,
+    /// Where [`clean_some`](Self::clean_some) goes on.
+    cursor: usize,
+    /// These four are kept only for their memory.
+    scratch: Vec<u32>,
+    runs: Vec<bulk_parallel::Run>,
+    passes: Passes,
+    wanted: placing::Wanted,
+}
+
+impl Default for Transforms {
+    fn default() -> Self {
+        let (dirty, shared, watch, trackers, instruction_set, workers) = Default::default();
+        let (computed, cursor, scratch, runs, passes, wanted) = Default::default();
+        let (locals, worlds) =
+            (Column::new(Transform::IDENTITY.into()), Column::new(World::IDENTITY));
+        Self {
+            locals,
+            worlds,
+            dirty,
+            shared,
+            watch,
+            trackers,
+            instruction_set,
+            workers,
+            computed,
+            cursor,
+            scratch,
+            runs,
+            passes,
+            wanted,
+        }
+    }
+}
+
+impl Transforms {
+    #[inline]
+    pub fn locals(&self) -> &[Local] {
+        &self.locals
+    }
+
+    /// As they were last computed.
+    #[inline]
+    pub fn worlds(&self) -> &[World] {
+        &self.worlds
+    }
+
+    pub fn dirty(&self) -> &Dirty {
+        &self.dirty
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.dirty.is_clean() && !self.shared.is_used()
+    }
+
+    pub fn watch(&self) -> &Watch {
+        &self.watch
+    }
+
+    pub fn watch_mut(&mut self) -> &mut Watch {
+        &mut self.watch
+    }
+
+    #[inline]
+    pub fn log(&self) -> &AccessLog {
+        &self.watch.log
+    }
+
+    /// Names the audited writer that has the whole scene.
+    pub fn set_holder(&mut self, holder: Option<RunId>) {
+        self.watch.log.holder = holder;
+    }
+
+    pub fn trackers(&self) -> &Trackers {
+        &self.trackers
+    }
+
+    pub fn trackers_mut(&mut self) -> &mut Trackers {
+        &mut self.trackers
+    }
+
+    pub fn set_workers(&mut self, workers: Workers) {
+        self.workers = workers;
+    }
+
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.instruction_set
+    }
+
+    pub fn set_instruction_set(&mut self, instruction_set: InstructionSet) -> Result<(), Error> {
+        if !instruction_set.is_supported() {
+            let message = format!("this processor has no {instruction_set}");
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        self.instruction_set = instruction_set;
+        Ok(())
+    }
+
+    /// The way to a local for every single setter, so that none can forget the dirty flag.
+    #[inline]
+    pub fn touch(&mut self, slot: u32, fields: Fields) -> &mut Local {
+        self.dirty.touch(slot);
+        self.note_move(slot, fields);
+        &mut self.locals[slot as usize]
+    }
+
+    /// Tells the graph of a move.
+    #[inline]
+    pub fn note_move(&mut self, slot: u32, fields: Fields) {
+        self.watch.note(slot as usize / 64, 1 << (slot % 64), fields);
+    }
+
+    /// Stores a new node, dirty, in a hole or in the next slot at the end.
+    pub fn add(&mut self, slot: u32, local: Local) {
+        if let Some(hole) = self.locals.get_mut(slot as usize) {
+            *hole = local;
+        } else {
+            self.locals.push(local);
+            self.worlds.push(World::IDENTITY);
+            self.dirty.grow(self.locals.len());
+        }
+        self.dirty.touch(slot);
+    }
+
+    /// Forgets the slots of a subtree, whose root comes first, before the hierarchy does.
+    pub fn remove(&mut self, hierarchy: &Hierarchy, subtree: &[u32]) {
+        self.note_move(subtree[0], Fields::all() - Fields::SUBJECT);
+        self.watch.keep_notes(hierarchy.nodes());
+        self.watch.log.forget(subtree, self.locals.len());
+        self.trackers.despawned(subtree, hierarchy.nodes());
+        for &slot in subtree {
+            self.dirty.forget(slot);
+            self.watch.set(slot, false);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Noting which of the nodes that a graph has declared were moved by someone else.
+
+use alloc::vec::Vec;
+
+use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::{Fields, Item};
+
+use super::{AccessKind, AccessLog};
+use crate::tree::SceneNode;
+
+pub(crate) const TRANSLATION: Fields = Fields::from_bits_retain(1);
+pub(crate) const ROTATION: Fields = Fields::from_bits_retain(2);
+pub(crate) const SCALE: Fields = Fields::from_bits_retain(4);
+pub(crate) const WORLD: Fields = Fields::OWN.union(Fields::INHERITED);
+
+#[derive(Default)]
+pub(crate) struct Watch {
+    /// The declared slots and their ancestors.
+    watched: BitSet,
+    moved: BitSet,
+    /// By slot, for the members of `moved`.
+    fields: Vec<Fields>,
+    listed: Vec<(Item, Fields)>,
+    pub(super) log: AccessLog,
+}
+
+impl Watch {
+    pub fn is_watched(&self, slot: u32) -> bool {
+        self.watched.contains(slot as usize)
+    }
+
+    pub fn set(&mut self, slot: u32, is_watched: bool) {
+        let slot = slot as usize;
+        if !is_watched {
+            self.watched.remove(slot);
+            return;
+        }
+        self.watched.grow(slot + 1);
+        self.moved.grow(slot + 1);
+        self.fields.resize(self.fields.len().max(slot + 1), Fields::empty());
+        self.watched.insert(slot);
+    }
+
+    /// Notes a write to some of the 64 slots from `64 * word` on.
+    #[inline]
+    pub fn note(&mut self, word: usize, mask: u64, fields: Fields) {
+        if let Some(holder) = self.log.holder {
+            self.log.note_word(holder, AccessKind::Moved, (word, mask), fields);
+        }
+        let hits = mask & self.watched.word(word);
+        if hits != 0 {
+            self.note_hits(word, hits, fields);
+        }
+    }
+
+    #[inline(never)]
+    fn note_hits(&mut self, word: usize, hits: u64, fields: Fields) {
+        self.moved.insert_word(word, hits);
+        ones(hits).for_each(|bit| self.fields[word * 64 + bit] |= fields);
+    }
+
+    /// Turns the notes into handles. Due before any node leaves its slot.
+    #[inline]
+    pub fn keep_notes(&mut self, nodes: &[SceneNode]) {
+        if !self.moved.is_empty() {
+            let note = |slot: usize| {
+                (Item(nodes[slot].to_bits()), core::mem::take(&mut self.fields[slot]))
+            };
+            self.listed.extend(self.moved.iter().map(note));
+            self.moved.clear();
+        }
+    }
+
+    pub fn list(&mut self, nodes: &[SceneNode], moved: &mut Vec<(Item, Fields)>) {
+        moved.append(&mut self.listed);
+        let note =
+            |slot: usize| (Item(nodes[slot].to_bits()), core::mem::take(&mut self.fields[slot]));
+        moved.extend(self.moved.iter().map(note));
+        self.moved.clear();
+    }
+}
