@@ -1793,9 +1793,13 @@ size_t dg_database_error(dg_database *database, char *buffer, size_t capacity);
 dg_status dg_database_build(dg_database *database,
                             dg_database_builder *builder);
 
-// Loads a file. On Unix, one of over 16 MiB is mapped, outside the engine's allocator. It may
-// then be replaced, as dg_database_save does, but not written over in place.
+// Reads a file into memory. Nothing that happens to the file later can affect the database.
 dg_status dg_database_open(dg_database *database, dg_string path);
+
+// Like dg_database_open, but on Unix it maps the file, outside the engine's allocator. Until the
+// database and all made from it are destroyed, the file may be deleted, or replaced as
+// dg_database_save does, but writing over it in place can crash the process.
+dg_status dg_database_map(dg_database *database, dg_string path);
 
 // Loads a copy of a file's content.
 dg_status dg_database_from_bytes(dg_database *database,

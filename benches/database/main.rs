@@ -1,6 +1,6 @@
 //! Opening an asset database and answering one query, against parsing the same graph from JSON.
 //!
-//! `database [ASSETS]` writes both files, with five edges an asset, and then starts itself afresh
+//! `database [ASSETS]` writes the files, with five edges an asset, and then starts itself afresh
 //! for each side of each round. Peak memory is read from `/proc`, so it needs Linux.
 
 mod game;
@@ -14,7 +14,7 @@ use depgraph_assets::{Database, Variant};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ROUNDS: usize = 9;
-const SIDES: [&str; 2] = ["database", "json"];
+const SIDES: [&str; 3] = ["open", "map", "json"];
 
 struct Run {
     milliseconds: f64,
@@ -36,29 +36,31 @@ fn race(assets: usize) -> Result<()> {
     let files = SIDES.map(|side| folder.path().join(side));
     let (database, root) = game::generate(assets)?;
     database.save(&files[0])?;
-    fs::write(&files[1], json::write(&database)?)?;
-    fs::File::open(&files[1])?.sync_all()?;
+    database.save(&files[1])?;
+    fs::write(&files[2], json::write(&database)?)?;
+    fs::File::open(&files[2])?.sync_all()?;
 
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
-        let (ours, peer) = (run(SIDES[0], &files[0], &root)?, run(SIDES[1], &files[1], &root)?);
-        if ours.answer != peer.answer {
-            return Err("the two sides gave different manifests".into());
+        let [read, mapped, peer] = [0, 1, 2].map(|side| run(SIDES[side], &files[side], &root));
+        let round = [read?, mapped?, peer?];
+        if round.iter().any(|run| run.answer != round[0].answer) {
+            return Err("the sides gave different manifests".into());
         }
-        rounds.push([ours, peer]);
+        rounds.push(round);
     }
 
     let (edges, entries) = (database.edges().len(), rounds[0][0].answer.lines().count());
     println!("{assets} assets, {edges} edges, and a manifest of {entries} files\n");
-    println!("{:<10}{:>10}{:>10}{:>10}", "", "file MB", "ms", "peak MB");
+    println!("{:<10}{:>10}{:>10}{:>10}{:>10}", "", "file MB", "ms", "peak MB", "ratio");
     for (side, name) in SIDES.into_iter().enumerate() {
         let size = fs::metadata(&files[side])?.len() as f64 / 1e6;
         let time = median(rounds.iter().map(|round| round[side].milliseconds));
         let peak = rounds.iter().map(|round| round[side].megabytes).fold(0.0, f64::max);
-        println!("{name:<10}{size:>10.0}{time:>10.1}{peak:>10.0}");
+        let ratio =
+            median(rounds.iter().map(|round| round[2].milliseconds / round[side].milliseconds));
+        println!("{name:<10}{size:>10.0}{time:>10.1}{peak:>10.0}{ratio:>10.1}");
     }
-    let ratio = median(rounds.iter().map(|[ours, peer]| peer.milliseconds / ours.milliseconds));
-    println!("\nratio {ratio:.1}");
     Ok(())
 }
 
@@ -74,8 +76,11 @@ fn run(side: &str, file: &Path, root: &str) -> Result<Run> {
 /// One side of one round. The clock stops before anything is freed.
 fn answer(side: &str, file: &Path, root: &str) -> Result<()> {
     let start = Instant::now();
-    if side == SIDES[0] {
-        let database = Database::open(file)?;
+    if side != "json" {
+        #[allow(unsafe_code)]
+        // SAFETY: the file is in the benchmark's own folder, and nothing writes to it any more.
+        let database =
+            if side == "map" { unsafe { Database::map(file) } } else { Database::open(file) }?;
         let load = database.preload(root, &Variant::new())?;
         report(start, load.iter().map(|entry| (entry.file, entry.bytes)))
     } else {

@@ -12,7 +12,8 @@ if(DEPGRAPH_COMMAND)
 endif()
 
 # The sources are not installed, so the manual's links to them become plain text.
-file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" README.md docs/*.md)
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     README.md CHANGELOG.md docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/manual")
 foreach(page IN LISTS pages)

@@ -46,6 +46,10 @@ class Database {
     Status open(std::string_view path) {
         return detail::call(dg_database_open, handle(), detail::string(path));
     }
+    // Spares a large file the copy. Nothing may write over it in place while it is mapped.
+    Status map(std::string_view path) {
+        return detail::call(dg_database_map, handle(), detail::string(path));
+    }
     Status from_bytes(const void* content, std::size_t length) {
         return detail::call(dg_database_from_bytes, handle(), content, length);
     }

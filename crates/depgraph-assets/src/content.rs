@@ -12,23 +12,25 @@ pub(crate) fn read(path: &Path) -> io::Result<Content> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
     if bytes == MAGIC {
-        // Windows would not let a mapped file be replaced.
-        #[cfg(unix)]
-        if let Some(map) = map(&file) {
-            return Ok(Box::new(map));
-        }
         file.read_to_end(&mut bytes)?;
     }
     Ok(Box::new(bytes))
 }
 
-/// `None` for a file that cannot be mapped, or that is quick to copy, which is safer.
-#[cfg(unix)]
+/// Reads a file that cannot be mapped, such as a pipe. Windows would not let a mapped file be
+/// replaced, so there every file is read.
+///
+/// # Safety
+/// The file must not be changed in place while the content lives.
 #[allow(unsafe_code)]
-fn map(file: &File) -> Option<memmap2::Mmap> {
-    const LARGEST_COPY: u64 = 16 << 20;
-    file.metadata().ok().filter(|metadata| metadata.len() > LARGEST_COPY)?;
-    // SAFETY: the bytes hold still unless the file is written over in place, which `Database::open`
-    // forbids. `Database::save` renames a new file over it, and that leaves the mapped one alone.
-    unsafe { memmap2::MmapOptions::new().populate().map(file) }.ok()
+pub(crate) unsafe fn map(path: &Path) -> io::Result<Content> {
+    #[cfg(unix)]
+    if path.is_file() {
+        let file = File::open(path)?;
+        // SAFETY: the caller's promise.
+        if let Ok(map) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
+            return Ok(Box::new(map));
+        }
+    }
+    read(path)
 }

@@ -1,8 +1,8 @@
 //! The database, and its assets.
 
-use std::{fmt, path::Path};
+use std::{fmt, io, path::Path};
 
-use depgraph_core::storage::write_file;
+use depgraph_file::write_file;
 
 use crate::content::{self, Content};
 use crate::format::{self, Index, Layout, Tables};
@@ -20,12 +20,24 @@ pub struct Database {
 impl Database {
     /// Reads a file that [`save`](Self::save) wrote, in this release or an earlier one.
     ///
-    /// On Unix, a file of over 16 MiB is mapped. It may then be deleted, or replaced as `save` does,
-    /// but writing over it in place can crash the process. Where that may happen, read it yourself
-    /// and use [`from_bytes`](Self::from_bytes).
+    /// The database keeps a copy, so nothing that happens to the file later can affect it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let bytes = content::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Self::from_file(path.as_ref(), content::read(path.as_ref()))
+    }
+
+    /// Like [`open`](Self::open), but on Unix it maps the file, which spares a large one the copy.
+    ///
+    /// # Safety
+    /// Nothing may write to the file or shorten it while the database lives, as `cp` would. It may
+    /// be deleted, or replaced as [`save`](Self::save) does.
+    #[allow(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self, Error> {
+        // SAFETY: the caller's promise.
+        Self::from_file(path.as_ref(), unsafe { content::map(path.as_ref()) })
+    }
+
+    fn from_file(path: &Path, bytes: io::Result<Content>) -> Result<Self, Error> {
+        let bytes = bytes.map_err(|cause| Error::io("read", path, &cause))?;
         Self::checked(bytes).map_err(|error| error.within(path.display()))
     }
 
@@ -69,11 +81,11 @@ impl Database {
         self.starting_at(id).next().filter(|asset| asset.id() == id)
     }
 
-    /// [`get`](Self::get), with an error that names the id. A miss looks through every id for one
-    /// that differs only in case.
+    /// [`get`](Self::get), with an error that names the id, and any that differs from it only in
+    /// case.
     pub fn find(&self, id: &str) -> Result<Asset<'_>, Error> {
         self.get(id).ok_or_else(|| {
-            let near = self.assets().find(|asset| asset.id().eq_ignore_ascii_case(id));
+            let near = self.tables().find_in_any_case(id).map(|index| self.at(index));
             let hint = near.map(|asset| format!("; there is `{}`", asset.id())).unwrap_or_default();
             Error::not_found(format!("no asset is named `{id}`{hint}"))
         })
@@ -96,7 +108,7 @@ impl Database {
     }
 
     fn starting_at<'a>(&'a self, id: &str) -> impl Iterator<Item = Asset<'a>> + use<'a> {
-        (self.tables().rank(id)..self.layout.assets).map(|index| self.at(index))
+        (self.tables().rank(id.as_bytes(), 0)..self.layout.assets).map(|index| self.at(index))
     }
 
     pub(crate) fn tables(&self) -> Tables<'_> {

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use depgraph_core::storage;
-
 use crate::{Capture, Error, format};
 
 /// How much is read before deciding whether the rest is worth reading.
@@ -27,7 +25,7 @@ pub fn save(capture: &Capture, path: impl AsRef<Path>) -> Result<(), Error> {
 /// Writes any bytes as [`save`] does.
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     let path = path.as_ref();
-    storage::write_file(path, bytes).map_err(|cause| Error::io("write", path, &cause))
+    depgraph_file::write_file(path, bytes).map_err(|cause| Error::io("write", path, &cause))
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

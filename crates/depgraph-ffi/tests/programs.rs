@@ -193,14 +193,18 @@ fn cpp_runs_on_onetbb() {
     passes("cpp/tbb.cpp", &["-ltbb"]);
 }
 
-/// A sample is a whole program, followed by a `text` block with what it prints.
+/// A sample is a whole program, followed by a `text` block with what it prints. Those of
+/// earlier releases are run too.
 #[test]
 fn the_c_and_cpp_samples_in_the_docs_print_what_the_docs_say() {
     let pages = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let releases = fs::read_dir(repository().join("compat")).unwrap();
+    let releases = releases.map(|release| release.unwrap().path().join("samples.md"));
     let (folder, mut samples) = (tempfile::tempdir().unwrap(), 0);
     for page in pages
         .filter(|page| page.extension().is_some_and(|it| it == "md"))
         .chain([repository().join("README.md")])
+        .chain(releases.filter(|samples| samples.exists()))
     {
         let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
         let blocks: Vec<_> = text

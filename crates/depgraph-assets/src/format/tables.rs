@@ -20,14 +20,30 @@ impl<'a> Tables<'a> {
         self.string(asset)
     }
 
-    /// How many ids sort before this one.
-    pub fn rank(self, id: &str) -> Index {
-        let (mut low, mut high) = (0, self.layout.assets);
+    /// The first asset from `low` on whose id does not sort before this one.
+    pub fn rank(self, id: &[u8], mut low: Index) -> Index {
+        let mut high = self.layout.assets;
         while low < high {
             let middle = low + (high - low) / 2;
-            if self.text(middle) < id.as_bytes() { low = middle + 1 } else { high = middle }
+            if self.text(middle) < id { low = middle + 1 } else { high = middle }
         }
         low
+    }
+
+    /// The first asset whose id is this one in some case.
+    ///
+    /// The ids are sorted, and so are the spellings of `id`. Each list skips to the other's next
+    /// entry, so this takes a search only for each spelling of a prefix that some asset has.
+    pub fn find_in_any_case(self, id: &str) -> Option<Index> {
+        let id = id.as_bytes();
+        let mut asset = self.rank(&id.to_ascii_uppercase(), 0);
+        while asset < self.layout.assets {
+            if self.text(asset).eq_ignore_ascii_case(id) {
+                return Some(asset);
+            }
+            asset = self.rank(&spelling_after(id, self.text(asset))?, asset + 1);
+        }
+        None
     }
 
     pub fn file(self, asset: Index) -> Option<&'a str> {
@@ -103,4 +119,14 @@ impl<'a> Tables<'a> {
     fn string(self, string: Index) -> &'a str {
         if string == NONE { "" } else { str::from_utf8(self.text(string)).unwrap_or("\u{fffd}") }
     }
+}
+
+/// The first way to write `id` in upper and lower case that sorts after `other`.
+fn spelling_after(id: &[u8], other: &[u8]) -> Option<Vec<u8>> {
+    let shared = id.iter().zip(other).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+    id.iter().enumerate().take(shared + 1).rev().find_map(|(at, byte)| {
+        let cases = [byte.to_ascii_uppercase(), byte.to_ascii_lowercase()];
+        let greater = cases.into_iter().find(|case| Some(case) > other.get(at))?;
+        Some([&other[..at], &[greater], &id[at + 1..].to_ascii_uppercase()].concat())
+    })
 }

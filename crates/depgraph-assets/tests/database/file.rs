@@ -43,23 +43,38 @@ fn what_is_written_changes_only_with_the_version() {
 }
 
 #[test]
-fn a_saved_database_opens_the_same_and_outlives_the_file_that_replaces_it() {
+fn an_open_database_of_any_size_outlives_a_copy_over_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("assets.db");
-    // Files of over 16 MiB are opened in another way.
     for padding in [1, 17 << 20] {
         let mut builder = builder(EDGES);
         builder.asset(&"x".repeat(padding));
         let built = builder.build().unwrap();
         built.save(&path).unwrap();
         let opened = Database::open(&path).unwrap();
-        builder.asset("another");
-        builder.build().unwrap().save(&path).unwrap();
+        fs::write(&path, "shorter").unwrap();
         assert!(opened.as_bytes() == built.as_bytes());
         assert_eq!(packaged(&opened, "game", "locale=en"), ["game", "menu", "rock", "song"]);
-        assert!(Database::open(&path).unwrap().get("another").is_some());
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_mapped_database_outlives_the_file_that_replaces_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, empty] = ["assets.db", "empty"].map(|name| folder.path().join(name));
+    // SAFETY: nothing writes to a file while it is mapped.
+    let map = |path| unsafe { Database::map(path) };
+    sample().save(&path).unwrap();
+    let mapped = map(&path).unwrap();
+    builder("another").build().unwrap().save(&path).unwrap();
+    assert_eq!(mapped.as_bytes(), VERSION_1);
+    assert!(map(&path).unwrap().get("another").is_some());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+
+    assert_eq!(map(&empty).unwrap_err().kind(), ErrorKind::Io);
+    fs::write(&empty, "").unwrap();
+    assert_eq!(map(&empty).unwrap_err(), Database::open(&empty).unwrap_err());
 }
 
 #[test]
@@ -154,6 +169,7 @@ fn ask_everything(database: &Database, other: &Database) -> usize {
         let edges = asset.deps().chain(asset.users());
         answers += edges.map(|edge| written([edge]).len() + edge.file().len()).sum::<usize>();
         answers += database.preload(asset.id(), &variant).map_or(0, |load| load.len());
+        answers += usize::from(database.find(&asset.id().to_uppercase()).is_ok());
         answers += used.why(asset).map_or(0, |chain| chain.len());
     }
     let all = |name| Package::new(name).root("**");

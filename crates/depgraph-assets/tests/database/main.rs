@@ -8,6 +8,7 @@ mod cases;
 mod file;
 mod game;
 mod long_chains;
+mod missing_ids;
 mod model;
 mod packages;
 mod patches;

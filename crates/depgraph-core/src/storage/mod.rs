@@ -1,8 +1,6 @@
-//! The containers and the file writing that the depgraph crates share. Not part of the public API.
+//! The containers that the depgraph crates share. Not part of the public API.
 
 mod bitset;
-#[cfg(feature = "std")]
-mod file;
 mod growth;
 mod handles;
 mod lists;
@@ -11,8 +9,6 @@ mod prefetch;
 mod table;
 
 pub use bitset::{BitSet, ones};
-#[cfg(feature = "std")]
-pub use file::write_file;
 pub use growth::reserve_sparingly;
 pub use handles::{Handles, Issuer, handle_index};
 pub(crate) use lists::{Lists, Span};

@@ -96,11 +96,22 @@ pub extern "C" fn dg_database_build(
     })
 }
 
-/// Loads a file. On Unix, one of over 16 MiB is mapped, outside the engine's allocator. It may
-/// then be replaced, as `dg_database_save` does, but not written over in place.
+/// Reads a file into memory. Nothing that happens to the file later can affect the database.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_database_open(database: Option<&dg_database>, path: dg_string) -> dg_status {
     load(database, || Ok(Database::open(path.text("path")?)?))
+}
+
+/// Like `dg_database_open`, but on Unix it maps the file, outside the engine's allocator. Until the
+/// database and all made from it are destroyed, the file may be deleted, or replaced as
+/// `dg_database_save` does, but writing over it in place can crash the process.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_database_map(
+    database: Option<&dg_database>,
+    path: dg_string,
+) -> dg_status {
+    // SAFETY: C promises that the file holds still.
+    load(database, || Ok(unsafe { Database::map(path.text("path")?) }?))
 }
 
 /// Loads a copy of a file's content.

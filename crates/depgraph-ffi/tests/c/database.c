@@ -60,6 +60,11 @@ static void a_saved_file_opens(dg_database* database) {
     CHECK(remove(path) == 0);
     assets_and_edges_come_back_as_they_were_given(opened);
     OK(dg_database_destroy(opened));
+
+    OK(dg_database_create(&opened));
+    OK(dg_database_map(opened, text(path)));
+    assets_and_edges_come_back_as_they_were_given(opened);
+    OK(dg_database_destroy(opened));
 }
 
 static void release(void* block) { free(block), count = 77; }

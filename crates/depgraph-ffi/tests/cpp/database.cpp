@@ -116,6 +116,7 @@ void failures_keep_their_messages(const dg::Database& database) {
     CHECK(dg::DatabaseBuilder().asset("").message() == "id is empty");
     CHECK(database.save("no/such/folder/assets").code() == DG_ERROR_IO);
     dg::Database empty;
+    CHECK(empty.map("no such file").code() == DG_ERROR_IO);
     CHECK(empty.open("no such file").code() == DG_ERROR_IO && empty.assets().empty());
     CHECK(empty.hard_cycles().message() == "the database is not loaded");
 }

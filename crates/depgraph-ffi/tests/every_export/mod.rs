@@ -23,6 +23,7 @@ const SPECIAL: &str = "
     dg_model_from_bytes model empty_model
     dg_database_build database empty_database
     dg_database_open database empty_database
+    dg_database_map database empty_database
     dg_database_from_bytes database empty_database
     dg_database_borrow database empty_database
     dg_model_from_bytes bytes string_json.data

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use depgraph_core::storage::write_file;
+use depgraph_file::write_file;
 use serde::{Deserialize, Serialize};
 
 use crate::path::composed;

@@ -4,7 +4,7 @@ mod data;
 
 use std::{fs, io::Read, path::Path};
 
-use depgraph_core::storage::write_file;
+use depgraph_file::write_file;
 
 use crate::{Error, Packing};
 

@@ -4,7 +4,7 @@
 use std::time::SystemTime;
 use std::{env, fs};
 
-use depgraph_core::storage::write_file;
+use depgraph_file::write_file;
 use foldhash::HashMap;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};

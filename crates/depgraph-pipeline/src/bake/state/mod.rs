@@ -11,7 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use depgraph_core::storage::write_file;
+use depgraph_file::write_file;
 pub(super) use files::{FileId, Files, Paths};
 use format::{End, Frame, MAGIC};
 pub(super) use lock::Lock;

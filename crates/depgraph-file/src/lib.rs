@@ -1,10 +1,11 @@
-//! Replacing a file whole or not at all, for every crate that stores something.
+//! Replacing a file whole or not at all. Only the other depgraph crates use this one.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::{borrow::ToOwned, format};
+
+use tempfile::TempPath;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -37,32 +38,28 @@ fn regular_file(path: &Path) -> Option<PathBuf> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (temporary, file) = create_beside(path)?;
-    let replaced = fill(file, path, bytes).and_then(|()| fs::rename(&temporary, path));
-    if replaced.is_err() {
-        // The first error is the one to report.
-        let _ = fs::remove_file(&temporary);
+    let (temporary, mut file) = create_beside(path)?;
+    if let Ok(old) = fs::metadata(path) {
+        // Some file systems have no permissions, and can still take the file.
+        let _ = file.set_permissions(old.permissions());
     }
-    replaced
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    drop(file);
+    Ok(temporary.persist(path)?)
 }
 
-fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
+/// The random names of `tempfile` would leave thread-local state on the engine's thread, which a
+/// library that may be unloaded must not do.
+fn create_beside(path: &Path) -> io::Result<(TempPath, File)> {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     loop {
         let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let temporary = path.with_file_name(format!(".depgraph-{process}-{count}.tmp"));
         match File::create_new(&temporary) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            created => return Ok((temporary, created?)),
+            Err(error) => return Err(error),
+            Ok(file) => return Ok((TempPath::try_from_path(temporary)?, file)),
         }
     }
-}
-
-fn fill(mut file: File, replaced: &Path, bytes: &[u8]) -> io::Result<()> {
-    if let Ok(old) = fs::metadata(replaced) {
-        // Some file systems have no permissions, and can still take the file.
-        let _ = file.set_permissions(old.permissions());
-    }
-    file.write_all(bytes)?;
-    file.sync_all()
 }
