@@ -53,18 +53,15 @@ static void a_manifest_is_in_load_order_strided_and_cut_to_its_capacity(dg_datab
 
 static void a_saved_file_opens(dg_database* database) {
     const char* path = "saved.db";
-    dg_database* opened;
-    OK(dg_database_save(database, text(path)));
-    OK(dg_database_create(&opened));
-    OK(dg_database_open(opened, text(path)));
-    CHECK(remove(path) == 0);
-    assets_and_edges_come_back_as_they_were_given(opened);
-    OK(dg_database_destroy(opened));
-
-    OK(dg_database_create(&opened));
-    OK(dg_database_map(opened, text(path)));
-    assets_and_edges_come_back_as_they_were_given(opened);
-    OK(dg_database_destroy(opened));
+    for (int maps = 0; maps < 2; maps++) {
+        dg_database* opened;
+        OK(dg_database_save(database, text(path)));
+        OK(dg_database_create(&opened));
+        OK((maps ? dg_database_map : dg_database_open)(opened, text(path)));
+        CHECK(remove(path) == 0);
+        assets_and_edges_come_back_as_they_were_given(opened);
+        OK(dg_database_destroy(opened));
+    }
 }
 
 static void release(void* block) { free(block), count = 77; }
