@@ -115,13 +115,13 @@ class SceneRef : public Drawing {
         return detail::call(dg_scene_set_local, scene_, node, &value);
     }
     Status set_translation(SceneNode node, const Vec3& value) {
-        return set_translations({&node, 1}, {&value, 1});
+        return detail::call(dg_scene_set_translation, scene_, node, value.data());
     }
     Status set_rotation(SceneNode node, const Quat& value) {
-        return set_rotations({&node, 1}, {&value, 1});
+        return detail::call(dg_scene_set_rotation, scene_, node, value.data());
     }
     Status set_scale(SceneNode node, const Vec3& value) {
-        return set_scales({&node, 1}, {&value, 1});
+        return detail::call(dg_scene_set_scale, scene_, node, value.data());
     }
 
     // A bulk call takes as many values as nodes. It skips a bad id, does the rest, and reports it.

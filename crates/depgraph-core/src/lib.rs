@@ -55,10 +55,21 @@ pub use jobs::Pool;
 #[cfg(feature = "rayon")]
 pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem};
+
+/// What the depgraph crates share. It is no part of the public API.
 #[doc(hidden)]
-pub use {
-    api::{Claim, Claims, Edits, Fields, Loans, WriteAccess},
-    diagnostics::{Auditor, RunId, Words},
+pub mod internal {
+    pub use crate::api::{Edits, Host, PartsRun, WriteAccess};
+    pub use crate::diagnostics::{Auditor, RunId, Words};
+    pub use crate::exec::Report;
+    pub use crate::jobs::Workers;
+    pub use crate::model::{
+        Attachment, Body, InParts, KernelRun, Label, Mode, Parts, Waker, Wiring,
+    };
+    pub use crate::storage::Vertex;
+}
+
+pub(crate) use {
+    diagnostics::{Auditor, RunId},
     jobs::Workers,
-    model::{Body, Label},
 };

@@ -6,8 +6,8 @@
 
 use alloc::format;
 
-use super::{Atom, Attached, Claims, Context, Data, Divisible, External, Store};
-use crate::model::{Declared, Label};
+use super::{Atom, Context, Data, External, Store};
+use crate::model::{Declared, Label, Use};
 use crate::storage::Vertex;
 use crate::{Error, ErrorKind};
 
@@ -120,75 +120,6 @@ impl Context<'_> {
         declared.is_some_and(|declared| declared.mode.is_write())
     }
 
-    /// The parts of an attachment that this node has declared.
-    ///
-    /// # Panics
-    /// Where [`try_parts`](Self::try_parts) gives an error. That fails the node, and nothing else.
-    #[inline]
-    #[track_caller]
-    pub fn parts<E: Divisible>(&self, attached: Attached<E>) -> E::Parts<'_> {
-        granted(self.try_parts(attached))
-    }
-
-    /// [`parts`](Self::parts), with an error if this node has declared no part of the attachment.
-    #[inline]
-    pub fn try_parts<E: Divisible>(&self, attached: Attached<E>) -> Result<E::Parts<'_>, Error> {
-        let node = &self.stage.catalog.records[self.vertex()];
-        let rows = node.declared_parts(attached.0);
-        let Some(first) = rows.first() else { return Err(self.no_parts(attached.0)) };
-        // SAFETY: users of parts have a phase to themselves, in which nothing writes the whole.
-        let extension = unsafe { first.value.as_ref() }.downcast_ref();
-        let extension = extension.ok_or_else(|| self.stage.catalog.unreadable(first.datum))?;
-        Ok(E::parts(Claims {
-            extension,
-            rows,
-            node,
-            audit: self.run_id.map(|run_id| (run_id, self.stage.probe, self.worker())),
-        }))
-    }
-
-    /// Whether this node has declared a part of the attachment.
-    #[doc(hidden)]
-    pub fn has_parts<E>(&self, attached: Attached<E>) -> bool {
-        !self.stage.catalog.records[self.vertex()].declared_parts(attached.0).is_empty()
-    }
-
-    #[cold]
-    fn no_parts(&self, data: u64) -> Error {
-        self.note_refusal(data, false);
-        let catalog = self.stage.catalog;
-        let name = |vertex: Vertex| Label(&catalog.records[vertex].name);
-        let refusal = |datum| {
-            let message =
-                format!("{} has declared no part of {}", name(self.vertex()), name(datum));
-            Error::new(ErrorKind::Access, message)
-        };
-        catalog.datum(data).map_or_else(|error| error, refusal)
-    }
-
-    /// The body of the hidden vertex that comes before the users of parts.
-    pub(crate) fn open(&mut self, attachment: Vertex) {
-        let home = self.stage.layout.groups.home(self.vertex());
-        let attachment = self.stage.catalog.records[attachment].attachment();
-        if let Some(attachment) = attachment.filter(|it| it.must_open(home)) {
-            // SAFETY: this vertex stands among its group's writers, and a group in which it must
-            // open is the root, or a writer from outside.
-            let value = unsafe { attachment.value.pointer().as_mut() };
-            attachment.parts.moved.with(|moved| (attachment.hooks.open)(value, moved));
-        }
-    }
-
-    /// The body of the hidden vertex that comes before the readers. With no reader it does nothing.
-    pub(crate) fn settle(&mut self, attachment: Vertex) -> Option<u64> {
-        let home = self.stage.layout.groups.home(self.vertex());
-        let attachment = self.stage.catalog.records[attachment]
-            .attachment()
-            .filter(|it| it.has_readers(home))?;
-        // SAFETY: this vertex runs after every writer and before every reader of its group, and
-        // from outside that group is a writer.
-        Some((attachment.hooks.settle)(unsafe { attachment.value.pointer().as_mut() }))
-    }
-
     #[inline]
     fn declared(&self, data: u64, to_write: bool) -> Result<&Declared, Error> {
         let found = self.stage.catalog.records[self.vertex()].declaration(data);
@@ -239,6 +170,12 @@ impl<D: Data> Borrow for D {
     #[inline]
     unsafe fn fetch<'a>(self, context: &'a Context<'_>) -> Result<D::Ref<'a>, Error> {
         let declared = context.declared(self.bits(), false)?;
+        if D::IS_ATTACHED {
+            context.take(
+                declared.datum,
+                if declared.mode.is_write() { Use::Write } else { Use::Read },
+            )?;
+        }
         // SAFETY: no other node writes it now, and the caller answers for this one.
         let value = unsafe { declared.value.as_ref() };
         D::share(value).ok_or_else(|| context.stage.catalog.unreadable(declared.datum))
@@ -257,6 +194,9 @@ impl<D: Data> Borrow for Mut<D> {
     #[inline]
     unsafe fn fetch<'a>(self, context: &'a Context<'_>) -> Result<D::Mut<'a>, Error> {
         let declared = context.declared(self.0.bits(), true)?;
+        if D::IS_ATTACHED {
+            context.take(declared.datum, Use::Write)?;
+        }
         // SAFETY: no other node uses it now, and the caller answers for this one.
         let value = unsafe { declared.value.as_mut() };
         let lent = self.0.lend(value, context.sender());

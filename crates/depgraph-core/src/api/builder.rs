@@ -6,7 +6,7 @@ use core::{fmt, time::Duration};
 use super::editing::Editor;
 use super::{Access, Atom, Attached, Context, Declarable, Node};
 use crate::Error;
-use crate::model::{Body, New, NewNode};
+use crate::model::{Body, Kernel, New, NewNode};
 use crate::plan::Flags;
 
 /// A node being described. By default it runs every frame, on any worker.
@@ -114,9 +114,24 @@ impl<'a> NodeBuilder<'a> {
 
     #[doc(hidden)]
     pub fn add_body(self, body: Body) -> Result<Node, Error> {
+        self.finish(body, None)
+    }
+
+    /// Adds the node as one that an attachment runs, as `kernel` tells its tables of parts.
+    #[doc(hidden)]
+    pub fn add_kernel<E>(
+        mut self,
+        attached: Attached<E>,
+        kernel: impl core::any::Any + Send,
+    ) -> Result<Node, Error> {
+        self.flags |= Flags::KERNEL;
+        self.finish(Body::KERNEL, Some((attached.0, Box::new(kernel))))
+    }
+
+    fn finish(self, body: Body, kernel: Option<Kernel>) -> Result<Node, Error> {
         let Self { editor, name, group, flags, cost, inputs, accesses } = self;
         editor
-            .create(name, group, New::Node(NewNode { body, flags, cost, inputs, accesses }))
+            .create(name, group, New::Node(NewNode { body, kernel, flags, cost, inputs, accesses }))
             .map(Node)
     }
 }

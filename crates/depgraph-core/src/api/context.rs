@@ -1,13 +1,14 @@
 //! What a node sees while it runs.
 
 use alloc::{format, string::ToString};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use core::{any::Any, cell::Cell, ffi::c_void, fmt, ops::Range, time::Duration};
 
 use super::editing::{Editor, editing_methods};
 use super::{
     Access, AnyAtom, Atom, Attached, Edit, Edits, Extension, External, Item, Node, NodeBuilder,
 };
-use crate::exec::Outcome;
+use crate::exec::Report;
 use crate::frame::{EditSender, Request, Stage};
 use crate::model::{Copier, New, Op, Value};
 use crate::storage::Vertex;
@@ -26,29 +27,31 @@ pub struct Context<'a> {
     worker: usize,
     world: Option<&'a mut dyn Any>,
     pub(crate) position: u32,
-    pub(crate) outcome: Outcome,
+    /// The bits of the running node's [`Report`]. They lie outside, since guards point to them.
+    pub(crate) report: &'a AtomicU8,
     /// Only under the audit.
     pub(crate) run_id: Option<RunId>,
     splitting: Cell<bool>,
-    /// The C ABI's last error, with the position of the node that met it.
-    last_error: Option<(u32, Error)>,
-    loans: Option<&'static Loans>,
+    /// The first in the list of attachments that this batch has taken.
+    pub(super) last_taken: Cell<Option<Vertex>>,
+    /// Set once the C ABI keeps something for this batch.
+    host: Option<&'static Host>,
 }
 
-/// For the C ABI, once it has lent a callback objects that point to this context.
-#[doc(hidden)]
-pub struct Loans {
-    /// Takes them back, before the context goes.
-    pub recall: fn(&Context<'_>),
-    /// The last error that was met on one of them.
+/// What the graph asks of the C ABI, for a batch in which that keeps errors or lends objects.
+pub struct Host {
+    /// Takes back all that points to the context, which is about to go.
+    pub end_batch: fn(&Context<'_>),
+    /// The last error that the running callback has met.
     pub last_error: fn(&Context<'_>) -> Option<Error>,
 }
 
 impl Drop for Context<'_> {
     fn drop(&mut self) {
-        if let Some(loans) = self.loans {
-            (loans.recall)(self);
+        if let Some(host) = self.host {
+            (host.end_batch)(self);
         }
+        self.give_back_attachments();
     }
 }
 
@@ -67,19 +70,19 @@ pub struct Ticks {
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(stage: &'a Stage<'a>, worker: usize, world: Option<&'a mut dyn Any>) -> Self {
-        let splitting = Cell::new(false);
-        Self {
-            stage,
-            worker,
-            world,
-            position: 0,
-            outcome: Outcome::Changed,
-            run_id: None,
-            splitting,
-            last_error: None,
-            loans: None,
-        }
+    pub(crate) fn new(
+        stage: &'a Stage<'a>,
+        worker: usize,
+        world: Option<&'a mut dyn Any>,
+        report: &'a AtomicU8,
+    ) -> Self {
+        let (position, run_id, splitting, last_taken, host) = Default::default();
+        Self { stage, worker, world, position, report, run_id, splitting, last_taken, host }
+    }
+
+    #[inline]
+    pub(crate) fn add_to_report(&mut self, report: Report) {
+        self.report.store(self.report.load(Relaxed) | report.bits(), Relaxed);
     }
 
     /// The node that is running.
@@ -88,21 +91,21 @@ impl<'a> Context<'a> {
     }
 
     /// An index below [`Graph::workers`](crate::Graph::workers) that nothing else has right now.
+    #[inline]
     pub fn worker(&self) -> usize {
         self.worker
     }
 
     /// Says that this run changed nothing, so its on-change dependents need not wake.
+    #[inline]
     pub fn unchanged(&mut self) {
-        if self.outcome == Outcome::Changed {
-            self.outcome = Outcome::Unchanged;
-        }
+        self.add_to_report(Report::UNCHANGED);
     }
 
     /// Fails the node. It stays due, its writes stand, and its dependents skip this frame.
     #[cold]
     pub fn fail(&mut self, reason: impl fmt::Display) {
-        self.outcome = Outcome::Failed;
+        self.add_to_report(Report::FAILED);
         self.sender().post(Request::Failure(reason.to_string()));
     }
 
@@ -164,19 +167,21 @@ impl<'a> Context<'a> {
 
     /// [`queue`](Self::queue), with an error if the handle is stale or another graph's.
     pub fn try_queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
-        let remote = self.stage.catalog.remote::<E>(attached.0)?;
-        Ok(E::queue(remote, Edits::new(attached, self.sender())))
+        let issuer = self.stage.catalog.issuer::<E>(attached.0)?;
+        Ok(E::queue(issuer, Edits::new(attached, self.sender())))
     }
 
     editing_methods!(());
 
     #[doc(hidden)]
+    #[inline]
     pub fn host(&self) -> *mut c_void {
         core::ptr::with_exposed_provenance_mut(self.stage.host)
     }
 
     /// Whether the pieces of a `parallel_for` are running. Rust's pieces cannot reach a context.
     #[doc(hidden)]
+    #[inline]
     pub fn is_splitting(&self) -> bool {
         self.splitting.get()
     }
@@ -184,30 +189,26 @@ impl<'a> Context<'a> {
     /// For a C callback that returned an error and gave no reason, other than its last failed call.
     #[cold]
     pub(crate) fn fail_with_status(&mut self, status: i32) {
-        match self.last_error().cloned().or_else(|| (self.loans?.last_error)(self)) {
+        match self.host.and_then(|host| (host.last_error)(self)) {
             Some(error) => self.fail(error),
             None => self.fail(format_args!("its callback returned status {status}")),
         }
     }
 
     #[doc(hidden)]
-    pub fn last_error(&self) -> Option<&Error> {
-        self.last_error
-            .as_ref()
-            .filter(|(position, _)| *position == self.position)
-            .map(|(_, error)| error)
+    #[inline]
+    pub fn set_host(&mut self, host: &'static Host) {
+        self.host = Some(host);
     }
 
+    /// Tells the runs of one batch apart.
     #[doc(hidden)]
-    pub fn set_last_error(&mut self, error: Error) {
-        self.last_error = Some((self.position, error));
+    #[inline]
+    pub fn position(&self) -> u32 {
+        self.position
     }
 
-    #[doc(hidden)]
-    pub fn set_loans(&mut self, loans: &'static Loans) {
-        self.loans = Some(loans);
-    }
-
+    #[inline]
     pub(crate) fn vertex(&self) -> Vertex {
         self.stage.layout.occupant(self.position as usize)
     }

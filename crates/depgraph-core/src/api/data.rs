@@ -3,7 +3,7 @@
 use core::any::{Any, TypeId};
 use core::cmp::Reverse;
 
-use super::{Atom, Attached, Edits, Extension, Fields, Item, Stopped, WriteAccess};
+use super::{Atom, Attached, Edits, Extension, Item, Stopped, WriteAccess};
 use crate::frame::EditSender;
 use crate::model::Mode;
 
@@ -11,14 +11,18 @@ use crate::model::Mode;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
     pub(crate) data: u64,
-    pub(crate) item: Item,
-    pub(crate) fields: Fields,
-    pub(crate) mode: Mode,
+    #[doc(hidden)]
+    pub item: Item,
+    /// What it covers of the item. Zero means the whole datum.
+    #[doc(hidden)]
+    pub fields: u8,
+    #[doc(hidden)]
+    pub mode: Mode,
 }
 
 impl Access {
     fn whole(data: u64, mode: Mode) -> Self {
-        Self { data, item: Item(0), fields: Fields::empty(), mode }
+        Self { data, item: Item(0), fields: 0, mode }
     }
 }
 
@@ -62,6 +66,8 @@ pub trait Data: Sealed {
     }
 
     #[doc(hidden)]
+    const IS_ATTACHED: bool;
+    #[doc(hidden)]
     fn bits(self) -> u64;
     #[doc(hidden)]
     fn value_type() -> TypeId;
@@ -97,6 +103,7 @@ impl<T> Sealed for Atom<T> {}
 impl<T: 'static> Data for Atom<T> {
     type Ref<'a> = &'a T;
     type Mut<'a> = &'a mut T;
+    const IS_ATTACHED: bool = false;
 
     fn bits(self) -> u64 {
         self.0
@@ -126,6 +133,7 @@ impl<E> Sealed for Attached<E> {}
 impl<E: Extension> Data for Attached<E> {
     type Ref<'a> = E::View<'a>;
     type Mut<'a> = E::Guard<'a>;
+    const IS_ATTACHED: bool = true;
 
     fn bits(self) -> u64 {
         self.0

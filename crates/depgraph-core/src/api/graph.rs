@@ -151,12 +151,13 @@ impl Graph {
     /// For an atom this counts as a store and a change before its first writer.
     pub fn get_mut<D: Data>(&mut self, data: D) -> Result<D::Mut<'_>, Error> {
         let vertex = self.model.writable(data.bits())?;
-        if !self.model.records[vertex].value().is_some_and(|value| value.is(D::value_type())) {
+        if self.model.records[vertex].value().is_none_or(|value| value.type_id() != D::value_type())
+        {
             return Err(self.model.catalog().unreadable(vertex));
         }
         self.model.store_from_outside(vertex);
         let lent = if self.frame.is_open() {
-            let value = self.model.records[vertex].value_mut().map(Value::get_mut);
+            let value = self.model.records[vertex].value_mut();
             let sender = self.frame.sender(self.model.handles.issuer());
             value.zip(sender).and_then(|(value, sender)| data.lend(value, sender))
         } else {
@@ -189,7 +190,11 @@ impl Graph {
     pub fn attach<E: Extension>(&mut self, name: &str, extension: E) -> Result<Attached<E>, Error> {
         self.frame.forbid("attach")?;
         let handle = self.editor().create(name.into(), None, New::attachment(extension))?;
-        self.model.refresh_attachments(&self.frame.workers);
+        let attachment = self.model.catalog().attachment(handle)?.0;
+        self.model.records[attachment]
+            .attachment_mut()
+            .into_iter()
+            .for_each(|it| it.refresh(&self.frame.workers));
         Ok(Attached::from_bits(handle))
     }
 

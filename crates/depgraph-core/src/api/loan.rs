@@ -4,8 +4,8 @@ use core::any::Any;
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
-use super::{Edits, Extension, Item};
-use crate::model::{Model, Value};
+use super::{Edits, Extension};
+use crate::model::{Model, Parts, Wiring};
 use crate::storage::Vertex;
 use crate::{Error, Node, RunId};
 
@@ -17,7 +17,7 @@ pub struct Stopped<'a> {
 
 impl<'a> Stopped<'a> {
     pub(crate) fn into_value(self) -> Option<&'a mut dyn Any> {
-        self.model.records[self.vertex].value_mut().map(Value::get_mut)
+        self.model.records[self.vertex].value_mut()
     }
 }
 
@@ -36,7 +36,7 @@ impl<'a, E: Extension> WriteAccess<'a, E> {
     }
 
     pub(crate) fn idle(idle: Stopped<'a>) -> Option<Self> {
-        let is_right = idle.model.records[idle.vertex].value()?.get().is::<E>();
+        let is_right = idle.model.records[idle.vertex].value()?.is::<E>();
         is_right.then_some(Self(Terms::Stopped(idle)))
     }
 
@@ -72,12 +72,16 @@ impl<'a, E: Extension> WriteAccess<'a, E> {
         }
     }
 
-    /// Within an edit: reorders the graph for items that are about to get these parents, or refuses.
+    /// Within an edit: lets the tables of parts stage a change, which the graph accepts unless it
+    /// closes a cycle. `stage` says whether it has staged anything.
     #[doc(hidden)]
-    pub fn reparent(&mut self, moves: &[(Item, Option<Item>)]) -> Result<(), Error> {
+    pub fn reorder(
+        &mut self,
+        stage: impl FnOnce(&mut dyn Parts, &mut Wiring<'_>) -> bool,
+    ) -> Result<(), Error> {
         match &mut self.0 {
-            Terms::InFrame(..) => Err(Error::invalid("reparenting must be queued during a frame")),
-            Terms::Stopped(idle) => idle.model.reparent(idle.vertex, moves),
+            Terms::InFrame(..) => Err(Error::invalid("this edit must be queued during a frame")),
+            Terms::Stopped(stopped) => stopped.model.reorder(stopped.vertex, stage),
         }
     }
 }
@@ -90,7 +94,7 @@ impl<E: Extension> Deref for WriteAccess<'_, E> {
         match &self.0 {
             Terms::InFrame(extension, _) => extension,
             Terms::Stopped(Stopped { model, vertex }) => (model.records[*vertex].value())
-                .and_then(|value| value.get().downcast_ref())
+                .and_then(|value| value.downcast_ref())
                 .expect("the type was checked"),
         }
     }
@@ -102,7 +106,7 @@ impl<E: Extension> DerefMut for WriteAccess<'_, E> {
         match &mut self.0 {
             Terms::InFrame(extension, _) => extension,
             Terms::Stopped(Stopped { model, vertex }) => (model.records[*vertex].value_mut())
-                .and_then(|value| value.get_mut().downcast_mut())
+                .and_then(|value| value.downcast_mut())
                 .expect("the type was checked"),
         }
     }

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, format, vec::Vec};
 
 use super::{Departed, Records};
 use crate::capture::{self, Capture, Edge, EdgeKind, NodeKind};
-use crate::model::{Model, PART, Role};
+use crate::model::{Gate, Model, PART, Role};
 use crate::order::{Kind, Way};
 use crate::plan::Flags;
 use crate::storage::Vertex;
@@ -16,16 +16,18 @@ impl Model {
             Role::Loop => (NodeKind::Loop, record),
             Role::Step(_) => (NodeKind::FixedStep, record),
             Role::Atom(_) => (NodeKind::Atom, record),
-            Role::Settle { .. } | Role::Open { .. } => (NodeKind::Hidden, record),
-            Role::Anchor(attachment) => (NodeKind::Junction, &self.records[attachment]),
-            Role::Close(_) | Role::Attachment(_) => (NodeKind::Junction, record),
+            Role::Hidden(Gate::Settle | Gate::Open, _) => (NodeKind::Hidden, record),
+            Role::Hidden(Gate::Junction, attachment) => {
+                (NodeKind::Junction, &self.records[attachment])
+            }
+            Role::Hidden(Gate::Close, _) | Role::Attachment(_) => (NodeKind::Junction, record),
             Role::Node { .. } | Role::Free => (NodeKind::Node, record),
         };
         let is_on_change =
             kind == NodeKind::Node && self.schedule.status.flags(vertex).contains(Flags::ON_CHANGE);
         let name = match record.role {
-            Role::Settle { .. } => format!("{} (checkpoint)", named.name),
-            Role::Open { .. } => format!("{} (after early writers)", named.name),
+            Role::Hidden(Gate::Settle, _) => format!("{} (checkpoint)", named.name),
+            Role::Hidden(Gate::Open, _) => format!("{} (after early writers)", named.name),
             _ => (*named.name).into(),
         };
         let is_pinned = record.is_pinned();

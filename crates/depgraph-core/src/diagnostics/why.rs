@@ -7,7 +7,7 @@ use core::fmt;
 use super::Records;
 use super::history::{Frame, Run};
 use crate::capture::{Obstacle, Outcome, Reason};
-use crate::model::{Label, Model, Role};
+use crate::model::{Gate, Label, Model, Role};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 use crate::{Error, Node};
@@ -209,12 +209,12 @@ impl Model {
         let kind = self.schedule.layout.order.ordering(from, to)?;
         self.records[from].is_node_or_group().then(|| match self.records[to].role {
             Role::Atom(_) => format!("{first} writes {second}"),
-            Role::Anchor(attachment) => {
+            Role::Hidden(Gate::Junction, attachment) => {
                 format!("{first} moves a part of {}", self.label(attachment))
             }
-            Role::Open { .. } => format!("{first} is an early writer of {second}"),
-            Role::Close(_) => format!("{first} declares a part of {second}"),
-            Role::Settle { .. } => format!("{first} is a late writer of {second}"),
+            Role::Hidden(Gate::Open, _) => format!("{first} is an early writer of {second}"),
+            Role::Hidden(Gate::Close, _) => format!("{first} declares a part of {second}"),
+            Role::Hidden(Gate::Settle, _) => format!("{first} is a late writer of {second}"),
             _ if kind.contains(Kind::CALLER) => format!("{first} is the framecaller of {second}"),
             _ => format!("{second} depends on {first}"),
         })

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const MAY_WAKE = 1 << 2;
         /// It is an on-change node that asks to run in the next frame too.
         const STAYS_DUE = 1 << 3;
+/// It is a kernel that has no more work, and asks to be removed.
+const FINISHED = 1 << 4;
     }
 }
 

@@ -104,7 +104,8 @@ impl Sweep {
         prefetch_bookkeeping(propagation, batch);
         let mut changed = 0;
         for run in batch.runs() {
-            changed |= run.nodes & !run.unchanged & !propagation.status.masks[run.word].hidden;
+            changed |= (run.nodes & !run.unchanged | run.failed)
+                & !propagation.status.masks[run.word].hidden;
             for bit in ones(needs_bookkeeping(propagation, run)) {
                 settle(propagation, run.word * 64 + bit, run.report(bit), observer);
             }

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use super::queue::{EditQueue, QueuedEdit, Request};
 use crate::capture::Reason;
 use crate::exec::{Observer, Outcome, Report};
-use crate::model::{Accumulator, Catalog, Changes, Op};
+use crate::model::{Accumulator, Catalog, Changes, Op, PartUsers, Waker};
 use crate::order::Reach;
 use crate::plan::{Flags, Group, Propagation};
 use crate::storage::Vertex;
@@ -13,6 +13,7 @@ use crate::{Edit, Node};
 
 pub(super) struct Effects<'a> {
     pub catalog: Catalog<'a>,
+    pub part_users: &'a PartUsers,
     pub queue: &'a EditQueue,
     /// How many of its letters have been looked at.
     pub read: usize,
@@ -27,7 +28,15 @@ impl Observer for Effects<'_> {
         self.changes.writer_ran(propagation, self.catalog.records, vertex, outcome);
     }
 
-    fn used_parts(&mut self, _: &mut Propagation<'_>, _: Vertex, _: Report) {}
+    #[inline]
+    fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report) {
+        for (attachment, user) in self.part_users.of(vertex) {
+            let parts =
+                self.catalog.records[attachment].attachment().and_then(|it| it.parts.as_deref());
+            let mut waker = Waker::new(propagation, attachment, Some(vertex));
+            parts.into_iter().for_each(|parts| parts.ran(&mut waker, user, report));
+        }
+    }
 
     #[inline]
     fn batch_finished(&mut self, propagation: &mut Propagation<'_>) {

@@ -30,6 +30,8 @@ pub(crate) struct Frame {
     /// An address that the C ABI wants back in its callbacks.
     pub host: usize,
     is_open: bool,
+    /// How many frames have begun.
+    count: u64,
     pulls: Pulls,
     /// The graph's own sweep, and that of the fixed step at which it stands.
     sweeps: [Sweep; 2],
@@ -73,7 +75,7 @@ impl Frame {
         self.diagnostics.begin_frame(model, &self.workers);
         model.schedule.tidy_loops();
         model.schedule.status.forget_unsettled();
-        model.changes.pass += 1;
+
         for &step in model.accumulators.keys() {
             if let Role::Step(ticks) = &mut model.records[step].role {
                 ticks.in_frame = 0;
@@ -81,7 +83,7 @@ impl Frame {
         }
         self.pulls.begin_frame(&model.schedule.layout);
         model.changes.is_grafted_in_tick = false;
-        self.is_open = true;
+        (self.is_open, self.count) = (true, self.count + 1);
         Ok(())
     }
 
@@ -138,6 +140,7 @@ impl Frame {
     /// One pull: the sweep, with each fixed step at its place.
     fn settle(&mut self, model: &mut Model, everything: bool, mut world: World<'_>) {
         let (first, workers) = (self.queued.len(), self.workers.clone());
+        model.changes.pass += 1;
         model.open_attachments();
         self.start_sweep(model, Group::ROOT);
         workers.then_wait(|| {

@@ -1,13 +1,15 @@
 //! Running a sweep: what the workers share, and the call of each node.
 
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use super::effects::Effects;
 use super::{EditQueue, Frame, World};
 use crate::diagnostics::{Diagnostics, Probe, Records};
-use crate::exec::{Batch, Outcome, Report, Runner, Sweep};
+use crate::exec::{Batch, Report, Runner, Sweep};
 use crate::jobs::Source;
-use crate::model::{Call, Catalog, Model};
+use crate::model::{Call, Catalog, Model, PartUsers};
 use crate::plan::{Group, Layout, Propagation, Schedule, Scope};
-use crate::{Context, Workers};
+use crate::{Context, Node, Workers};
 
 /// All that a running node can see. None of it changes during a sweep, except the inbox.
 pub(crate) struct Stage<'a> {
@@ -19,6 +21,9 @@ pub(crate) struct Stage<'a> {
     /// The root, or the fixed step that is ticking.
     pub group: Group,
     pub host: usize,
+    pub part_users: &'a PartUsers,
+    /// The number of this frame, or of this tick.
+    round: u32,
     calls: &'a [Call],
 }
 
@@ -47,12 +52,18 @@ impl Frame {
             records,
             changes,
             accumulators,
+            part_users,
             ..
         } = model;
         let (catalog, queue, is_tick) =
             (Catalog { handles, records }, &self.queue, group != Group::ROOT);
         let Diagnostics { probe, records: kept, .. } = &mut self.diagnostics;
-        let probe = &*probe;
+        let (probe, part_users) = (&*probe, &*part_users);
+        let step = layout
+            .groups
+            .vertex(group)
+            .and_then(|step| catalog.ticks(Node(records[step].handle)).ok());
+        let round = step.map_or(self.count, |ticks| ticks.total) as u32;
         let stage = Stage {
             layout,
             catalog,
@@ -61,6 +72,8 @@ impl Frame {
             probe,
             group,
             host: self.host,
+            part_users,
+            round,
             calls,
         };
         self.reach.forget();
@@ -71,6 +84,7 @@ impl Frame {
             scope: if is_tick { Scope::All } else { self.pulls.scope(everything) },
             effects: Effects {
                 catalog,
+                part_users,
                 queue,
                 read: 0,
                 changes,
@@ -86,7 +100,8 @@ impl Frame {
 
 impl Stage<'_> {
     fn run(&self, batch: &mut Batch, worker: usize, world: World<'_>) {
-        let mut context = Context::new(self, worker, world);
+        let report = AtomicU8::new(0);
+        let mut context = Context::new(self, worker, world, &report);
         if self.probe.is_on() {
             return run_watched(batch, context);
         }
@@ -109,21 +124,23 @@ impl Runner for Context<'_> {
     fn run(&mut self, position: u32, call: Call) -> Report {
         self.position = position;
         let status = call.invoke(self);
-        if status != 0 && self.outcome != Outcome::Failed {
+        if status != 0 && self.report.load(Relaxed) & Report::FAILED.bits() == 0 {
             self.fail_with_status(status);
         }
-        match core::mem::replace(&mut self.outcome, Outcome::Changed) {
-            Outcome::Changed => Report::empty(),
-            Outcome::Unchanged => Report::UNCHANGED,
-            Outcome::Failed => Report::FAILED,
+        let report = Report::from_bits_retain(self.report.load(Relaxed));
+        if !report.is_empty() {
+            self.report.store(0, Relaxed);
         }
+        report
     }
 
     fn joins_kernels(&self) -> bool {
-        false
+        true
     }
 
-    fn run_kernels(&mut self, _: &[u32], _: &mut [Report]) {}
+    fn run_kernels(&mut self, positions: &[u32], reports: &mut [Report]) {
+        self.run_kernels(positions, reports, Some(self.stage.round));
+    }
 }
 
 /// Runs each node by itself, and tells the probe of it.

@@ -171,7 +171,8 @@ impl Model {
     }
 
     pub fn value(&self, handle: u64) -> Result<(Vertex, &dyn Any), Error> {
-        self.catalog().value(handle).map(|(vertex, value)| (vertex, value.get()))
+        let vertex = self.catalog().datum(handle)?;
+        Ok((vertex, self.records[vertex].value().unwrap_or(&())))
     }
 
     /// For a value that the caller changes, while no node runs.

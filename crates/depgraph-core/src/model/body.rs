@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use core::ffi::c_void;
 
 use crate::Context;
+use crate::exec::Report;
 use crate::panic::{contain, describe};
 
 type Function = unsafe extern "C" fn(context: *mut c_void, user: *mut c_void) -> i32;
@@ -29,6 +30,10 @@ unsafe impl Send for Call {}
 unsafe impl Sync for Call {}
 
 impl Body {
+    /// That of a kernel, for when it is run by itself.
+    pub(crate) const KERNEL: Self =
+        Self { call: Call { function: run_kernel, user: core::ptr::null_mut() }, release: None };
+
     pub(crate) fn new<F: FnMut(&mut Context<'_>) + Send + 'static>(body: F) -> Self {
         unsafe extern "C" fn function<F: FnMut(&mut Context<'_>)>(
             context: *mut c_void,
@@ -70,6 +75,24 @@ impl Body {
     }
 }
 
+unsafe extern "C" fn run_kernel(context: *mut c_void, _: *mut c_void) -> i32 {
+    // SAFETY: `invoke` passes its exclusive context.
+    let (context, mut report) = (unsafe { &mut *context.cast::<Context<'_>>() }, [Report::empty()]);
+    context.run_kernels(&[context.position], &mut report, None);
+    context.add_to_report(report[0]);
+    0
+}
+
+unsafe extern "C" fn run_gate(context: *mut c_void, _: *mut c_void) -> i32 {
+    // SAFETY: `invoke` passes its exclusive context.
+    let context = unsafe { &mut *context.cast::<Context<'_>>() };
+    match contain(|| context.run_gate()) {
+        Ok(result) => result.unwrap_or_else(|error| context.fail(error)),
+        Err(payload) => context.fail(describe(&payload)),
+    }
+    0
+}
+
 impl Drop for Body {
     fn drop(&mut self) {
         if let Some(release) = self.release {
@@ -80,6 +103,8 @@ impl Drop for Body {
 }
 
 impl Call {
+    pub const GATE: Self = Self { function: run_gate, user: core::ptr::null_mut() };
+
     #[inline]
     pub fn data(self) -> *const u8 {
         self.user.cast()

@@ -3,13 +3,13 @@
 use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::{any::Any, cmp::Reverse};
 
-use super::{Mode, Model, Record, Role, Value, atoms::AtomData};
+use super::{Mode, Model, Record, Role, Value, Waker, atoms::AtomData};
 use crate::capture::Reason;
 use crate::exec::Outcome;
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group, Propagation};
 use crate::storage::{Table, Vertex};
-use crate::{Error, ErrorKind, External, Fields, Store};
+use crate::{Error, ErrorKind, External, Store};
 
 type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 
@@ -70,7 +70,7 @@ struct Marks {
 #[derive(Default)]
 pub(crate) struct Changes {
     marks: Table<Marks>,
-    /// Goes up at each frame, around each tick, and when an attachment is opened.
+    /// Goes up at each pull, and around each tick.
     pub pass: u64,
     /// Goes up after each pull and each frame.
     pub pause: u64,
@@ -103,7 +103,7 @@ impl Changes {
         }
     }
 
-    /// Acts on what a writer did to its atoms and parts.
+    /// Acts on what a writer did to its atoms, or on what an open gate found.
     pub fn writer_ran(
         &mut self,
         propagation: &mut Propagation<'_>,
@@ -111,28 +111,13 @@ impl Changes {
         node: Vertex,
         outcome: Outcome,
     ) {
-        let parts_of = |datum: Vertex| records[datum].attachment().map(|it| &it.parts);
-        if let Role::Open { attachment, .. } = records[node].role {
-            self.pass += 1;
-            let pass = self.pass + propagation.status.repeats;
-            return parts_of(attachment)
-                .into_iter()
-                .for_each(|it| it.wake_for_listed(propagation, pass));
+        if let Role::Hidden(_, attachment) = records[node].role {
+            let parts = records[attachment].attachment().and_then(|it| it.parts.as_deref());
+            let mut waker = Waker::new(propagation, attachment, None);
+            return parts.into_iter().for_each(|parts| parts.wake_for_outside_moves(&mut waker));
         }
         let pass = self.pass + propagation.status.repeats;
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
-            if !rows[0].fields.is_empty() {
-                for row in rows {
-                    let written = row.take_fields();
-                    if let Some(parts) = parts_of(row.datum).filter(|_| !written.is_empty()) {
-                        let moved = written | row.fields & Fields::BELOW;
-                        // In an outdated order, a reader may have run between two movers.
-                        let pass = Some(pass).filter(|_| !self.is_grafted_in_tick);
-                        parts.wake(propagation, pass, Some(node), row.item, moved);
-                    }
-                }
-                continue;
-            }
             let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
             let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
                 continue;
@@ -225,7 +210,7 @@ impl Model {
                 && let Some(source) = atom.source.and_then(|source| self.records[source].value())
                 && let Some(copier) = self.changes.copiers.get_mut(&vertex)
             {
-                let copied = copier.copy(source.get(), atom.value.get_mut());
+                let copied = copier.copy(source, atom.value.get_mut());
                 self.changes.changed(&mut self.schedule.propagation(), vertex, atom, None);
                 if let Err(error) = copied {
                     problems.push(error.at(format_args!("copying {}", super::Label(&record.name))));

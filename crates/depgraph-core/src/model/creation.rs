@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 
-use super::{Body, Copier, Model, Record, Role, Value, attachments::Attachment};
+use super::{AttachmentData, Body, Copier, Model, Record, Role, Value};
 use crate::exec::is_costly;
 use crate::order::Kind;
 use crate::plan::{Flags, Group, Repeat};
@@ -24,11 +24,15 @@ pub(crate) enum New {
     Step { period: Duration, cap: u32 },
     Atom(Value),
     Previous(u64, Copier),
-    Attachment(Box<Attachment>),
+    Attachment(Box<AttachmentData>),
 }
+
+/// The handle of the attachment that runs a node, and what its tables need for that.
+pub(crate) type Kernel = (u64, Box<dyn core::any::Any + Send>);
 
 pub(crate) struct NewNode {
     pub body: Body,
+    pub kernel: Option<Kernel>,
     pub flags: Flags,
     pub cost: u32,
     pub inputs: Vec<Node>,
@@ -37,7 +41,7 @@ pub(crate) struct NewNode {
 
 impl New {
     pub fn attachment(extension: impl Extension) -> Self {
-        Self::Attachment(Box::new(Attachment::new(extension)))
+        Self::Attachment(Box::new(AttachmentData::new(extension)))
     }
 }
 
@@ -63,10 +67,7 @@ impl Model {
                 let record = Record { role: Role::Attachment(attachment), ..record };
                 let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
                 self.attachments.push(vertex);
-                self.records[vertex]
-                    .attachment_mut()
-                    .into_iter()
-                    .for_each(|it| it.parts.attachment = vertex);
+
                 // Now, because a tick may be first to need them, when no seat outside it may move.
                 self.make_phases(vertex, Group::ROOT);
                 Ok(())
@@ -101,7 +102,7 @@ impl Model {
         home: Result<Group, Error>,
         node: NewNode,
     ) -> Result<(), Error> {
-        let NewNode { body, mut flags, cost, inputs, accesses } = node;
+        let NewNode { body, kernel, mut flags, cost, inputs, accesses } = node;
         inputs.iter().for_each(|input| self.handles.prefetch(input.0));
         flags.set(Flags::COSTLY, is_costly(cost.into()));
         let role = Role::Node {
@@ -116,6 +117,9 @@ impl Model {
         for input in inputs {
             self.link((self.node(input)?, vertex, Kind::DEPEND))?;
         }
-        self.declare_all(vertex, &accesses)
+        if let Some((data, kernel)) = kernel {
+            self.set_kernel(vertex, data, kernel)?;
+        }
+        self.declare_all(vertex, accesses)
     }
 }

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
-use super::{Lowered, Mode, Model, Role, parts::PART};
+use super::{Gate, Lowered, Mode, Model, PART, Role};
 use crate::order::Kind;
 use crate::storage::Vertex;
 use crate::{Error, ErrorKind, Node};
@@ -35,10 +35,11 @@ impl Model {
 
     fn advice(&self, cycle: &[Vertex]) -> String {
         let layout = &self.schedule.layout;
-        let mut rows = cycle.iter().flat_map(|&vertex| self.records[vertex].declared().windows(2));
-        if rows.any(|it| {
-            it[0].data == it[1].data && it[0].fields.is_empty() != it[1].fields.is_empty()
-        }) {
+        let has_parts = |node, datum| self.part_users.get(node, datum).is_some();
+        if cycle
+            .iter()
+            .any(|&node| self.records[node].declared().iter().any(|row| has_parts(node, row.datum)))
+        {
             return "a node cannot declare both a whole scene and parts of it".into();
         }
         if let Some(&group) = cycle.iter().find(|&&vertex| layout.groups.owned(vertex).is_some()) {
@@ -67,7 +68,7 @@ impl Model {
         let (first, second) = (self.label(from), self.label(to));
         match self.records[from].role {
             Role::Atom(_) => return Some(format!("{second} reads {first}")),
-            Role::Settle { .. } => {
+            Role::Hidden(Gate::Settle, _) => {
                 return Some(format!(
                     "{second} is a reader of {first}, and so runs after its writers"
                 ));
@@ -77,19 +78,19 @@ impl Model {
         if self.records[to].is_node_or_group() {
             let name = |attachment| self.label(attachment);
             match self.records[from].role {
-                Role::Open { attachment, .. } => {
+                Role::Hidden(Gate::Open, attachment) => {
                     let name = name(attachment);
                     return Some(format!(
                         "{second} declares a part of {name}, and so runs after its early writers"
                     ));
                 }
-                Role::Close(attachment) => {
+                Role::Hidden(Gate::Close, attachment) => {
                     let name = name(attachment);
                     return Some(format!(
                         "{second} is a late writer of {name}, after its early writers and the users of its parts"
                     ));
                 }
-                Role::Anchor(attachment) => {
+                Role::Hidden(Gate::Junction, attachment) => {
                     let name = name(attachment);
                     return Some(format!(
                         "{second} reads a world in {name}, and so runs after what moves that node or an ancestor"
@@ -135,7 +136,7 @@ impl Model {
 
     /// The strongest use of each datum by a node or a group, as seen from outside it.
     fn uses(&self, vertex: Vertex) -> Vec<(Vertex, Mode)> {
-        let as_seen = |inner, Lowered { datum, mode, .. }| {
+        let as_seen = |inner, Lowered { datum, mode }| {
             (
                 datum,
                 if inner != vertex && self.records[datum].atom().is_none() {
@@ -147,12 +148,7 @@ impl Model {
         };
         let inside = self.schedule.layout.groups.subtree(vertex).into_iter();
         let mut uses: Vec<_> = inside
-            .flat_map(|inner| {
-                self.lowered(inner)
-                    .into_iter()
-                    .filter(|used| used.fields.is_empty())
-                    .map(move |used| as_seen(inner, used))
-            })
+            .flat_map(|inner| self.lowered(inner).into_iter().map(move |used| as_seen(inner, used)))
             .collect();
         uses.sort_unstable();
         uses.dedup_by_key(|&mut (datum, _)| datum);

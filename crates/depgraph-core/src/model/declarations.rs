@@ -7,21 +7,27 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use super::{Model, Role, transaction::Undo, value::Pointer};
 use crate::plan::Flags;
 use crate::storage::Vertex;
-use crate::{Access, Error, ErrorKind, Fields, Item, Store};
+use crate::{Access, Error, ErrorKind, Store};
 
-/// Sorted from the strongest use to the weakest.
+/// How a node uses what it declares, from the strongest use to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Mode {
-    /// At a priority.
+pub enum Mode {
+    /// As a writer with this priority.
     Write(Reverse<i32>),
+    /// After all its writers.
     Read,
+    /// As a read of a part whose item can be replaced, and which the reader itself may not move.
+    Subject,
+    /// Inside a loop, without waiting for the loop's own writers.
     Feedback,
 }
 
 impl Mode {
-    pub const EARLY: Self = Self::Write(Reverse(0));
-    pub const LATE: Self = Self::Write(Reverse(1));
+    pub(crate) const EARLY: Self = Self::Write(Reverse(0));
+    pub(crate) const LATE: Self = Self::Write(Reverse(1));
 
+    /// Whether it is a write.
+    #[inline]
     pub fn is_write(self) -> bool {
         matches!(self, Self::Write(_))
     }
@@ -31,23 +37,18 @@ impl Mode {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Lowered {
     pub datum: Vertex,
-    pub item: Item,
-    pub fields: Fields,
     pub mode: Mode,
 }
 
 pub(crate) struct Declared {
     /// The datum's handle.
     pub data: u64,
-    pub item: Item,
-    pub fields: Fields,
     pub mode: Mode,
     pub datum: Vertex,
     pub value: Pointer,
     count: u32,
-    /// Its rank among all declarations, since an item's bits order nothing.
-    born: u32,
-    /// What the running node has done to it: a [`Store`], or a part's [`Fields`].
+
+    /// What the running node has done to it: one more than a [`Store`], or zero.
     store: AtomicU8,
 }
 
@@ -68,27 +69,12 @@ impl Declared {
         Self::STORES[usize::from(store & 3)]
     }
 
-    /// The pieces of a parallel loop may do this at once.
-    #[inline]
-    pub fn record_fields(&self, fields: Fields) {
-        if self.store.load(Relaxed) & fields.bits() != fields.bits() {
-            self.store.fetch_or(fields.bits(), Relaxed);
-        }
-    }
-
-    #[inline]
-    pub fn take_fields(&self) -> Fields {
-        let bits = self.store.load(Relaxed);
-        self.store.store(0, Relaxed);
-        Fields::from_bits_retain(bits)
-    }
-
-    fn key(&self) -> ((u64, u64, Fields), Mode) {
-        ((self.data, self.item.0, self.fields), self.mode)
+    fn key(&self) -> (u64, Mode) {
+        (self.data, self.mode)
     }
 
     fn lowered(&self) -> Lowered {
-        Lowered { datum: self.datum, item: self.item, fields: self.fields, mode: self.mode }
+        Lowered { datum: self.datum, mode: self.mode }
     }
 
     fn once(&self) -> Self {
@@ -97,9 +83,17 @@ impl Declared {
 }
 
 impl Model {
-    /// Adds or drops one declaration. Only the strongest for each datum or part is lowered to edges.
+    /// Adds or drops one declaration. Only the strongest for each datum is lowered to edges.
     pub(super) fn declare(&mut self, node: Vertex, access: Access, add: bool) -> Result<(), Error> {
-        let row = self.row(node, access, add)?;
+        self.journal.woken.push(node);
+        if access.fields != 0 {
+            return if add {
+                self.declare_parts(node, &[access])
+            } else {
+                self.undeclare_part(node, access)
+            };
+        }
+        let row = self.row(node, access)?;
         let (datum, (what, _)) = (row.datum, row.key());
         let strongest = |model: &Self| {
             let rows = model.records[node].declared();
@@ -108,12 +102,7 @@ impl Model {
         };
         let before = strongest(self);
         if !self.count_row(node, &row, add) {
-            let message = format!(
-                "{} has no such declaration of {} left to drop",
-                self.label(node),
-                self.label(datum)
-            );
-            return Err(Error::new(ErrorKind::Missing, message));
+            return Err(self.no_declaration(node, datum));
         }
         self.journal.undo.push(Undo::Counted { node, row, added: add });
         let after = strongest(self);
@@ -121,20 +110,30 @@ impl Model {
             self.lower_all(node, before, false);
             self.lower_all(node, after, true);
         }
-        self.journal.woken.push(node);
         Ok(())
     }
 
     /// Gives a new node all its declarations at once, so that many cost no more each than few.
-    pub(super) fn declare_all(&mut self, node: Vertex, accesses: &[Access]) -> Result<(), Error> {
+    pub(super) fn declare_all(
+        &mut self,
+        node: Vertex,
+        mut accesses: Vec<Access>,
+    ) -> Result<(), Error> {
         if accesses.is_empty() {
             return Ok(());
         }
         self.check_room(2 * accesses.len())?;
-        let mut rows = accesses
-            .iter()
-            .map(|&access| self.row(node, access, true))
-            .collect::<Result<Vec<_>, _>>()?;
+        for alike in accesses.chunk_by(|a, b| (a.data, a.fields == 0) == (b.data, b.fields == 0)) {
+            if alike[0].fields != 0 {
+                self.declare_parts(node, alike)?;
+            }
+        }
+        accesses.retain(|access| access.fields == 0);
+        if accesses.is_empty() {
+            return Ok(());
+        }
+        let mut rows =
+            accesses.iter().map(|&access| self.row(node, access)).collect::<Result<Vec<_>, _>>()?;
         rows.sort_by_key(Declared::key);
         rows.dedup_by(|later, kept| {
             kept.count += u32::from(later.key() == kept.key());
@@ -147,31 +146,17 @@ impl Model {
         Ok(())
     }
 
-    /// Points each of a node's subject declarations at another item.
-    pub(super) fn set_subject(&mut self, node: Vertex, subject: Item) -> Result<(), Error> {
-        let rows = self.records[node].declared().iter();
-        let subjects = rows.filter(|row| row.fields.contains(Fields::SUBJECT));
-        let each =
-            subjects.flat_map(|&Declared { data, item, fields, mode, count, born, .. }| {
-                (0..count).map(move |_| (born, Access { data, item, fields, mode }))
-            });
-        let mut old: Vec<_> = each.collect();
-        if old.is_empty() {
-            let node = self.label(node);
-            return Err(Error::invalid(format!("{node} is no constraint, and has no subject")));
-        }
-        old.sort_by_key(|&(born, _)| born);
-        old.into_iter().filter(|(_, old)| old.item != subject).try_for_each(|(_, old)| {
-            self.declare(node, Access { item: subject, ..old }, true)?;
-            self.declare(node, old, false)
-        })
-    }
-
     pub(super) fn undeclare_all(&mut self, node: Vertex) {
         self.undeclare_where(node, |_| true);
     }
 
     pub(super) fn undeclare_where(&mut self, node: Vertex, unwanted: impl Fn(Vertex) -> bool) {
+        if matches!(self.records[node].role, Role::Node { .. }) {
+            for (attachment, _) in self.parts_used_by(node).into_iter().filter(|it| unwanted(it.0))
+            {
+                self.remove_part_user(node, attachment);
+            }
+        }
         if self.records[node].declared().iter().any(|row| unwanted(row.datum)) {
             self.lower_all(
                 node,
@@ -189,8 +174,7 @@ impl Model {
     pub(super) fn lowered(&self, node: Vertex) -> Vec<Lowered> {
         let alike = self.records[node].declared().chunk_by(|a, b| a.key().0 == b.key().0);
         let mut strongest: Vec<_> = alike.map(|rows| &rows[0]).collect();
-        strongest
-            .sort_unstable_by_key(|row| (self.schedule.layout.order.born(row.datum), row.born));
+        strongest.sort_unstable_by_key(|row| self.schedule.layout.order.born(row.datum));
         strongest.into_iter().map(Declared::lowered).collect()
     }
 
@@ -208,10 +192,8 @@ impl Model {
 
     /// Links or unlinks the edges of one use. Each direction undoes the other.
     pub(super) fn lower(&mut self, node: Vertex, lowered: Lowered, add: bool) {
-        let Lowered { datum, fields, mode, .. } = lowered;
-        if !fields.is_empty() {
-            self.lower_part(node, lowered, add);
-        } else if self.records[datum].atom().is_some() {
+        let Lowered { datum, mode } = lowered;
+        if self.records[datum].atom().is_some() {
             self.lower_atom(node, datum, mode, add);
         } else {
             self.lower_attachment(node, datum, mode, add);
@@ -242,64 +224,47 @@ impl Model {
         }
     }
 
-    fn row(&mut self, node: Vertex, access: Access, add: bool) -> Result<Declared, Error> {
-        let Access { data, item, fields, mode } = access;
-        self.declarations = self.declarations.wrapping_add(1);
-        let (datum, value) = self.catalog().value(data)?;
-        let groups = &self.schedule.layout.groups;
-        let (name, datum_name) = (self.label(node), self.label(datum));
-        if groups.owned(node).is_some() {
-            return Err(Error::invalid(format!(
-                "{name} is a group; its members declare {datum_name} themselves"
-            )));
-        }
+    fn row(&self, node: Vertex, Access { data, mode, .. }: Access) -> Result<Declared, Error> {
+        let (datum, value) = self.catalog().pointer(data)?;
+        self.check_declaration(node, datum, mode)?;
         if mode.is_write() {
             self.writable(data)?;
         }
-        if !fields.is_empty() {
-            self.check_part(access, add).map_err(|error| error.at(name))?;
-        } else if self.records[datum].atom().is_none()
+        if self.records[datum].atom().is_none()
             && ![Mode::EARLY, Mode::LATE, Mode::Read].contains(&mode)
         {
+            let name = self.label(datum);
             return Err(Error::invalid(format!(
-                "{datum_name} is no atom: it is read, or written early or late"
-            )));
-        }
-        if mode == Mode::Feedback && !groups.is_loop(groups.home(node)) {
-            return Err(Error::invalid(format!(
-                "{name} reads {datum_name} as feedback outside a loop; put it in one"
+                "{name} is no atom: it is read, or written early or late"
             )));
         }
         self.check_room(2)?;
-        Ok(Declared {
-            data,
-            item,
-            fields,
-            mode,
-            datum,
-            born: self.declarations,
-            value: value.pointer(),
-            count: 1,
-            store: AtomicU8::new(0),
-        })
+        Ok(Declared { data, mode, datum, value, count: 1, store: AtomicU8::new(0) })
     }
 
-    /// A part whose item is gone can still be dropped.
-    fn check_part(
+    pub(super) fn check_declaration(
         &self,
-        Access { data, item, fields, mode }: Access,
-        add: bool,
+        node: Vertex,
+        datum: Vertex,
+        mode: Mode,
     ) -> Result<(), Error> {
-        let (_, attachment) = self.catalog().attachment(data)?;
-        if mode.is_write() && fields.contains(Fields::INHERITED) {
-            return Err(Error::invalid("that part follows from others, so write one of those"));
-        }
-        if !mode.is_write() && fields.contains(Fields::BELOW) {
-            return Err(Error::invalid("a subtree can only be written; read its parts one by one"));
-        }
-        if add && (item != Item::default() || !fields.contains(Fields::SUBJECT)) {
-            (attachment.hooks.parent)(attachment.value.get(), item)?;
-        }
-        Ok(())
+        let (groups, name, datum) =
+            (&self.schedule.layout.groups, self.label(node), self.label(datum));
+        let message = if groups.owned(node).is_some() {
+            format!("{name} is a group; its members declare {datum} themselves")
+        } else if mode == Mode::Feedback && !groups.is_loop(groups.home(node)) {
+            format!("{name} reads {datum} as feedback outside a loop; put it in one")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(message))
+    }
+
+    pub(super) fn no_declaration(&self, node: Vertex, datum: Vertex) -> Error {
+        let (node, datum) = (self.label(node), self.label(datum));
+        Error::new(
+            ErrorKind::Missing,
+            format!("{node} has no such declaration of {datum} left to drop"),
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use super::{Model, Role, transaction::Undo};
+use super::{Gate, Model, Role, transaction::Undo};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 use crate::{Edit, Error, ErrorKind, Node};
@@ -83,7 +83,7 @@ impl Model {
     }
 
     /// Removes a node, or a group with all that is in it.
-    fn remove(&mut self, vertex: Vertex) {
+    pub(super) fn remove(&mut self, vertex: Vertex) {
         crate::storage::prefetch(&self.records[vertex].role);
         self.schedule.prefetch_removal(vertex);
         if self.schedule.layout.groups.owned(vertex).is_none() {
@@ -95,9 +95,9 @@ impl Model {
             self.undeclare_all(inner);
         }
         self.rewire();
-        // Atoms have left with their writers by now, and anchors go once they are unused.
+        // Atoms have left with their writers by now, and junctions with the users of parts.
         for inner in self.living_subtree(vertex).into_iter().rev() {
-            if !matches!(self.records[inner].role, Role::Anchor(_)) {
+            if !matches!(self.records[inner].role, Role::Hidden(Gate::Junction, _)) {
                 self.isolate_and_remove(inner);
             }
         }

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, format, vec::Vec};
 use core::time::Duration;
 
-use super::{Model, Record, Role, edits::FEEDBACK, transaction::Undo};
+use super::{Model, Record, Role, edits::FEEDBACK};
 use crate::order::Way;
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
@@ -146,8 +146,7 @@ impl Model {
             .map(|inner| (inner, self.lowered(inner)))
             .collect();
         uses.iter().for_each(|(inner, uses)| self.lower_all(*inner, uses.iter().copied(), false));
-        self.schedule.set_home(vertex, group);
-        self.journal.undo.push(Undo::Moved(vertex, home));
+        self.move_part_user(vertex, group)?;
         uses.into_iter().for_each(|(inner, uses)| self.lower_all(inner, uses, true));
         self.journal.woken.push(vertex);
         self.check_feedback_around(vertex)

@@ -4,7 +4,7 @@
 //! committed or rolled back.
 
 mod atoms;
-mod attachments;
+mod attachment;
 mod body;
 mod chain;
 mod change;
@@ -13,10 +13,13 @@ mod cycle;
 mod declarations;
 mod edits;
 mod groups;
+mod lending;
 mod parts;
+mod phases;
 mod record;
 mod transaction;
 mod value;
+mod wiring;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -25,16 +28,23 @@ use crate::diagnostics::Departed;
 use crate::plan::{Flags, Group, Schedule};
 use crate::storage::{Handles, Table, Vertex};
 use crate::{Edit, Error, Node};
+pub use attachment::Attachment;
+pub(crate) use attachment::AttachmentData;
 pub use body::Body;
 pub(crate) use body::Call;
 pub(crate) use change::{Changes, Copier};
-pub(crate) use creation::{Creation, New, NewNode};
-pub(crate) use declarations::{Declared, Lowered, Mode};
+pub(crate) use creation::{Creation, Kernel, New, NewNode};
+pub use declarations::Mode;
+pub(crate) use declarations::{Declared, Lowered};
 pub(crate) use groups::Accumulator;
-pub(crate) use parts::PART;
+pub(crate) use lending::{Lending, Use};
+pub(crate) use parts::PartUsers;
+pub use parts::{InParts, KernelRun, Parts, Waker};
 pub use record::Label;
-pub(crate) use record::{Catalog, Record, Role};
+pub(crate) use record::{Catalog, Gate, Record, Role};
 pub(crate) use value::Value;
+pub(crate) use wiring::PART;
+pub use wiring::Wiring;
 
 /// What is applied or refused by itself.
 pub(crate) enum Op {
@@ -54,8 +64,7 @@ pub(crate) struct Model {
     journal: transaction::Journal,
     /// The fixed step whose tick is being edited, while the frame around it stands still.
     pub tick: Option<Group>,
-    /// How many declarations there have been.
-    declarations: u32,
+    pub part_users: PartUsers,
     /// Nodes outside that step which its edits have rewired.
     late_wakes: Vec<Node>,
     /// What was removed, until its user data may be released.

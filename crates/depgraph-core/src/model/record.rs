@@ -1,13 +1,14 @@
 //! What each vertex is to the user, and finding it by handle.
 
 use alloc::{boxed::Box, format};
+use core::any::{Any, TypeId};
 use core::fmt::{self, Write};
 
 use thin_vec::ThinVec;
 
-use super::{Body, Declared, Value, atoms::AtomData, attachments::Attachment};
-use crate::storage::{Handles, Table, Vertex};
-use crate::{Error, ErrorKind, Extension, Node, Ticks};
+use super::{AttachmentData, Body, Declared, atoms::AtomData, value::Pointer};
+use crate::storage::{Handles, Issuer, Table, Vertex};
+use crate::{Error, ErrorKind, Node, Ticks};
 
 #[derive(Default)]
 pub(crate) struct Record {
@@ -31,21 +32,22 @@ pub(crate) enum Role {
     Loop,
     Step(Box<Ticks>),
     Atom(Box<AtomData>),
-    Attachment(Box<Attachment>),
-    /// The hidden vertex between the writers and the readers of an attachment, in one group.
-    Settle {
-        body: Body,
-        attachment: Vertex,
-    },
-    /// The one between its early writers and the users of its parts.
-    Open {
-        body: Body,
-        attachment: Vertex,
-    },
-    /// The junction between those and its late writers.
-    Close(Vertex),
-    /// The junction that follows whatever moves one of its items.
-    Anchor(Vertex),
+    Attachment(Box<AttachmentData>),
+    /// One of the library's own vertices for this attachment.
+    Hidden(Gate, Vertex),
+}
+
+/// The kinds of an attachment's hidden vertices. Each group has its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Gate {
+    /// It runs between the early writers and the users of parts.
+    Open,
+    /// It only joins edges, between those and the late writers.
+    Close,
+    /// It runs between the writers and the readers.
+    Settle,
+    /// It only joins the edges between users of parts.
+    Junction,
 }
 
 impl Record {
@@ -67,15 +69,7 @@ impl Record {
     pub fn declaration(&self, data: u64) -> Option<&Declared> {
         let declared = self.declared();
         let first = declared.get(declared.partition_point(|row| row.data < data));
-        first.filter(|row| row.data == data && row.fields.is_empty())
-    }
-
-    /// The declarations of parts of `data`. A node that has any cannot also declare the whole.
-    #[inline]
-    pub fn declared_parts(&self, data: u64) -> &[Declared] {
-        let declared = self.declared();
-        let rest = &declared[declared.partition_point(|row| row.data < data)..];
-        &rest[..rest.partition_point(|row| row.data == data && !row.fields.is_empty())]
+        first.filter(|row| row.data == data)
     }
 
     pub fn atom(&self) -> Option<&AtomData> {
@@ -86,24 +80,28 @@ impl Record {
         if let Role::Atom(atom) = &mut self.role { Some(atom) } else { None }
     }
 
-    pub fn attachment(&self) -> Option<&Attachment> {
+    #[inline]
+    pub fn attachment(&self) -> Option<&AttachmentData> {
         if let Role::Attachment(attachment) = &self.role { Some(attachment) } else { None }
     }
 
-    pub fn attachment_mut(&mut self) -> Option<&mut Attachment> {
+    pub fn attachment_mut(&mut self) -> Option<&mut AttachmentData> {
         if let Role::Attachment(attachment) = &mut self.role { Some(attachment) } else { None }
     }
 
-    pub fn value(&self) -> Option<&Value> {
-        self.atom()
-            .map(|atom| &atom.value)
-            .or(self.attachment().map(|attachment| &attachment.value))
+    /// Not for use during a sweep, when a writer may have it.
+    pub fn value(&self) -> Option<&dyn Any> {
+        match &self.role {
+            Role::Atom(atom) => Some(atom.value.get()),
+            Role::Attachment(attachment) => Some(attachment.value.get()),
+            _ => None,
+        }
     }
 
-    pub fn value_mut(&mut self) -> Option<&mut Value> {
+    pub fn value_mut(&mut self) -> Option<&mut dyn Any> {
         match &mut self.role {
-            Role::Atom(atom) => Some(&mut atom.value),
-            Role::Attachment(attachment) => Some(&mut attachment.value),
+            Role::Atom(atom) => Some(atom.value.get_mut()),
+            Role::Attachment(attachment) => Some(attachment.value.get_mut()),
             _ => None,
         }
     }
@@ -142,16 +140,21 @@ impl<'a> Catalog<'a> {
         self.find(handle, "atom", Record::atom)
     }
 
-    pub fn attachment(self, handle: u64) -> Result<(Vertex, &'a Attachment), Error> {
+    pub fn attachment(self, handle: u64) -> Result<(Vertex, &'a AttachmentData), Error> {
         self.find(handle, "attachment", Record::attachment)
     }
 
-    pub fn value(self, handle: u64) -> Result<(Vertex, &'a Value), Error> {
-        self.find(handle, "atom or attachment", Record::value)
+    pub fn pointer(self, handle: u64) -> Result<(Vertex, Pointer), Error> {
+        self.find(handle, "atom or attachment", |record| {
+            record
+                .atom()
+                .map(|it| it.value.erased())
+                .or(record.attachment().map(|it| it.value.erased()))
+        })
     }
 
     pub fn datum(self, handle: u64) -> Result<Vertex, Error> {
-        Ok(self.value(handle)?.0)
+        Ok(self.pointer(handle)?.0)
     }
 
     pub fn step(self, step: Node) -> Result<(Vertex, Ticks), Error> {
@@ -164,13 +167,11 @@ impl<'a> Catalog<'a> {
         Ok(self.step(step)?.1)
     }
 
-    pub fn remote<E: Extension>(self, handle: u64) -> Result<&'a E::Remote, Error> {
+    /// The source of an attachment's handles, if the attachment is an `E`.
+    pub fn issuer<E: Any>(self, handle: u64) -> Result<Option<&'a Issuer>, Error> {
         let (vertex, attachment) = self.attachment(handle)?;
-        let remote = attachment
-            .remote
-            .downcast_ref()
-            .filter(|_| attachment.value.is(core::any::TypeId::of::<E>()));
-        remote.ok_or_else(|| self.unreadable(vertex))
+        let is_right = attachment.value.is(TypeId::of::<E>());
+        is_right.then_some(attachment.issuer.as_ref()).ok_or_else(|| self.unreadable(vertex))
     }
 
     /// Why a value that exists could not be lent as asked.

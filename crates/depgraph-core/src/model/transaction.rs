@@ -3,7 +3,7 @@
 use alloc::{format, vec::Vec};
 use core::mem::take;
 
-use super::{Accumulator, Declared, Lowered, Model, Op, Role, parts};
+use super::{Accumulator, Call, Declared, Gate, Lowered, Model, Op, Parts, Role, Wiring};
 use crate::capture::Reason;
 use crate::order::{FEW, Order};
 use crate::plan::{Edge, Group};
@@ -21,11 +21,22 @@ pub(super) enum Undo {
         lowered: Lowered,
         added: bool,
     },
-    /// From this parent.
-    Grafted {
-        datum: Vertex,
-        id: parts::Id,
-        parent: Option<parts::Id>,
+    PartEdge {
+        attachment: Vertex,
+        from: Vertex,
+        to: Vertex,
+        added: bool,
+    },
+    PartUser {
+        vertex: Vertex,
+        attachment: Vertex,
+        user: u32,
+        added: bool,
+    },
+    Gated {
+        vertex: Vertex,
+        attachment: Vertex,
+        added: bool,
     },
     Counted {
         node: Vertex,
@@ -41,6 +52,9 @@ pub(super) enum Undo {
 pub(super) struct Journal {
     pub undo: Vec<Undo>,
     pub created: Vec<Vertex>,
+    /// Those whose tables of parts were edited, of which the first so many are rewired.
+    pub attachments: Vec<Vertex>,
+    pub rewired: usize,
     /// Their handles are already unbound. Members come before their groups.
     pub removed: Vec<Vertex>,
     pub woken: Vec<Vertex>,
@@ -71,6 +85,21 @@ impl Model {
         self.conclude(staged, reshapes)
     }
 
+    /// A transaction that an attachment's tables stage themselves.
+    pub fn reorder(
+        &mut self,
+        attachment: Vertex,
+        stage: impl FnOnce(&mut dyn Parts, &mut Wiring<'_>) -> bool,
+    ) -> Result<(), Error> {
+        let reshapes = self.edit_parts(attachment, stage)?;
+        self.conclude(Ok(()), reshapes)?;
+        match self.tick {
+            Some(_) => self.changes.is_grafted_in_tick |= reshapes,
+            None => self.schedule.catch_up(),
+        }
+        Ok(())
+    }
+
     pub(super) fn conclude(
         &mut self,
         staged: Result<(), Error>,
@@ -86,7 +115,7 @@ impl Model {
         } else {
             self.roll_back();
         }
-        let Journal { undo, created, removed, woken, marked, headroom } = &mut self.journal;
+        let Journal { undo, created, removed, woken, marked, headroom, .. } = &mut self.journal;
         undo.clear();
         undo.shrink_to(256);
         headroom.clear();
@@ -94,6 +123,11 @@ impl Model {
         for list in [created, removed, woken, marked] {
             list.clear();
             list.shrink_to(256);
+        }
+        // A pass after each edit would make the tests of large graphs quadratic.
+        #[cfg(feature = "checked")]
+        if reshapes && self.schedule.layout.order.bound() < 256 {
+            self.validate_parts();
         }
         result
     }
@@ -141,11 +175,12 @@ impl Model {
         if reshapes {
             self.schedule.commit(self.tick.is_some());
         }
-        self.prune_parts();
+        self.finish_parts(true);
         for &vertex in &self.journal.created {
             match &self.records[vertex].role {
-                Role::Node { body, .. } | Role::Settle { body, .. } | Role::Open { body, .. } => {
-                    self.schedule.admit(vertex, body.call())
+                Role::Node { body, .. } => self.schedule.admit(vertex, body.call()),
+                Role::Hidden(Gate::Open | Gate::Settle, _) => {
+                    self.schedule.admit(vertex, Call::GATE)
                 }
                 Role::Loop | Role::Step(_) => self.schedule.admit(vertex, Default::default()),
                 _ => {}
@@ -195,7 +230,15 @@ impl Model {
                 Undo::Unlinked(edge) => self.schedule.link(edge),
                 Undo::Moved(vertex, home) => self.schedule.set_home(vertex, home),
                 Undo::Lowered { node, lowered, added } => self.lower(node, lowered, !added),
-                Undo::Grafted { datum, id, parent } => _ = self.graft(datum, id, parent),
+                Undo::PartEdge { attachment, from, to, added } => {
+                    self.set_part_edge(attachment, from, to, !added)
+                }
+                Undo::PartUser { vertex, attachment, user, added } => {
+                    self.list_part_user(vertex, attachment, user, !added)
+                }
+                Undo::Gated { vertex, attachment, added } => {
+                    self.place_between_gates(vertex, attachment, !added)
+                }
                 Undo::Counted { node, row, added } => _ = self.count_row(node, &row, !added),
                 Undo::Replaced(node, rows) => _ = self.replace_rows(node, rows),
                 Undo::Locked(vertex, count) => {
@@ -206,8 +249,7 @@ impl Model {
                 }
             }
         }
-        self.rewire();
-        self.prune_parts();
+        self.finish_parts(false);
         for &vertex in &self.journal.removed {
             if self.records[vertex].handle != 0 {
                 self.handles.bind(self.records[vertex].handle, vertex);
@@ -226,14 +268,13 @@ impl Model {
             self.departed.get_or_insert_default().push(departed);
         }
         let record = take(&mut self.records[vertex]);
-        if matches!(record.role, Role::Open { .. } | Role::Close(_)) {
-            self.unlink_gate(vertex);
-        }
+
         match &record.role {
             Role::Step(_) => _ = self.accumulators.remove(&vertex),
             Role::Atom(atom) => self.forget_atom(vertex, atom),
             Role::Attachment(_) => self.attachments.retain(|&other| other != vertex),
-            Role::Settle { attachment, .. } => self.forget_phases(*attachment, vertex),
+            Role::Hidden(Gate::Junction, _) => {}
+            Role::Hidden(_, attachment) => self.forget_gate(*attachment, vertex),
             _ => {}
         }
         if record.handle != 0 {

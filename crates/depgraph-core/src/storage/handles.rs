@@ -65,6 +65,12 @@ fn key(handle: u64) -> DefaultKey {
 #[derive(Clone)]
 pub struct Issuer(Arc<(Tag, Lock<SlotMap<DefaultKey, ()>>)>);
 
+impl PartialEq for Issuer {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Issuer {
     /// A handle that means nothing until it is bound.
     pub fn issue(&self) -> Result<u64, Error> {

@@ -15,4 +15,5 @@ pub(crate) use lists::{Lists, Span};
 pub use lock::Lock;
 pub(crate) use lock::{Backoff, Signal};
 pub use prefetch::prefetch;
-pub(crate) use table::{Table, Vertex};
+pub(crate) use table::Table;
+pub use table::Vertex;

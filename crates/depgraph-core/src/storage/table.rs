@@ -5,11 +5,14 @@ use core::ops::{Index, IndexMut};
 
 /// A node, group, atom or hidden helper. Indices are reused, so they never order anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Vertex(pub u32);
+pub struct Vertex(pub(crate) u32);
 
 impl Vertex {
+    /// One that no graph has.
+    pub const NONE: Self = Self(u32::MAX);
+
     #[inline]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }

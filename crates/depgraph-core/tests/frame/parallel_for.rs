@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use depgraph_core::{Pool, Workers};
+use depgraph_core::{Pool, internal::Workers};
 use insta::assert_snapshot;
 
 use crate::fixture::{Outcome, Rendezvous, on_any_workers, threaded};

@@ -1,6 +1,7 @@
 //! The smallest extension: one number, which readers may see only once it is settled.
 
-use depgraph_core::{Edits, Extension, Workers, WriteAccess};
+use depgraph_core::internal::{Attachment, Edits, WriteAccess};
+use depgraph_core::{Extension, storage::Issuer};
 
 #[derive(Default)]
 pub struct Scene {
@@ -12,7 +13,6 @@ impl Extension for Scene {
     type View<'a> = u64;
     type Guard<'a> = WriteAccess<'a, Self>;
     type Queue<'a> = Edits<'a, Self>;
-    type Remote = ();
 
     fn view(&self) -> Option<u64> {
         (self.settled == self.value).then_some(self.value)
@@ -22,16 +22,14 @@ impl Extension for Scene {
         loan
     }
 
-    fn remote(&self) {}
-
-    fn queue<'a>((): &'a (), edits: Edits<'a, Self>) -> Edits<'a, Self> {
+    fn queue<'a>(_: Option<&'a Issuer>, edits: Edits<'a, Self>) -> Edits<'a, Self> {
         edits
     }
+}
 
+impl Attachment for Scene {
     fn settle(&mut self) -> u64 {
         self.settled = self.value;
         self.value
     }
-
-    fn set_workers(&mut self, _: &Workers) {}
 }

@@ -2,7 +2,7 @@
 
 use depgraph_core::Context;
 
-use super::{Failure, guard};
+use super::{Failure, Workers, guard};
 use crate::types::*;
 
 /// Only C makes one, and the header says that it is good until its callback returns.
@@ -40,12 +40,22 @@ impl ContextPointer {
         self.report(guard(|| self.enter(body)))
     }
 
+    #[inline]
     pub(crate) fn report(self, result: Result<(), Failure>) -> dg_status {
-        let Err(Failure { status, error }) = result else { return DG_OK };
-        let _ = self.enter(|context| Ok(context.set_last_error(error)));
+        result.map_or_else(|failure| self.keep(failure), |()| DG_OK)
+    }
+
+    #[cold]
+    fn keep(self, Failure { status, error }: Failure) -> dg_status {
+        let _ = self.enter(|context| {
+            Ok(Workers::with_kept(context, |worker, context| {
+                worker.error = Some((context.position(), error))
+            }))
+        });
         status
     }
 
+    #[inline]
     pub(crate) fn check(self) -> Result<(), Failure> {
         match self.peek(|context| context.is_splitting()) {
             None => Err(Failure::invalid("the context is null")),

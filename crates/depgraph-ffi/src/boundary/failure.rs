@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use depgraph_core::{Error, ErrorKind};
@@ -50,7 +51,7 @@ impl From<Error> for Failure {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
     let bug = |_| {
         Err(Failure::new(DG_ERROR_INTERNAL, "a bug in depgraph stopped the call; please report it"))
@@ -60,23 +61,39 @@ pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, F
 
 /// An object's last error. It has its own lock, so that a call refused as busy can leave one too.
 #[derive(Default)]
-pub(crate) struct ErrorSlot(Mutex<Option<Error>>);
+pub(crate) struct ErrorSlot {
+    last: Mutex<Option<Error>>,
+    /// Spares [`take`](Self::take) the lock.
+    is_set: AtomicBool,
+}
 
 impl ErrorSlot {
     /// Runs an export's body behind the panic guard, and keeps its error.
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, body: impl FnOnce() -> Result<(), Failure>) -> dg_status {
         match guard(body) {
             Ok(()) => DG_OK,
-            Err(failure) => {
-                *self.last() = Some(failure.error);
-                failure.status
-            }
+            Err(failure) => self.keep(failure),
         }
     }
 
+    #[cold]
+    fn keep(&self, failure: Failure) -> dg_status {
+        *self.last() = Some(failure.error);
+        self.is_set.store(true, Relaxed);
+        failure.status
+    }
+
+    #[inline]
+    pub fn take(&self) -> Option<Error> {
+        self.is_set
+            .load(Relaxed)
+            .then(|| self.is_set.store(false, Relaxed))
+            .and_then(|()| self.last().take())
+    }
+
     pub fn last(&self) -> MutexGuard<'_, Option<Error>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.last.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// # Safety

@@ -8,11 +8,13 @@ mod failure;
 mod object;
 mod string;
 mod thread;
+mod worker;
 
 pub(crate) use array::{Array, Out, bytes_of, put, put_list, put_numbers, put_text};
 pub(crate) use context::ContextPointer;
 pub(crate) use descriptor::{Descriptor, UserData, read_descriptor, write_descriptor};
 pub(crate) use failure::{ErrorSlot, Failure, guard};
-pub(crate) use object::{Gate, Object, create, destroy};
+pub(crate) use object::{Object, create, destroy};
 pub(crate) use string::dg_string;
 pub(crate) use thread::apart;
+pub(crate) use worker::{Loans, Workers};

@@ -15,7 +15,7 @@ const BROKEN: u8 = 2;
 pub(crate) struct Gate(AtomicU8);
 
 impl Gate {
-    #[inline]
+    #[inline(always)]
     pub fn pass<R>(&self, body: impl FnOnce() -> Result<R, Failure>) -> Result<R, Failure> {
         if let Err(state) =
             self.0.compare_exchange(FREE, BUSY, Ordering::Acquire, Ordering::Relaxed)
@@ -62,10 +62,17 @@ impl<T> Object<T> {
         Self { gate: Gate::default(), value: UnsafeCell::new(value) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter<R>(&self, body: impl FnOnce(&mut T) -> Result<R, Failure>) -> Result<R, Failure> {
         // SAFETY: the gate lets one call in at a time.
         self.gate.pass(|| body(unsafe { &mut *self.value.get() }))
+    }
+
+    /// # Safety
+    /// Nothing enters the object while the reference lives.
+    pub unsafe fn peek(&self) -> &T {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.value.get() }
     }
 
     /// Runs the last call, broken or not. The object stays busy for good if that succeeds.

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use depgraph_core::{Error, Store};
 
-use super::frames::{dg_graph, dg_ticks};
+use super::frames::dg_ticks;
 use crate::boundary::*;
 use crate::types::*;
 
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn dg_context_error(
     capacity: usize,
 ) -> usize {
     let last = context
-        .enter(|context| Ok(context.last_error().cloned()))
+        .enter(|context| Ok(Workers::last_error(context)))
         .unwrap_or_else(|failure| Some(failure.error));
     // SAFETY: C's promise for results.
     unsafe { put_text(last.as_ref().map_or("", Error::message), buffer, capacity) }
@@ -55,8 +55,7 @@ pub extern "C" fn dg_context_worker(context: ContextPointer) -> u32 {
 /// The `user` of the graph's `dg_graph_desc`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_graph_user(context: ContextPointer) -> *mut c_void {
-    // SAFETY: the host is the graph, which cannot be destroyed while it runs.
-    let user = context.peek(|context| unsafe { &*context.host().cast::<dg_graph>() }.user);
+    let user = context.peek(|context| Workers::of(context).user);
     user.unwrap_or(std::ptr::null_mut())
 }
 

@@ -2,7 +2,7 @@
 
 use std::{ffi::c_void, mem::transmute, time::Duration};
 
-use depgraph_core::{Atom, Body, Context, Edit, External, Graph, Node, NodeBuilder};
+use depgraph_core::{Atom, Context, Edit, External, Graph, Node, NodeBuilder, internal::Body};
 use depgraph_scene::SceneNode;
 
 use super::access::dg_access;

@@ -5,15 +5,16 @@ use std::mem::MaybeUninit;
 
 use depgraph_core::{Graph, Node, Ticks};
 
+use super::attached::AttachedObjects;
 use crate::boundary::*;
-use crate::scene::Links;
+
 use crate::types::*;
 
 /// Nodes, what they depend on, and the order that follows from it.
 pub struct dg_graph {
     pub(crate) graph: Object<Graph>,
-    pub(crate) links: Links,
-    pub(crate) user: *mut c_void,
+    pub(crate) attached: AttachedObjects,
+    pub(crate) workers: Workers,
     error: ErrorSlot,
     /// A pull's targets, kept so that a frame does not allocate.
     targets: Object<Vec<Node>>,
@@ -75,8 +76,8 @@ fn run_nodes(
     run: impl FnOnce(&mut Graph, &dg_graph) -> Result<(), Failure>,
 ) -> dg_status {
     with_graph(graph, |graph, host| {
-        graph.set_host(std::ptr::from_ref(host).cast_mut().cast());
-        host.links.while_running(|| run(graph, host))
+        graph.set_host(std::ptr::from_ref(&host.workers).cast_mut().cast());
+        host.attached.while_running(|| run(graph, host))
     })
 }
 
@@ -94,9 +95,9 @@ pub unsafe extern "C" fn dg_graph_create(
             unsafe { read_descriptor(desc) }?.user
         };
         let (graph, targets) = (Object::new(Graph::new()), Object::new(Vec::new()));
-        let (links, error, answer) =
-            (Links::default(), ErrorSlot::default(), Object::new(Default::default()));
-        Ok(dg_graph { graph, links, user, error, targets, answer })
+        let (attached, error, answer) =
+            (AttachedObjects::default(), ErrorSlot::default(), Object::new(Default::default()));
+        Ok(dg_graph { graph, attached, workers: Workers::new(user), error, targets, answer })
     })
 }
 
@@ -108,7 +109,7 @@ pub unsafe extern "C" fn dg_graph_destroy(graph: *mut dg_graph) -> dg_status {
         host.error.call(|| {
             host.graph.enter_last(|graph| {
                 graph.abandon_frame();
-                host.links.detach_all(graph)?;
+                host.attached.detach_all(graph)?;
                 // Here, so that a release function that calls the graph finds it busy, not gone.
                 drop(std::mem::take(graph));
                 Ok(())
@@ -150,7 +151,7 @@ pub unsafe extern "C" fn dg_graph_error_nodes(
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_run(graph: Option<&dg_graph>) -> dg_status {
     run_nodes(graph, |graph, host| {
-        host.links.free_disowned(graph);
+        host.attached.free_disowned(graph);
         Ok(graph.run()?)
     })
 }
@@ -160,7 +161,7 @@ pub extern "C" fn dg_graph_run(graph: Option<&dg_graph>) -> dg_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_begin(graph: Option<&dg_graph>) -> dg_status {
     with_graph(graph, |graph, host| {
-        host.links.free_disowned(graph);
+        host.attached.free_disowned(graph);
         Ok(graph.begin()?)
     })
 }

@@ -100,7 +100,8 @@ impl JobSystem for dg_job_system {
 fn equip_graph(graph: Option<&dg_graph>, job_system: Result<impl JobSystem, Failure>) -> dg_status {
     with_graph(graph, |graph, host| {
         graph.set_job_system(job_system?)?;
-        host.links.fit_views(graph.workers());
+        // SAFETY: this is inside the gate, and the graph has just shown that no frame is open.
+        unsafe { host.workers.fit(graph.workers(), None) };
         Ok(())
     })
 }

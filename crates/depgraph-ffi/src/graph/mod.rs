@@ -1,6 +1,7 @@
 //! Graphs: their nodes, edits, frames, contexts, jobs and inspection.
 
 mod access;
+mod attached;
 mod audit;
 #[cfg(feature = "capture")]
 mod capture;

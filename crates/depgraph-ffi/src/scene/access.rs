@@ -1,44 +1,38 @@
 //! The way from a `dg_scene *` to the scene, wherever that is.
 
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use depgraph_core::{Attached, Context, ErrorKind, Mut};
+use depgraph_core::Attached;
 use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneNode, glam::Affine3A};
 
-use super::dg_scene;
-use crate::boundary::{ContextPointer, Failure, Gate, Object};
+use super::{dg_scene, lending::View};
+use crate::boundary::{Failure, Object};
 use crate::graph::dg_graph;
 use crate::types::*;
 
 pub(crate) enum SceneKind {
     Owner(Object<Home>),
-    /// What a callback gets. It asks the context again on every call.
-    View {
-        context: AtomicPtr<Context<'static>>,
-        attached: Attached<Scene>,
-        gate: Gate,
-    },
+    View(View),
     /// What a queued edit gets. It does not outlive [`with_borrowed`].
     Borrowed(Object<NonNull<Scene>>),
 }
 
 pub(crate) enum Home {
     Own(Box<Scene>),
-    /// The graph's [`Links`](super::Links) have this scene, and bring it home before the graph goes.
+    /// The graph has this scene, and brings it home before it goes.
     Graph(NonNull<dg_graph>, Attached<Scene>),
 }
 
 /// A scene for the length of one call.
-pub(crate) enum Lent<'a> {
+pub(crate) enum Lent<'a, 'b> {
     Own(&'a mut Scene),
-    Guard(SceneGuard<'a>),
+    Guard(&'a mut SceneGuard<'b>),
     Clean(CleanScene<'a>),
-    Parts(PartsGuard<'a>),
+    Parts(&'a PartsGuard<'a>),
 }
 
-impl Lent<'_> {
-    #[inline]
+impl Lent<'_, '_> {
+    #[inline(always)]
     pub fn read(&self) -> Result<&Scene, Failure> {
         match self {
             Self::Own(scene) => Ok(scene),
@@ -48,7 +42,7 @@ impl Lent<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self) -> Result<&mut Scene, Failure> {
         match self {
             Self::Own(scene) => Ok(scene),
@@ -61,7 +55,7 @@ impl Lent<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clean(&mut self) -> Result<CleanScene<'_>, Failure> {
         match self {
             Self::Clean(clean) => Ok(*clean),
@@ -69,7 +63,7 @@ impl Lent<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn world(&mut self, node: SceneNode) -> Result<Affine3A, Failure> {
         Ok(match self {
             Self::Clean(clean) => clean.world(node)?,
@@ -77,23 +71,6 @@ impl Lent<'_> {
             _ => self.write()?.world(node)?,
         })
     }
-}
-
-/// Tells the audit of a refusal that is this layer's own. Core's have that kind too, and it knows them.
-#[inline]
-fn audited(
-    context: &Context<'_>,
-    scene: Attached<Scene>,
-    result: Result<(), Failure>,
-) -> Result<(), Failure> {
-    result.inspect_err(|failure| {
-        if failure.status == DG_ERROR_ACCESS
-            && failure.error.kind() != ErrorKind::Access
-            && !context.may_write(scene)
-        {
-            context.note_refusal(scene.to_bits(), true);
-        }
-    })
 }
 
 fn only_parts() -> Failure {
@@ -112,13 +89,56 @@ pub(crate) fn with_borrowed<R>(scene: &mut Scene, body: impl FnOnce(&dg_scene) -
 #[inline]
 pub(crate) fn with_scene(
     scene: Option<&dg_scene>,
-    body: impl FnOnce(&mut Lent<'_>) -> Result<(), Failure>,
+    body: impl FnOnce(&mut Lent<'_, '_>) -> Result<(), Failure>,
 ) -> dg_status {
     let Some(scene) = scene else { return DG_ERROR_INVALID };
     let mut body = Some(body);
     // One copy of the search for all the exports, and one of each body for all the homes.
-    let mut once = |lent: &mut Lent<'_>| body.take().map_or(Ok(()), |body| body(lent));
+    let mut once = |lent: &mut Lent<'_, '_>| body.take().map_or(Ok(()), |body| body(lent));
     scene.error.call(|| scene.kind.lend(&mut once))
+}
+
+/// [`with_scene`] for the calls that a game makes for each object. `body` is compiled once more
+/// for a node with parts, and once more for a scene of its own.
+#[inline(always)]
+pub(crate) fn with_scene_inlined(
+    scene: Option<&dg_scene>,
+    body: impl Fn(&mut Lent<'_, '_>) -> Result<(), Failure> + Copy,
+) -> dg_status {
+    let Some(dg_scene { kind, error }) = scene else { return DG_ERROR_INVALID };
+    error.call(
+        #[inline(always)]
+        || match kind {
+            SceneKind::Owner(owner) => owner.enter(
+                #[inline(always)]
+                |home| match home {
+                    Home::Own(scene) => body(&mut Lent::Own(scene)),
+                    _ => home.lend(&mut { body }),
+                },
+            ),
+            SceneKind::View(view) => match view.parts() {
+                Some(parts) => body(&mut Lent::Parts(parts)),
+                None => view.lend(&mut { body }),
+            },
+            SceneKind::Borrowed(_) => kind.lend(&mut { body }),
+        },
+    )
+}
+
+impl Home {
+    #[inline(never)]
+    fn lend(
+        &mut self,
+        body: &mut dyn FnMut(&mut Lent<'_, '_>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        match self {
+            Self::Own(scene) => body(&mut Lent::Own(scene)),
+            // SAFETY: see the variant.
+            Self::Graph(graph, attached) => unsafe { graph.as_ref() }
+                .graph
+                .enter(|graph| body(&mut Lent::Guard(&mut graph.get_mut(*attached)?))),
+        }
+    }
 }
 
 impl SceneKind {
@@ -126,52 +146,19 @@ impl SceneKind {
         Self::Owner(Object::new(Home::Own(Box::default())))
     }
 
+    #[inline(never)]
     fn lend(
         &self,
-        body: &mut dyn FnMut(&mut Lent<'_>) -> Result<(), Failure>,
+        body: &mut dyn FnMut(&mut Lent<'_, '_>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let (context, attached, gate) = match self {
-            Self::View { context, attached, gate } => {
-                (ContextPointer(context.load(Relaxed)), *attached, gate)
-            }
+        match self {
+            Self::View(view) => view.lend(body),
+            // SAFETY: see the variant. The gate lets one call in at a time.
             Self::Borrowed(scene) => {
-                // SAFETY: see the variant. The gate lets one call in at a time.
-                return scene.enter(|scene| body(&mut Lent::Own(unsafe { scene.as_mut() })));
+                scene.enter(|scene| body(&mut Lent::Own(unsafe { scene.as_mut() })))
             }
-            Self::Owner(owner) => {
-                return owner.enter(|home| match home {
-                    Home::Own(scene) => body(&mut Lent::Own(scene)),
-                    // SAFETY: see `Home::Graph`.
-                    Home::Graph(graph, attached) => unsafe { graph.as_ref() }
-                        .graph
-                        .enter(|graph| body(&mut Lent::Guard(graph.get_mut(*attached)?))),
-                });
-            }
-        };
-        let over = || Failure::invalid("this scene was lent to a callback that has returned");
-        if context.peek(|context| context.has_parts(attached)).ok_or_else(over)? {
-            let use_parts = |context: &Context<'_>| {
-                audited(context, attached, body(&mut Lent::Parts(context.try_parts(attached)?)))
-            };
-            return context.peek(use_parts).ok_or_else(over)?;
+            Self::Owner(owner) => owner.enter(|home| home.lend(body)),
         }
-        if context
-            .peek(|context| context.may_write(attached) && !context.is_splitting())
-            .ok_or_else(over)?
-        {
-            return gate.pass(|| {
-                context.enter(|context| body(&mut Lent::Guard(context.try_borrow(Mut(attached))?)))
-            });
-        }
-        let read = |context: &Context<'_>| match context.try_get(attached) {
-            Ok(clean) => audited(context, attached, body(&mut Lent::Clean(clean))),
-            Err(_) if context.may_write(attached) => Err(Failure::new(
-                DG_ERROR_ACCESS,
-                "a writer's pieces can read the scene only after a checkpoint",
-            )),
-            Err(error) => Err(error.into()),
-        };
-        context.peek(read).ok_or_else(over)?
     }
 
     pub fn owner(&self) -> Result<&Object<Home>, Failure> {
@@ -189,8 +176,8 @@ impl SceneKind {
             let Home::Graph(graph, attached) = *home else { return Ok(()) };
             // SAFETY: see `Home::Graph`.
             let host = unsafe { graph.as_ref() };
-            host.links.disown(attached)?;
-            let _ = host.graph.enter(|graph| Ok(host.links.free_disowned(graph)));
+            host.attached.disown(attached.to_bits())?;
+            let _ = host.graph.enter(|graph| Ok(host.attached.free_disowned(graph)));
             Ok(())
         })
     }

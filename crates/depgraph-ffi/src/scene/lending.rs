@@ -1,13 +1,171 @@
 //! Lending a scene to a callback.
 
-use std::mem::MaybeUninit;
+use std::any::Any;
+use std::cell::UnsafeCell;
+use std::mem::{MaybeUninit, transmute};
 
-use depgraph_core::Attached;
-use depgraph_scene::Scene;
+use depgraph_core::{Attached, Context, Error, ErrorKind, Mut};
+use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard};
 
-use super::{Links, dg_scene};
+use super::{Lent, SceneKind, dg_scene};
 use crate::boundary::*;
 use crate::types::*;
+
+/// How many scenes a callback can be lent before its worker must allocate.
+const READY: usize = 4;
+
+/// What the node has declared, resolved once for its callback.
+enum Access<'a> {
+    Parts(PartsGuard<'a>),
+    Clean(CleanScene<'a>),
+    Guard(Object<SceneGuard<'a>>),
+}
+
+struct Loan {
+    context: ContextPointer,
+    position: u32,
+    attached: Attached<Scene>,
+    /// It borrows from the context, and is dropped before that is.
+    access: Access<'static>,
+}
+
+/// What a callback gets. Only its worker changes it, and only while no callback may use it.
+#[derive(Default)]
+pub(crate) struct View(UnsafeCell<Option<Loan>>);
+
+impl View {
+    #[inline(always)]
+    fn loan(&self) -> Option<&Loan> {
+        // SAFETY: see the type.
+        let loan = unsafe { &*self.0.get() }.as_ref()?;
+        (loan.context.peek(|context| context.position())? == loan.position).then_some(loan)
+    }
+
+    /// The guard of a running node that has declared parts.
+    #[inline(always)]
+    pub fn parts(&self) -> Option<&PartsGuard<'_>> {
+        if let Access::Parts(parts) = &self.loan()?.access { Some(parts) } else { None }
+    }
+
+    pub fn lend(
+        &self,
+        body: &mut dyn FnMut(&mut Lent<'_, '_>) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let over = || Failure::invalid("this scene was lent to a callback that has returned");
+        let Loan { context, attached, access, .. } = self.loan().ok_or_else(over)?;
+        let result = match access {
+            Access::Parts(parts) => body(&mut Lent::Parts(parts)),
+            Access::Clean(clean) => body(&mut Lent::Clean(*clean)),
+            Access::Guard(guard) if context.check().is_ok() => {
+                return guard.enter(|guard| body(&mut Lent::Guard(guard)));
+            }
+            Access::Guard(guard) => {
+                // SAFETY: while pieces run, every call on this view comes here, and only reads.
+                let clean = unsafe { guard.peek() }.as_clean();
+                let dirty = || {
+                    Failure::new(
+                        DG_ERROR_ACCESS,
+                        "a writer's pieces can read the scene only after a checkpoint",
+                    )
+                };
+                return body(&mut Lent::Clean(clean.ok_or_else(dirty)?));
+            }
+        };
+        // The audit hears of a refusal that is this layer's own. Core's have their kind, and it knows them.
+        result.inspect_err(|failure| {
+            if failure.status == DG_ERROR_ACCESS && failure.error.kind() != ErrorKind::Access {
+                context.peek(|context| context.note_refusal(attached.to_bits(), true));
+            }
+        })
+    }
+}
+
+/// One worker's views. The first so many are lent to the callback at one position.
+pub(super) struct Views {
+    /// Boxed, since C points to them.
+    #[allow(clippy::vec_box)]
+    views: Vec<Box<dg_scene>>,
+    lent: usize,
+    position: u32,
+}
+
+fn new_view() -> Box<dg_scene> {
+    Box::new(dg_scene::new(SceneKind::View(View::default())))
+}
+
+/// # Safety
+/// No callback is using the view.
+#[inline(always)]
+#[allow(clippy::mut_from_ref)]
+unsafe fn loan_of(scene: &dg_scene) -> Option<&mut Option<Loan>> {
+    // SAFETY: the caller's promise.
+    if let SceneKind::View(view) = &scene.kind { Some(unsafe { &mut *view.0.get() }) } else { None }
+}
+
+impl Views {
+    pub fn boxed() -> Box<dyn Loans> {
+        Box::new(Self { views: (0..READY).map(|_| new_view()).collect(), lent: 0, position: 0 })
+    }
+
+    #[inline(always)]
+    fn lend(
+        &mut self,
+        pointer: ContextPointer,
+        context: &mut Context<'_>,
+        attached: Attached<Scene>,
+    ) -> Result<&dg_scene, Error> {
+        let position = context.position();
+        if std::mem::replace(&mut self.position, position) != position {
+            self.recall();
+        }
+        let is_of = |scene: &dg_scene| matches!(&scene.kind, SceneKind::View(view) if view.loan().is_some_and(|it| it.attached == attached));
+        if let Some(index) = self.views[..self.lent].iter().position(|scene| is_of(scene)) {
+            return Ok(&self.views[index]);
+        }
+        if self.lent == self.views.len() {
+            self.views.push(new_view());
+        }
+        let view = &self.views[self.lent];
+        let store = |access: Access<'_>| {
+            // SAFETY: the view is not lent yet. Only a lifetime changes: the loan is used only by this
+            // callback, and is dropped before the context. The context lends nothing else of this scene.
+            unsafe {
+                let access = transmute::<Access<'_>, Access<'static>>(access);
+                if let Some(slot) = loan_of(view) {
+                    *slot = Some(Loan { context: pointer, position, attached, access });
+                }
+            }
+        };
+        if let Some(parts) = context.parts_if_declared(attached) {
+            store(Access::Parts(parts?));
+        } else if context.may_write(attached) {
+            store(Access::Guard(Object::new(context.try_borrow(Mut(attached))?)));
+        } else {
+            store(Access::Clean(context.try_get(attached)?));
+        }
+        self.lent += 1;
+        Ok(view)
+    }
+}
+
+impl Loans for Views {
+    #[inline(always)]
+    fn recall(&mut self) {
+        for view in &self.views[..std::mem::take(&mut self.lent)] {
+            view.error.take();
+            // SAFETY: the callback that it was lent to has returned.
+            unsafe { loan_of(view) }.into_iter().for_each(|loan| *loan = None);
+        }
+    }
+
+    fn take_error(&mut self, position: u32) -> Option<Error> {
+        self.views[..self.lent]
+            .iter()
+            .rev()
+            .filter(|_| position == self.position)
+            .find_map(|view| view.error.take())
+    }
+}
 
 /// Lends a scene that this node has declared, for the `dg_scene_` functions, until the callback
 /// returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
@@ -22,10 +180,13 @@ pub extern "C" fn dg_context_scene(
     let (pointer, attached) = (context, Attached::<Scene>::from(attached));
     let mut view = std::ptr::null_mut();
     let status = context.call(|context| {
-        if !context.may_write(attached) && !context.has_parts(attached) {
-            context.try_get(attached)?;
-        }
-        Ok(view = Links::lend(pointer, context, attached))
+        Workers::with_kept(context, |worker, context| {
+            let views = worker.loans.get_or_insert_with(Views::boxed);
+            let Some(views) = (&mut **views as &mut dyn Any).downcast_mut::<Views>() else {
+                return Ok(());
+            };
+            Ok(view = std::ptr::from_ref(views.lend(pointer, context, attached)?).cast_mut())
+        })
     });
     put(scene, view);
     status

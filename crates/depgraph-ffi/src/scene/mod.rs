@@ -8,13 +8,12 @@ mod export;
 mod hierarchy;
 mod jobs;
 mod lending;
-mod links;
+
 #[cfg(feature = "gltf")]
 mod model;
 mod parts;
 mod queueing;
 mod transforms;
 
-use access::{Lent, SceneKind, with_borrowed, with_scene};
+use access::{Lent, SceneKind, with_borrowed, with_scene, with_scene_inlined};
 use hierarchy::dg_scene;
-pub(crate) use links::Links;

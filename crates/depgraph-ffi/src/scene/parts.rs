@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::{Affine3A, Mat4};
 
-use super::{Lent, dg_scene, with_scene};
+use super::{Lent, dg_scene, with_scene, with_scene_inlined};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -15,14 +15,18 @@ pub unsafe extern "C" fn dg_scene_translation(
     node: dg_scene_node,
     translation: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.translation(node.into())?,
-            _ => scene.read()?.translation(node.into())?,
-        };
-        // SAFETY: C's promise for results.
-        Ok(unsafe { put_numbers(translation, found.to_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.translation(node.into())?,
+                _ => scene.read()?.translation(node.into())?,
+            };
+            // SAFETY: C's promise for results.
+            Ok(unsafe { put_numbers(translation, found.to_array()) })
+        },
+    )
 }
 
 /// Gives a node's local rotation as 4 floats.
@@ -32,14 +36,18 @@ pub unsafe extern "C" fn dg_scene_rotation(
     node: dg_scene_node,
     rotation: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.rotation(node.into())?,
-            _ => scene.read()?.rotation(node.into())?,
-        };
-        // SAFETY: C's promise for results.
-        Ok(unsafe { put_numbers(rotation, found.to_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.rotation(node.into())?,
+                _ => scene.read()?.rotation(node.into())?,
+            };
+            // SAFETY: C's promise for results.
+            Ok(unsafe { put_numbers(rotation, found.to_array()) })
+        },
+    )
 }
 
 /// Gives a node's local scale as 3 floats.
@@ -49,14 +57,18 @@ pub unsafe extern "C" fn dg_scene_scale(
     node: dg_scene_node,
     scale: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.scale(node.into())?,
-            _ => scene.read()?.scale(node.into())?,
-        };
-        // SAFETY: C's promise for results.
-        Ok(unsafe { put_numbers(scale, found.to_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.scale(node.into())?,
+                _ => scene.read()?.scale(node.into())?,
+            };
+            // SAFETY: C's promise for results.
+            Ok(unsafe { put_numbers(scale, found.to_array()) })
+        },
+    )
 }
 
 /// Gives the world of a node's parent as 16 floats; the identity for a root.
@@ -66,17 +78,21 @@ pub unsafe extern "C" fn dg_scene_parent_world(
     node: dg_scene_node,
     world: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.parent_world(node.into())?,
-            _ => match scene.read()?.parent(node.into())? {
-                Some(parent) => scene.world(parent)?,
-                None => Affine3A::IDENTITY,
-            },
-        };
-        // SAFETY: C's promise for matrices.
-        Ok(unsafe { put_numbers(world, Mat4::from(found).to_cols_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.parent_world(node.into())?,
+                _ => match scene.read()?.parent(node.into())? {
+                    Some(parent) => scene.world(parent)?,
+                    None => Affine3A::IDENTITY,
+                },
+            };
+            // SAFETY: C's promise for matrices.
+            Ok(unsafe { put_numbers(world, Mat4::from(found).to_cols_array()) })
+        },
+    )
 }
 
 /// Gives the translation of a node's world as 3 floats.
@@ -86,14 +102,18 @@ pub unsafe extern "C" fn dg_scene_position(
     node: dg_scene_node,
     position: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.position(node.into())?,
-            _ => scene.world(node.into())?.translation.into(),
-        };
-        // SAFETY: C's promise for results.
-        Ok(unsafe { put_numbers(position, found.to_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.position(node.into())?,
+                _ => scene.world(node.into())?.translation.into(),
+            };
+            // SAFETY: C's promise for results.
+            Ok(unsafe { put_numbers(position, found.to_array()) })
+        },
+    )
 }
 
 /// Gives the three axes of a node's world, with their scale, as 9 floats.
@@ -103,14 +123,18 @@ pub unsafe extern "C" fn dg_scene_orientation(
     node: dg_scene_node,
     axes: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.orientation(node.into())?,
-            _ => scene.world(node.into())?.matrix3,
-        };
-        // SAFETY: C's promise for results.
-        Ok(unsafe { put_numbers(axes, found.to_cols_array()) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = match scene {
+                Lent::Parts(parts) => parts.orientation(node.into())?,
+                _ => scene.world(node.into())?.matrix3,
+            };
+            // SAFETY: C's promise for results.
+            Ok(unsafe { put_numbers(axes, found.to_cols_array()) })
+        },
+    )
 }
 
 /// For a callback that has declared a `DG_ACCESS_SUBJECT`: gives that node, or zero if it is null

@@ -106,7 +106,7 @@ pub unsafe extern "C" fn dg_context_scene_edit(
             // SAFETY: C's promise for callbacks.
             match unsafe { edit(std::ptr::from_ref(scene).cast_mut(), user.pointer) } {
                 DG_OK => Ok(()),
-                status => Err(scene.error.last().take().unwrap_or_else(|| {
+                status => Err(scene.error.take().unwrap_or_else(|| {
                     Error::new(ErrorKind::Failed, format!("its callback returned status {status}"))
                 })),
             }

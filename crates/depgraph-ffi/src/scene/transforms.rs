@@ -3,9 +3,9 @@
 use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::{Affine3A, Mat4, Quat, Vec3};
-use depgraph_scene::{Error, PartsGuard, Scene, SceneNode, Tracker, Transform};
+use depgraph_scene::{SceneNode, Tracker, Transform};
 
-use super::{Lent, dg_scene, with_scene};
+use super::{Lent, dg_scene, with_scene, with_scene_inlined};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -63,17 +63,35 @@ unsafe fn pairs<'a, C: Copy + 'a, T>(
     }
 }
 
-#[inline]
-fn write<T, I: Iterator<Item = (SceneNode, T)>>(
+/// Sets one part of a local, from `N` floats.
+///
+/// # Safety
+/// C's promise for vectors.
+#[inline(always)]
+unsafe fn set_part<const N: usize>(
     scene: Option<&dg_scene>,
-    items: Result<I, Failure>,
-    set_all: impl FnOnce(&mut Scene, I) -> Result<(), Error>,
-    set_one: impl FnMut(&PartsGuard<'_>, SceneNode, T) -> Result<(), Error>,
+    floats: *const f32,
+    set: impl Fn(&mut Lent<'_, '_>, [f32; N]) -> Result<(), Failure> + Copy,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
-        Lent::Parts(parts) => Ok(parts.set_each(items?, set_one)?),
-        _ => Ok(set_all(scene.write()?, items?)?),
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        move |scene| {
+            // SAFETY: the caller's promise.
+            let floats = unsafe { floats.cast::<[f32; N]>().as_ref() };
+            set(scene, *floats.ok_or_else(|| Failure::invalid("the value is null"))?)
+        },
+    )
+}
+
+/// Calls the method of this name on a node's parts, or else on the whole scene.
+macro_rules! write {
+($scene:expr, $method:ident($($argument:expr),*)) => {
+match $scene {
+Lent::Parts(parts) => parts.$method($($argument),*)?,
+whole => whole.write()?.$method($($argument),*)?,
+}
+};
 }
 
 fn affine(matrix: [f32; 16]) -> Affine3A {
@@ -115,10 +133,65 @@ pub extern "C" fn dg_scene_set_local(
     local: Option<&dg_transform>,
 ) -> dg_status {
     let local = local.map(|&local| local.into()).unwrap_or_default();
-    with_scene(scene, |scene| match scene {
-        Lent::Parts(parts) => Ok(parts.set_local(node.into(), local)?),
-        _ => Ok(scene.write()?.set_local(node.into(), local)?),
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| Ok(write!(scene, set_local(node.into(), local))),
+    )
+}
+
+/// Sets a node's local translation from 3 floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_translation(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    translation: *const f32,
+) -> dg_status {
+    // SAFETY: C's promise for vectors.
+    unsafe {
+        set_part(
+            scene,
+            translation,
+            #[inline(always)]
+            |scene, new| Ok(write!(scene, set_translation(node.into(), Vec3::from_array(new)))),
+        )
+    }
+}
+
+/// Sets a node's local rotation from 4 floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_rotation(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    rotation: *const f32,
+) -> dg_status {
+    // SAFETY: C's promise for vectors.
+    unsafe {
+        set_part(
+            scene,
+            rotation,
+            #[inline(always)]
+            |scene, new| Ok(write!(scene, set_rotation(node.into(), Quat::from_array(new)))),
+        )
+    }
+}
+
+/// Sets a node's local scale from 3 floats.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_scene_set_scale(
+    scene: Option<&dg_scene>,
+    node: dg_scene_node,
+    scale: *const f32,
+) -> dg_status {
+    // SAFETY: C's promise for vectors.
+    unsafe {
+        set_part(
+            scene,
+            scale,
+            #[inline(always)]
+            |scene, new| Ok(write!(scene, set_scale(node.into(), Vec3::from_array(new)))),
+        )
+    }
 }
 
 /// Sets many locals. It is quickest with the nodes in the order in which they were spawned. The
@@ -142,17 +215,13 @@ pub unsafe extern "C" fn dg_scene_set_locals(
             Array::new("locals", locals, count, stride),
         )
     };
-    write(
-        scene,
-        items,
-        |scene, items| match (ids.ok().and_then(|ids| ids.as_slice()), values) {
-            (Some(ids), Ok(values)) => {
-                scene.set_locals_with(ids, |at| values.get(at).map(Into::into).unwrap_or_default())
-            }
-            _ => scene.set_locals(items),
-        },
-        |parts, node, value| parts.set_local(node, value),
-    )
+    with_scene(scene, |scene| match (scene, ids.ok().and_then(|ids| ids.as_slice()), values) {
+        (Lent::Parts(parts), ..) => Ok(parts.set_locals(items?)?),
+        (whole, Some(ids), Ok(values)) => Ok(whole
+            .write()?
+            .set_locals_with(ids, |at| values.get(at).map(Into::into).unwrap_or_default())?),
+        (whole, ..) => Ok(whole.write()?.set_locals(items?)?),
+    })
 }
 
 /// Sets one part of many locals, from three floats each.
@@ -166,14 +235,10 @@ pub unsafe extern "C" fn dg_scene_set_translations(
     stride: usize,
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
-    write(
-        scene,
-        unsafe {
-            pairs((nodes, count, node_stride), (translations.cast(), stride), Vec3::from_array)
-        },
-        Scene::set_translations,
-        |parts, node, value| parts.set_translation(node, value),
-    )
+    let items = unsafe {
+        pairs((nodes, count, node_stride), (translations.cast(), stride), Vec3::from_array)
+    };
+    with_scene(scene, |scene| Ok(write!(scene, set_translations(items?))))
 }
 
 /// Sets one part of many locals, from four floats each.
@@ -187,12 +252,9 @@ pub unsafe extern "C" fn dg_scene_set_rotations(
     stride: usize,
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
-    write(
-        scene,
-        unsafe { pairs((nodes, count, node_stride), (rotations.cast(), stride), Quat::from_array) },
-        Scene::set_rotations,
-        |parts, node, value| parts.set_rotation(node, value),
-    )
+    let items =
+        unsafe { pairs((nodes, count, node_stride), (rotations.cast(), stride), Quat::from_array) };
+    with_scene(scene, |scene| Ok(write!(scene, set_rotations(items?))))
 }
 
 /// Sets one part of many locals, from three floats each.
@@ -206,12 +268,9 @@ pub unsafe extern "C" fn dg_scene_set_scales(
     stride: usize,
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
-    write(
-        scene,
-        unsafe { pairs((nodes, count, node_stride), (scales.cast(), stride), Vec3::from_array) },
-        Scene::set_scales,
-        |parts, node, value| parts.set_scale(node, value),
-    )
+    let items =
+        unsafe { pairs((nodes, count, node_stride), (scales.cast(), stride), Vec3::from_array) };
+    with_scene(scene, |scene| Ok(write!(scene, set_scales(items?))))
 }
 
 /// Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
@@ -231,15 +290,7 @@ pub unsafe extern "C" fn dg_scene_set_worlds(
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
     let items = unsafe { pairs((nodes, count, node_stride), (worlds.cast(), stride), affine) };
-    let (mut all, mut each) = (0, 0);
-    let status = write(
-        scene,
-        items,
-        |scene, items| Ok(all = scene.set_worlds(items)?),
-        |parts, node, world| Ok(each += usize::from(parts.set_world(node, world)?)),
-    );
-    put(sheared.filter(|_| status == DG_OK), all + each);
-    status
+    with_scene(scene, |scene| Ok(put(sheared, write!(scene, set_worlds(items?)))))
 }
 
 /// Gives a node's world as 16 floats. It computes only what is out of date among its ancestors.
@@ -249,11 +300,15 @@ pub unsafe extern "C" fn dg_scene_world(
     node: dg_scene_node,
     world: *mut f32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = Mat4::from(scene.world(node.into())?).to_cols_array();
-        // SAFETY: C's promise for matrices.
-        Ok(unsafe { put_numbers(world, found) })
-    })
+    with_scene_inlined(
+        scene,
+        #[inline(always)]
+        |scene| {
+            let found = Mat4::from(scene.world(node.into())?).to_cols_array();
+            // SAFETY: C's promise for matrices.
+            Ok(unsafe { put_numbers(world, found) })
+        },
+    )
 }
 
 /// Computes every world that is out of date, with vector instructions and threads.

@@ -1,13 +1,14 @@
 //! Giving a node the world of another, or a part of it.
 
-use depgraph_core::{Attached, Error, Node, NodeBuilder};
-use glam::DAffine3;
+use depgraph_core::{Attached, Error, Node, NodeBuilder, internal::Report};
+use glam::{DAffine3, DVec3};
 
-use super::Follow;
-use super::{Ends, Run};
-use crate::graph::SceneParts;
+use super::{Common, Follow, in_doubles, origin_shift};
+use crate::graph::{Ends, Kernels, SceneParts};
+use crate::kernel::Local;
 use crate::math::Transform;
 use crate::scene::Scene;
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
 /// A constraint that copies some of its subject's world to a node's, whatever their parents are.
@@ -16,81 +17,70 @@ use crate::tree::SceneNode;
 #[derive(Clone, Copy, Debug)]
 #[must_use = "the constraint is added by `add`"]
 pub struct CopyFrom {
-    ends: Ends,
-    what: What,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum What {
-    Position,
-    Rotation,
-    Scale,
-    World,
+    common: Common,
+    fields: Fields,
 }
 
 impl CopyFrom {
     /// Copies the position, and reads nothing else of the subject.
     pub fn position(node: SceneNode, subject: SceneNode) -> Self {
-        Self { ends: Ends::new(node, subject), what: What::Position }
+        Self { common: Common::new(node, subject), fields: Fields::TRANSLATION }
     }
 
     /// Copies the rotation, and reads only the subject's orientation.
     pub fn rotation(node: SceneNode, subject: SceneNode) -> Self {
-        Self { ends: Ends::new(node, subject), what: What::Rotation }
+        Self { common: Common::new(node, subject), fields: Fields::ROTATION }
     }
 
     /// Copies the scale, and reads only the subject's orientation.
     pub fn scale(node: SceneNode, subject: SceneNode) -> Self {
-        Self { ends: Ends::new(node, subject), what: What::Scale }
+        Self { common: Common::new(node, subject), fields: Fields::SCALE }
     }
 
     /// Copies all three.
     pub fn world(node: SceneNode, subject: SceneNode) -> Self {
-        Self { ends: Ends::new(node, subject), what: What::World }
+        Self { common: Common::new(node, subject), fields: Fields::OWN }
     }
 
     /// Its priority among the writers of what it sets.
     pub fn priority(self, priority: i32) -> Self {
-        Self { ends: Ends { priority, ..self.ends }, ..self }
+        Self { common: Common { priority, ..self.common }, ..self }
     }
 
     /// Adds it as the node that `builder` describes. It runs on change.
     #[allow(clippy::should_implement_trait)]
     pub fn add(self, builder: NodeBuilder<'_>, scene: Attached<Scene>) -> Result<Node, Error> {
-        let Ends { node, subject, priority } = self.ends;
-        let (written, read) = match self.what {
-            What::Position => {
+        let Common { node, subject, priority } = self.common;
+        let parts = match self.fields {
+            Fields::TRANSLATION => {
                 return Follow::new(node, subject).priority(priority).add(builder, scene);
             }
-            What::Rotation => (scene.rotation(node), scene.orientation(subject)),
-            What::Scale => (scene.scale(node), scene.orientation(subject)),
-            What::World => (scene.local(node), scene.world(subject)),
+            Fields::ROTATION => [scene.rotation(node), scene.orientation(subject)],
+            Fields::SCALE => [scene.scale(node), scene.orientation(subject)],
+            _ => [scene.local(node), scene.world(subject)],
         };
-        let builder =
-            builder.on_change().declare(written.write_at(priority)).declare(read.subject());
-        self.ends.add(builder, scene, move |run| apply(run, self.what))
+        self.common.add(builder.on_change(), scene, parts, (self.fields.bits(), [0.0; 8]))
     }
 }
 
-fn apply(run: &Run<'_>, what: What) -> Result<bool, Error> {
-    let (parts, node) = (&run.parts, run.node);
-    let world = if what == What::World {
-        let world = parts.world(run.subject)?.as_daffine3();
-        DAffine3 { translation: world.translation + run.origin_shift()?, ..world }
+#[inline(never)]
+pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>) -> Report {
+    let (transforms, fields) = (&kernels.transforms, Fields::from_bits_truncate(ends.kernel.kind));
+    let world = if fields == Fields::OWN {
+        let world = in_doubles(transforms.world(ends.subject));
+        DAffine3 { translation: world.translation + origin_shift(kernels, ends), ..world }
     } else {
-        DAffine3::from_mat3(glam::Mat3::from(parts.orientation(run.subject)?).as_dmat3())
+        DAffine3 { translation: DVec3::ZERO, ..in_doubles(transforms.unstored_world(ends.subject)) }
     };
-    let Ok((new, _)) = Transform::under(parts.parent_world(node)?.as_daffine3(), world, node)
-    else {
-        return Ok(false);
+    let parent = transforms.parent_world(ends.node).map_or(DAffine3::IDENTITY, in_doubles);
+    let Ok((new, _)) = Transform::under(parent, world, ends.kernel.node) else {
+        return Report::UNCHANGED;
     };
-    match what {
-        What::Rotation if parts.rotation(node)? != new.rotation => {
-            parts.set_rotation(node, new.rotation)?
-        }
-        What::Scale if parts.scale(node)? != new.scale => parts.set_scale(node, new.scale)?,
-        What::World if parts.local(node)? != new => parts.set_local(node, new)?,
-        _ => return Ok(false),
-    }
-    Ok(true)
+    let (new, old) = (Local::from(new), transforms.local(ends.node));
+    let moves = match fields {
+        Fields::ROTATION => new.rotation != old.rotation,
+        Fields::SCALE => new.scale != old.scale,
+        _ => new != old,
+    };
+    if moves { kernels.write(ends, fields, &new) } else { Report::UNCHANGED }
 }

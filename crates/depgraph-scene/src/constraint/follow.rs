@@ -1,12 +1,14 @@
 //! Keeping a node at, or bringing it to, a place beside another.
 
-use depgraph_core::{Attached, Error, Node, NodeBuilder};
+use depgraph_core::{Attached, Error, Node, NodeBuilder, internal::Report};
 use glam::Vec3;
 
-use super::{Ends, Run, require};
-use crate::graph::SceneParts;
-use crate::math::length;
+use super::{Common, FOLLOW, in_doubles, origin_shift, require};
+use crate::graph::{Ends, Kernels, SceneParts};
+use crate::kernel::Local;
+use crate::math::{Transform, length};
 use crate::scene::Scene;
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
 /// A constraint that moves a node to its subject's position, plus an offset.
@@ -32,7 +34,7 @@ use crate::tree::SceneNode;
 #[derive(Clone, Copy, Debug)]
 #[must_use = "the constraint is added by `add`"]
 pub struct Follow {
-    ends: Ends,
+    common: Common,
     offset: Vec3,
     local_offset: Vec3,
     half_life: f32,
@@ -42,8 +44,8 @@ pub struct Follow {
 impl Follow {
     /// Puts `node` exactly where `subject` is.
     pub fn new(node: SceneNode, subject: SceneNode) -> Self {
-        let (ends, offset, local_offset) = (Ends::new(node, subject), Vec3::ZERO, Vec3::ZERO);
-        Self { ends, offset, local_offset, half_life: 0.0, max_speed: f32::INFINITY }
+        let (common, offset, local_offset) = (Common::new(node, subject), Vec3::ZERO, Vec3::ZERO);
+        Self { common, offset, local_offset, half_life: 0.0, max_speed: f32::INFINITY }
     }
 
     /// An offset along the world's axes.
@@ -70,13 +72,13 @@ impl Follow {
 
     /// Its priority among the writers of the node's translation.
     pub fn priority(self, priority: i32) -> Self {
-        Self { ends: Ends { priority, ..self.ends }, ..self }
+        Self { common: Common { priority, ..self.common }, ..self }
     }
 
     /// Adds it as the node that `builder` describes. It runs on change, unless it takes time.
     #[allow(clippy::should_implement_trait)]
     pub fn add(self, builder: NodeBuilder<'_>, scene: Attached<Scene>) -> Result<Node, Error> {
-        let Self { ends, offset, local_offset, half_life, max_speed } = self;
+        let Self { common, offset, local_offset, half_life, max_speed } = self;
         require(offset.is_finite(), "an offset is finite", offset)?;
         require(local_offset.is_finite(), "an offset is finite", local_offset)?;
         require(
@@ -86,41 +88,56 @@ impl Follow {
         )?;
         require(max_speed > 0.0, "a top speed is above 0", max_speed)?;
         let turns = local_offset != Vec3::ZERO;
-        let subject = if turns { scene.world(ends.subject) } else { scene.position(ends.subject) };
-        let builder = if self.takes_time() { builder } else { builder.on_change() };
-        let builder = builder
-            .declare(scene.translation(ends.node).write_at(ends.priority))
-            .declare(subject.subject());
-        ends.add(builder, scene, move |run| self.apply(run))
+        let subject =
+            if turns { scene.world(common.subject) } else { scene.position(common.subject) };
+        let builder = if takes_time(half_life, max_speed) { builder } else { builder.on_change() };
+        let ([x, y, z], [u, v, w]) = (offset.to_array(), local_offset.to_array());
+        let kernel = (FOLLOW, [x, y, z, u, v, w, half_life, max_speed]);
+        common.add(builder, scene, [scene.translation(common.node), subject], kernel)
     }
+}
 
-    fn takes_time(&self) -> bool {
-        self.half_life > 0.0 || self.max_speed.is_finite()
-    }
+#[inline(always)]
+fn takes_time(half_life: f32, max_speed: f32) -> bool {
+    half_life > 0.0 || max_speed < f32::INFINITY
+}
 
-    fn apply(&self, run: &Run<'_>) -> Result<bool, Error> {
-        let Run { parts, node, subject, seconds } = run;
-        let anchor = if self.local_offset == Vec3::ZERO {
-            parts.position(*subject)?.as_dvec3()
-        } else {
-            parts.world(*subject)?.as_daffine3().transform_point3(self.local_offset.as_dvec3())
-        };
-        let mut goal = anchor + run.origin_shift()? + self.offset.as_dvec3();
-        let (parent, old) = (parts.parent_world(*node)?.as_daffine3(), parts.translation(*node)?);
-        if self.takes_time() && old.is_finite() {
-            let way = goal - parent.transform_point3(old.as_dvec3());
-            let eased = match f64::from(self.half_life) {
-                0.0 => 0.0,
-                half_life => libm::exp2(-seconds / half_life),
-            };
-            // `max` skips the NaN of no limit in no time, or of no way to go.
-            goal -= way * eased.max(1.0 - f64::from(self.max_speed) * seconds / length(way));
+/// The last half-life that was met, and the share of the way that it leaves after this run.
+#[derive(Default)]
+pub(super) struct Easing(f32, f64);
+
+/// It works in double precision, so that origins and slow moves lose nothing.
+#[inline(always)]
+pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) -> Report {
+    let (transforms, seconds) = (&kernels.transforms, kernels.seconds);
+    let [x, y, z, u, v, w, half_life, max_speed] = ends.kernel.options;
+    let anchor = if [u, v, w] == [0.0; 3] {
+        transforms.position(ends.subject, transforms.parent_world(ends.subject).as_ref()).as_dvec3()
+    } else {
+        in_doubles(transforms.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
+    };
+    let mut goal = anchor + origin_shift(kernels, ends) + Vec3::new(x, y, z).as_dvec3();
+    let (parent, old) =
+        (transforms.parent_world(ends.node).map(in_doubles), transforms.translation(ends.node));
+    if takes_time(half_life, max_speed) && old.is_finite() {
+        if half_life != easing.0 {
+            let left =
+                if half_life > 0.0 { libm::exp2(-seconds / f64::from(half_life)) } else { 0.0 };
+            *easing = Easing(half_life, left);
         }
-        let new = parent.inverse().transform_point3(goal).as_vec3();
-        let moves = new.is_finite() && new != old;
-        if moves {
-            parts.set_translation(*node, new)?;
-        }
-        Ok(moves)
+        let way = goal - parent.map_or(old.as_dvec3(), |it| it.transform_point3(old.as_dvec3()));
+        // `max` skips the NaN of no limit in no time, or of no way to go.
+        goal -= way * easing.1.max(1.0 - f64::from(max_speed) * seconds / length(way));
     }
+    let new = parent.map_or(goal, |parent| {
+        let ([x, y, z], way) =
+            ([0, 1, 2].map(|axis| parent.matrix3.col(axis)), goal - parent.translation);
+        glam::DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way))
+            / x.dot(y.cross(z))
+    });
+    let new = new.as_vec3();
+    if !new.is_finite() || new == old {
+        return Report::UNCHANGED;
+    }
+    kernels.write(ends, Fields::TRANSLATION, &Local::from(Transform::from_translation(new)))
 }

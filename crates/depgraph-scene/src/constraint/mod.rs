@@ -1,6 +1,7 @@
 //! Constraints: graph nodes that move one scene node by another, through declared parts.
 //!
-//! Their arithmetic is scalar `f64` with `libm`, so its bits do not vary by target.
+//! Each is a row of plain data, and a batch of them runs in one loop. Their arithmetic has one
+//! order and no fused multiply-add, so its bits vary neither by target nor by batch.
 
 mod copy;
 mod follow;
@@ -8,71 +9,69 @@ mod look_at;
 
 use alloc::format;
 
-use depgraph_core::{Attached, Context, Error, ErrorKind, Node, NodeBuilder};
-use glam::DVec3;
+use depgraph_core::internal::Report;
+use depgraph_core::{Attached, Error, ErrorKind, Node, NodeBuilder, Part};
+use glam::{DAffine3, DVec3};
 
-use crate::graph::{PartsGuard, SceneParts};
+use crate::graph::{Ends, Kernel, Kernels, NewKernel, SceneParts};
+use crate::kernel::World;
 use crate::scene::Scene;
 use crate::tree::SceneNode;
 pub use copy::CopyFrom;
 pub use follow::Follow;
 pub use look_at::LookAt;
 
+/// The kinds of kernel. Any other is a copy, and has the bits of the fields that it sets.
+const FOLLOW: u8 = 0;
+const LOOK_AT: u8 = u8::MAX;
+
 /// What every constraint has.
 #[derive(Clone, Copy, Debug)]
-struct Ends {
+struct Common {
     node: SceneNode,
     subject: SceneNode,
     priority: i32,
 }
 
-/// One run of a constraint whose ends are both alive.
-struct Run<'a> {
-    parts: PartsGuard<'a>,
-    node: SceneNode,
-    subject: SceneNode,
-    seconds: f64,
-}
-
-impl Ends {
+impl Common {
     fn new(node: SceneNode, subject: SceneNode) -> Self {
         Self { node, subject, priority: 0 }
     }
 
-    /// `rule` says whether it moved the node.
     fn add(
         self,
         builder: NodeBuilder<'_>,
         scene: Attached<Scene>,
-        rule: impl Fn(&Run<'_>) -> Result<bool, Error> + Send + 'static,
+        [written, read]: [Part<Scene>; 2],
+        (kind, options): (u8, [f32; 8]),
     ) -> Result<Node, Error> {
-        let (node, mut is_leaving) = (self.node, false);
-        let mut run = move |f: &Context<'_>| {
-            let parts = f.try_parts(scene)?;
-            if !parts.contains(node) {
-                // A loop may run it again before the removal is applied.
-                if !core::mem::replace(&mut is_leaving, true) {
-                    f.remove(f.this());
-                }
-                return Ok(false);
-            }
-            let Some(subject) = parts.subject() else { return Ok(false) };
-            let seconds = f.period().map_or(parts.delta_time().into(), |it| it.as_secs_f64());
-            rule(&Run { parts, node, subject, seconds })
-        };
-        builder.reads(scene.parent_world(node)).add(move |f| match run(f) {
-            Ok(true) => {}
-            Ok(false) => f.unchanged(),
-            Err(error) => f.fail(error),
-        })
+        let builder = builder.declare(written.write_at(self.priority)).declare(read.subject());
+        let kernel = NewKernel(Kernel::new(self.node, self.subject, kind, options), run);
+        builder.reads(scene.parent_world(self.node)).add_kernel(scene, kernel)
     }
 }
 
-impl Run<'_> {
-    /// What to add to the subject's position to have it relative to the node's origin.
-    fn origin_shift(&self) -> Result<DVec3, Error> {
-        Ok(self.parts.origin(self.subject)? - self.parts.origin(self.node)?)
+fn run(kernels: &Kernels<'_>, burst: &[Ends<'_>], reports: &mut [Report]) {
+    let (mut lanes, mut easing) = (look_at::Lanes::default(), follow::Easing::default());
+    for ends in burst {
+        match ends.kernel.kind {
+            FOLLOW => reports[ends.index] = follow::run(kernels, ends, &mut easing),
+            LOOK_AT => lanes.add(kernels, ends, reports),
+            _ => reports[ends.index] = copy::run(kernels, ends),
+        }
     }
+    lanes.run(kernels, reports);
+}
+
+/// What to add to the subject's position to have it relative to the node's origin.
+#[inline(always)]
+fn origin_shift(kernels: &Kernels<'_>, ends: &Ends<'_>) -> DVec3 {
+    kernels.scene.extras().origin(ends.subject) - kernels.scene.extras().origin(ends.node)
+}
+
+#[inline(always)]
+fn in_doubles(world: World) -> DAffine3 {
+    world.to_affine().as_daffine3()
 }
 
 fn require(holds: bool, rule: &str, value: impl core::fmt::Debug) -> Result<(), Error> {

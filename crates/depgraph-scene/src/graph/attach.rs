@@ -1,14 +1,15 @@
 //! A scene inside a graph.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use depgraph_core::internal::{Attachment, Auditor, Edits, Parts, Workers, WriteAccess};
 use depgraph_core::storage::Issuer;
-use depgraph_core::{Auditor, Edits, Error, Extension, Fields, Item, Node, Workers, WriteAccess};
+use depgraph_core::{Error, Extension, Node};
 
-use super::audit::Audit;
+use super::{Tables, audit::Audit};
 use crate::math::Transform;
 use crate::scene::{CleanScene, Keep, Move, Scene};
 use crate::tree::SceneNode;
@@ -36,8 +37,6 @@ impl Extension for Scene {
     type View<'a> = CleanScene<'a>;
     type Guard<'a> = SceneGuard<'a>;
     type Queue<'a> = SceneQueue<'a>;
-    type Remote = Remote;
-
     fn view(&self) -> Option<CleanScene<'_>> {
         self.as_clean()
     }
@@ -50,12 +49,18 @@ impl Extension for Scene {
         SceneGuard { is_lent: loan.is_in_frame().then(|| Arc::clone(loan.is_lent())), loan }
     }
 
-    fn remote(&self) -> Remote {
-        Remote(self.hierarchy().handles().issuer().clone())
+    fn queue<'a>(issuer: Option<&'a Issuer>, edits: Edits<'a, Self>) -> SceneQueue<'a> {
+        SceneQueue { issuer: issuer.expect("a scene has an issuer"), edits }
+    }
+}
+
+impl Attachment for Scene {
+    fn issuer(&self) -> Option<&Issuer> {
+        Some(self.hierarchy().handles().issuer())
     }
 
-    fn queue<'a>(remote: &'a Remote, edits: Edits<'a, Self>) -> SceneQueue<'a> {
-        SceneQueue { issuer: &remote.0, edits }
+    fn new_parts(&self) -> Option<Box<dyn Parts>> {
+        Some(Box::<Tables>::default())
     }
 
     fn settle(&mut self) -> u64 {
@@ -77,27 +82,7 @@ impl Extension for Scene {
     fn audit(&self, auditor: &mut Auditor<'_>) {
         Audit::new(self).run(auditor);
     }
-
-    fn parent_item(&self, item: Item) -> Result<Option<Item>, Error> {
-        Ok(self.parent(SceneNode::from_bits(item.0))?.map(Item::from))
-    }
-
-    fn watch(&mut self, item: Item, is_watched: bool) {
-        let (hierarchy, transforms) = self.transforms_mut();
-        if let Some(slot) = hierarchy.find(SceneNode::from_bits(item.0)) {
-            transforms.watch_mut().set(slot, is_watched);
-        }
-    }
-
-    fn open(&mut self, moved: &mut Vec<(Item, Fields)>) {
-        self.resolve_extras();
-        let (hierarchy, transforms) = self.transforms_mut();
-        transforms.share(hierarchy.tree());
-        transforms.watch_mut().list(hierarchy.nodes(), moved);
-    }
 }
-
-pub struct Remote(Issuer);
 
 /// An attached scene, for a writer or for the caller. It gives the whole [`Scene`].
 ///
@@ -122,17 +107,17 @@ enum Restructure {
 
 impl Restructure {
     fn apply(self, scene: &mut WriteAccess<'_, Scene>) -> Result<(), Error> {
-        let items = |planned: &Move| (planned.node.into(), planned.parent.map(Item::from));
+        let items = |planned: &Move| (planned.node, planned.parent);
         scene.merge_flags();
         let node = match self {
             Self::SetParent(node, parent, keep) => {
                 let planned = scene.plan_move(node, parent, keep)?;
-                scene.reparent(&[items(&planned)])?;
+                reorder(scene, &[items(&planned)])?;
                 return scene.carry_out(planned);
             }
             Self::DespawnKeepingChildren(node, keep) => {
                 let planned = scene.plan_adoption(node, keep)?;
-                scene.reparent(&planned.iter().map(items).collect::<Vec<_>>())?;
+                reorder(scene, &planned.iter().map(items).collect::<Vec<_>>())?;
                 planned.into_iter().try_for_each(|planned| scene.carry_out(planned))?;
                 node
             }
@@ -140,9 +125,20 @@ impl Restructure {
         };
         scene.despawn(node)?;
         // This only frees its declarers from its old ancestors, so the old order will do as well.
-        let _ = scene.reparent(&[(node.into(), None)]);
+        let _ = reorder(scene, &[(node, None)]);
         Ok(())
     }
+}
+
+/// Reorders the graph for nodes that are about to get these parents, or refuses.
+fn reorder(
+    scene: &mut WriteAccess<'_, Scene>,
+    moves: &[(SceneNode, Option<SceneNode>)],
+) -> Result<(), Error> {
+    scene.reorder(|parts, wiring| {
+        let tables = (parts as &mut dyn core::any::Any).downcast_mut::<Tables>();
+        tables.is_some_and(|tables| tables.stage_parents(wiring, moves))
+    })
 }
 
 impl SceneGuard<'_> {

@@ -2,11 +2,11 @@
 
 use alloc::{format, string::String, vec};
 
+use depgraph_core::internal::{Auditor, RunId, Words};
 use depgraph_core::storage::{BitSet, ones};
-use depgraph_core::{Auditor, Fields, RunId, Words};
 
 use crate::scene::Scene;
-use crate::transforms::{AccessLog, Dirty, LogEntry, ROTATION, SCALE, TRANSLATION, WORLD};
+use crate::transforms::{AccessLog, Dirty, Fields, LogEntry};
 use crate::tree::{TOP, Tree};
 
 pub(super) struct Audit<'s> {
@@ -112,7 +112,7 @@ impl<'s> Audit<'s> {
                             Some(self.tree.parent(it))
                         });
                         let top = top.take_while(|&it| moved.contains(it as usize)).last();
-                        let words = || self.words(WORLD, slot as u32, top.unwrap_or(TOP));
+                        let words = || self.words(Fields::WORLD, slot as u32, top.unwrap_or(TOP));
                         auditor.computed_then_moved(first, own[0].run, words);
                     }
                 }
@@ -134,11 +134,11 @@ impl<'s> Audit<'s> {
 
 pub(super) fn part_in_words(scene: &Scene, fields: Fields, slot: u32) -> String {
     let part = match (fields.contains(Fields::INHERITED), fields & Fields::OWN) {
-        (false, TRANSLATION) => "translation",
-        (false, ROTATION) => "rotation",
-        (false, SCALE) => "scale",
+        (false, Fields::TRANSLATION) => "translation",
+        (false, Fields::ROTATION) => "rotation",
+        (false, Fields::SCALE) => "scale",
         (false, _) => "local",
-        (true, TRANSLATION) => "position",
+        (true, Fields::TRANSLATION) => "position",
         (true, Fields::OWN) => "world",
         (true, own) if own.is_empty() => "parent's world",
         (true, _) => "orientation",

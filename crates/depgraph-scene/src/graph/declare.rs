@@ -1,18 +1,18 @@
 //! The parts that a node can declare.
 
-use depgraph_core::{Attached, Fields, Item, Part};
+use depgraph_core::{Attached, Item, Part};
 
 use crate::scene::Scene;
-use crate::transforms::{ROTATION, SCALE, TRANSLATION};
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
 pub trait Sealed: Sized {
-    fn part(self, node: SceneNode, fields: Fields) -> Part<Scene>;
+    fn part(self, node: SceneNode, fields: u8) -> Part<Scene>;
 }
 
 impl Sealed for Attached<Scene> {
-    fn part(self, node: SceneNode, fields: Fields) -> Part<Scene> {
-        Part::new(self, node.into(), fields)
+    fn part(self, node: SceneNode, fields: u8) -> Part<Scene> {
+        Part::new(self, node.into(), core::num::NonZeroU8::MIN.saturating_add(fields - 1))
     }
 }
 
@@ -43,48 +43,48 @@ impl Sealed for Attached<Scene> {
 pub trait SceneParts: Sealed {
     /// A node's local translation, to read or write.
     fn translation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, TRANSLATION)
+        self.part(node, Fields::TRANSLATION.bits())
     }
 
     /// A node's local rotation, to read or write.
     fn rotation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, ROTATION)
+        self.part(node, Fields::ROTATION.bits())
     }
 
     /// A node's local scale, to read or write.
     fn scale(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, SCALE)
+        self.part(node, Fields::SCALE.bits())
     }
 
     /// All three, to read or write.
     fn local(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::OWN)
+        self.part(node, Fields::OWN.bits())
     }
 
     /// The locals of a node and all its descendants, to write. A writer that also reads the
     /// node's parent's world can read every world in the subtree.
     fn subtree(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::OWN | Fields::BELOW)
+        self.part(node, (Fields::OWN | Fields::BELOW).bits())
     }
 
     /// The world of a node's parent, whichever that is, to read.
     fn parent_world(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::INHERITED)
+        self.part(node, Fields::INHERITED.bits())
     }
 
     /// The parent's world and the node's own translation, to read.
     fn position(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::INHERITED | TRANSLATION)
+        self.part(node, Fields::POSITION.bits())
     }
 
     /// The parent's world and the node's own rotation and scale, to read.
     fn orientation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::INHERITED | ROTATION | SCALE)
+        self.part(node, Fields::ORIENTATION.bits())
     }
 
     /// A node's whole world, to read.
     fn world(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::INHERITED | Fields::OWN)
+        self.part(node, Fields::WORLD.bits())
     }
 }
 

@@ -1,10 +1,25 @@
-//! A scene inside a graph: guards, the queue, declared parts and the audit.
+//! A scene inside a graph: its guards, and the tables of who declares which part.
 
+mod anchors;
 mod attach;
 mod audit;
 mod declare;
 mod guard;
+mod journal;
+mod kernels;
+mod reads;
+mod rows;
+mod shared_scene;
+mod sites;
+mod tables;
+mod users;
+#[cfg(feature = "checked")]
+mod validate;
+mod waking;
 
 pub use attach::{SceneGuard, SceneQueue};
 pub use declare::SceneParts;
 pub use guard::PartsGuard;
+pub(crate) use kernels::{Ends, Kernel, Kernels, NewKernel};
+use shared_scene::SharedScene;
+use tables::Tables;

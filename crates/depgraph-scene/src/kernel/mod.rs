@@ -51,11 +51,6 @@ impl World {
     pub const IDENTITY: Self = Self([Vec4::X, Vec4::Y, Vec4::Z]);
 
     #[inline]
-    pub fn from_array(floats: [f32; 12]) -> Self {
-        Self([0, 4, 8].map(|first| Vec4::from_slice(&floats[first..])))
-    }
-
-    #[inline]
     pub fn to_array(self) -> [f32; 12] {
         core::array::from_fn(|index| self.0[index / 4][index % 4])
     }

@@ -3,7 +3,7 @@
 
 use core::{array::from_fn, hint::black_box, marker::PhantomData};
 
-use depgraph_core::Workers;
+use depgraph_core::internal::Workers;
 use depgraph_core::storage::{BitSet, prefetch};
 
 use super::lanes::{Four, Lanes, Scalar};

@@ -7,7 +7,7 @@ use glam::Affine3A;
 
 use super::Scene;
 use crate::kernel::World;
-use crate::transforms::{AccessKind, Changes, Tracker, WORLD};
+use crate::transforms::{AccessKind, Changes, Fields, Tracker};
 use crate::tree::{SceneNode, Skipped};
 
 /// A scene whose worlds and states are all up to date, so that any number of threads can read them.
@@ -29,7 +29,7 @@ impl<'a> CleanScene<'a> {
     #[inline]
     pub fn world(self, node: SceneNode) -> Result<Affine3A, Error> {
         let slot = self.0.slot(node)?;
-        self.transforms.log().note(AccessKind::Read, slot, WORLD);
+        self.transforms.log().note(AccessKind::Read, slot, Fields::WORLD);
         Ok(self.0.transforms.worlds()[slot as usize].to_affine())
     }
 
@@ -70,7 +70,7 @@ impl<'a> CleanScene<'a> {
         for (index, (node, out)) in items.into_iter().enumerate() {
             match slot_of(node.to_bits()) {
                 Some(slot) => {
-                    self.transforms.log().note_by(holder, AccessKind::Read, slot, WORLD);
+                    self.transforms.log().note_by(holder, AccessKind::Read, slot, Fields::WORLD);
                     *out = convert(worlds[slot as usize]);
                 }
                 None => skipped.add(index, move || self.0.hierarchy.refusal(node)),

@@ -2,12 +2,14 @@
 
 use alloc::{format, string::String, string::ToString};
 
-use depgraph_core::{Error, Fields, Label};
+use depgraph_core::Error;
+use depgraph_core::internal::Label;
 use glam::DVec3;
 
 use super::{CleanScene, Scene};
 use crate::extras::{Layered, Overrides, State, Visibility};
 use crate::math::Aabb;
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
 impl Scene {

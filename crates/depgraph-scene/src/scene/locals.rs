@@ -1,12 +1,12 @@
 //! Reading and writing locals.
 
-use depgraph_core::{Error, Fields};
+use depgraph_core::Error;
 use glam::{Quat, Vec3};
 
 use super::Scene;
 use crate::kernel::Local;
 use crate::math::Transform;
-use crate::transforms::{AccessKind, ROTATION, SCALE, TRANSLATION};
+use crate::transforms::{AccessKind, Fields};
 use crate::tree::SceneNode;
 
 impl Scene {
@@ -42,19 +42,19 @@ impl Scene {
     /// Sets one part of a local.
     #[inline]
     pub fn set_translation(&mut self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
-        self.touch(node, TRANSLATION).map(|stored| stored.translation = translation.into())
+        self.touch(node, Fields::TRANSLATION).map(|stored| stored.translation = translation.into())
     }
 
     /// Sets one part of a local.
     #[inline]
     pub fn set_rotation(&mut self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
-        self.touch(node, ROTATION).map(|stored| stored.rotation = rotation.into())
+        self.touch(node, Fields::ROTATION).map(|stored| stored.rotation = rotation.into())
     }
 
     /// Sets one part of a local.
     #[inline]
     pub fn set_scale(&mut self, node: SceneNode, scale: Vec3) -> Result<(), Error> {
-        self.touch(node, SCALE).map(|stored| stored.scale = scale.into())
+        self.touch(node, Fields::SCALE).map(|stored| stored.scale = scale.into())
     }
 
     /// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
@@ -75,7 +75,7 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Vec3)>,
     ) -> Result<(), Error> {
-        self.transforms.write(&self.hierarchy, items, TRANSLATION, |local, value| {
+        self.transforms.write(&self.hierarchy, items, Fields::TRANSLATION, |local, value| {
             local.translation = value.into()
         })
     }
@@ -86,8 +86,9 @@ impl Scene {
         &mut self,
         items: impl IntoIterator<Item = (SceneNode, Quat)>,
     ) -> Result<(), Error> {
-        self.transforms
-            .write(&self.hierarchy, items, ROTATION, |local, value| local.rotation = value.into())
+        self.transforms.write(&self.hierarchy, items, Fields::ROTATION, |local, value| {
+            local.rotation = value.into()
+        })
     }
 
     /// Sets one part of many locals.
@@ -97,7 +98,7 @@ impl Scene {
         items: impl IntoIterator<Item = (SceneNode, Vec3)>,
     ) -> Result<(), Error> {
         self.transforms
-            .write(&self.hierarchy, items, SCALE, |local, value| local.scale = value.into())
+            .write(&self.hierarchy, items, Fields::SCALE, |local, value| local.scale = value.into())
     }
 
     /// [`set_locals`](Self::set_locals), which gives `nodes[index]` the value of `local(index)`.

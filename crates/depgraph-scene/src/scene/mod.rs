@@ -11,7 +11,8 @@ mod worlds;
 use alloc::{format, sync::Arc, vec::Vec};
 use core::{fmt, sync::atomic::AtomicBool};
 
-use depgraph_core::{Error, ErrorKind, JobSystem, Node, Workers};
+use depgraph_core::internal::Workers;
+use depgraph_core::{Error, ErrorKind, JobSystem, Node};
 
 use crate::drawing::Drawing;
 use crate::extras::Extras;
@@ -175,7 +176,7 @@ impl Scene {
     /// Takes over what the users of parts did. Due before anything else uses the scene after them.
     #[inline]
     pub(crate) fn merge_flags(&mut self) {
-        self.transforms.merge_flags();
+        self.transforms.merge_flags(self.hierarchy.tree());
     }
 
     /// It is another whenever readers would see something else.

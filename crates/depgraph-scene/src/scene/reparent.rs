@@ -3,11 +3,12 @@
 use alloc::{format, vec::Vec};
 use core::sync::atomic::Ordering::Relaxed;
 
-use depgraph_core::{Error, ErrorKind, Fields};
+use depgraph_core::{Error, ErrorKind};
 use glam::DVec3;
 
 use super::Scene;
 use crate::math::Transform;
+use crate::transforms::Fields;
 use crate::tree::{SceneNode, TOP};
 
 /// What a node keeps when it gets another parent.

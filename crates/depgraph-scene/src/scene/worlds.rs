@@ -4,7 +4,7 @@ use depgraph_core::Error;
 use glam::Affine3A;
 
 use super::{CleanScene, Scene};
-use crate::transforms::{AccessKind, Tracker, WORLD};
+use crate::transforms::{AccessKind, Fields, Tracker};
 use crate::tree::SceneNode;
 
 impl Scene {
@@ -12,7 +12,7 @@ impl Scene {
     #[inline]
     pub fn world(&mut self, node: SceneNode) -> Result<Affine3A, Error> {
         let slot = self.slot(node)?;
-        self.transforms.log().note(AccessKind::Read, slot, WORLD);
+        self.transforms.log().note(AccessKind::Read, slot, Fields::WORLD);
         Ok(self.transforms.world(self.hierarchy.tree(), slot).to_affine())
     }
 

@@ -2,8 +2,10 @@
 
 use alloc::vec::Vec;
 
+use depgraph_core::internal::RunId;
 use depgraph_core::storage::{BitSet, Lock};
-use depgraph_core::{Fields, RunId};
+
+use super::Fields;
 
 /// What one run did to some of the 64 slots from `64 * word` on.
 #[derive(Clone, Copy)]

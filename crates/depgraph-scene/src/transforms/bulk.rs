@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
+use depgraph_core::Error;
 use depgraph_core::storage::{BitSet, prefetch};
-use depgraph_core::{Error, Fields};
 
-use super::{Transforms, Watch};
+use super::{Fields, Transforms, Watch};
 use crate::kernel::Local;
 use crate::tree::{Hierarchy, SceneNode, Skipped, TOP};
 

@@ -5,9 +5,9 @@
 
 use core::{iter::zip, ops::Range};
 
-use depgraph_core::{Error, Fields};
+use depgraph_core::Error;
 
-use super::{Transforms, bulk::mark};
+use super::{Fields, Transforms, bulk::mark};
 use crate::math::Transform;
 use crate::tree::{Hierarchy, SceneNode};
 

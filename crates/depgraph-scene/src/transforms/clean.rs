@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
-use super::{AccessKind, Transforms, WORLD};
+use super::{AccessKind, Fields, Transforms};
 use crate::kernel::{Arrays, World};
 use crate::tree::Tree;
 
@@ -17,7 +17,7 @@ impl Transforms {
             self.computed += count as u64;
             if let Some(holder) = self.watch.log.holder {
                 stale.words().for_each(|word| {
-                    self.watch.log.note_word(holder, AccessKind::Computed, word, WORLD)
+                    self.watch.log.note_word(holder, AccessKind::Computed, word, Fields::WORLD)
                 });
             }
             self.trackers.changed(tree.len(), |changed| changed.insert_all(stale));
@@ -72,7 +72,9 @@ impl Transforms {
     fn compute(&mut self, tree: &Tree, slots: Vec<u32>) {
         Arrays::new(self.instruction_set, tree, &self.locals, &mut self.worlds).compute(&slots);
         self.computed += slots.len() as u64;
-        slots.iter().for_each(|&slot| self.watch.log.note(AccessKind::Computed, slot, WORLD));
+        slots
+            .iter()
+            .for_each(|&slot| self.watch.log.note(AccessKind::Computed, slot, Fields::WORLD));
         self.trackers.changed(tree.len(), |changed| {
             slots.iter().for_each(|&slot| changed.insert(slot as usize))
         });

@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use core::cell::UnsafeCell;
 use core::ops::{Deref, DerefMut, Range};
 
-use depgraph_core::Workers;
+use depgraph_core::internal::Workers;
 
 use crate::tree::make_room;
 

@@ -6,14 +6,17 @@ mod bulk_parallel;
 mod clean;
 mod column;
 mod dirty;
+mod fields;
 mod placing;
 mod shared;
+mod slot_state;
 mod tracker;
 mod watch;
 
 use alloc::{format, vec::Vec};
 
-use depgraph_core::{Error, ErrorKind, Fields, RunId, Workers};
+use depgraph_core::internal::{RunId, Workers};
+use depgraph_core::{Error, ErrorKind};
 
 use crate::kernel::{InstructionSet, Local, Passes, World};
 use crate::math::Transform;
@@ -21,10 +24,11 @@ use crate::tree::Hierarchy;
 pub(crate) use access_log::{AccessKind, AccessLog, LogEntry};
 use column::Column;
 pub(crate) use dirty::Dirty;
-pub(crate) use shared::Shared;
+pub(crate) use fields::Fields;
+pub(crate) use shared::{Shared, SubtreeRoot};
 pub(crate) use tracker::Trackers;
 pub use tracker::{Changes, Tracker};
-pub(crate) use watch::{ROTATION, SCALE, TRANSLATION, WORLD, Watch};
+pub(crate) use watch::Watch;
 
 pub(crate) struct Transforms {
     locals: Column<Local>,
@@ -161,7 +165,7 @@ impl Transforms {
 
     /// Forgets the slots of a subtree, whose root comes first, before the hierarchy does.
     pub fn remove(&mut self, hierarchy: &Hierarchy, subtree: &[u32]) {
-        self.note_move(subtree[0], Fields::all() - Fields::SUBJECT);
+        self.note_move(subtree[0], Fields::all());
         self.watch.keep_notes(hierarchy.nodes());
         self.watch.log.forget(subtree, self.locals.len());
         self.trackers.despawned(subtree, hierarchy.nodes());

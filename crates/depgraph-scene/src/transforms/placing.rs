@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
+use depgraph_core::Error;
 use depgraph_core::storage::BitSet;
-use depgraph_core::{Error, Fields};
 use glam::Affine3A;
 
-use super::Transforms;
+use super::{Fields, Transforms};
 use crate::math::Transform;
 use crate::tree::{Hierarchy, SceneNode, Skipped, TOP};
 

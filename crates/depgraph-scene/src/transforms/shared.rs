@@ -1,225 +1,368 @@
-//! Dirty flags that many workers can set and clear at once.
+//! Locals and worlds that many workers use at once, while nodes that declare parts run.
+//!
+//! A write only flags its own slot. A read checks the ancestors that nobody has checked yet, from
+//! the top, and computes those that are out of date. Only a write to a slot that has been checked
+//! must visit its descendants, and the order makes that rare.
+//!
+//! All goes through atomics, so memory safety rests on the phases alone, and not on the order
+//! within one. That order is what makes the results right.
 #![allow(unsafe_code)]
 
 use alloc::vec::Vec;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use core::{array::from_fn, mem::take};
 
-use depgraph_core::storage::{BitSet, ones};
-use depgraph_core::{Claims, Divisible};
+use depgraph_core::internal::InParts;
+use depgraph_core::storage::{BitSet, prefetch, reserve_sparingly};
+use glam::{Mat4, Vec3, Vec4};
 
-use super::Transforms;
+use super::{Fields, Transforms, slot_state::SlotState};
 use crate::kernel::{Local, World};
 use crate::tree::{TOP, Tree};
 
-/// A slot is as the scene's own flags say, until it is marked or computed.
-const UNCHANGED: u8 = 0;
-const STALE: u8 = 1;
-const COMPUTING: u8 = 2;
-const FRESH: u8 = 3;
-/// One bit says whether any of this many slots has left `UNCHANGED`.
-const BLOCK: usize = 8;
-/// An ancestry is computed this many at a time.
+/// An ancestry is checked this many slots at a time.
 const STRETCH: usize = 32;
 
 /// What the users of parts have done to the scene's flags, until the scene merges it.
 #[derive(Default)]
-pub(crate) struct SharedFlags {
-    states: Vec<AtomicU8>,
-    blocks: Vec<AtomicU64>,
+pub(super) struct SharedFlags {
+    states: Vec<SlotState>,
+    /// For each 64 slots, whether any has a state.
+    words: Vec<AtomicBool>,
     is_used: AtomicBool,
-    computed: AtomicU64,
-    fresh: BitSet,
+    /// A [`SubtreeRoot`] for each slot. It is empty until a subtree has a writer.
+    roots: Vec<AtomicU64>,
+    /// It goes up when other subtrees are written.
+    revision: u64,
+    /// The bits of the revisions that the entries have no room for.
+    era: u64,
+    computed: BitSet,
 }
 
-impl SharedFlags {
-    pub fn grow(&mut self, slots: usize) {
-        if slots > self.states.len() {
-            self.states.resize_with(slots.next_multiple_of(BLOCK), AtomicU8::default);
-            self.blocks.resize_with(slots.div_ceil(BLOCK * 64), AtomicU64::default);
-            self.fresh.grow(slots);
-        }
-    }
+/// The number of a written subtree, below the sum of the revisions for which a slot is in it.
+#[derive(Clone, Copy)]
+pub(crate) struct SubtreeRoot(u64);
 
+impl SharedFlags {
     pub fn is_used(&self) -> bool {
         self.is_used.load(Relaxed)
     }
+}
 
-    #[inline]
-    fn set(&self, slot: u32, state: u8) {
-        self.states[slot as usize].store(state, Release);
-        let block = slot as usize / BLOCK;
-        let (word, bit) = (&self.blocks[block / 64], 1 << (block % 64));
-        if word.load(Relaxed) & bit == 0 {
-            word.fetch_or(bit, Relaxed);
-            if !self.is_used() {
-                self.is_used.store(true, Relaxed);
-            }
-        }
-    }
+fn grow<T: Default>(items: &mut Vec<T>, len: usize) {
+    reserve_sparingly(items, len);
+    items.resize_with(len.max(items.len()), T::default);
 }
 
 impl Transforms {
     /// Takes over what the users of parts did. Due before anything else uses the scene after them.
     #[inline]
-    pub fn merge_flags(&mut self) {
-        if core::mem::take(self.shared.is_used.get_mut()) {
-            self.merge_blocks();
+    pub fn merge_flags(&mut self, tree: &Tree) {
+        if take(self.shared.is_used.get_mut()) {
+            self.merge_words(tree);
         }
     }
 
     /// Readies the flags for the users of parts.
-    pub fn share(&mut self, tree: &Tree) {
-        self.merge_flags();
+    pub fn share(&mut self, tree: &Tree, has_subtree_writers: bool) {
+        self.merge_flags(tree);
         self.dirty.spread(tree);
-        self.shared.grow(tree.len());
+        let SharedFlags { states, words, roots, revision, era, computed, .. } = &mut self.shared;
+        // The sum is never a whole number of eras, so that an empty entry matches nothing.
+        *revision += u64::from((tree.revision() + *revision + 1) as u32 == 0);
+        if core::mem::replace(era, (tree.revision() + *revision + 1) >> 32) != *era {
+            roots.clear();
+        }
+        grow(states, tree.len().next_multiple_of(64));
+        grow(words, tree.len().div_ceil(64).next_multiple_of(STRETCH));
+        grow(roots, if has_subtree_writers { tree.len() } else { 0 });
+        computed.grow(tree.len());
+        states[TOP as usize].set_checked(false);
     }
 
-    fn merge_blocks(&mut self) {
-        let SharedFlags { states, blocks, computed, fresh, .. } = &mut self.shared;
-        for (index, word) in blocks.iter_mut().enumerate() {
-            for bit in ones(core::mem::take(word.get_mut())) {
-                let first = (index * 64 + bit) * BLOCK;
-                let (mut marked, mut done) = (0, 0);
-                for (state, bit) in states[first..first + BLOCK].iter_mut().zip(first % 64..) {
-                    let state = core::mem::take(state.get_mut());
-                    marked |= u64::from(state == STALE) << bit;
-                    done |= u64::from(state == FRESH) << bit;
-                }
-                self.dirty.stale.insert_word(first / 64, marked);
-                self.dirty.stale.remove_word(first / 64, done);
-                fresh.insert_word(first / 64, done);
+    /// For when a subtree has gained or lost a writer.
+    pub fn forget_roots(&mut self) {
+        self.shared.revision += 1;
+    }
+
+    fn merge_words(&mut self, tree: &Tree) {
+        let SharedFlags { states, words, computed, .. } = &mut self.shared;
+        let states = states.as_chunks_mut::<64>().0;
+        for (block, flags) in words.as_chunks_mut::<STRETCH>().0.iter_mut().enumerate() {
+            if !flags.iter_mut().fold(false, |any, flag| any | *flag.get_mut()) {
+                continue;
+            }
+            for word in (block * STRETCH..)
+                .zip(flags)
+                .filter_map(|(word, flag)| take(flag.get_mut()).then_some(word))
+            {
+                let (changed, checked) = SlotState::take_all(&mut states[word]);
+                self.dirty.touched.insert_word(word, changed);
+                computed.insert_word(word, changed & checked);
             }
         }
-        self.computed += core::mem::take(computed.get_mut());
-        self.trackers.changed(self.locals.len(), |changed| changed.insert_all(fresh));
-        fresh.clear();
+        states[0][TOP as usize].set_checked(false);
+        if !computed.is_empty() {
+            self.dirty.spread(tree);
+            for (word, mask) in computed.words() {
+                self.dirty.stale.remove_word(word, mask);
+                self.computed += u64::from(mask.count_ones());
+            }
+            self.trackers.changed(tree.len(), |changed| changed.insert_all(computed));
+            computed.clear();
+        }
     }
 }
 
-/// Transforms and flags by slot, with no check of what was declared.
+/// Transforms by slot, with no check of what was declared.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared<'a> {
     tree: &'a Tree,
-    transforms: &'a Transforms,
+    flags: &'a SharedFlags,
+    stale: &'a BitSet,
+    states: &'a [SlotState],
+    roots: &'a [AtomicU64],
     /// The bits of each local's and each world's floats.
     locals: &'a [[AtomicU32; 10]],
-    worlds: &'a [[AtomicU32; 12]],
+    worlds: &'a [[AtomicU64; 6]],
 }
 
-fn load<const N: usize>(words: &[AtomicU32; N]) -> [f32; N] {
-    core::array::from_fn(|index| f32::from_bits(words[index].load(Relaxed)))
-}
-
-fn store(words: &[AtomicU32], floats: &[f32]) {
-    words.iter().zip(floats).for_each(|(word, float)| word.store(float.to_bits(), Relaxed));
+#[inline(always)]
+fn load<const N: usize>(words: &[AtomicU32]) -> [f32; N] {
+    from_fn(|index| f32::from_bits(words[index].load(Relaxed)))
 }
 
 impl<'a> Shared<'a> {
-    #[inline]
-    pub fn new<E: Divisible>(
-        claims: &Claims<'a, E>,
+    #[inline(always)]
+    pub fn new<E>(
+        scene: InParts<'a, E>,
         parts: impl FnOnce(&'a E) -> (&'a Tree, &'a Transforms),
     ) -> Self {
-        const { assert!(size_of::<Local>() == 40 && size_of::<World>() == 48) };
-        let (tree, transforms) = parts(claims.extension());
-        let (locals, worlds) = (transforms.locals.cells(), transforms.worlds.cells());
-        // SAFETY: both are cells of plain floats, for which any bits are valid. The claims prove
-        // that for `'a` the scene is used only by those who have claims too.
-        unsafe {
-            Self {
-                tree,
-                transforms,
-                locals: core::slice::from_raw_parts(locals.as_ptr().cast(), locals.len()),
-                worlds: core::slice::from_raw_parts(worlds.as_ptr().cast(), worlds.len()),
-            }
+        const {
+            assert!(
+                size_of::<Local>() == 40 && size_of::<World>() == 48 && align_of::<World>() >= 8
+            )
+        };
+        let (tree, Transforms { locals, worlds, dirty, shared, .. }) = parts(scene.get());
+        let (locals, worlds) = (locals.cells(), worlds.cells());
+        // SAFETY: both are cells of plain floats, for which any bits are valid. `InParts` proves
+        // that for `'a` the scene is used only through this type.
+        let (locals, worlds) = unsafe {
+            (
+                core::slice::from_raw_parts(locals.as_ptr().cast(), locals.len()),
+                core::slice::from_raw_parts(worlds.as_ptr().cast(), worlds.len()),
+            )
+        };
+        Self {
+            tree,
+            flags: shared,
+            stale: &dirty.stale,
+            states: &shared.states,
+            roots: &shared.roots,
+            locals,
+            worlds,
         }
     }
 
-    #[inline]
-    pub fn local(self, slot: u32) -> Local {
-        let [x, y, z, w, tx, ty, tz, sx, sy, sz] = load(&self.locals[slot as usize]);
-        Local { rotation: [x, y, z, w], translation: [tx, ty, tz], scale: [sx, sy, sz] }
+    /// Starts to load a slot's local and parent.
+    #[inline(always)]
+    pub fn prefetch_local(&self, slot: u32) {
+        let local = self.locals.as_ptr().wrapping_add(slot as usize);
+        prefetch(local);
+        prefetch(local.wrapping_byte_add(39));
+        prefetch(self.tree.parents().as_ptr().wrapping_add(slot as usize));
     }
 
-    /// Writes floats into a local, from the one at `offset` on, and marks the subtree.
-    #[inline]
-    pub fn write(self, slot: u32, offset: usize, floats: &[f32]) {
-        store(&self.locals[slot as usize][offset..], floats);
-        // Whoever marked a descendant marks all below it, before any reader of those runs.
-        self.tree.walk(slot, |slot| {
-            let is_news = !self.is_stale(slot);
-            if is_news {
-                self.transforms.shared.set(slot, STALE);
+    /// Starts to load the world of a slot's parent, and the local that it may be computed from.
+    #[inline(always)]
+    pub fn prefetch_parent(&self, slot: u32) {
+        let parent = self.tree.parent(slot);
+        let world = self.worlds.as_ptr().wrapping_add(parent as usize);
+        prefetch(world);
+        prefetch(world.wrapping_byte_add(47));
+        self.prefetch_local(parent);
+    }
+
+    #[inline(always)]
+    pub fn local(&self, slot: u32) -> Local {
+        let words = &self.locals[slot as usize];
+        Local { rotation: load(words), translation: load(&words[4..]), scale: load(&words[7..]) }
+    }
+
+    #[inline(always)]
+    pub fn rotation(&self, slot: u32) -> [f32; 4] {
+        load(&self.locals[slot as usize])
+    }
+
+    #[inline(always)]
+    pub fn translation(&self, slot: u32) -> Vec3 {
+        Vec3::from(load(&self.locals[slot as usize][4..]))
+    }
+
+    /// Sets these fields of a slot's local.
+    #[inline(always)]
+    pub fn write(&self, slot: u32, fields: Fields, new: &Local) {
+        let words = &self.locals[slot as usize];
+        let store = |field, first: usize, floats: &[f32]| {
+            for (word, float) in
+                words[first..].iter().zip(floats).filter(|_| fields.contains(field))
+            {
+                word.store(float.to_bits(), Relaxed);
             }
-            is_news
+        };
+        store(Fields::ROTATION, 0, &new.rotation);
+        store(Fields::TRANSLATION, 4, &new.translation);
+        store(Fields::SCALE, 7, &new.scale);
+        match self.states[slot as usize].set_moved() {
+            true => self.uncheck_descendants(slot),
+            false => self.note_state(slot),
+        }
+    }
+
+    /// Another writer may be doing the same further down, but both end before any reader starts.
+    #[cold]
+    fn uncheck_descendants(&self, root: u32) {
+        self.tree.walk(root, |slot| {
+            let state = &self.states[slot as usize];
+            slot == root || state.checked().is_some() && state.set_moved()
         });
     }
 
-    #[inline]
-    pub fn world(self, slot: u32) -> World {
-        if self.is_stale(slot) {
-            self.clean(slot);
-        }
-        self.stored_world(slot)
-    }
-
-    #[inline]
-    fn stored_world(self, slot: u32) -> World {
-        World::from_array(load(&self.worlds[slot as usize]))
-    }
-
-    #[inline]
-    fn is_stale(self, slot: u32) -> bool {
-        self.means_stale(slot, self.transforms.shared.states[slot as usize].load(Acquire))
-    }
-
-    #[inline]
-    fn means_stale(self, slot: u32, state: u8) -> bool {
-        if state == UNCHANGED {
-            self.transforms.dirty.stale.contains(slot as usize)
-        } else {
-            state != FRESH
+    #[inline(always)]
+    fn note_state(&self, slot: u32) {
+        let word = &self.flags.words[slot as usize / 64];
+        if !word.load(Relaxed) {
+            word.store(true, Relaxed);
+            if !self.flags.is_used() {
+                self.flags.is_used.store(true, Relaxed);
+            }
         }
     }
 
-    /// Computes the stale part of an ancestry, from the top. A long one is halved again and again,
-    /// so that this needs no memory of its own.
-    fn clean(self, slot: u32) {
-        let tree = &self.tree;
-        let ancestry = |slot| core::iter::successors(Some(slot), |&slot| Some(tree.parent(slot)));
-        let stale = ancestry(slot).take_while(|&slot| slot != TOP && self.is_stale(slot));
-        let (mut waiting, mut depth, mut computed) = ([(slot, stale.count()); 32], 1, 0);
+    #[inline(always)]
+    pub fn world(&self, slot: u32) -> World {
+        match self.states[slot as usize].checked() {
+            Some(_) => self.stored_world(slot),
+            None => self.check_ancestry(slot),
+        }
+    }
+
+    /// The world of a slot's parent; `None` for a root.
+    #[inline(always)]
+    pub fn parent_world(&self, slot: u32) -> Option<World> {
+        let parent = self.tree.parent(slot);
+        (parent != TOP).then(|| self.world(parent))
+    }
+
+    /// The translation of a slot's world under that parent, with the checkpoint's bits.
+    #[inline(always)]
+    pub fn position(&self, slot: u32, parent: Option<&World>) -> Vec3 {
+        let translation = self.translation(slot);
+        let Some(&World([x, y, z])) = parent else { return translation + Vec3::ZERO };
+        let point = translation.extend(1.0);
+        let terms = Mat4::from_cols(x * point, y * point, z * point, Vec4::ZERO).transpose();
+        ((terms.x_axis + terms.y_axis) + (terms.z_axis + terms.w_axis)).truncate()
+    }
+
+    /// A slot's world, which is not stored. Each part of it depends only on the same part of the
+    /// local, so it does not matter that another node may be writing the rest.
+    #[inline]
+    pub fn unstored_world(&self, slot: u32) -> World {
+        self.world(self.tree.parent(slot)).times(&self.local(slot))
+    }
+
+    #[inline(always)]
+    fn stored_world(&self, slot: u32) -> World {
+        let words = &self.worlds[slot as usize];
+        // SAFETY: both types are 48 bytes for which any bits are valid.
+        unsafe {
+            core::mem::transmute::<[u64; 6], World>(from_fn(|index| words[index].load(Relaxed)))
+        }
+    }
+
+    /// A long ancestry is halved again and again, so that this needs no memory of its own.
+    #[inline(never)]
+    fn check_ancestry(&self, slot: u32) -> World {
+        let unchecked = |slot| {
+            self.tree
+                .ancestry(slot)
+                .take_while(|&slot| self.states[slot as usize].checked().is_none())
+        };
+        if let Some(world) = self.check_stretch(slot) {
+            return world;
+        }
+        let (mut waiting, mut depth) = ([(slot, unchecked(slot).count()); 32], 1);
         while depth > 0 {
             let (lowest, len) = waiting[depth - 1];
             if len > STRETCH {
                 waiting[depth - 1].1 = len / 2;
-                waiting[depth] = (ancestry(lowest).nth(len / 2).unwrap_or(TOP), len - len / 2);
+                waiting[depth] =
+                    (self.tree.ancestry(lowest).nth(len / 2).unwrap_or(TOP), len - len / 2);
                 depth += 1;
-                continue;
+            } else {
+                self.check_stretch(lowest);
+                depth -= 1;
             }
-            let mut slots = [TOP; STRETCH];
-            slots[..len].iter_mut().zip(ancestry(lowest)).for_each(|(to, slot)| *to = slot);
-            computed += slots[..len].iter().rev().filter(|&&slot| self.compute(slot)).count();
-            depth -= 1;
         }
-        self.transforms.shared.computed.fetch_add(computed as u64, Relaxed);
+        self.stored_world(slot)
     }
 
-    /// Says whether it was this worker that did. One that comes second waits for one product.
-    fn compute(self, slot: u32) -> bool {
-        let flag = &self.transforms.shared.states[slot as usize];
-        loop {
-            match flag.load(Acquire) {
-                COMPUTING => core::hint::spin_loop(),
-                state if !self.means_stale(slot, state) => return false,
-                state if flag.compare_exchange(state, COMPUTING, Acquire, Relaxed).is_ok() => break,
-                _ => {}
+    /// Checks a slot and its ancestors, and returns its world, unless too many are unchecked.
+    /// Workers that do this at once store the same bits.
+    #[inline(always)]
+    fn check_stretch(&self, lowest: u32) -> Option<World> {
+        let (mut slots, mut len, mut above) =
+            ([core::mem::MaybeUninit::<u32>::uninit(); STRETCH], 0, lowest);
+        let mut is_changed = loop {
+            if let Some(is_changed) = self.states[above as usize].checked() {
+                break is_changed;
             }
+            slots.get_mut(len)?.write(above);
+            (len, above) = (len + 1, self.tree.parent(above));
+        };
+        let mut world = self.stored_world(above);
+        // SAFETY: the first `len` slots were just written.
+        for slot in slots[..len].iter().rev().map(|slot| unsafe { slot.assume_init() }) {
+            let state = &self.states[slot as usize];
+            is_changed = is_changed || state.is_changed() || self.stale.contains(slot as usize);
+            if is_changed {
+                world = world.times(&self.local(slot));
+                // SAFETY: both types are 48 bytes for which any bits are valid.
+                let bits = unsafe { core::mem::transmute::<World, [u64; 6]>(world) };
+                self.worlds[slot as usize]
+                    .iter()
+                    .zip(bits)
+                    .for_each(|(word, bits)| word.store(bits, Relaxed));
+            } else {
+                world = self.stored_world(slot);
+            }
+            state.set_checked(is_changed);
+            self.note_state(slot);
         }
-        let world = self.stored_world(self.tree.parent(slot)).times(&self.local(slot));
-        store(&self.worlds[slot as usize], &world.to_array());
-        self.transforms.shared.set(slot, FRESH);
-        true
+        Some(world)
+    }
+
+    /// The entry for the slots whose nearest written subtree has this number.
+    #[inline(always)]
+    pub fn root(&self, number: u32) -> SubtreeRoot {
+        SubtreeRoot((self.tree.revision() + self.flags.revision + 1) << 32 | u64::from(number))
+    }
+
+    /// The number of a slot's nearest written subtree, if that was set since the last change.
+    #[inline(always)]
+    pub fn known_root(&self, slot: u32) -> Option<u32> {
+        let entry = self.roots.get(slot as usize)?.load(Relaxed);
+        (self.root(entry as u32).0 == entry).then_some(entry as u32)
+    }
+
+    #[inline(always)]
+    pub fn has_root(&self, slot: u32, root: SubtreeRoot) -> bool {
+        self.roots.get(slot as usize).is_some_and(|entry| entry.load(Relaxed) == root.0)
+    }
+
+    #[inline(always)]
+    pub fn set_root(&self, slot: u32, root: SubtreeRoot) {
+        self.roots.get(slot as usize).into_iter().for_each(|entry| entry.store(root.0, Relaxed));
     }
 }

@@ -3,15 +3,9 @@
 use alloc::vec::Vec;
 
 use depgraph_core::storage::{BitSet, ones};
-use depgraph_core::{Fields, Item};
 
-use super::{AccessKind, AccessLog};
+use super::{AccessKind, AccessLog, Fields};
 use crate::tree::SceneNode;
-
-pub(crate) const TRANSLATION: Fields = Fields::from_bits_retain(1);
-pub(crate) const ROTATION: Fields = Fields::from_bits_retain(2);
-pub(crate) const SCALE: Fields = Fields::from_bits_retain(4);
-pub(crate) const WORLD: Fields = Fields::OWN.union(Fields::INHERITED);
 
 #[derive(Default)]
 pub(crate) struct Watch {
@@ -20,7 +14,7 @@ pub(crate) struct Watch {
     moved: BitSet,
     /// By slot, for the members of `moved`.
     fields: Vec<Fields>,
-    listed: Vec<(Item, Fields)>,
+    listed: Vec<(SceneNode, Fields)>,
     pub(super) log: AccessLog,
 }
 
@@ -63,19 +57,18 @@ impl Watch {
     #[inline]
     pub fn keep_notes(&mut self, nodes: &[SceneNode]) {
         if !self.moved.is_empty() {
-            let note = |slot: usize| {
-                (Item(nodes[slot].to_bits()), core::mem::take(&mut self.fields[slot]))
-            };
+            let note = |slot: usize| (nodes[slot], core::mem::take(&mut self.fields[slot]));
             self.listed.extend(self.moved.iter().map(note));
             self.moved.clear();
         }
     }
 
-    pub fn list(&mut self, nodes: &[SceneNode], moved: &mut Vec<(Item, Fields)>) {
-        moved.append(&mut self.listed);
-        let note =
-            |slot: usize| (Item(nodes[slot].to_bits()), core::mem::take(&mut self.fields[slot]));
-        moved.extend(self.moved.iter().map(note));
+    /// Hands over what has been noted.
+    pub fn drain(&mut self, nodes: &[SceneNode], mut each: impl FnMut(SceneNode, Fields)) {
+        self.listed.drain(..).for_each(|(node, fields)| each(node, fields));
+        self.moved
+            .iter()
+            .for_each(|slot| each(nodes[slot], core::mem::take(&mut self.fields[slot])));
         self.moved.clear();
     }
 }

@@ -63,7 +63,7 @@ impl Tree {
 
     /// It goes up whenever a slot in use gets another parent, is vacated or is moved.
     #[inline]
-    #[allow(dead_code)]
+
     pub fn revision(&self) -> u64 {
         self.revision
     }

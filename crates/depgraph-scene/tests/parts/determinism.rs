@@ -36,7 +36,7 @@ fn constraint_hash_is_pinned() {
                 hash = (hash ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3);
             }
         }
-        assert_eq!(format!("{hash:016x}"), "efbea4c11ddd17c1");
+        assert_eq!(format!("{hash:016x}"), "fbf08678999177d2");
         Ok(())
     });
 }

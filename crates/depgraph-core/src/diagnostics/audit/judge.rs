@@ -35,10 +35,12 @@ impl<'a> Judge<'a> {
     pub fn is_feedback(&self, reader: Actor, writer: Actor) -> bool {
         let groups = &self.model.schedule.layout.groups;
         let reads_feedback = || {
-            self.model.records[reader.vertex]
-                .declared()
-                .iter()
-                .any(|row| row.mode == Mode::Feedback)
+            let records = &self.model.records;
+            let parts = |(attachment, user): (Vertex, u32)| {
+                Some(records[attachment].attachment()?.parts.as_ref()?.reads_feedback(user))
+            };
+            records[reader.vertex].declared().iter().any(|row| row.mode == Mode::Feedback)
+                || self.model.part_users.of(reader.vertex).any(|it| parts(it) == Some(true))
         };
         groups.homes(self.ends(reader, writer).0).any(|home| groups.is_loop(home))
             && (reads_feedback() || self.can_wake(writer, reader))

@@ -110,9 +110,7 @@ impl Audit {
         for &vertex in &model.attachments {
             if let Some(attachment) = model.records[vertex].attachment() {
                 let mut auditor = Auditor::new(Judge::new(self, model, None), vertex);
-                let _ = crate::panic::contain(|| {
-                    (attachment.hooks.audit)(attachment.value.get(), &mut auditor)
-                });
+                let _ = crate::panic::contain(|| attachment.value.get().audit(&mut auditor));
             }
         }
         self.runs_before += self.actors.len();

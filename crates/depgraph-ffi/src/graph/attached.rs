@@ -1,0 +1,82 @@
+//! The objects that C has attached to a graph, which may be destroyed before or after it.
+
+use std::collections::BTreeMap;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use depgraph_core::Graph;
+
+use crate::boundary::Failure;
+use crate::types::*;
+
+/// Takes the attachment with this handle from the graph, and gives it to its owner if it has one.
+pub(crate) type Detach = fn(&mut Graph, u64, Option<NonNull<()>>) -> Result<(), Failure>;
+
+#[derive(Default)]
+struct Table {
+    /// By handle. An owner is `None` once C has destroyed it, which takes the lock too.
+    objects: BTreeMap<u64, (Option<NonNull<()>>, Detach)>,
+    disowned: Vec<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct AttachedObjects {
+    table: Mutex<Table>,
+    is_running: AtomicBool,
+}
+
+impl AttachedObjects {
+    fn lock(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add(&self, handle: u64, owner: NonNull<()>, detach: Detach) {
+        self.lock().objects.insert(handle, (Some(owner), detach));
+    }
+
+    /// `unknown` is for a handle that is not listed, which it must refuse.
+    pub fn detach(&self, graph: &mut Graph, handle: u64, unknown: Detach) -> Result<(), Failure> {
+        let mut table = self.lock();
+        let (owner, detach) = table.objects.get(&handle).copied().unwrap_or((None, unknown));
+        detach(graph, handle, owner)?;
+        table.objects.remove(&handle);
+        Ok(())
+    }
+
+    pub fn detach_all(&self, graph: &mut Graph) -> Result<(), Failure> {
+        while let Some((handle, detach)) =
+            { self.lock().objects.last_key_value().map(|(&key, it)| (key, it.1)) }
+        {
+            self.detach(graph, handle, detach)?;
+        }
+        Ok(())
+    }
+
+    /// Leaves a destroyed object's content to the graph.
+    pub fn disown(&self, handle: u64) -> Result<(), Failure> {
+        if self.is_running.load(Relaxed) {
+            return Err(Failure::new(DG_ERROR_BUSY, "busy: the scene's graph is running"));
+        }
+        let mut table = self.lock();
+        table.objects.get_mut(&handle).into_iter().for_each(|object| object.0 = None);
+        table.disowned.push(handle);
+        Ok(())
+    }
+
+    /// Frees what was disowned, unless a frame is open.
+    pub fn free_disowned(&self, graph: &mut Graph) {
+        while !graph.is_in_frame()
+            && let Some(handle) = { self.lock().disowned.pop() }
+        {
+            let _ = self.detach(graph, handle, |_, _, _| Ok(()));
+        }
+    }
+
+    pub fn while_running<R>(&self, run: impl FnOnce() -> R) -> R {
+        self.is_running.store(true, Relaxed);
+        let result = run();
+        self.is_running.store(false, Relaxed);
+        result
+    }
+}

@@ -1,0 +1,95 @@
+//! Holding the tables of parts against a recount, for the `checked` feature.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use depgraph_core::internal::{Vertex, Wiring};
+
+use super::Tables;
+use super::reads::awaited;
+use super::rows::{IN_SITE, IN_SLEEPERS, Role, Stage};
+use super::sites::{Place, Scratch, junction_edges};
+use crate::scene::Scene;
+use crate::transforms::Fields;
+
+impl Tables {
+    /// Panics at the first fault. Returns all the edges that the declarations call for.
+    pub(super) fn validate_all(&self, wiring: &Wiring<'_>) -> Vec<(Vertex, Vertex)> {
+        let scene: &Scene = wiring.value().downcast_ref().expect("the attachment is a scene");
+        let (mut edges, mut dependents, mut rows) = (Vec::new(), BTreeMap::new(), 0);
+        for id in self.anchors.slab.ids() {
+            let anchor = &self.anchors[id];
+            assert!(self.anchors.find(anchor.node) == Some(id), "an anchor cannot be found");
+            assert!(
+                anchor.children.is_some() || self.places(id).next().is_some(),
+                "an anchor is unused"
+            );
+            assert!(anchor.cover == self.anchors.cover_from_parent(id), "a cover is wrong");
+            // The scene's own parents change only once the graph has agreed.
+            if let Ok(slot) = scene.slot(anchor.node) {
+                assert!(scene.transforms().watch().is_watched(slot), "an anchor is not watched");
+            }
+            for row in self.rows.list(anchor.sleepers, IN_SLEEPERS).map(|row| &self.rows[row]) {
+                if row.role == Role::Feedback || !wiring.is_due(row.vertex) {
+                    self.sleepers.validate(&self.anchors, row);
+                }
+            }
+            for place in self.places(id) {
+                rows += self.validate_site(wiring, place, &mut edges);
+                self.site(place)
+                    .above
+                    .into_iter()
+                    .for_each(|it| *dependents.entry((it, place.1)).or_insert(0) += 1);
+            }
+        }
+        assert_eq!(rows, self.rows.ids().count(), "a row is in no site");
+        for place in self.anchors.slab.ids().flat_map(|id| self.places(id)) {
+            let count = dependents.get(&place).copied().unwrap_or(0);
+            assert_eq!(
+                (self.site(place).dependents, self.site(place).junction != Vertex::NONE),
+                (count, count > 0)
+            );
+        }
+        edges
+    }
+
+    /// Adds the site's edges, and returns the number of its rows.
+    fn validate_site(
+        &self,
+        wiring: &Wiring<'_>,
+        place: Place,
+        edges: &mut Vec<(Vertex, Vertex)>,
+    ) -> usize {
+        let (site, mut scratch) = (self.site(place), Scratch::default());
+        let [chain, reads] = [site.chain, site.reads]
+            .map(|list| self.rows.list(list, IN_SITE).map(|id| self.rows[id]).collect::<Vec<_>>());
+        let highest = chain.iter().filter(|row| row.role == Role::Passage && row.passage.is_none());
+        let inheritors = highest.count()
+            + reads.iter().filter(|row| row.awaited.contains(Fields::INHERITED)).count();
+        assert_eq!((site.readers as usize, site.inheritors as usize), (reads.len(), inheritors));
+        assert_eq!(site.is_written, self.writes_at(place).next().is_some());
+        let mut above = self.anchors.ancestors(place.0).filter(|_| site.needs_above());
+        assert!(
+            site.above == above.find(|&it| self.site((it, place.1)).is_moved()),
+            "a site waits for the wrong junction"
+        );
+
+        let (inputs, _) = self.chain_edges(wiring, place, site.above, &mut scratch);
+        junction_edges(site, inputs, &mut scratch.edges);
+        assert!(
+            self.stored_edges(place).eq(scratch.edges.iter().copied()),
+            "a site's edges are out of date"
+        );
+        edges.extend(scratch.edges);
+        for (at, field) in Fields::WORLD.iter().enumerate() {
+            assert!(
+                site.hub_ends.contains(field) || site.ends[at] == inputs[at],
+                "an end is out of date"
+            );
+        }
+        for read in &reads {
+            assert!(matches!(read.stage, Stage::Wired | Stage::WiredToOwn), "a read has no edges");
+            edges.extend(awaited(site.ends, read.awaited).map(|input| (input, read.vertex)));
+        }
+        chain.len() + reads.len()
+    }
+}

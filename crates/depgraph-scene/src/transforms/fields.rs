@@ -1,0 +1,22 @@
+//! What a read or a write covers of a scene node.
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+    pub(crate) struct Fields: u8 {
+        const TRANSLATION = 1;
+        const ROTATION = 1 << 1;
+        const SCALE = 1 << 2;
+        /// What follows from the locals of all its ancestors. It is only read.
+        const INHERITED = 1 << 3;
+        /// The same fields of all its descendants. It is only written.
+        const BELOW = 1 << 4;
+    }
+}
+
+impl Fields {
+    /// The whole local.
+    pub const OWN: Self = Self::TRANSLATION.union(Self::ROTATION).union(Self::SCALE);
+    pub const POSITION: Self = Self::INHERITED.union(Self::TRANSLATION);
+    pub const ORIENTATION: Self = Self::INHERITED.union(Self::ROTATION).union(Self::SCALE);
+    pub const WORLD: Self = Self::INHERITED.union(Self::OWN);
+}
