@@ -1,6 +1,6 @@
 //! The one error type of the graph and of what attaches to it.
 
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
 use core::fmt;
 
 use crate::Node;
@@ -13,6 +13,8 @@ pub struct Error(Box<Detail>);
 struct Detail {
     kind: ErrorKind,
     message: String,
+    /// The message ends with a reason of this length. What comes before says where it came up.
+    reason_len: usize,
     nodes: Vec<Node>,
     problems: Vec<Error>,
 }
@@ -45,8 +47,8 @@ impl Error {
     /// An error of an [`Extension`](crate::Extension)'s own.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let (nodes, problems) = Default::default();
-        Self(Box::new(Detail { kind, message: message.into(), nodes, problems }))
+        let (message, (nodes, problems)) = (message.into(), Default::default());
+        Self(Box::new(Detail { kind, reason_len: message.len(), message, nodes, problems }))
     }
 
     /// What kind of error this is.
@@ -65,7 +67,7 @@ impl Error {
     }
 
     /// For [`ErrorKind::Frame`], each failure and each refused edit, in the order in which one
-    /// worker would have met them.
+    /// worker would have met them. The list is complete, even where the message merges them.
     pub fn problems(&self) -> &[Error] {
         &self.0.problems
     }
@@ -92,11 +94,38 @@ impl Error {
         if problems.is_empty() {
             return Ok(());
         }
-        let message = problems.iter().map(Self::message).collect::<Vec<_>>().join("\n");
+        let mut error = Self::new(ErrorKind::Frame, summary(&problems));
         let failures = problems.iter().filter(|problem| problem.kind() == ErrorKind::Failed);
-        let nodes = failures.flat_map(Self::nodes).copied().collect();
-        Err(Self(Box::new(Detail { kind: ErrorKind::Frame, message, nodes, problems })))
+        error.0.nodes = failures.flat_map(Self::nodes).copied().collect();
+        error.0.problems = problems;
+        Err(error)
     }
+}
+
+/// A line for each problem, or if they are many, for the first with each reason.
+fn summary(problems: &[Error]) -> String {
+    const MAX_LINES: usize = 100;
+    if problems.len() <= MAX_LINES {
+        return problems.iter().map(Error::message).collect::<Vec<_>>().join("\n");
+    }
+    let (mut firsts, mut counts, mut others) = (Vec::new(), BTreeMap::new(), 0);
+    for Error(problem) in problems {
+        let reason = &problem.message[problem.message.len() - problem.reason_len..];
+        if let Some(count) = counts.get_mut(reason) {
+            *count += 1;
+        } else if firsts.len() < MAX_LINES {
+            counts.insert(reason, 0);
+            firsts.push((&problem.message, reason));
+        } else {
+            others += 1;
+        }
+    }
+    let lines = firsts.into_iter().map(|(message, reason)| match counts[reason] {
+        0 => message.clone(),
+        more => format!("{message} (and {more} more for the same reason)"),
+    });
+    let rest = (others > 0).then(|| format!("and {others} more for other reasons"));
+    lines.chain(rest).collect::<Vec<_>>().join("\n")
 }
 
 impl fmt::Display for Error {

@@ -6,15 +6,15 @@ use core::any::Any;
 pub(crate) type Payload = Box<dyn Any + Send>;
 
 /// Aborts if it is dropped by a panic: other threads may still point into the stack.
-pub(crate) struct Fuse;
+pub(crate) struct AbortOnUnwind;
 
-impl Fuse {
-    pub fn defuse(self) {
+impl AbortOnUnwind {
+    pub fn disarm(self) {
         core::mem::forget(self);
     }
 }
 
-impl Drop for Fuse {
+impl Drop for AbortOnUnwind {
     fn drop(&mut self) {
         panic!("cannot unwind out of a running frame");
     }
@@ -27,9 +27,9 @@ pub(crate) fn contain<R>(body: impl FnOnce() -> R) -> Result<R, Payload> {
     return std::panic::catch_unwind(core::panic::AssertUnwindSafe(body));
     #[cfg(not(feature = "std"))]
     {
-        let fuse = Fuse;
+        let guard = AbortOnUnwind;
         let result = body();
-        fuse.defuse();
+        guard.disarm();
         Ok(result)
     }
 }

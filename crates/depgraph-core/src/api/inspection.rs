@@ -23,7 +23,7 @@ impl Graph {
 
     /// What the audit has found, each once, in the order of finding.
     pub fn findings(&self) -> &[Finding] {
-        &self.frame.diagnostics.records.audit.findings
+        &self.frame.diagnostics.records.audit.findings.list
     }
 
     /// Keeps this many of the last frames, for [`why`](Self::why) and [`capture`](Self::capture).

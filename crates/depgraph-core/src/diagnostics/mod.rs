@@ -84,7 +84,7 @@ impl Diagnostics {
         self.records.audit.pull += 1;
     }
 
-    /// Before its failures are pardoned and its edits applied.
+    /// Before its skips are cleared and its edits applied.
     pub fn end_tick(&mut self, model: &Model, step: Vertex, group: Group) {
         if self.is_on() {
             self.records.history.note_skips(model, Some(group));
@@ -92,7 +92,7 @@ impl Diagnostics {
         }
     }
 
-    /// Before its failures are pardoned and its edits applied.
+    /// Before its skips are cleared and its edits applied.
     pub fn end_frame(&mut self, model: &mut Model, workers: &crate::Workers) {
         if self.is_on() {
             let now = self.probe.now(workers);

@@ -20,7 +20,7 @@ pub trait Profiler: Send + Sync + 'static {
     fn end(&self, node: Node, name: &str, worker: usize);
 }
 
-/// One run of a node under the audit. Tickets go up in the order in which runs start.
+/// One run of a node under the audit. The numbers go up in the order in which runs start.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RunId {
@@ -91,7 +91,7 @@ impl Probe {
         workers.now().unwrap_or(0)
     }
 
-    /// Calls `body` as a run of the node, which gets a  under the audit.
+    /// Calls `body` as a run of the node, which gets a [`RunId`] under the audit.
     #[inline]
     pub fn watch(
         &self,

@@ -70,7 +70,8 @@ impl Records {
         let order = &model.schedule.layout.order;
         let vertices = order.vertices();
         let mut all: Vec<_> = vertices.iter().map(|&vertex| model.describe(vertex)).collect();
-        let gone = self.departed(model).chain(self.audit.findings.iter().flat_map(|it| &it.named));
+        let gone =
+            self.departed(model).chain(self.audit.findings.list.iter().flat_map(|it| &it.named));
         let is_alive = |born| vertices.binary_search_by_key(&born, |&it| order.born(it)).is_ok();
         let gone: BTreeMap<_, _> =
             gone.filter(|it| !is_alive(it.born)).map(|it| (it.born, it)).collect();
@@ -131,7 +132,7 @@ impl Records {
             }
         });
         let frames: Vec<_> = frames.collect();
-        let findings = self.audit.findings.iter().map(|finding| capture::Finding {
+        let findings = self.audit.findings.list.iter().map(|finding| capture::Finding {
             kind: finding.kind(),
             nodes: finding.named.iter().filter_map(|it| index(it.born)).collect(),
             data: finding.data().into(),

@@ -15,7 +15,7 @@ const UNKNOWN_NS: u32 = 20;
 const SAMPLING: usize = 64;
 /// One slow batch is likelier to be an interrupt than a costly node. After this many frames in a
 /// row with one, a level's nodes are timed one by one.
-const STRIKES: u8 = 2;
+const SLOW_FRAMES: u8 = 2;
 /// A new level up to this size is timed node by node at once. In a larger one that would show.
 const FEW: usize = 256;
 
@@ -38,7 +38,7 @@ pub(super) enum Timing {
 
 /// How to run the cheap nodes of one level.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Share {
+pub(super) struct Batching {
     /// The fewest nodes worth handing to another worker; `None` if the level is not.
     pub grain: Option<usize>,
     pub timing: Timing,
@@ -48,25 +48,29 @@ pub(super) struct Share {
     had_slow_batch: bool,
 }
 
-impl Share {
-    /// `beat` varies by frame and level, and is `None` when there is no clock.
+impl Batching {
+    /// `counter` varies by frame and level, and is `None` when there is no clock.
     #[inline]
     pub fn choose(
         time: NodeTime,
         nodes: usize,
         guess: impl FnOnce() -> u32,
-        beat: Option<usize>,
+        counter: Option<usize>,
     ) -> Self {
         let node_ns = u64::from(if time.node_ns != 0 { time.node_ns } else { guess() });
         let (total_ns, is_new) = (node_ns * nodes as u64, time.node_ns == 0);
-        let timing = match beat {
+        let timing = match counter {
             None => Timing::Off,
             Some(_)
-                if is_new && nodes <= FEW || time.strikes >= STRIKES || is_costly(node_ns * 4) =>
+                if is_new && nodes <= FEW
+                    || time.slow_frames >= SLOW_FRAMES
+                    || is_costly(node_ns * 4) =>
             {
                 Timing::Each
             }
-            Some(beat) if total_ns >= GRAIN_NS || time.strikes > 0 || beat % SAMPLING == 0 => {
+            Some(counter)
+                if total_ns >= GRAIN_NS || time.slow_frames > 0 || counter % SAMPLING == 0 =>
+            {
                 Timing::Whole
             }
             Some(_) => Timing::Off,
@@ -75,14 +79,14 @@ impl Share {
         Self { grain, timing, ..Self::default() }
     }
 
-    /// Whether this share is neither timed nor spread, and [`choose`](Self::choose) would say the
+    /// Whether this level is neither timed nor spread, and [`choose`](Self::choose) would say the
     /// same of the next level. On a deep chain, choosing anew would cost as much as the node.
     #[inline]
-    pub fn suits_again(&self, time: NodeTime, nodes: usize, beat: Option<usize>) -> bool {
+    pub fn suits_again(&self, time: NodeTime, nodes: usize, counter: Option<usize>) -> bool {
         let total_ns = u64::from(time.node_ns) * nodes as u64;
-        (self.timing, self.grain, time.strikes) == (Timing::Off, None, 0)
+        (self.timing, self.grain, time.slow_frames) == (Timing::Off, None, 0)
             && (1..GRAIN_NS.min(COSTLY_NS / 4)).contains(&total_ns)
-            && beat.is_none_or(|beat| beat % SAMPLING != 0)
+            && counter.is_none_or(|counter| counter % SAMPLING != 0)
     }
 
     /// Takes note of a timed batch.
@@ -98,10 +102,10 @@ impl Share {
         }
     }
 
-    /// Folds a whole level's batches into its . One by one, a short batch would count for
+    /// Folds a whole level's batches into its [`NodeTime`]. One by one, a short batch would count for
     /// too much.
     pub fn learn(&self, time: &mut NodeTime) {
-        time.strikes = if self.had_slow_batch { time.strikes + 1 } else { 0 };
+        time.slow_frames = if self.had_slow_batch { time.slow_frames + 1 } else { 0 };
         if let Some(measured) = self.elapsed.checked_div(self.nodes) {
             let known = u64::from(time.node_ns);
             // Noise only adds, so a lower figure is believed at once.

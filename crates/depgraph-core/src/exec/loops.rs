@@ -12,21 +12,21 @@ pub(super) enum LoopStep {
 
 pub(super) fn begin(propagation: &mut Propagation<'_>, vertex: Vertex, group: Group) {
     propagation.open(vertex, group);
-    propagation.status.group(group).lap = LoopProgress::default();
+    propagation.status.group(group).progress = LoopProgress::default();
 }
 
 /// Goes on in `group`, into and out of nested loops as needed.
 pub(super) fn advance(propagation: &mut Propagation<'_>, mut group: Group) -> LoopStep {
     let (layout, groups) = (propagation.layout, &propagation.layout.groups);
     loop {
-        let seats = layout.ladder(group).levels.first().map_or(0..0, |level| level.seats.range());
-        let from = seats.start + propagation.status.group(group).lap.cursor as usize;
+        let seats = layout.levels(group).list.first().map_or(0..0, |level| level.seats.range());
+        let from = seats.start + propagation.status.group(group).progress.cursor as usize;
         let status = &*propagation.status;
         let due =
             core::iter::successors(status.due.next(from), |position| status.due.next(position + 1));
         let mut due = due.take_while(|&position| position < seats.end);
         if let Some(position) = due.find(|at| status.masks[at / 64].skip >> (at % 64) & 1 == 0) {
-            propagation.status.group(group).lap.cursor = (position + 1 - seats.start) as u32;
+            propagation.status.group(group).progress.cursor = (position + 1 - seats.start) as u32;
             let member = layout.occupant(position);
             let Some(inner) = groups.owned(member) else { return LoopStep::Member(member) };
             begin(propagation, member, inner);
@@ -35,12 +35,15 @@ pub(super) fn advance(propagation: &mut Propagation<'_>, mut group: Group) -> Lo
         }
 
         let state = propagation.status.group(group);
-        let lap = state.lap;
-        if lap.fed_back && !lap.failed {
-            let finished_laps = lap.finished_laps + 1;
-            if matches!(groups.repeat(group), Repeat::Loop { limit } if finished_laps < limit) {
-                state.lap =
-                    LoopProgress { finished_laps, changed: lap.changed, ..LoopProgress::default() };
+        let progress = state.progress;
+        if progress.fed_back && !progress.failed {
+            let iterations = progress.iterations + 1;
+            if matches!(groups.repeat(group), Repeat::Loop { limit } if iterations < limit) {
+                state.progress = LoopProgress {
+                    iterations,
+                    changed: progress.changed,
+                    ..LoopProgress::default()
+                };
                 propagation.status.repeats += 1;
                 continue;
             }
@@ -58,8 +61,8 @@ pub(super) fn advance(propagation: &mut Propagation<'_>, mut group: Group) -> Lo
         group = groups.home(vertex);
         // Its members have run, so a later change must be passed on to them afresh.
         propagation.status.repeats += 1;
-        if lap.changed {
-            propagation.status.group(group).lap.changed = true;
+        if progress.changed {
+            propagation.status.group(group).progress.changed = true;
             propagation.record_cause_of_dependents(vertex, Some(vertex), None);
             propagation.spread(vertex);
         }

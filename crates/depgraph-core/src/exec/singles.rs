@@ -79,12 +79,12 @@ impl Singles {
         self.costly_running -= usize::from(single.costly);
         let home = propagation.layout.groups.home(single.vertex);
         let in_loop = propagation.layout.groups.is_loop(home);
-        let turn = if in_loop {
+        let step = if in_loop {
             loops::advance(propagation, home)
         } else {
             LoopStep::Finished(single.vertex)
         };
-        self.follow(propagation, turn);
+        self.follow(propagation, step);
         self.launch_freed(propagation, scope);
     }
 
@@ -93,7 +93,7 @@ impl Singles {
             let position = propagation.layout.seat(vertex).map(|seat| seat.position as usize);
             let is_due = position
                 .is_some_and(|at| propagation.status.due.contains(at) && scope.contains(at));
-            let turn = if !is_due || propagation.status.flags(vertex).intersects(Flags::SKIP) {
+            let step = if !is_due || propagation.status.flags(vertex).intersects(Flags::SKIP) {
                 LoopStep::Finished(vertex)
             } else if let Some(group) = propagation.layout.groups.owned(vertex) {
                 loops::begin(propagation, vertex, group);
@@ -101,12 +101,12 @@ impl Singles {
             } else {
                 LoopStep::Member(vertex)
             };
-            self.follow(propagation, turn);
+            self.follow(propagation, step);
         }
     }
 
-    fn follow(&mut self, propagation: &mut Propagation<'_>, turn: LoopStep) {
-        match turn {
+    fn follow(&mut self, propagation: &mut Propagation<'_>, step: LoopStep) {
+        match step {
             LoopStep::Member(vertex) => match propagation.status.flags(vertex) {
                 flags if flags.contains(Flags::PINNED) => self.pinned.push_back(vertex),
                 flags if flags.contains(Flags::COSTLY) => self.costly.push_back(vertex),

@@ -1,7 +1,7 @@
 //! One pass up the levels of the graph or of a fixed step.
 
 use super::batch::{Batch, MAX_NODES, Outcome, Report, Run};
-use super::cost::{self, Share, Timing};
+use super::cost::{self, Batching, Timing};
 use super::{runs::Runs, singles::Singles};
 use crate::plan::{Flags, Group, Layout, Propagation, Scope};
 use crate::storage::{Vertex, ones};
@@ -20,16 +20,16 @@ pub(crate) struct Sweep {
     group: Group,
     workers: usize,
     /// Counts sweeps; `None` when there is no clock.
-    beat: Option<usize>,
+    counter: Option<usize>,
     /// Whether it may pass unfinished nodes. That needs seats which agree with the edges.
     pub may_overtake: bool,
-    /// The index in the ladder of the level that it is in.
+    /// The index among the group's levels of the level that it is in.
     level: Option<usize>,
     /// A group at which the scan of this level stopped, until all before it has run.
     stop: Option<Vertex>,
     /// The position at which that scan goes on, or one that found no room for more singles.
     resume: Option<usize>,
-    share: Share,
+    batching: Batching,
     runs: Runs,
     pinned_runs: Runs,
     batches_running: usize,
@@ -39,14 +39,14 @@ pub(crate) struct Sweep {
 impl Sweep {
     pub fn begin(&mut self, layout: &Layout, group: Group, workers: usize, has_clock: bool) {
         (self.group, self.workers, self.may_overtake) = (group, workers, workers > 1);
-        (self.level, self.stop, self.resume, self.share) = Default::default();
-        self.beat = has_clock.then(|| self.beat.unwrap_or(0).wrapping_add(1));
+        (self.level, self.stop, self.resume, self.batching) = Default::default();
+        self.counter = has_clock.then(|| self.counter.unwrap_or(0).wrapping_add(1));
         self.make_room(layout);
     }
 
     /// While it stands at a step: goes on as with one worker, so that only the seats give the order.
     pub fn go_on_alone(&mut self) {
-        (self.workers, self.may_overtake, self.share) = (1, false, Share::default());
+        (self.workers, self.may_overtake, self.batching) = (1, false, Batching::default());
     }
 
     /// Sizes the queues for the layout, which may have grown while the sweep stood at a step.
@@ -69,21 +69,23 @@ impl Sweep {
     ) -> bool {
         self.refill(propagation, scope);
         if is_caller && self.pinned_runs.nodes() > 0 {
-            batch.reset(None, self.share.timing);
+            batch.reset(None, self.batching.timing);
             self.pinned_runs.cut(batch, &propagation.status.masks, MAX_NODES);
         } else if let Some(single) = self.singles.take(propagation, is_caller) {
             let position =
                 propagation.layout.seat(single.vertex).map_or(0, |seat| seat.position as usize);
-            batch
-                .reset(Some(single), if self.beat.is_some() { Timing::Whole } else { Timing::Off });
+            batch.reset(
+                Some(single),
+                if self.counter.is_some() { Timing::Whole } else { Timing::Off },
+            );
             batch.push(position / 64, 1 << (position % 64), 0);
             self.refill(propagation, scope);
             return true;
         } else if self.runs.nodes() > 0
-            && (is_caller || self.share.grain.is_some() || self.singles.costly_running > 0)
+            && (is_caller || self.batching.grain.is_some() || self.singles.costly_running > 0)
         {
-            batch.reset(None, self.share.timing);
-            let size = self.share.batch_size(self.runs.nodes(), self.workers);
+            batch.reset(None, self.batching.timing);
+            let size = self.batching.batch_size(self.runs.nodes(), self.workers);
             self.runs.cut(batch, &propagation.status.masks, size);
         } else {
             return false;
@@ -122,17 +124,17 @@ impl Sweep {
 
         let Some(single) = batch.single else {
             let group = propagation.status.group(self.group);
-            group.lap.changed |= changed != 0;
+            group.progress.changed |= changed != 0;
             self.batches_running -= 1;
             if let Some(level) = self.level.filter(|_| batch.timing != Timing::Off) {
-                self.share.record(group.times[level], batch);
+                self.batching.record(group.times[level], batch);
                 if self.is_out_of_runs() {
-                    self.share.learn(&mut group.times[level]);
+                    self.batching.learn(&mut group.times[level]);
                 }
             }
             return;
         };
-        propagation.status.group(propagation.layout.groups.home(single.vertex)).lap.changed |=
+        propagation.status.group(propagation.layout.groups.home(single.vertex)).progress.changed |=
             changed != 0;
         if batch.timing != Timing::Off {
             let test = if single.costly { cost::stays_costly } else { cost::is_costly };
@@ -149,10 +151,10 @@ impl Sweep {
     /// How many more workers the ready work could keep busy.
     #[inline]
     pub fn surplus(&self) -> usize {
-        if self.share.grain.is_none() && self.singles.unfinished == 0 {
+        if self.batching.grain.is_none() && self.singles.unfinished == 0 {
             return 0;
         }
-        let batches = self.share.grain.map_or(0, |grain| self.runs.nodes().div_ceil(grain));
+        let batches = self.batching.grain.map_or(0, |grain| self.runs.nodes().div_ceil(grain));
         let has_ready = self.runs.nodes() > 0 || self.singles.has_ready();
         (batches + self.singles.surplus())
             .max(usize::from(has_ready && self.singles.costly_running > 0))
@@ -213,9 +215,9 @@ impl Sweep {
     /// Enters the next level that has something due or held.
     #[inline]
     fn climb(&mut self, propagation: &mut Propagation<'_>, scope: Scope<'_>) -> bool {
-        let ladder = propagation.layout.ladder(self.group);
+        let levels = propagation.layout.levels(self.group);
         if let Some(index) = self.level {
-            let seats = ladder.levels[index].seats.range();
+            let seats = levels.list[index].seats.range();
             if propagation.status.due.next(seats.start).is_none_or(|position| position >= seats.end)
             {
                 propagation.status.group(self.group).due_levels.remove(index);
@@ -226,18 +228,18 @@ impl Sweep {
             .group(self.group)
             .due_levels
             .next(self.level.map_or(0, |index| index + 1));
-        let held = self.singles.window.next_level().map(|level| (level - ladder.base) as usize);
+        let held = self.singles.window.next_level().map(|level| (level - levels.base) as usize);
         let Some(index) = due.into_iter().chain(held).min() else { return false };
-        let level = ladder.base + index as i32;
+        let level = levels.base + index as i32;
         // A fixed step runs alone, and its place must not depend on thread timing.
         if matches!(scope, Scope::Only(_, highest) if level > highest)
-            || ladder.levels[index].steps > 0 && self.singles.unfinished > 0
+            || levels.list[index].steps > 0 && self.singles.unfinished > 0
         {
             return false;
         }
         // A scan that paused for room would meet its level's parked nodes again, once they had run.
         if self.singles.unfinished > 0
-            && apart_in(propagation, ladder.levels[index].seats.range()) > self.singles.room()
+            && apart_in(propagation, levels.list[index].seats.range()) > self.singles.room()
         {
             return false;
         }
@@ -251,7 +253,7 @@ impl Sweep {
     fn scan(&mut self, propagation: &mut Propagation<'_>, scope: Scope<'_>) {
         let (layout, index, shared) =
             (propagation.layout, self.level.unwrap_or(0), self.workers > 1);
-        let seats = layout.ladder(self.group).levels[index].seats.range();
+        let seats = layout.levels(self.group).list[index].seats.range();
         let mut from = self.resume.take().unwrap_or(seats.start);
         while from < seats.end && self.resume.is_none() {
             let candidates =
@@ -291,14 +293,14 @@ impl Sweep {
         }
         if shared {
             let time = propagation.status.group(self.group).times[index];
-            let beat = self.beat.map(|beat| beat.wrapping_add(index));
-            if self.share.suits_again(time, self.runs.nodes(), beat) {
+            let counter = self.counter.map(|counter| counter.wrapping_add(index));
+            if self.batching.suits_again(time, self.runs.nodes(), counter) {
                 return;
             }
             let hint =
                 |position| propagation.status.costs.get_or_default(layout.occupant(position));
             let guess = || cost::typical(self.runs.samples().map(hint));
-            self.share = Share::choose(time, self.runs.nodes(), guess, beat);
+            self.batching = Batching::choose(time, self.runs.nodes(), guess, counter);
         }
     }
 }

@@ -73,7 +73,7 @@ impl Frame {
         self.forbid("begin a frame")?;
         model.refresh_attachments(&self.workers);
         self.diagnostics.begin_frame(model, &self.workers);
-        model.schedule.tidy_loops();
+        model.schedule.sort_loops();
         model.schedule.status.forget_unsettled();
 
         for &step in model.accumulators.keys() {
@@ -97,6 +97,7 @@ impl Frame {
         self.require_open("pull")?;
         let listed = targets.unwrap_or_default();
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
+        self.pulls.follow_edits(&mut model.schedule.layout);
         self.pulls
             .aim(&model.schedule.layout, listed.iter().flat_map(|&target| model.node(target)));
         self.queue.deliver(model, Group::ROOT, &mut self.queued);

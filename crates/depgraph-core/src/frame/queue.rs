@@ -1,6 +1,6 @@
 //! What nodes ask for while they run, and carrying it out afterwards.
 
-use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
+use alloc::{boxed::Box, string::String, vec, vec::Vec};
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -133,8 +133,8 @@ impl QueuedEdit {
             Request::Done => Ok(()),
             Request::Problem(problem) => return Err(problem),
             Request::Failure(reason) => {
-                let message = format!("{} failed: {reason}", name(model, self.signature));
-                return Err(Error::new(ErrorKind::Failed, message).with_nodes(vec![self.signature]));
+                let error = Error::new(ErrorKind::Failed, reason).with_nodes(vec![self.signature]);
+                return Err(error.at(format_args!("{} failed", name(model, self.signature))));
             }
             // What it refers to was removed by a later tick. In a frame of its own, it would have
             // been applied and then undone by that removal.

@@ -76,7 +76,6 @@ impl Frame {
             round,
             calls,
         };
-        self.reach.forget();
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
             watch: probe.is_on().then_some((kept, probe)),

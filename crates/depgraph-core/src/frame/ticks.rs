@@ -20,7 +20,7 @@ impl Frame {
             model.accumulators.get_mut(&step).map(Accumulator::drain).unwrap_or_default();
         publish(model, step, |ticks| ticks.fraction = fraction);
         model.schedule.propagation().open(step, group);
-        model.schedule.status.group(group).lap.changed = false;
+        model.schedule.status.group(group).progress.changed = false;
 
         let mut edited = false;
         for _ in 0..count {
@@ -41,7 +41,7 @@ impl Frame {
         }
         model.changes.pass += 1;
 
-        if model.schedule.status.group(group).lap.changed {
+        if model.schedule.status.group(group).progress.changed {
             model.schedule.propagation().record_cause_of_dependents(step, Some(step), None);
             model.schedule.propagation().spread(step);
         }
@@ -80,7 +80,7 @@ impl Frame {
             }
         }
         model.tick = None;
-        model.schedule.tidy_loops();
+        model.schedule.sort_loops();
         self.ticked = ticked;
         edited
     }

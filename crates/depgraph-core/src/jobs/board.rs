@@ -10,7 +10,7 @@ use core::{ffi::c_void, mem::transmute, ops::Range};
 
 use super::{Job, JobSystem};
 use crate::exec::Batch;
-use crate::panic::{self, Fuse, Payload, contain};
+use crate::panic::{self, AbortOnUnwind, Payload, contain};
 use crate::storage::{Backoff, Lock, Signal};
 
 /// A sweep, with all that it needs. Used by one thread at a time.
@@ -103,9 +103,9 @@ impl Board {
         batch: &mut Batch,
         (runner, own_runner): (&Runner<'_>, &mut dyn FnMut(&mut Batch)),
     ) {
-        let (fuse, surplus) = (Fuse, source.surplus());
+        let (guard, surplus) = (AbortOnUnwind, source.surplus());
         // SAFETY: only lifetimes change. This function returns only after it has taken the post
-        // down, and the fuse stops it from unwinding.
+        // down, and the guard stops it from unwinding.
         let (source, runner) = unsafe {
             let source = transmute::<&mut dyn Source, *mut dyn Source>(source);
             (source, transmute::<&Runner<'_>, *const Runner<'static>>(runner))
@@ -136,14 +136,14 @@ impl Board {
                 state.posted.is_none()
             });
             if is_over {
-                return fuse.defuse();
+                return guard.disarm();
             }
         }
     }
 
     /// A job's part.
     pub fn help(self: &Arc<Self>) {
-        let (fuse, mut batch) = (Fuse, Batch::new());
+        let (guard, mut batch) = (AbortOnUnwind, Batch::new());
         let (mut worker, mut task) = (None, None);
         loop {
             self.state.with(|state| {
@@ -161,7 +161,7 @@ impl Board {
             });
             match (&mut task, worker) {
                 (Some(task), Some(worker)) => self.perform(task, &mut batch, worker),
-                _ => return fuse.defuse(),
+                _ => return guard.disarm(),
             }
         }
     }
@@ -181,9 +181,9 @@ impl Board {
         worker: usize,
         body: &Body<'_>,
     ) {
-        let fuse = Fuse;
+        let guard = AbortOnUnwind;
         // SAFETY: only a lifetime changes. This function returns only after it has taken the
-        // split down, and the fuse stops it from unwinding.
+        // split down, and the guard stops it from unwinding.
         let body = unsafe { transmute::<&Body<'_>, *const Body<'static>>(body) };
         let (id, offers) = self.state.with(|state| {
             state.splits_made += 1;
@@ -209,7 +209,7 @@ impl Board {
                 (None, None) => while !self.watch(seen) {},
             }
         };
-        fuse.defuse();
+        guard.disarm();
         if let Some((_, payload)) = finished.panic {
             panic::resume(payload);
         }
@@ -243,7 +243,7 @@ impl Board {
     /// Watches for news for a while, and says whether there was any.
     fn watch(&self, seen: u32) -> bool {
         let mut backoff = Backoff::default();
-        while self.news.read() == seen && !backoff.is_weary() {
+        while self.news.read() == seen && !backoff.should_sleep() {
             backoff.pause();
         }
         self.news.read() != seen

@@ -174,7 +174,7 @@ impl<'a, 'b> Waker<'a, 'b> {
     pub fn feed_back(&mut self, node: Vertex) {
         let groups = &self.propagation.layout.groups;
         if self.writer.is_some_and(|writer| groups.member_of(groups.home(node), writer).is_some()) {
-            self.propagation.status.group(groups.home(node)).lap.fed_back = true;
+            self.propagation.status.group(groups.home(node)).progress.fed_back = true;
         }
     }
 }

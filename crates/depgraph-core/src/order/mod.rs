@@ -4,6 +4,7 @@
 //! cycle. So one edge and a batch of a million take the same path.
 
 mod canonical;
+mod drift;
 mod edge;
 mod hub;
 mod links;
@@ -16,6 +17,7 @@ mod sort;
 use alloc::vec::Vec;
 
 use crate::storage::{Table, Vertex, prefetch};
+pub(crate) use canonical::Depth;
 pub(crate) use edge::{Kind, Link, Way};
 use links::{Links, Spills};
 pub(crate) use reach::Reach;
@@ -44,7 +46,9 @@ pub(crate) struct Order {
     edge_count: usize,
     births: u64,
     repair: resolve::Repair,
-    spread: canonical::LevelSpread,
+    drift: drift::Drift,
+    /// Goes up whenever an edge comes or goes.
+    revision: u64,
 }
 
 impl Order {
@@ -127,6 +131,7 @@ impl Order {
         self.slots[from].links.push(&mut self.spills, Way::Forward, Link::new(to, kind));
         self.slots[to].links.push(&mut self.spills, Way::Backward, Link::new(from, kind));
         self.edge_count += 1;
+        self.revision += 1;
         if kind.contains(Kind::ORDER) && self.level(from) >= self.level(to) {
             self.repair.pending.push((from, to));
         }
@@ -140,6 +145,7 @@ impl Order {
         }
         self.slots[to].links.remove(&mut self.spills, Way::Backward, Link::new(from, kind));
         self.edge_count -= 1;
+        self.revision += 1;
         self.repair.may_be_gone = self.repair.pending.len();
         true
     }

@@ -50,7 +50,49 @@ impl Walk {
     }
 }
 
-/// Scratch space for asking whether a path exists.
+/// All that follows one vertex, found one edge at a time.
+#[derive(Default)]
+struct Descendants {
+    of: Option<Vertex>,
+    found: BitSet,
+    /// Those of them whose edges are yet to be followed, besides the current one.
+    waiting: BitSet,
+    current: (Vertex, usize),
+}
+
+impl Descendants {
+    fn start(&mut self, vertex: Vertex) {
+        (self.of, self.current) = (Some(vertex), (vertex, 0));
+        self.found.clear();
+        self.waiting.clear();
+    }
+
+    /// Follows one edge. Returns whether `goal` is among them, once that is known.
+    fn step(&mut self, order: &Order, goal: Vertex) -> Option<bool> {
+        if self.found.contains(goal.index()) {
+            return Some(true);
+        }
+        let Some(link) = order.links(self.current.0, Way::Forward).get(self.current.1) else {
+            let Some(next) = self.waiting.next(0) else { return Some(false) };
+            self.waiting.remove(next);
+            self.current = (Vertex(next as u32), 0);
+            return None;
+        };
+        self.current.1 += 1;
+        if link.carries(Kind::ORDER) && !self.found.contains(link.other().index()) {
+            self.found.insert(link.other().index());
+            self.waiting.insert(link.other().index());
+        }
+        None
+    }
+}
+
+/// The descendants of this many sources are kept.
+const SOURCES: usize = 16;
+/// A source gets a place among those once its searches have taken this many steps.
+const LONG: usize = 64;
+
+/// Answers whether a path exists, and keeps what it learns until an edge changes.
 #[derive(Default)]
 pub(crate) struct Reach {
     walks: [Walk; 2],
@@ -58,14 +100,17 @@ pub(crate) struct Reach {
     /// about each link of a long chain from walking that chain each time.
     source: Option<Vertex>,
     proven: BitSet,
+    /// The steps of the searches from that source.
+    steps: usize,
+    /// Each step of a search also takes one here, so all the questions of one source together cost
+    /// no more than a few visits of its descendants.
+    descendants: [Descendants; SOURCES],
+    oldest: usize,
+    /// The order's revision and bound when those were found.
+    state: (u64, usize),
 }
 
 impl Reach {
-    /// For when edges may have changed.
-    pub fn forget(&mut self) {
-        self.source = None;
-    }
-
     /// Whether a path leads from one vertex to another. It searches from both ends in turn, so
     /// it costs in proportion to the smaller side.
     pub fn connects(&mut self, order: &Order, from: Vertex, to: Vertex) -> bool {
@@ -75,14 +120,34 @@ impl Reach {
         if order.ordering(from, to).is_some() {
             return true;
         }
+        let state = (order.revision, order.bound());
+        if core::mem::replace(&mut self.state, state) != state {
+            (self.source, self.oldest) = (None, 0);
+            // All get their room now, so that no later frame allocates.
+            for known in &mut self.descendants {
+                known.of = None;
+                known.found.grow(order.bound());
+                known.waiting.grow(order.bound());
+            }
+        }
         if self.source.replace(from) != Some(from) {
+            self.steps = 0;
             self.proven.clear();
             self.proven.grow(order.bound());
         }
+        let mut known = self.descendants.iter().position(|known| known.of == Some(from));
         let [forward, backward] = &mut self.walks;
         forward.start(order, from);
         backward.start(order, to);
         loop {
+            self.steps += 1;
+            if known.is_none() && self.steps > LONG {
+                self.descendants[self.oldest].start(from);
+                (known, self.oldest) = (Some(self.oldest), (self.oldest + 1) % SOURCES);
+            }
+            if let Some(found) = known.and_then(|at| self.descendants[at].step(order, to)) {
+                return found;
+            }
             let (walk, found) =
                 match forward.step(order, Way::Forward, to, |next| backward.seen.contains(next)) {
                     Some(found) => (&*forward, found),
@@ -105,14 +170,7 @@ impl Reach {
 impl Order {
     /// The starts and all that ordering edges lead to from them.
     pub fn closure(&self, starts: impl IntoIterator<Item = Vertex>, way: Way) -> BitSet {
-        let (mut seen, mut stack) = (BitSet::default(), starts.into_iter().collect());
-        self.close(&mut stack, way, &mut seen);
-        seen
-    }
-
-    /// [`closure`](Self::closure) in the caller's buffers. It empties `stack`, which has the starts.
-    pub fn close(&self, stack: &mut Vec<Vertex>, way: Way, seen: &mut BitSet) {
-        seen.clear();
+        let (mut seen, mut stack) = (BitSet::default(), Vec::from_iter(starts));
         seen.grow(self.bound());
         while let Some(vertex) = stack.pop() {
             if !seen.contains(vertex.index()) {
@@ -120,5 +178,6 @@ impl Order {
                 stack.extend(self.neighbours(vertex, way, Kind::ORDER));
             }
         }
+        seen
     }
 }

@@ -9,6 +9,8 @@ use crate::storage::Vertex;
 
 /// Raising keeps each vertex at its depth and lowering does not, so raising starts this far ahead.
 const HEAD_START: usize = 16;
+/// In a large graph, a search of more steps than this is worth shortening, and so is the next one.
+const LONG: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Repair {
@@ -20,6 +22,7 @@ pub(super) struct Repair {
     moved: Vec<(Vertex, i32)>,
     raise: Shift,
     lower: Shift,
+    halfway: Shift,
 }
 
 impl Order {
@@ -81,13 +84,17 @@ impl Order {
         self.repair.may_be_gone = 0;
     }
 
-    /// Raises a vertex to `level` or above, with all that follows it.
+    /// Raises a vertex to `level` or above, with all that follows it. In a large graph it does
+    /// nothing if that would cost far more than the levels gained are worth.
     pub fn raise(&mut self, vertex: Vertex, level: i32) {
         if self.level(vertex) < level {
             let mut repair = take(&mut self.repair);
             repair.raise.start(self, Way::Forward, vertex, level);
-            while let Progress::Going = repair.raise.step(self, Way::Forward, None) {}
-            self.move_all(repair.raise.moves(Way::Forward), &mut repair.moved);
+            let gain = (level - self.level(vertex)) as usize;
+            let budget = if self.is_large() { LONG + 16 * gain } else { usize::MAX };
+            if repair.raise.finish(self, None, budget) {
+                self.move_all(repair.raise.moves(Way::Forward), &mut repair.moved);
+            }
             self.repair = repair;
         }
     }
@@ -95,14 +102,16 @@ impl Order {
     /// Ends an edit: appends the vertices that changed level, in a reproducible order.
     #[inline]
     pub fn commit(&mut self, moved: &mut Vec<Vertex>) {
-        self.spread.add_edit();
+        self.drift.add_edit(self.repair.moved.len());
         if self.repair.moved.is_empty() {
             return;
         }
-        for (vertex, _) in self.repair.moved.drain(..) {
-            self.spread.add_move(self.slots[vertex].level);
+        for index in 0..self.repair.moved.len() {
+            let (vertex, _) = self.repair.moved[index];
+            self.note_move(vertex);
             moved.push(vertex);
         }
+        self.repair.moved.clear();
         self.repair.moved.shrink_to(1024);
     }
 
@@ -117,9 +126,8 @@ impl Order {
         if from == to {
             return Err(vec![to]);
         }
-        repair.raise.start(self, Way::Forward, to, self.level(from) + 1);
-        repair.lower.start(self, Way::Backward, from, self.level(to) - 1);
-        let mut steps = 0;
+        self.start_shifts(repair, from, to);
+        let (mut steps, mut may_split) = (0, self.is_large());
         loop {
             steps += 1;
             // Two calls, so that each is compiled for its own way.
@@ -134,9 +142,21 @@ impl Order {
                 (repair.lower.step(self, Way::Backward, Some(to)), &repair.lower, Way::Backward, to)
             };
             match progress {
+                Progress::Going if steps > LONG && may_split => {
+                    let (raised, lowered) =
+                        (repair.raise.frontier(self), repair.lower.frontier(self));
+                    if raised > lowered {
+                        may_split = false;
+                        self.raise_halfway(repair, (from, to), lowered.midpoint(raised) + 1, steps);
+                    }
+                }
                 Progress::Going => {}
                 Progress::Done => {
                     self.move_all(shift.moves(way), &mut repair.moved);
+                    if steps > LONG && self.is_large() {
+                        self.drift.searched += steps;
+                        self.make_room(shift, way, steps, &mut repair.moved);
+                    }
                     return Ok(steps);
                 }
                 Progress::Cycle => {
@@ -147,6 +167,57 @@ impl Order {
                     return Err(cycle);
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn start_shifts(&self, repair: &mut Repair, from: Vertex, to: Vertex) {
+        repair.raise.start(self, Way::Forward, to, self.level(from) + 1);
+        repair.lower.start(self, Way::Backward, from, self.level(to) - 1);
+    }
+
+    /// What a push moves can grow exponentially with its distance, so two short ones beat a long
+    /// one. This raises `to` to the level at which the searches met after `steps`, if that is about
+    /// as cheap, and starts them again.
+    #[cold]
+    fn raise_halfway(
+        &mut self,
+        repair: &mut Repair,
+        (from, to): (Vertex, Vertex),
+        level: i32,
+        steps: usize,
+    ) {
+        if self.level(to) < level && level <= self.level(from) {
+            repair.halfway.start(self, Way::Forward, to, level);
+            if repair.halfway.finish(self, Some(from), 4 * steps) {
+                self.move_all(repair.halfway.moves(Way::Forward), &mut repair.moved);
+                self.start_shifts(repair, from, to);
+            }
+        }
+    }
+
+    /// A chain or a hub that is pushed once is likely to be pushed again, so it goes on to the
+    /// middle of the room ahead, by at most as many levels as its search took `steps`.
+    #[cold]
+    fn make_room(&mut self, shift: &Shift, way: Way, steps: usize, log: &mut Vec<(Vertex, i32)>) {
+        let levels = || shift.moves(way).map(|(_, level)| level);
+        let span = levels().max().unwrap_or(0) - levels().min().unwrap_or(0) + 1;
+        if levels().count() > 2 * span as usize {
+            return;
+        }
+        let mut moved: Vec<_> = shift.moves(way).map(|(vertex, _)| vertex).collect();
+        moved.sort_unstable();
+        let mut room = steps.min(self.bound() / 16) as i32;
+        for (vertex, level) in shift.moves(way) {
+            for other in self.neighbours(vertex, way, Kind::ORDER) {
+                let distance = way.orient(self.level(other) - level);
+                if distance > 0 && moved.binary_search(&other).is_err() {
+                    room = room.min(distance);
+                }
+            }
+        }
+        if room > 1 {
+            self.move_all(shift.moves(way).map(|it| (it.0, it.1 + way.orient(room / 2))), log);
         }
     }
 

@@ -96,10 +96,21 @@ impl Shift {
         Progress::Going
     }
 
+    /// Goes on forwards for at most `budget` steps, and says whether it got `Done`.
+    pub fn finish(&mut self, order: &Order, goal: Option<Vertex>, budget: usize) -> bool {
+        let mut steps = (0..budget).map(|_| self.step(order, Way::Forward, goal));
+        matches!(steps.find(|it| !matches!(it, Progress::Going)), Some(Progress::Done))
+    }
+
     fn take(&mut self, order: &Order, way: Way, visit: u32) {
         self.taken.push(visit);
         self.next_link = 0;
         order.prefetch_neighbours(self.visits[visit as usize].vertex, way);
+    }
+
+    /// The present level of the vertex whose edges are being followed.
+    pub fn frontier(&self, order: &Order) -> i32 {
+        order.level(self.visits[self.taken[self.taken.len() - 1] as usize].vertex)
     }
 
     /// After `Done`: each vertex that must move, with its new level.

@@ -60,6 +60,11 @@ impl GroupTree {
         self.entries.len()
     }
 
+    /// Every group, free ones too.
+    pub(super) fn all(&self) -> impl Iterator<Item = Group> {
+        (0..self.bound() as u32).map(Group)
+    }
+
     #[inline]
     pub fn home(&self, vertex: Vertex) -> Group {
         self.places.get_or_default(vertex).home

@@ -6,6 +6,7 @@
 
 mod causes;
 mod group_tree;
+mod loop_order;
 mod packing;
 mod propagation;
 mod schedule;
@@ -13,6 +14,8 @@ mod scope;
 mod seating;
 mod seats;
 mod status;
+#[cfg(test)]
+mod tests;
 
 use alloc::vec::Vec;
 
@@ -35,10 +38,12 @@ pub(crate) struct Level {
 
 /// The levels of one group. A loop has just one, in canonical order.
 #[derive(Default)]
-pub(crate) struct Ladder {
+pub(crate) struct Levels {
     /// The number of the first level, which may be negative.
     pub base: i32,
-    pub levels: Vec<Level>,
+    pub list: Vec<Level>,
+    /// For a loop: what its holes and slides have cost since its seats were last laid out.
+    upkeep: usize,
 }
 
 /// The part of a schedule that stands still while nodes run, so that every worker may read it.
@@ -48,9 +53,11 @@ pub(crate) struct Layout {
     pub groups: GroupTree,
     seats: Seats,
     occupants: Lists<Vertex>,
-    ladders: Vec<Ladder>,
+    levels: Vec<Levels>,
     /// Goes up with every edit.
     revision: u64,
+    /// Kept from the first pull of a target on.
+    edited: Option<scope::Edited>,
 }
 
 impl Layout {
@@ -64,7 +71,7 @@ impl Layout {
         self.occupants.items[position]
     }
 
-    pub fn occupants(&self, level: &Level) -> &[Vertex] {
+    fn occupants(&self, level: &Level) -> &[Vertex] {
         self.occupants.get(level.seats)
     }
 
@@ -74,8 +81,8 @@ impl Layout {
     }
 
     #[inline]
-    pub fn ladder(&self, group: Group) -> &Ladder {
-        &self.ladders[group.index()]
+    pub fn levels(&self, group: Group) -> &Levels {
+        &self.levels[group.index()]
     }
 
     /// Sorts the vertices in or below `group` as they run. A nested group's members all tie.

@@ -54,7 +54,7 @@ impl Propagation<'_> {
     #[inline(always)]
     fn make_seat_due(&mut self, seat: Seat) {
         self.status.due.insert(seat.position as usize);
-        let index = (seat.level - self.layout.ladder(seat.group).base) as usize;
+        let index = (seat.level - self.layout.levels(seat.group).base) as usize;
         let levels = &mut self.status.group(seat.group).due_levels;
         // It nearly always is, and a store would chain each wake to the one before.
         if !levels.contains(index) {
@@ -88,7 +88,7 @@ impl Propagation<'_> {
                 self.wake(link.other());
                 if link.kind() & (Kind::FEEDBACK | Kind::CROSSING) == Kind::FEEDBACK {
                     let (member, _) = self.layout.groups.siblings(vertex, link.other());
-                    self.status.group(self.layout.groups.home(member)).lap.fed_back = true;
+                    self.status.group(self.layout.groups.home(member)).progress.fed_back = true;
                 }
             }
         }
@@ -112,7 +112,7 @@ impl Propagation<'_> {
         let layout = self.layout;
         for origin in layout.groups.lineage(failed) {
             let home = layout.groups.home(origin);
-            self.status.group(home).lap.failed = true;
+            self.status.group(home).progress.failed = true;
             // Edges that a tick has added may lead to seats which this frame has already passed.
             let floor = layout.seat(origin).filter(|_| home == Group::ROOT).map(|seat| seat.level);
             let (mut current, mut next) = (Some(origin), self.status.skipped.len());

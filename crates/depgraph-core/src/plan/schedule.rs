@@ -1,10 +1,11 @@
 //! The order and the seats, kept in step under edits.
 
-use alloc::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+use alloc::collections::{BTreeMap, btree_map::Entry};
 use alloc::{vec, vec::Vec};
 
+use super::loop_order::LoopOrder;
 use super::status::{GroupStatus, Traits};
-use super::{Flags, Group, Ladder, Layout, Propagation, Repeat, Status};
+use super::{Flags, Group, Layout, Levels, Propagation, Repeat, Status};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 
@@ -23,22 +24,22 @@ pub(crate) struct Schedule<C> {
     pub(super) displaced: Vec<Vertex>,
     /// How many of those are left from earlier edits.
     pub(super) waiting: usize,
-    /// How many vertices have a seat.
-    pub(super) seated: usize,
-    pub(super) untidy_loops: BTreeSet<Group>,
+    /// How many positions hold a vertex, or a hole in a loop.
+    pub(super) filled: usize,
+    pub(super) loops: LoopOrder,
 }
 
 impl<C> Default for Schedule<C> {
     fn default() -> Self {
         Self {
-            layout: Layout { ladders: vec![Ladder::default()], ..Layout::default() },
+            layout: Layout { levels: vec![Levels::default()], ..Layout::default() },
             status: Status { groups: vec![GroupStatus::default()], ..Status::default() },
             calls: Vec::new(),
             lifted: BTreeMap::new(),
             displaced: Vec::new(),
             waiting: 0,
-            seated: 0,
-            untidy_loops: BTreeSet::new(),
+            filled: 0,
+            loops: LoopOrder::default(),
         }
     }
 }
@@ -68,8 +69,9 @@ impl<C: Copy + Default> Schedule<C> {
         self.status.flags.put(vertex, flags);
         self.status.traits.put(vertex, Traits::default());
         self.status.costs.put_sparingly(vertex, 0);
-        self.layout.ladders.resize_with(self.layout.groups.bound(), Ladder::default);
+        self.layout.levels.resize_with(self.layout.groups.bound(), Levels::default);
         self.status.groups.resize_with(self.layout.groups.bound(), GroupStatus::default);
+        self.note_home(vertex, home);
         vertex
     }
 
@@ -77,13 +79,14 @@ impl<C: Copy + Default> Schedule<C> {
     pub fn remove(&mut self, vertex: Vertex) {
         self.unseat(vertex);
         if let Some(group) = self.layout.groups.owned(vertex) {
-            for mut level in core::mem::take(&mut self.layout.ladders[group.index()]).levels {
+            for mut level in core::mem::take(&mut self.layout.levels[group.index()]).list {
+                self.filled -= level.seats.len as usize;
                 self.layout.occupants.release(&mut level.seats);
             }
             *self.status.group(group) = GroupStatus::default();
             self.status.unsettled.retain(|&other| other != group);
-            self.untidy_loops.remove(&group);
         }
+        self.layout.note_rewired(vertex);
         self.layout.groups.remove(vertex);
         self.layout.order.remove(vertex);
     }
@@ -159,8 +162,16 @@ impl<C: Copy + Default> Schedule<C> {
             self.unlink(edge);
         }
         self.layout.groups.set_home(vertex, home);
+        self.note_home(vertex, home);
         self.displaced.push(vertex);
         edges.into_iter().rev().for_each(|edge| self.link(edge));
+    }
+
+    #[inline]
+    fn note_home(&mut self, vertex: Vertex, home: Group) {
+        if self.layout.groups.is_loop(home) {
+            self.loops.note_rewired(vertex);
+        }
     }
 
     /// Starts to load what unlinking all of a vertex's edges and freeing its seat needs.
@@ -172,8 +183,10 @@ impl<C: Copy + Default> Schedule<C> {
     }
 
     /// The kind under which an edge is stored, and the edge that carries its order if it cannot.
+    /// It also notes that the edge's end is being rewired.
     #[inline(always)]
     fn lower(&mut self, edge: Edge) -> (Kind, Option<Edge>) {
+        self.layout.note_rewired(edge.1);
         if self.layout.groups.bound() == 1 { (edge.2, None) } else { self.lower_among_groups(edge) }
     }
 
@@ -182,7 +195,7 @@ impl<C: Copy + Default> Schedule<C> {
         let (outer_from, outer_to) = groups.siblings(from, to);
         let group = groups.home(outer_from);
         if groups.is_loop(group) {
-            self.untidy_loops.insert(group);
+            self.loops.note_rewired(outer_to);
             if kind.contains(Kind::FEEDBACK) {
                 return (kind - Kind::ORDER, None);
             }
@@ -190,6 +203,7 @@ impl<C: Copy + Default> Schedule<C> {
         if (outer_from, outer_to) == (from, to) {
             return (kind, None);
         }
+        self.layout.note_rewired(outer_to);
         let lifted = Kind::ORDER | Kind::LIFTED | kind & (Kind::FAILURE | Kind::DATA);
         ((kind - Kind::ORDER) | Kind::CROSSING, Some((outer_from, outer_to, lifted)))
     }

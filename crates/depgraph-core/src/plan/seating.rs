@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::mem::take;
 
+use super::loop_order::HOLE;
 use super::{Flags, Group, Level, NodeTime, Schedule, Seat};
 use crate::storage::{BitSet, Vertex, prefetch, reserve_sparingly};
 
@@ -30,7 +31,7 @@ impl<C: Copy + Default> Schedule<C> {
         }
     }
 
-    fn reseat_displaced(&mut self, mid_frame: bool) {
+    pub(super) fn reseat_displaced(&mut self, mid_frame: bool) {
         let mut displaced = take(&mut self.displaced);
         displaced.iter().for_each(|&vertex| self.layout.seats.prefetch(vertex));
         displaced.iter().for_each(|&vertex| self.prefetch_seat(vertex));
@@ -61,7 +62,7 @@ impl<C: Copy + Default> Schedule<C> {
         if self.layout.groups.is_loop(group) {
             return self.loop_order(group);
         }
-        let levels = self.layout.ladder(group).levels.iter().zip(0..);
+        let levels = self.layout.levels(group).list.iter().zip(0..);
         levels
             .flat_map(|(level, rank)| {
                 self.layout.occupants(level).iter().map(move |&vertex| (rank, vertex))
@@ -83,17 +84,6 @@ impl<C: Copy + Default> Schedule<C> {
         ranked
     }
 
-    /// Puts the members of edited loops back in canonical order. Due before every sweep.
-    pub fn tidy_loops(&mut self) {
-        while let Some(&group) = self.untidy_loops.first() {
-            let members = self.loop_order(group).into_iter();
-            let standing: Vec<_> =
-                members.filter_map(|(_, vertex)| Some((vertex, self.unseat(vertex)?))).collect();
-            standing.into_iter().for_each(|(vertex, contents)| self.seat(vertex, contents));
-            self.untidy_loops.remove(&group);
-        }
-    }
-
     /// Starts to load what taking a vertex from its seat needs.
     #[inline]
     pub(super) fn prefetch_seat(&self, vertex: Vertex) {
@@ -112,50 +102,64 @@ impl<C: Copy + Default> Schedule<C> {
     pub(super) fn seat(&mut self, vertex: Vertex, contents: SeatContents<C>) {
         let (group, level) = self.rightful_place(vertex);
         let index = self.make_level(group, level);
-        let peers = &mut self.layout.ladders[group.index()].levels[index];
-        peers.steps += u32::from(self.status.flags(vertex).contains(Flags::STEP));
-        let before = peers.seats;
-        self.layout.occupants.push(&mut peers.seats, vertex);
-        let after = peers.seats;
+        let is_step = self.status.flags(vertex).contains(Flags::STEP);
+        self.layout.levels[group.index()].list[index].steps += u32::from(is_step);
+        let position = self.push_seat(group, index, vertex) as u32;
+        self.occupy(vertex, Seat { position, level, group }, contents);
+        if self.layout.groups.is_loop(group) {
+            self.loops.note_seated(vertex);
+        }
+    }
 
+    /// Adds a position at the end of a level, which may have to move for that.
+    #[inline(always)]
+    pub(super) fn push_seat(&mut self, group: Group, index: usize, occupant: Vertex) -> usize {
+        let seats = &mut self.layout.levels[group.index()].list[index].seats;
+        let before = *seats;
+        self.layout.occupants.push(seats, occupant);
+        let after = *seats;
+        self.filled += 1;
         self.fit_positions();
         if before.start != after.start {
             before.range().zip(after.range()).for_each(|(from, to)| self.slide(from, to));
         }
+        after.range().end - 1
+    }
 
-        let position = after.range().end - 1;
-        let seat = Seat { position: position as u32, level, group };
+    /// Fills in the rest of a seat whose occupant is set.
+    #[inline(always)]
+    pub(super) fn occupy(&mut self, vertex: Vertex, seat: Seat, contents: SeatContents<C>) {
         self.layout.seats.set(vertex, seat);
-        self.seated += 1;
-        self.calls[position] = contents.call;
-        self.status.sit(position, self.status.flags(vertex));
+        self.layout.note_reseated(vertex);
+        self.calls[seat.position as usize] = contents.call;
+        self.status.sit(seat.position as usize, self.status.flags(vertex));
         if contents.due {
             self.propagation().make_due_at(seat);
-        }
-        if self.layout.groups.is_loop(group) {
-            self.untidy_loops.insert(group);
         }
     }
 
     pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<SeatContents<C>> {
         let seat = self.layout.seat(vertex)?;
         self.layout.seats.clear(vertex);
-        self.seated -= 1;
         let position = seat.position as usize;
         self.status.leave(position, self.status.flags(vertex));
         let contents =
             SeatContents { call: self.calls[position], due: self.status.due.remove(position) };
-        let ladder = &mut self.layout.ladders[seat.group.index()];
-        let peers = &mut ladder.levels[(seat.level - ladder.base) as usize];
+        let levels = &mut self.layout.levels[seat.group.index()];
+        if self.layout.groups.is_loop(seat.group) {
+            self.layout.occupants.items[position] = HOLE;
+            // Holes cost each search, so the row is laid out anew before half of it is holes.
+            levels.upkeep += 4;
+            return Some(contents);
+        }
+        self.filled -= 1;
+        let peers = &mut levels.list[(seat.level - levels.base) as usize];
         peers.steps -= u32::from(self.status.flags(vertex).contains(Flags::STEP));
         let (index, last) = (seat.position - peers.seats.start, peers.seats.range().end - 1);
         if self.layout.occupants.swap_remove(&mut peers.seats, index).is_some() {
             self.slide(last, position);
         } else if peers.seats.len == 0 {
             self.layout.occupants.release(&mut peers.seats);
-        }
-        if self.layout.groups.is_loop(seat.group) {
-            self.untidy_loops.insert(seat.group);
         }
         Some(contents)
     }
@@ -173,9 +177,13 @@ impl<C: Copy + Default> Schedule<C> {
     }
 
     /// Brings the rest of a seat along, after its occupant has moved within one level.
-    fn slide(&mut self, from: usize, to: usize) {
+    pub(super) fn slide(&mut self, from: usize, to: usize) {
         let vertex = self.layout.occupant(to);
+        if vertex == HOLE {
+            return;
+        }
         self.layout.seats.set_position(vertex, to as u32);
+        self.layout.note_reseated(vertex);
         self.calls[to] = self.calls[from];
         let flags = self.status.flags(vertex);
         self.status.leave(from, flags);
@@ -185,34 +193,34 @@ impl<C: Copy + Default> Schedule<C> {
         }
     }
 
-    /// The index of a level in its ladder, which grows at either end to hold it.
+    /// The index of a level among those of its group, which grows at either end to hold it.
     #[inline]
     pub(super) fn make_level(&mut self, group: Group, level: i32) -> usize {
-        let ladder = self.layout.ladder(group);
-        let index = usize::try_from(level - ladder.base).ok();
+        let levels = self.layout.levels(group);
+        let index = usize::try_from(level - levels.base).ok();
         index
-            .filter(|&index| index < ladder.levels.len())
+            .filter(|&index| index < levels.list.len())
             .unwrap_or_else(|| self.add_level(group, level))
     }
 
     #[cold]
     fn add_level(&mut self, group: Group, level: i32) -> usize {
-        let (ladder, status) = (&mut self.layout.ladders[group.index()], self.status.group(group));
-        if ladder.levels.is_empty() {
-            ladder.base = level;
-        } else if level < ladder.base {
-            let extra = ladder.levels.len().max((ladder.base - level) as usize);
-            ladder.base -= extra as i32;
-            ladder.levels.splice(..0, vec![Level::default(); extra]);
+        let (levels, status) = (&mut self.layout.levels[group.index()], self.status.group(group));
+        if levels.list.is_empty() {
+            levels.base = level;
+        } else if level < levels.base {
+            let extra = levels.list.len().max((levels.base - level) as usize);
+            levels.base -= extra as i32;
+            levels.list.splice(..0, vec![Level::default(); extra]);
             status.times.splice(..0, vec![NodeTime::default(); extra]);
             let mut shifted = BitSet::default();
-            shifted.grow(ladder.levels.len());
+            shifted.grow(levels.list.len());
             status.due_levels.iter().for_each(|index| shifted.insert(index + extra));
             status.due_levels = shifted;
         }
-        let index = (level - ladder.base) as usize;
-        if index >= ladder.levels.len() {
-            ladder.levels.resize(index + 1, Level::default());
+        let index = (level - levels.base) as usize;
+        if index >= levels.list.len() {
+            levels.list.resize(index + 1, Level::default());
             status.times.resize(index + 1, NodeTime::default());
             status.due_levels.grow(index + 1);
         }

@@ -17,7 +17,7 @@ struct Row {
     level: i32,
 }
 
-/// A wave reads this for every edge that it crosses, so it is packed.
+/// Propagation reads this for every edge that it crosses, so it is packed.
 #[derive(Default)]
 pub(super) struct Seats {
     rows: Table<Row, 1024>,
@@ -53,6 +53,10 @@ impl Seats {
     #[inline]
     pub fn set_position(&mut self, vertex: Vertex, position: u32) {
         self.rows[vertex].number = position + 1;
+    }
+
+    pub fn set_level(&mut self, vertex: Vertex, level: i32) {
+        self.rows[vertex].level = level;
     }
 
     #[inline]

@@ -77,7 +77,7 @@ pub(crate) struct NodeTime {
     /// Zero until measured.
     pub node_ns: u32,
     /// In how many timed frames in a row a batch took far longer than expected.
-    pub strikes: u8,
+    pub slow_frames: u8,
 }
 
 /// How far a loop has got.
@@ -85,7 +85,7 @@ pub(crate) struct NodeTime {
 pub(crate) struct LoopProgress {
     /// The index of the next member to look at.
     pub cursor: u32,
-    pub finished_laps: u32,
+    pub iterations: u32,
     pub fed_back: bool,
     pub changed: bool,
     pub failed: bool,
@@ -93,10 +93,10 @@ pub(crate) struct LoopProgress {
 
 #[derive(Default)]
 pub(crate) struct GroupStatus {
-    /// By index in the ladder: the levels that may hold something due.
+    /// By index among the group's levels: the levels that may hold something due.
     pub due_levels: BitSet,
     pub times: Vec<NodeTime>,
-    pub lap: LoopProgress,
+    pub progress: LoopProgress,
     pub unsettled: bool,
 }
 
@@ -152,7 +152,7 @@ impl Status {
         self.unsettled.reserve(self.groups.len() - 1);
     }
 
-    /// A free seat has no bits in the , so a node without flags need not touch them.
+    /// A free seat has no bits in the masks, so a node without flags need not touch them.
     #[inline]
     pub(super) fn sit(&mut self, position: usize, flags: Flags) {
         if !flags.is_empty() {

@@ -50,6 +50,13 @@ impl BitSet {
         self.insert_word(index / 64, 1 << (index % 64));
     }
 
+    /// Adds `index`, and makes room for it if there is none.
+    #[inline]
+    pub fn add(&mut self, index: usize) {
+        self.grow(index + 1);
+        self.insert(index);
+    }
+
     /// Removes `index`, and says whether it was there.
     #[inline]
     pub fn remove(&mut self, index: usize) -> bool {

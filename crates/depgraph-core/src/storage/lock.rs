@@ -101,7 +101,7 @@ impl Backoff {
     }
 
     /// Whether it has waited long enough that sleeping would have been cheaper.
-    pub fn is_weary(&self) -> bool {
+    pub fn should_sleep(&self) -> bool {
         self.0 >= Self::PATIENCE
     }
 }

@@ -127,3 +127,19 @@ fn panic_in_a_drop_does_not_tear_an_edit() -> Outcome {
     assert!(!graph.contains(node));
     graph.run()
 }
+
+#[test]
+fn message_of_many_failures_merges_them_by_reason() -> Outcome {
+    let mut graph = Graph::new();
+    for index in 0..3000 {
+        let reason = if index < 2000 { "no atlas".into() } else { format!("no file {index}") };
+        graph.node(&format!("sprite: {index}")).add(move |f| f.fail(&reason))?;
+    }
+    let error = graph.run().unwrap_err();
+    let lines: Vec<_> = error.message().lines().collect();
+    assert_eq!(lines[0], "sprite: 0 failed: no atlas (and 1999 more for the same reason)");
+    assert_eq!(lines[1], "sprite: 2000 failed: no file 2000");
+    assert_eq!(lines[100..], ["and 901 more for other reasons"]);
+    assert_eq!((error.problems().len(), error.nodes().len()), (3000, 3000));
+    Ok(())
+}

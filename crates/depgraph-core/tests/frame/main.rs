@@ -11,6 +11,7 @@ mod groups;
 mod handles;
 mod hooks;
 mod in_frame;
+mod large;
 mod order;
 mod parallel_for;
 mod pulls;

@@ -205,3 +205,23 @@ fn with_the_audit_off_nothing_is_found() {
     writer(&mut graph, "car");
     assert_eq!(findings(&mut graph), "");
 }
+
+#[test]
+fn short_lived_nodes_with_one_mistake_share_a_finding() -> Outcome {
+    for (is_numbered, expected) in [(false, 1), (true, 1001)] {
+        let mut graph = audited();
+        writer(&mut graph, "car");
+        for index in 0..1500 {
+            let name = if is_numbered { format!("spark {index}") } else { "spark".into() };
+            let spark = reader(&mut graph, &name);
+            (0..2).try_for_each(|_| graph.run())?;
+            graph.remove(spark)?;
+        }
+        let found = graph.findings();
+        assert_eq!(found.len(), expected);
+        assert_eq!(found.iter().map(|it| it.count()).sum::<usize>(), 1500);
+        let more = format!("only by luck (and {} more like it)", 1500 - expected);
+        assert!(found[expected - 1].message().ends_with(&more));
+    }
+    Ok(())
+}

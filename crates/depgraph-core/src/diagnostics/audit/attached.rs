@@ -8,7 +8,7 @@ use crate::diagnostics::RunId;
 use crate::model::Mode;
 use crate::storage::Vertex;
 
-/// What an attachment tells of its trail, at the end of an audited frame.
+/// What an attachment tells of its access log, at the end of an audited frame.
 #[doc(hidden)]
 pub struct Auditor<'a> {
     judge: Judge<'a>,

@@ -155,7 +155,11 @@ impl<'a> Judge<'a> {
             Key::Atom(_) if used.is_declared || writer.is_declared => (a, 0),
             _ => (a.min(b), a.max(b)),
         };
-        (kind, a, b, named.0, String::new())
+        match named {
+            // By name, since fields come and go without the audit hearing of it.
+            Named(Key::Field(_), Label(name)) => (kind, a, b, Key::Field(0), name.into()),
+            Named(key, _) => (kind, a, b, key, String::new()),
+        }
     }
 
     fn fix(&self, used: Use, writer: Use, Named(key, data): Named<'_>) -> String {
@@ -249,7 +253,7 @@ impl<'a> Judge<'a> {
         let fix = format!("declare that {name} {verb} {data}");
         let actors: Vec<_> = [actor].into_iter().chain(other).collect();
         self.report(
-            (Undeclared, actor.born, is_write.into(), key, data.clone()),
+            (Undeclared, actor.born, 0, key, format!("{verb} {data}")),
             Undeclared,
             &actors,
             [data, message, fix],

@@ -20,7 +20,6 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(audit: &'a mut Audit, model: &'a Model, step: Option<Vertex>) -> Self {
-        audit.reach.forget();
         Self { audit, model, step }
     }
 
@@ -97,7 +96,7 @@ impl<'a> Judge<'a> {
             let named: Vec<_> = actors.iter().filter_map(|&actor| self.describe(actor)).collect();
             let (nodes, [data, message, fix]) =
                 (named.iter().map(|it| Node(it.handle)).collect(), words);
-            self.audit.findings.push(Finding { kind, nodes, named, data, message, fix });
+            self.audit.findings.add(Finding { kind, nodes, named, data, message, fix, count: 1 });
         }
     }
 }

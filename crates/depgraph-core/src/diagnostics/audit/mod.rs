@@ -1,7 +1,7 @@
 //! Holding the frame's real reads and writes against the declared order.
 //!
 //! A value that the graph holds can only be used as declared, so only its refusals are of interest.
-//! The rest is the engine's own data, which nodes note, and attachments, which keep their own trail.
+//! The rest is the engine's own data, which nodes note, and attachments, which keep their own access log.
 
 mod attached;
 mod data;
@@ -44,12 +44,13 @@ type Identity = (FindingKind, u64, u64, Key, String);
 #[derive(Default)]
 pub(crate) struct Audit {
     pub is_on: bool,
-    pub findings: Vec<Finding>,
+    pub findings: finding::Findings,
+    /// What has been reported of the nodes that are still there.
     known: BTreeSet<Identity>,
     /// These two only count up.
     pub(super) pull: u64,
     tick: u64,
-    /// This frame's, by  less the last one of the frame before.
+    /// This frame's, by their number less the last one of the frame before.
     actors: Vec<Actor>,
     runs_before: usize,
     /// Each vertex's latest run.
@@ -113,6 +114,10 @@ impl Audit {
                 let _ = crate::panic::contain(|| attachment.value.get().audit(&mut auditor));
             }
         }
+        let gone: BTreeSet<_> = model.departed.iter().flatten().map(|it| it.born).collect();
+        if !gone.is_empty() {
+            self.known.retain(|(_, a, b, ..)| !gone.contains(a) && !gone.contains(b));
+        }
         self.runs_before += self.actors.len();
         self.actors.clear();
         self.notes.uses.clear();
@@ -138,7 +143,7 @@ impl Audit {
         self.notes = notes;
     }
 
-    /// The run that had a , if that was in this frame or is the node's latest.
+    /// The run with this id, if that was in this frame or is the node's latest.
     fn actor(&self, RunId { number, vertex }: RunId) -> Option<Actor> {
         let in_frame = number.checked_sub(self.runs_before + 1).and_then(|it| self.actors.get(it));
         in_frame

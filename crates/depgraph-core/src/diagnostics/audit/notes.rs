@@ -1,6 +1,6 @@
 //! What running nodes tell the audit.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
 use core::ops::Range;
 
 use crate::diagnostics::RunId;
@@ -44,6 +44,7 @@ pub(super) struct Note {
     pub name: Range<usize>,
 }
 
+#[derive(PartialEq)]
 pub(super) struct Refusal {
     pub run_id: RunId,
     pub datum: Vertex,
@@ -57,6 +58,8 @@ pub(crate) struct Notes {
     pub(super) uses: Vec<Note>,
     pub(super) text: String,
     pub(super) refusals: Vec<Refusal>,
+    /// What the run of the last use has noted, and whether as a write.
+    noted: BTreeSet<(Key, bool)>,
 }
 
 impl Notes {
@@ -67,9 +70,10 @@ impl Notes {
         is_write: bool,
         is_declared: bool,
     ) {
-        // A loop over one field must not fill the memory.
-        let mut recent = self.uses.iter().rev().take(4);
-        if !recent.any(|it| (it.key, it.run_id, it.is_write) == (key, run_id, is_write)) {
+        if self.uses.last().is_none_or(|last| last.run_id != run_id) {
+            self.noted.clear();
+        }
+        if self.noted.insert((key, is_write)) {
             let start = self.text.len();
             self.text.push_str(name);
             self.uses.push(Note {
@@ -83,7 +87,10 @@ impl Notes {
     }
 
     pub fn refuse(&mut self, run_id: RunId, datum: Vertex, is_write: bool, part: Option<String>) {
-        self.refusals.push(Refusal { run_id, datum, is_write, part });
+        let refusal = Refusal { run_id, datum, is_write, part };
+        if self.refusals.last() != Some(&refusal) {
+            self.refusals.push(refusal);
+        }
     }
 
     pub fn append(&mut self, other: &mut Self) {
@@ -92,5 +99,22 @@ impl Notes {
         self.text.push_str(&other.text);
         other.text.clear();
         self.refusals.append(&mut other.refusals);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_notes_each_use_once_however_often_it_is_repeated() {
+        let mut notes = Notes::default();
+        for number in 1..=2 {
+            let run_id = RunId { number, vertex: Vertex(0) };
+            for turn in 0..5000 {
+                notes.add(run_id, Datum::field(turn % 50, "x"), turn >= 4000, false);
+            }
+        }
+        assert_eq!(notes.uses.len(), 2 * 2 * 50);
     }
 }
