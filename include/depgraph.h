@@ -1369,6 +1369,14 @@ dg_status dg_scene_cull(dg_scene *scene,
                         size_t stride,
                         size_t *count);
 
+// Gives the draws for which this viewer's last dg_scene_cull had no room, so that a list can
+// grow without a second cull.
+dg_status dg_viewer_remaining_draws(dg_viewer *viewer,
+                                    dg_draw *draws,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
+
 // dg_scene_export_4x4, of the worlds in a view: interpolated, and relative to its origin.
 dg_status dg_scene_view_4x4(dg_scene *scene,
                             const dg_view *view,

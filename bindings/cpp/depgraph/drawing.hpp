@@ -74,18 +74,22 @@ class Drawing {
     Status set_fixed_step(Node step) { return detail::call(dg_scene_set_fixed_step, scene_, step); }
     Status teleport(SceneNode node) { return detail::call(dg_scene_teleport, scene_, node); }
 
-    // Replaces `draws`. Keep that vector, so that a steady frame culls once and allocates nothing.
+    // Replaces `draws`. Keep that vector, so that a steady frame allocates nothing.
     Status cull(const View& view, Viewer& viewer, std::vector<Draw>& draws) const {
         const dg_view desc = view.descriptor();
-        for (std::size_t room = draws.size() + draws.size() / 8 + 16;;) {
-            std::size_t count = 0;
-            draws.resize(room);
-            Status status =
-                detail::call(dg_scene_cull, scene_, &desc, viewer.handle(),
-                             reinterpret_cast<dg_draw*>(draws.data()), room, sizeof(Draw), &count);
-            if (count <= room) return draws.resize(count), status;
-            room = count;
-        }
+        const auto from = [&](std::size_t at) { return reinterpret_cast<dg_draw*>(&draws[at]); };
+        const std::size_t room = draws.size() + draws.size() / 8 + 16;
+        std::size_t count = 0;
+        draws.resize(room);
+        Status status = detail::call(dg_scene_cull, scene_, &desc, viewer.handle(), from(0), room,
+                                     sizeof(Draw), &count);
+        draws.resize(count);
+        if (count <= room) return status;
+        const dg_status code = dg_viewer_remaining_draws(viewer.handle(), from(room), count - room,
+                                                         sizeof(Draw), nullptr);
+        if (code == DG_OK) return status;
+        draws.clear();
+        return Status("another call is using the viewer", code);
     }
     // Worlds as a view shows them: interpolated, and relative to its origin.
     Result<Matrix4x4> view_world(const View& view, Viewer& viewer, SceneNode node) const {

@@ -38,6 +38,16 @@ impl<T> Lock<T> {
         Self { held: AtomicBool::new(false), value: UnsafeCell::new(value) }
     }
 
+    /// The value, which needs no locking while nobody else can reach the lock.
+    #[inline]
+    pub fn get_mut(&mut self) -> &mut T {
+        #[cfg(not(loom))]
+        return self.value.get_mut();
+        #[cfg(loom)]
+        // SAFETY: `&mut self` keeps all others out.
+        return self.value.with_mut(|value| unsafe { &mut *value });
+    }
+
     /// Runs `body` with the lock held.
     #[inline]
     pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {

@@ -107,6 +107,9 @@ static void bounds_follow_the_world_and_decide_what_is_culled(Stage* stage) {
     CHECK(count == 2 && draws[0].node.bits == near.bits && draws[1].node.bits == 0);
     CHECK(draws[0].user_state == 5 && draws[0].layers == 1 && draws[0].distance == 3);
     CHECK(is(draws[0].world + 12, 3, 0, 0));
+    OK(dg_viewer_remaining_draws(viewer, draws + 1, 1, 0, &count));
+    CHECK(count == 1 && draws[1].node.bits == far.bits);
+    CHECK(dg_viewer_remaining_draws(NULL, NULL, 0, 0, NULL) == DG_ERROR_INVALID);
 }
 
 static float shown_x(dg_scene* scene, dg_view view, dg_scene_node node) {

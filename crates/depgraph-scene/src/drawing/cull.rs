@@ -1,7 +1,9 @@
 //! The draw list.
 
+use depgraph_core::storage::ones;
 use glam::{Affine3A, Vec3};
 
+use super::index::Candidates;
 use super::{Drawable, Representation, ViewedScene};
 use crate::extras::State;
 use crate::tree::SceneNode;
@@ -26,26 +28,62 @@ impl ViewedScene<'_> {
     /// The nodes that have a representation, are visible, and are in the view's layers and frustum.
     /// One whose world is not finite is left out.
     ///
-    /// The same edits give the same order. It costs in proportion to the nodes with
-    /// representations, whatever else the scene holds.
+    /// The same edits give the same order. A scene that is culled again and again keeps an index of
+    /// the nodes that stand still, so the cost follows what is in view and what moves.
     pub fn cull(&mut self) -> impl Iterator<Item = Draw> {
+        self.find_candidates();
         let drawables = self.scene.drawing.drawables.items();
-        drawables.iter().filter_map(|(node, drawable)| self.draw(*node, drawable))
+        let (mut word, mut left) = (0, Candidates { possible: 0, certain: 0 });
+        core::iter::from_fn(move || {
+            loop {
+                while left.possible == 0 {
+                    left = *self.viewer.candidates.get(word)?;
+                    word += 1;
+                }
+                let bit = left.possible.trailing_zeros() as usize;
+                left.possible &= left.possible - 1;
+                let (node, drawable) = drawables.get((word - 1) * 64 + bit)?;
+                if let Some(draw) = self.draw(*node, drawable, left.certain >> bit & 1 != 0) {
+                    return Some(draw);
+                }
+            }
+        })
     }
 
-    #[inline]
-    fn draw(&mut self, node: SceneNode, drawable: &Drawable) -> Option<Draw> {
-        let (extras, slot) = (self.scene.extras, self.scene.hierarchy.find(node)?);
+    fn find_candidates(&mut self) {
+        let (scene, found) = (self.scene, &mut self.viewer.candidates);
+        found.clear();
+        found.resize(scene.drawing.drawables.items().len().div_ceil(64), Candidates::ALL);
+        let Some(frustum) = &self.view.frustum else { return };
+        let is_narrowed = scene.drawing.index.with(|index| {
+            index.update(scene);
+            index.search(scene, frustum, self.view.origin, found)
+        });
+        // The index knows the scene's own worlds, and not those between two ticks.
+        for (word, mask) in self.viewer.blended.stale().words().take_while(|_| is_narrowed) {
+            let nodes = ones(mask).map(|bit| scene.hierarchy.nodes()[word * 64 + bit]);
+            for place in nodes.filter_map(|node| scene.drawing.drawables.place(node)) {
+                found[place / 64].possible |= 1 << (place % 64);
+                found[place / 64].certain &= !(1 << (place % 64));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, node: SceneNode, drawable: &Drawable, is_in_view: bool) -> Option<Draw> {
+        let (extras, slot) = (self.scene.extras, drawable.slot);
         let state = extras.state(slot);
         if !state.is_visible || state.layers & self.view.layers == 0 {
             return None;
         }
         let world = self.world_at(slot).to_affine();
-        let mut tests = self.view.frustum.iter().zip(extras.bounds(node));
-        if tests.any(|(frustum, bounds)| !frustum.intersects(bounds.transformed(world)))
-            || !world.is_finite()
-        {
-            return None;
+        if !is_in_view {
+            let mut tests = self.view.frustum.iter().zip(extras.bounds(node));
+            if tests.any(|(frustum, bounds)| !frustum.intersects(bounds.transformed(world)))
+                || !world.is_finite()
+            {
+                return None;
+            }
         }
         let way = Vec3::from(world.translation) - self.view.eye;
         let (distance, levels) = (libm::sqrtf(way.dot(way)), drawable.levels());

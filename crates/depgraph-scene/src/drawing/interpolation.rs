@@ -37,7 +37,7 @@ pub(super) fn blend(from: &Local, to: &Local, fraction: f32) -> Local {
 impl Drawing {
     pub fn set_interpolated(&mut self, node: SceneNode, is_interpolated: bool) {
         if self.is_interpolated(node) != is_interpolated {
-            self.pasts.set(node, is_interpolated.then_some(Past(None)));
+            self.pasts_mut().set(node, is_interpolated.then_some(Past(None)));
         }
     }
 
@@ -46,19 +46,19 @@ impl Drawing {
     }
 
     pub fn begin_tick(&mut self, hierarchy: &Hierarchy, locals: &[Local]) {
-        for (node, past) in self.pasts.iter_mut() {
+        for (node, past) in self.pasts_mut().iter_mut() {
             past.0 = hierarchy.find(node).map(|slot| locals[slot as usize]);
         }
     }
 
     /// For a node that has jumped.
     pub fn cut_past(&mut self, node: SceneNode) {
-        self.pasts.get_mut(node).into_iter().for_each(|past| past.0 = None);
+        self.pasts_mut().get_mut(node).into_iter().for_each(|past| past.0 = None);
     }
 
     /// For a root whose origin has moved the other way.
     pub fn shift_past(&mut self, root: SceneNode, by: DVec3) {
-        if let Some(Past(Some(Local { translation, .. }))) = self.pasts.get_mut(root) {
+        if let Some(Past(Some(Local { translation, .. }))) = self.pasts_mut().get_mut(root) {
             *translation = (Vec3::from(*translation).as_dvec3() + by).as_vec3().into();
         }
     }

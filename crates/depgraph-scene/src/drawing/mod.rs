@@ -1,9 +1,15 @@
 //! From a clean scene to what a renderer draws.
 
 mod cull;
+mod index;
 mod interpolation;
+mod leaves;
 mod representation;
 mod view;
+
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use depgraph_core::storage::Lock;
 
 use crate::extras::{Extras, Sparse};
 use crate::transforms::Transforms;
@@ -15,17 +21,47 @@ pub use representation::Representation;
 pub use view::{View, ViewedScene, Viewer};
 
 /// What the nodes are drawn as, and where the interpolated ones come from.
-#[derive(Default)]
 pub(crate) struct Drawing {
     drawables: Sparse<Drawable>,
+    /// Culling keeps it up, so it has a lock for parallel readers.
+    index: Lock<index::Index>,
     pasts: Sparse<Past>,
+    /// A number that no other scene has had, and a count of the edits of `pasts`.
+    version: (u64, u64),
+}
+
+impl Default for Drawing {
+    fn default() -> Self {
+        static SCENES: AtomicU64 = AtomicU64::new(0);
+        let (drawables, index, pasts) = Default::default();
+        Self { drawables, index, pasts, version: (SCENES.fetch_add(1, Relaxed), 0) }
+    }
 }
 
 impl Drawing {
     #[inline]
     pub fn remove(&mut self, node: SceneNode) {
-        self.drawables.remove(node);
+        self.remove_drawable(node);
         self.pasts.remove(node);
+    }
+
+    /// For a node that has other bounds.
+    pub fn forget_bounds(&mut self, node: SceneNode) {
+        self.drawables.place(node).into_iter().for_each(|place| self.index.get_mut().remove(place));
+    }
+
+    #[inline]
+    fn remove_drawable(&mut self, node: SceneNode) {
+        if let Some(place) = self.drawables.place(node) {
+            self.drawables.remove(node);
+            self.index.get_mut().remove(place);
+            self.index.get_mut().remove(self.drawables.items().len());
+        }
+    }
+
+    fn pasts_mut(&mut self) -> &mut Sparse<Past> {
+        self.version.1 += 1;
+        &mut self.pasts
     }
 }
 

@@ -42,16 +42,32 @@ impl Representation {
 }
 
 pub(super) struct Drawable {
-    /// By case, then by distance.
-    all: Box<[Representation]>,
+    all: Representations,
     switch: u32,
+    pub slot: u32,
+}
+
+/// Most nodes have one, which culling then reads with no further cache miss.
+enum Representations {
+    One(Representation),
+    /// By case, then by distance.
+    Many(Box<[Representation]>),
 }
 
 impl Drawable {
+    #[inline]
+    fn all(&self) -> &[Representation] {
+        match &self.all {
+            Representations::One(one) => core::slice::from_ref(one),
+            Representations::Many(many) => many,
+        }
+    }
+
     /// The levels of the present case, nearest first.
     #[inline]
     pub fn levels(&self) -> &[Representation] {
-        let rest = &self.all[self.all.partition_point(|it| it.switch_case < self.switch)..];
+        let all = self.all();
+        let rest = &all[all.partition_point(|it| it.switch_case < self.switch)..];
         &rest[..rest.partition_point(|it| it.switch_case == self.switch)]
     }
 }
@@ -60,6 +76,7 @@ impl Drawing {
     pub fn set_representations(
         &mut self,
         node: SceneNode,
+        slot: u32,
         mut all: Vec<Representation>,
     ) -> Result<(), Error> {
         let switch = self.switch_case(node);
@@ -82,12 +99,20 @@ impl Drawing {
                 "representations {a} and {b} of {node:?} have one case and distance; to draw both, give one to a child"
             ));
         }
-        self.drawables.set(node, (!all.is_empty()).then(|| Drawable { all: all.into(), switch }));
+        let all = match all[..] {
+            [] => {
+                self.remove_drawable(node);
+                return Ok(());
+            }
+            [one] => Representations::One(one),
+            _ => Representations::Many(all.into()),
+        };
+        self.drawables.set(node, Some(Drawable { all, switch, slot }));
         Ok(())
     }
 
     pub fn representations(&self, node: SceneNode) -> &[Representation] {
-        self.drawables.get(node).map_or(&[][..], |it| &it.all)
+        self.drawables.get(node).map_or(&[][..], Drawable::all)
     }
 
     pub fn set_switch(&mut self, node: SceneNode, case: u32) -> Result<(), Error> {

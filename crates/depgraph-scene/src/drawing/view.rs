@@ -6,8 +6,8 @@ use core::fmt;
 use depgraph_core::{Error, ErrorKind};
 use glam::{Affine3A, DVec3, Vec3};
 
-use super::Source;
 use super::interpolation::blend;
+use super::{Source, index::Candidates};
 use crate::kernel::World;
 use crate::math::Frustum;
 use crate::transforms::Dirty;
@@ -60,9 +60,12 @@ pub struct Viewer {
     /// By a handle's index.
     levels: Vec<(SceneNode, u32)>,
     /// Its stale slots are those whose world is in `worlds`.
-    blended: Dirty,
+    pub(super) blended: Dirty,
     worlds: Vec<World>,
+    /// What those were made from, so that asking again costs nothing until something changes.
+    blended_from: Option<((u64, u64), [u64; 2], f32)>,
     scratch: Vec<u32>,
+    pub(super) candidates: Vec<Candidates>,
 }
 
 impl Viewer {
@@ -73,6 +76,11 @@ impl Viewer {
 
     /// It costs in proportion to the interpolated nodes, and to what hangs from those that move.
     fn blend(&mut self, scene: Source<'_>, fraction: f32) {
+        let counts = [scene.transforms.computed(), scene.hierarchy.tree().revision()];
+        let source = (scene.drawing.version, counts, fraction);
+        if self.blended_from.replace(source) == Some(source) {
+            return;
+        }
         let (pasts, blended) = (&scene.drawing.pasts, &mut self.blended);
         blended.spread_stale(scene.hierarchy.tree()).clear();
         if fraction == 1.0 || pasts.items().is_empty() {
@@ -120,7 +128,7 @@ impl fmt::Debug for ViewedScene<'_> {
 pub struct ViewedScene<'a> {
     pub(super) scene: Source<'a>,
     pub(super) view: View,
-    viewer: &'a mut Viewer,
+    pub(super) viewer: &'a mut Viewer,
 }
 
 impl<'a> ViewedScene<'a> {

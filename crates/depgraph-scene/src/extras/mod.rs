@@ -49,8 +49,8 @@ impl Extras {
     }
 
     #[inline]
-    pub fn bounds(&self, node: SceneNode) -> Option<Aabb> {
-        self.bounds.get(node).copied()
+    pub fn bounds(&self, node: SceneNode) -> Option<&Aabb> {
+        self.bounds.get(node)
     }
 
     pub fn set_bounds(&mut self, node: SceneNode, bounds: Option<Aabb>) -> Result<(), Error> {

@@ -27,8 +27,9 @@ impl<T> Sparse<T> {
         self.items.iter_mut().map(|(node, value)| (*node, value))
     }
 
+    /// Where a node is among the items. Removing one puts the last in its place.
     #[inline]
-    fn place(&self, node: SceneNode) -> Option<usize> {
+    pub fn place(&self, node: SceneNode) -> Option<usize> {
         let place = *self.places.get(node.index())? as usize;
         (self.items.get(place)?.0 == node).then_some(place)
     }

@@ -68,11 +68,18 @@ impl Lanes<4> for Four {
 
     #[inline(always)]
     fn multiply(self, parent: &World, rows: &Self::Matrices, lane: usize, out: &mut World) {
-        let local = [rows[0][lane], rows[1][lane], rows[2][lane]];
+        *out = Self::times(parent, [rows[0][lane], rows[1][lane], rows[2][lane]]);
+    }
+}
+
+impl Four {
+    /// A parent's world times the rows of a local.
+    #[inline(always)]
+    pub fn times(parent: &World, local: [Vec4; 3]) -> World {
         let row = |row: Vec4| {
             let offset = Vec4::select(BVec4A::new(false, false, false, true), row, Vec4::ZERO);
             product([Vec4::splat(row.x), Vec4::splat(row.y), Vec4::splat(row.z)], offset, local)
         };
-        *out = World([row(parent.0[0]), row(parent.0[1]), row(parent.0[2])]);
+        World([row(parent.0[0]), row(parent.0[1]), row(parent.0[2])])
     }
 }

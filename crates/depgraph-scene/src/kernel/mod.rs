@@ -15,7 +15,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::math::Transform;
 pub use instruction_set::InstructionSet;
-use lanes::{Lanes, Scalar};
+use lanes::{Four, Lanes, Scalar};
 pub(crate) use passes::Passes;
 pub(crate) use run::Arrays;
 
@@ -56,11 +56,9 @@ impl World {
     }
 
     /// The world of one child, with the bits that the kernel gives.
-    #[inline]
+    #[inline(always)]
     pub fn times(self, local: &Local) -> Self {
-        let mut world = self;
-        Scalar.multiply(&self, &Scalar.matrices([local]), 0, &mut world);
-        world
+        Four::times(&self, Scalar.matrices([local]).map(Vec4::from_array))
     }
 
     #[inline]

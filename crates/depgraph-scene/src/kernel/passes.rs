@@ -6,6 +6,9 @@ use depgraph_core::storage::BitSet;
 
 use crate::tree::{LAST_PASS, Tree};
 
+/// With this many stale slots, a word is computed more quickly whole than slot by slot.
+const NEARLY_FULL: u32 = 56;
+
 /// A word of 64 slots, and some of those.
 pub(super) type Word = (usize, u64);
 
@@ -36,7 +39,7 @@ impl Passes {
         self.rest.clear();
         if tree.highest_pass() == LAST_PASS {
             self.unsorted.grow(tree.len());
-            self.rest.reserve(tree.len());
+            self.rest.reserve(tree.len() + 8);
         }
         for (word, mut left) in set.words() {
             while left != 0 {
@@ -45,7 +48,10 @@ impl Passes {
                 left &= !mask;
                 match self.ordered.get_mut(usize::from(number)) {
                     Some(pass) => {
-                        pass.words.push((word, mask));
+                        // Computing a clean world again gives the bits that it has.
+                        let is_filled =
+                            mask.count_ones() >= NEARLY_FULL && tree.is_all_in_pass(word, number);
+                        pass.words.push((word, if is_filled { !0 } else { mask }));
                         pass.slots += mask.count_ones() as usize;
                     }
                     None => self.unsorted.insert_word(word, mask),

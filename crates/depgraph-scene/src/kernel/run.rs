@@ -12,7 +12,7 @@ use super::{InstructionSet, Local, World};
 use crate::tree::{CHUNK, Tree};
 
 /// How many slots ahead memory is prefetched.
-const AHEAD: usize = 24;
+const AHEAD: usize = 48;
 /// Fewer worlds than this are not worth a second thread.
 const WORTH_SHARING: usize = 4096;
 /// The fewest that are handed out at a time.
@@ -187,7 +187,7 @@ impl<'a> Arrays<'a> {
             Slots::Words(words) => {
                 for &(word, _) in words {
                     for first in (word * 64..word * 64 + 64).step_by(N) {
-                        columns.prefetch_run::<N>(first + 2 * AHEAD);
+                        columns.prefetch_run::<N>(first + AHEAD);
                         // SAFETY: the caller's promise.
                         unsafe { columns.compute(lanes, from_fn(|lane| first + lane)) };
                     }
@@ -197,7 +197,7 @@ impl<'a> Arrays<'a> {
                 for (&(a, _), &(b, _)) in a.iter().zip(b) {
                     for step in 0..128 / N {
                         let slot = |index: usize| [a, b][index % 2] * 64 + index / 2;
-                        columns.prefetch_run::<N>([a, b][step % 2] * 64 + step / 2 * N + 2 * AHEAD);
+                        columns.prefetch_run::<N>([a, b][step % 2] * 64 + step / 2 * N + AHEAD);
                         // SAFETY: the caller's promise.
                         unsafe { columns.compute(lanes, from_fn(|lane| slot(step * N + lane))) };
                     }

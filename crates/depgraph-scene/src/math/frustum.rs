@@ -4,7 +4,7 @@ use alloc::format;
 use core::fmt;
 
 use depgraph_core::{Error, ErrorKind};
-use glam::{DVec4, Mat4, Vec4, Vec4Swizzles};
+use glam::{DVec4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use super::Aabb;
 
@@ -78,6 +78,20 @@ impl Frustum {
     #[inline]
     pub fn intersects(&self, aabb: Aabb) -> bool {
         let Aabb { min, max } = aabb;
+        // No branches: which boxes are in view is hard to predict.
+        (min.x <= max.x) & (min.y <= max.y) & (min.z <= max.z) & self.has_corners(min, max)
+    }
+
+    /// Whether all of a valid box is in view.
+    #[inline]
+    pub(crate) fn contains(&self, aabb: Aabb) -> bool {
+        self.has_corners(aabb.max, aabb.min)
+    }
+
+    /// Whether each plane has on its inner side the corner that it picks: `max` along the axes in
+    /// which its normal points, and `min` along the others.
+    #[inline]
+    fn has_corners(&self, min: Vec3, max: Vec3) -> bool {
         let innermost = |normals: Vec4, min: f32, max: f32| {
             normals * Vec4::select(normals.cmplt(Vec4::ZERO), Vec4::splat(min), Vec4::splat(max))
         };
@@ -85,9 +99,7 @@ impl Frustum {
             let across = innermost(x, min.x, max.x) + innermost(y, min.y, max.y);
             (across + (innermost(z, min.z, max.z) + w)).cmplt(Vec4::ZERO)
         };
-        // No branches: which boxes are in view is hard to predict.
-        let ordered = (min.x <= max.x) & (min.y <= max.y) & (min.z <= max.z);
-        ordered & !(outside(self.groups[0]) | outside(self.groups[1])).any()
+        !(outside(self.groups[0]) | outside(self.groups[1])).any()
     }
 }
 

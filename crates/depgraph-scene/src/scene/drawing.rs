@@ -14,8 +14,8 @@ impl Scene {
         node: SceneNode,
         representations: impl IntoIterator<Item = Representation>,
     ) -> Result<(), Error> {
-        self.slot(node)?;
-        self.drawing.set_representations(node, representations.into_iter().collect())?;
+        let slot = self.slot(node)?;
+        self.drawing.set_representations(node, slot, representations.into_iter().collect())?;
         self.edits += 1;
         Ok(())
     }

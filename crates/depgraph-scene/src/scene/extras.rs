@@ -85,13 +85,14 @@ impl Scene {
     pub fn set_bounds(&mut self, node: SceneNode, bounds: Option<Aabb>) -> Result<(), Error> {
         self.slot(node)?;
         self.extras.set_bounds(node, bounds)?;
+        self.drawing.forget_bounds(node);
         self.edits += 1;
         Ok(())
     }
 
     /// That box.
     pub fn bounds(&self, node: SceneNode) -> Result<Option<Aabb>, Error> {
-        self.slot(node).map(|_| self.extras.bounds(node))
+        self.slot(node).map(|_| self.extras.bounds(node).copied())
     }
 
     /// Gives a node a name for the audit's findings and for refusals. An empty one is none.

@@ -57,7 +57,7 @@ impl Scene {
         self.touch(node, Fields::SCALE).map(|stored| stored.scale = scale.into())
     }
 
-    /// Sets many locals. It is quickest with the nodes in the order in which they were spawned.
+    /// Sets many locals. It is quickest if nodes that were spawned together are listed together.
     ///
     /// Like every bulk call, it skips a bad handle, does the rest, and reports the first one.
     #[inline]

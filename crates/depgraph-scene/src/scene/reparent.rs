@@ -92,6 +92,7 @@ impl Scene {
         keep: Keep,
     ) -> Result<Move, Error> {
         let (slot, new) = (self.slot(node)?, self.hierarchy.slot_or_top(parent)?);
+        [slot, new].into_iter().for_each(|slot| self.hierarchy.tree().prefetch_slot(slot));
         if self.hierarchy.tree().is_within(new, slot) {
             let (node, parent) = (self.label(slot), self.label(new));
             let message =

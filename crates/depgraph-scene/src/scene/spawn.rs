@@ -17,6 +17,7 @@ impl Scene {
         local: Transform,
     ) -> Result<SceneNode, Error> {
         let parent = self.hierarchy.slot_or_top(parent)?;
+        self.hierarchy.tree().prefetch_slot(parent);
         let node = self.hierarchy.issue()?;
         self.push(node, parent, local);
         Ok(node)
@@ -48,6 +49,7 @@ impl Scene {
     pub fn despawn(&mut self, node: SceneNode) -> Result<(), Error> {
         self.require_unguarded(None)?;
         let slot = self.slot(node)?;
+        self.hierarchy.tree().prefetch_slot(slot);
         let mut subtree = take(&mut self.subtree);
         subtree.clear();
         self.hierarchy.tree().walk(slot, |slot| {

@@ -44,7 +44,7 @@ impl Scene {
 
     /// Starts to note changes for one reader. Its first list has every node.
     pub fn track(&mut self) -> Tracker {
-        self.transforms.trackers_mut().add(&self.hierarchy)
+        self.transforms.trackers().add(&self.hierarchy)
     }
 
     /// Sets the local that gives a node this world, and says whether that lost shear. It is refused

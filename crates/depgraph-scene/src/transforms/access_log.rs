@@ -73,14 +73,13 @@ impl AccessLog {
     }
 
     /// For despawned slots, which other nodes may get.
-    pub fn forget(&self, slots: &[u32], room: usize) {
-        self.entries.with(|entries| {
-            if entries.iter().any(|entries| !entries.is_empty()) {
-                let mut gone = BitSet::default();
-                gone.grow(room);
-                slots.iter().for_each(|&slot| gone.insert(slot as usize));
-                entries.iter_mut().flatten().for_each(|entry| entry.mask &= !gone.word(entry.word));
-            }
-        });
+    pub fn forget(&mut self, slots: &[u32], room: usize) {
+        let entries = self.entries.get_mut();
+        if entries.iter().any(|entries| !entries.is_empty()) {
+            let mut gone = BitSet::default();
+            gone.grow(room);
+            slots.iter().for_each(|&slot| gone.insert(slot as usize));
+            entries.iter_mut().flatten().for_each(|entry| entry.mask &= !gone.word(entry.word));
+        }
     }
 }

@@ -7,7 +7,7 @@ use core::{iter::zip, ops::Range};
 
 use depgraph_core::Error;
 
-use super::{Fields, Transforms, bulk::mark};
+use super::{Fields, Transforms};
 use crate::math::Transform;
 use crate::tree::{Hierarchy, SceneNode};
 
@@ -36,7 +36,14 @@ impl Transforms {
         };
         let (runs, grain) = (&self.runs, span.len().div_ceil(4 * self.workers.count()));
         for run in runs {
-            mark(&mut self.dirty.touched, &mut self.watch, Fields::OWN, run.slots.clone());
+            let Range { mut start, end } = run.slots;
+            while start < end {
+                let (word, len) = (start / 64, (end - start).min(64 - start % 64));
+                let mask = !0 >> (64 - len) << (start % 64);
+                self.dirty.touch_word(word, mask);
+                self.watch.note(word, mask, Fields::OWN);
+                start += len;
+            }
         }
         self.locals.for_pieces(span, grain, &self.workers, |first, piece| {
             for Run { index, slots } in runs {

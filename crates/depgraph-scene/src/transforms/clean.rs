@@ -7,6 +7,9 @@ use super::{AccessKind, Fields, Transforms};
 use crate::kernel::{Arrays, World};
 use crate::tree::Tree;
 
+/// Up to this many worlds are not worth the vector kernel.
+const FEW: usize = 8;
+
 impl Transforms {
     pub fn clean_all(&mut self, tree: &Tree) {
         self.dirty.spread(tree);
@@ -62,7 +65,26 @@ impl Transforms {
         self.worlds[slot as usize]
     }
 
+    /// Computes a stale world and its stale ancestors. A few are quickest one by one.
     fn clean_ancestry(&mut self, tree: &Tree, slot: u32) {
+        let (mut slots, mut len, mut above) = ([slot; FEW], 1, tree.parent(slot));
+        while self.dirty.stale.contains(above as usize) {
+            if len == FEW {
+                return self.clean_long_ancestry(tree, slot);
+            }
+            (slots[len], len, above) = (above, len + 1, tree.parent(above));
+        }
+        let mut world = self.worlds[above as usize];
+        for slot in slots[..len].iter().rev().map(|&slot| slot as usize) {
+            world = world.times(&self.locals[slot]);
+            self.worlds[slot] = world;
+            self.dirty.stale.remove_word(slot / 64, 1 << (slot % 64));
+        }
+        self.note_computed(&slots[..len]);
+    }
+
+    #[inline(never)]
+    fn clean_long_ancestry(&mut self, tree: &Tree, slot: u32) {
         let mut slots = take(&mut self.scratch);
         slots.clear();
         tree.drain_ancestry(slot, &mut self.dirty.stale, &mut slots);
@@ -71,13 +93,20 @@ impl Transforms {
 
     fn compute(&mut self, tree: &Tree, slots: Vec<u32>) {
         Arrays::new(self.instruction_set, tree, &self.locals, &mut self.worlds).compute(&slots);
+        self.note_computed(&slots);
+        self.scratch = slots;
+    }
+
+    #[inline(always)]
+    fn note_computed(&mut self, slots: &[u32]) {
         self.computed += slots.len() as u64;
-        slots
-            .iter()
-            .for_each(|&slot| self.watch.log.note(AccessKind::Computed, slot, Fields::WORLD));
-        self.trackers.changed(tree.len(), |changed| {
+        if self.watch.log.holder.is_some() {
+            slots
+                .iter()
+                .for_each(|&slot| self.watch.log.note(AccessKind::Computed, slot, Fields::WORLD));
+        }
+        self.trackers.changed(self.locals.len(), |changed| {
             slots.iter().for_each(|&slot| changed.insert(slot as usize))
         });
-        self.scratch = slots;
     }
 }

@@ -26,8 +26,8 @@ use column::Column;
 pub(crate) use dirty::Dirty;
 pub(crate) use fields::Fields;
 pub(crate) use shared::{Shared, SubtreeRoot};
-pub(crate) use tracker::Trackers;
 pub use tracker::{Changes, Tracker};
+pub(crate) use tracker::{Subscription, Trackers};
 pub(crate) use watch::Watch;
 
 pub(crate) struct Transforms {

@@ -2,9 +2,9 @@
 
 use alloc::{vec, vec::Vec};
 
-use depgraph_core::storage::{BitSet, reserve_sparingly};
+use depgraph_core::storage::{BitSet, prefetch, reserve_sparingly};
 
-use super::bits::Word;
+use super::{bits::Word, holes::Holes};
 
 /// Makes room for one more item.
 #[inline]
@@ -16,41 +16,63 @@ pub(crate) fn make_room<T>(column: &mut Vec<T>) -> &mut Vec<T> {
 /// The parent of every root. Its world is the identity, so roots need no path of their own.
 pub(crate) const TOP: u32 = 0;
 
-/// [`TOP`] also means "none". A first child's `previous` is the last child.
-#[derive(Clone, Copy, Default)]
+/// Starts to load an item that may lie across two cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(item: *const T) {
+    prefetch(item);
+    prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
+}
+
+/// What an edit needs of one slot, kept together. [`TOP`] also means "none".
+#[derive(Clone, Copy)]
 pub(super) struct Links {
+    /// The slot's bit, with those of the descendants that near edges lead to. An edge is *near* if
+    /// the child comes after the parent within one word of 64 slots.
+    pub below: u64,
     first_child: u32,
+    last_child: u32,
     next: u32,
     previous: u32,
+}
+
+impl Links {
+    fn alone(slot: usize) -> Self {
+        Self {
+            below: 1 << (slot % 64),
+            first_child: TOP,
+            last_child: TOP,
+            next: TOP,
+            previous: TOP,
+        }
+    }
 }
 
 pub(crate) struct Tree {
     parents: Vec<u32>,
     pub(super) links: Vec<Links>,
-    /// A slot's bit, with those of the descendants that near edges lead to. An edge is *near* if
-    /// the child comes after the parent within one word of 64 slots.
-    pub(super) below: Vec<u64>,
     pub(super) words: Vec<Word>,
     /// The slots that come before their parent.
     pub(super) backward: BitSet,
-    holes: BitSet,
+    pub(super) holes: Holes,
     pub(super) highest_pass: u8,
     revision: u64,
+    /// It is kept only for its memory.
+    pub(super) scratch: Vec<u32>,
 }
 
 impl Default for Tree {
     fn default() -> Self {
         let (backward, holes) = Default::default();
-        let (links, words) = (vec![Links::default()], vec![Word::default()]);
+        let (links, words) = (vec![Links::alone(0)], vec![Word::default()]);
         Self {
             parents: vec![TOP],
             links,
-            below: vec![1],
             words,
             backward,
             holes,
             highest_pass: 0,
             revision: 0,
+            scratch: Vec::new(),
         }
     }
 }
@@ -61,9 +83,8 @@ impl Tree {
         self.parents.len()
     }
 
-    /// It goes up whenever a slot in use gets another parent, is vacated or is moved.
+    /// It goes up whenever a slot in use gets another parent or is vacated.
     #[inline]
-
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -110,7 +131,7 @@ impl Tree {
 
     /// The next slot of such a walk.
     #[inline]
-    pub(super) fn after(&self, mut slot: u32, root: u32, enter: bool) -> Option<u32> {
+    fn after(&self, mut slot: u32, root: u32, enter: bool) -> Option<u32> {
         let Links { first_child, mut next, .. } = self.links[slot as usize];
         if enter && first_child != TOP {
             return Some(first_child);
@@ -124,30 +145,32 @@ impl Tree {
 
     /// Whether `slot` is `ancestor` or below it.
     pub fn is_within(&self, mut slot: u32, ancestor: u32) -> bool {
-        if self.links[ancestor as usize].first_child != TOP {
-            while slot != ancestor && slot != TOP {
-                slot = self.parent(slot);
-            }
+        if self.links[ancestor as usize].first_child == TOP {
+            return slot == ancestor;
         }
-        slot == ancestor
+        while slot != TOP {
+            let first = self.chain_start(slot);
+            if (first..=slot).contains(&ancestor) {
+                return true;
+            }
+            slot = self.parent(first);
+        }
+        ancestor == TOP
     }
 
     /// The first hole from a slot on, or else the number of slots.
     pub fn next_hole(&self, slot: usize) -> usize {
-        self.holes.next(slot).unwrap_or(self.len())
+        self.holes.slots().next(slot).unwrap_or(self.len())
     }
 
-    /// Finds a new node a slot: a hole, after its parent if it can be, or else one at the end.
+    /// Finds a new node a slot: a hole, or else one at the end.
     pub fn add(&mut self, parent: u32) -> u32 {
-        let hole = self.holes.next(parent as usize).or_else(|| self.holes.next(0));
-        let slot = hole.unwrap_or(self.len());
-        if !self.holes.remove(slot) {
+        let slot = self.holes.take(parent as usize, self.len()).unwrap_or(self.len());
+        if slot == self.len() {
             make_room(&mut self.parents).push(TOP);
-            make_room(&mut self.links).push(Links::default());
-            make_room(&mut self.below).push(1 << (slot % 64));
+            make_room(&mut self.links).push(Links::alone(slot));
             self.words.resize(slot / 64 + 1, Word::default());
             self.backward.grow(slot + 1);
-            self.holes.grow(slot + 1);
         }
         self.attach(slot as u32, parent);
         slot as u32
@@ -157,16 +180,9 @@ impl Tree {
     pub fn attach(&mut self, slot: u32, parent: u32) {
         assert_ne!(parent, slot);
         self.parents[slot as usize] = parent;
-        let first = self.links[parent as usize].first_child;
-        self.links[slot as usize].next = TOP;
-        if first == TOP {
-            self.links[parent as usize].first_child = slot;
-            self.links[slot as usize].previous = slot;
-        } else {
-            let last = core::mem::replace(&mut self.links[first as usize].previous, slot);
-            self.links[last as usize].next = slot;
-            self.links[slot as usize].previous = last;
-        }
+        let last = core::mem::replace(&mut self.links[parent as usize].last_child, slot);
+        (self.links[slot as usize].previous, self.links[slot as usize].next) = (last, TOP);
+        *self.link_after(last, parent) = slot;
         self.note_edge(slot);
         self.renumber_passes(slot);
     }
@@ -174,21 +190,36 @@ impl Tree {
     pub fn detach(&mut self, slot: u32) {
         self.revision += 1;
         self.forget_edge(slot);
-        let parent = core::mem::replace(&mut self.parents[slot as usize], TOP) as usize;
-        let (Links { next, previous, .. }, first) =
-            (self.links[slot as usize], self.links[parent].first_child);
-        if slot == first {
-            self.links[parent].first_child = next;
-        } else {
-            self.links[previous as usize].next = next;
+        let parent = core::mem::replace(&mut self.parents[slot as usize], TOP);
+        let Links { next, previous, .. } = self.links[slot as usize];
+        *self.link_after(previous, parent) = next;
+        match next {
+            TOP => self.links[parent as usize].last_child = previous,
+            _ => self.links[next as usize].previous = previous,
         }
-        self.links[if next == TOP { first } else { next } as usize].previous = previous;
+    }
+
+    /// The link to the child that follows `child`, or with none to the first.
+    #[inline]
+    fn link_after(&mut self, child: u32, parent: u32) -> &mut u32 {
+        match child {
+            TOP => &mut self.links[parent as usize].first_child,
+            _ => &mut self.links[child as usize].next,
+        }
+    }
+
+    /// Starts to load what an edit of a slot will need, so that its cache misses overlap.
+    #[inline]
+    pub fn prefetch_slot(&self, slot: u32) {
+        prefetch(self.parents.as_ptr().wrapping_add(slot as usize));
+        prefetch_all(self.links.as_ptr().wrapping_add(slot as usize));
+        prefetch_all(self.words.as_ptr().wrapping_add(slot as usize / 64));
     }
 
     /// Turns a slot of a detached subtree into a hole.
     pub fn vacate(&mut self, slot: u32) {
         self.parents[slot as usize] = TOP;
-        self.links[slot as usize] = Links::default();
+        self.links[slot as usize] = Links::alone(slot as usize);
         self.forget_slot(slot);
         self.holes.insert(slot as usize);
     }

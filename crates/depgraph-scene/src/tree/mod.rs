@@ -2,6 +2,7 @@
 
 mod bits;
 mod hierarchy;
+mod holes;
 mod links;
 mod node;
 mod order;
@@ -9,7 +10,7 @@ mod skipped;
 mod template;
 
 pub(crate) use hierarchy::Hierarchy;
-pub(crate) use links::{TOP, Tree, make_room};
+pub(crate) use links::{TOP, Tree, make_room, prefetch_all};
 pub use node::SceneNode;
 pub(crate) use order::{CHUNK, LAST_PASS};
 pub(crate) use skipped::Skipped;

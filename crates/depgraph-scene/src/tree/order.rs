@@ -33,6 +33,13 @@ impl Tree {
         matching(0) & matching(1) & matching(2)
     }
 
+    /// Whether a word is whole, and all its slots are holes or in a pass.
+    #[inline]
+    pub fn is_all_in_pass(&self, word: usize, pass: u8) -> bool {
+        (1..self.len() / 64).contains(&word)
+            && self.in_pass(word, pass) | self.holes.slots().word(word) == !0
+    }
+
     /// For a slot that has a new parent. It stops wherever a pass stays the same.
     pub(super) fn renumber_passes(&mut self, root: u32) {
         let mut next = Some(root);
@@ -42,44 +49,54 @@ impl Tree {
                 parent == TOP as usize || parent < index && parent / CHUNK == index / CHUNK;
             let pass = (self.pass(parent) + u8::from(!follows)).min(LAST_PASS);
             let flipped = pass ^ self.pass(index);
-            for (bit, plane) in self.words[index / 64].passes.iter_mut().enumerate() {
-                *plane ^= u64::from(flipped >> bit & 1) << (index % 64);
+            if flipped != 0 {
+                // All that near edges lead to is in one pass.
+                let (below, word) = (self.links[index].below, &mut self.words[index / 64]);
+                for (bit, plane) in word.passes.iter_mut().enumerate() {
+                    *plane ^= below * u64::from(flipped >> bit & 1);
+                }
+                let mut waiting = core::mem::take(&mut self.scratch);
+                for parent in ones(below & word.far).map(|bit| (index / 64 * 64 + bit) as u32) {
+                    waiting.extend(self.children(parent).filter(|&child| !is_near(parent, child)));
+                }
+                self.scratch = waiting;
             }
             self.highest_pass = self.highest_pass.max(pass);
-            next = self.after(slot, root, flipped != 0);
+            next = self.scratch.pop();
         }
     }
 
     /// Empties a set into `list`, each slot after its parent.
     pub fn drain_parents_first(&self, set: &mut BitSet, list: &mut Vec<u32>) {
-        // The list's end is also the stack of the slots that wait for their parents.
+        // The list's end is also the stack of the chains that wait for their parents. The spare room
+        // lets slots be written eight at a time, since a loop over each would end unpredictably.
         let (mut done, mut next) = (list.len(), 0);
-        list.resize(done + set.count(), TOP);
+        if set.is_empty() {
+            return;
+        }
+        list.resize(done + set.count() + 8, TOP);
         while let Some(first) = set.next(next) {
             let (mut slot, mut waiting) = (first as u32, list.len());
-            loop {
-                let parent = self.parent(slot);
-                let is_top = !set.contains(parent as usize);
-                if is_top || !is_near(parent, slot) {
-                    waiting -= 1;
-                    list[waiting] = slot;
-                }
-                if is_top {
-                    break;
-                }
-                slot = parent;
+            while set.contains(slot as usize) {
+                let members = (set.word(slot as usize / 64) << (63 - slot % 64)).leading_ones();
+                let top = self.chain_start(slot).max(slot + 1 - members);
+                waiting -= 1;
+                (list[waiting], slot) = (top, self.parent(top));
             }
             for top in waiting..list.len() {
-                let top = list[top] as usize;
-                let mask = self.below[top] & set.word(top / 64);
-                set.remove_word(top / 64, mask);
-                for bit in ones(mask) {
-                    list[done] = (top / 64 * 64 + bit) as u32;
-                    done += 1;
+                let (top, word) = (list[top], list[top] as usize / 64);
+                let len =
+                    1 + ((self.chained(word) & set.word(word)) >> (top % 64) >> 1).trailing_ones();
+                set.remove_word(word, !0 >> (64 - len) << (top % 64));
+                for step in (0..len).step_by(8) {
+                    let eight: [u32; 8] = core::array::from_fn(|index| top + step + index as u32);
+                    list[done + step as usize..][..8].copy_from_slice(&eight);
                 }
+                done += len as usize;
             }
             next = first + 1;
         }
+        list.truncate(done);
     }
 
     /// Moves a slot and its ancestors from `set` to `list`, as far up as they are members.

@@ -3,5 +3,6 @@
 mod cases;
 #[path = "../fixture/mod.rs"]
 mod fixture;
+mod index;
 mod keeping;
 mod model;

@@ -6,5 +6,6 @@ mod cases;
 mod determinism;
 #[path = "../fixture/mod.rs"]
 mod fixture;
+mod large;
 mod model;
 mod queued;

@@ -14,7 +14,14 @@ use crate::types::*;
 /// What one camera remembers between frames: each node's level of detail, and room to work in. It
 /// serves one call at a time, so threads that share a scene each need their own.
 pub struct dg_viewer {
-    viewer: Object<Viewer>,
+    viewer: Object<Camera>,
+}
+
+#[derive(Default)]
+struct Camera {
+    viewer: Viewer,
+    /// The draws for which the last cull had no room.
+    rest: Vec<dg_draw>,
 }
 
 /// The view's `fraction` counts.
@@ -83,20 +90,22 @@ impl dg_view {
 /// C's promise for descriptors.
 unsafe fn with_view(
     (scene, view, viewer): (Option<&dg_scene>, *const dg_view, Option<&dg_viewer>),
-    body: impl FnOnce(ViewedScene<'_>) -> Result<(), Failure>,
+    body: impl FnOnce(ViewedScene<'_>, &mut Vec<dg_draw>) -> Result<(), Failure>,
 ) -> dg_status {
     with_scene(scene, |scene| {
         // SAFETY: the caller's promise.
         let view = unsafe { read_descriptor(view) }?.checked()?;
         let viewer = viewer.ok_or_else(|| Failure::invalid("viewer is null"))?;
-        viewer.viewer.enter(|viewer| body(scene.clean()?.view(&view, viewer)?))
+        viewer
+            .viewer
+            .enter(|Camera { viewer, rest }| body(scene.clean()?.view(&view, viewer)?, rest))
     })
 }
 
 /// Makes a viewer. Keep one for each camera.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_viewer_create(viewer: Option<&mut MaybeUninit<*mut dg_viewer>>) -> dg_status {
-    create(viewer, || Ok(dg_viewer { viewer: Object::new(Viewer::new()) }))
+    create(viewer, || Ok(dg_viewer { viewer: Object::new(Camera::default()) }))
 }
 
 /// Frees a viewer, before or after any scene.
@@ -129,10 +138,36 @@ pub unsafe extern "C" fn dg_scene_cull(
     };
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |mut viewed| {
-            put_list(viewed.cull().map(convert), (draws, capacity, stride), count)
+        with_view((scene, view, viewer), |mut viewed, rest| {
+            rest.clear();
+            let list = viewed.cull().enumerate().map(|(index, draw)| {
+                let draw = convert(draw);
+                if index >= capacity {
+                    rest.push(draw);
+                }
+                draw
+            });
+            put_list(list, (draws, capacity, stride), count)
         })
     }
+}
+
+/// Gives the draws for which this viewer's last `dg_scene_cull` had no room, so that a list can
+/// grow without a second cull.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_viewer_remaining_draws(
+    viewer: Option<&dg_viewer>,
+    draws: *mut dg_draw,
+    capacity: usize,
+    stride: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
+    let Some(viewer) = viewer else { return DG_ERROR_INVALID };
+    let listed = viewer.viewer.enter(|camera| {
+        // SAFETY: C's promise for arrays.
+        unsafe { put_list(camera.rest.iter().copied(), (draws, capacity, stride), count) }
+    });
+    listed.map_or_else(|failure| failure.status, |()| DG_OK)
 }
 
 /// `dg_scene_export_4x4`, of the worlds in a view: interpolated, and relative to its origin.
@@ -149,7 +184,7 @@ pub unsafe extern "C" fn dg_scene_view_4x4(
 ) -> dg_status {
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |viewed| {
+        with_view((scene, view, viewer), |viewed, _| {
             let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
             Ok(viewed.export_4x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
         })
@@ -170,7 +205,7 @@ pub unsafe extern "C" fn dg_scene_view_3x4(
 ) -> dg_status {
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |viewed| {
+        with_view((scene, view, viewer), |viewed, _| {
             let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
             Ok(viewed.export_3x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
         })
