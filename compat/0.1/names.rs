@@ -4,7 +4,7 @@
 pub mod graph {
     //! Of `depgraph_core`:
     //!
-    //! - [`Atom::feedback`], [`Atom::write_at`], [`Atom::read`]
+    //! - [`Atom::feedback`], [`Atom::write_at`]
     //! - [`Context::borrow`], [`Context::get`], [`Context::get_mut`], [`Context::parts`],
     //!   [`Context::report`], [`Context::set`], [`Context::set_if_changed`],
     //!   [`Context::try_borrow`], [`Context::try_get`], [`Context::note_read`],
