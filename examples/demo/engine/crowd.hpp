@@ -1,10 +1,23 @@
-// Copies of one model, each at its own point of one animation.
+// Copies of one model, each at its own point of one animation. Each figure has three graph nodes:
+// one poses its joints, one turns its head, and one keeps a name plate over that head.
 #pragma once
 
 #include <optional>
 
 #include "checked.hpp"
 #include "maths.hpp"
+
+enum class Ordering {
+    // As an engine with a plain list of updates runs them.
+    creation,
+    // As what they declare demands.
+    graph,
+};
+
+// How far the worst figure is from what its constraints ask for.
+struct CrowdLag {
+    float plate_metres = 0, head_degrees = 0;
+};
 
 class Crowd {
   public:
@@ -13,8 +26,12 @@ class Crowd {
     Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size_t> clip,
           std::size_t nodes);
 
-    // Samples every figure on all workers, then writes the locals in one call.
-    dg::Status animate(dg::Context& context, dg::SceneRef scene, double time);
+    // Adds each figure's graph nodes, the constraints first. The heads look at `watched`.
+    void animate(dg::Graph& graph, dg::Attached world, Ordering ordering, dg::SceneNode watched,
+                 dg::Atom time_atom, const dg::Audited<double>& time);
+
+    // Raises `worst` to the lag that the scene shows now.
+    void measure_lag(dg::SceneRef scene, CrowdLag& worst) const;
 
     const dg::Model& model() const { return model_; }
     // Each figure stands on a node of its own, which places and scales it. That node has the
@@ -28,9 +45,19 @@ class Crowd {
     float half_width() const { return half_width_; }
 
   private:
+    dg::SceneNode head(std::size_t figure) const {
+        return joints_[figure * joints_a_figure() + head_];
+    }
+    dg::Status pose(dg::SceneRef scene, std::size_t figure, double time);
+
     const dg::Model& model_;
     std::optional<std::size_t> clip_;
-    std::vector<dg::SceneNode> stands_, joints_;
+    std::vector<dg::SceneNode> stands_, joints_, plates_;
+    // The head's node in the model, and which of its own axes are the model's front and top.
+    std::size_t head_;
+    Point forward_, up_;
+    dg::SceneNode watched_;
+    double duration_ = 0;
     std::vector<dg_transform> locals_;
     std::vector<bool> at_origin_;
     float half_width_;

@@ -49,9 +49,7 @@ Game::Game(const dg::Model& model, std::optional<std::size_t> clip, const Option
         [this](Context& context) { time_.write(context) += frame_seconds; });
     add("input", {Access::read(time), Access::write(heading)},
         [this](Context& context) { steer(context); });
-    add("animation", {Access::read(time), Access::write(world_)}, [this](Context& context) {
-        return crowd_.animate(context, context.scene(world_), time_.read(context));
-    });
+    crowd_.animate(graph_, world_, ordering, rockets_.ring(), time, time_);
     add("hero", {Access::read(heading), Access::write(Part::local(world_, hero_))},
         [this](Context& context) { return move_hero(context); });
     add("drones", {Access::read(time), Access::write(Part::rotation(world_, rockets_.ring()))},

@@ -1,17 +1,10 @@
-// The frame: clock, input, animation, a hero, its chase camera, rockets, transforms and a renderer,
+// The frame: clock, input, a crowd, a hero, its chase camera, rockets, transforms and a renderer,
 // as graph nodes.
 #pragma once
 
 #include "options.hpp"
 #include "renderer.hpp"
 #include "rockets.hpp"
-
-enum class Ordering {
-    // As an engine with a plain list of updates runs them.
-    creation,
-    // As what they declare demands.
-    graph,
-};
 
 class Game {
   public:
@@ -21,6 +14,8 @@ class Game {
          Ordering ordering, dg::JobSystem& jobs);
 
     void run_frame() { checked(graph_.run()); }
+    // Looks at the crowd as the last frame has drawn it.
+    void measure_crowd_lag() { crowd_.measure_lag(scene_, crowd_lag_); }
 
     const dg::Graph& graph() const { return graph_; }
     const dg::Scene& scene() const { return scene_; }
@@ -29,6 +24,7 @@ class Game {
     const Renderer& renderer() const { return renderer_; }
     // The furthest that the renderer has seen the camera from its place behind the hero, in metres.
     float worst_lag() const { return worst_lag_; }
+    CrowdLag crowd_lag() const { return crowd_lag_; }
 
   private:
     void add_camera(bool knows_its_subject);
@@ -50,4 +46,5 @@ class Game {
     dg::Audited<double> time_{time_atom_};
     dg::Audited<float> heading_{heading_atom_};
     float worst_lag_ = 0;
+    CrowdLag crowd_lag_;
 };

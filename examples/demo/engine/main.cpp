@@ -1,11 +1,11 @@
 // A small engine that knows depgraph only through its public headers.
-#include <cctype>
 #include <cstdio>
 #include <sstream>
 
 #include "game.hpp"
 #include "options.hpp"
 #include "picture.hpp"
+#include "text.hpp"
 #include "threads.hpp"
 
 namespace {
@@ -18,21 +18,11 @@ std::optional<std::size_t> choose_clip(const dg::Model& model, std::optional<std
     if (wanted) return checked(model.clip(*wanted)), wanted;
     for (const char* word : {"walk", "run", ""}) {
         for (std::size_t index = 0; index < model.clip_count(); index++) {
-            std::string name(model.clip(index).value().name);
-            for (char& letter : name)
-                letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+            const std::string name = lower_case(model.clip(index).value().name);
             if (name.find(word) != std::string::npos) return index;
         }
     }
     return std::nullopt;
-}
-
-// A file's names must not steer the terminal.
-std::string printable(std::string_view name) {
-    std::string text(name);
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char byte) { return byte < 32 || byte == 127; }, '?');
-    return text;
 }
 
 // Ten rockets give ten equal lines in a row, which become one.
@@ -55,6 +45,7 @@ double time_frames(Game& game, std::size_t frames) {
         const auto start = std::chrono::steady_clock::now();
         game.run_frame();
         time = std::chrono::steady_clock::now() - start;
+        game.measure_crowd_lag();
     }
     std::sort(times.begin(), times.end());
     return times[frames / 2].count();
@@ -100,6 +91,10 @@ int run(const Options& options) {
     std::printf("time a frame:    %.3f ms (median of %zu)\n", milliseconds, options.frames);
     std::printf("camera lag:      %.3f m in creation order, %.3f m in graph order\n",
                 list.worst_lag(), game.worst_lag());
+    std::printf("plate lag:       %.3f m in creation order, %.3f m in graph order\n",
+                list.crowd_lag().plate_metres, game.crowd_lag().plate_metres);
+    std::printf("head lag:        %.1f degrees with no constraint, %.1f degrees in graph order\n",
+                list.crowd_lag().head_degrees, game.crowd_lag().head_degrees);
     std::printf("rockets:         %zu, with %zu changes of target\n", Rockets::count,
                 game.rockets().retargeted());
     std::printf("drawn:           %zu of %zu figures\n", game.renderer().figures().size(),

@@ -13,6 +13,7 @@ inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b
 inline Point operator*(Point a, float k) { return {a.x * k, a.y * k, a.z * k}; }
 inline float dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline float length(Point a) { return std::sqrt(dot(a, a)); }
+inline Point unit(Point a) { return a * (1 / length(a)); }
 
 // Columns 0 to 2 are the axes, and 3 is the position.
 inline Point column(const dg::Matrix4x4& m, std::size_t index) {

@@ -9,7 +9,7 @@ constexpr int oversampling = 2;
 constexpr Colour haze{0.86f, 0.90f, 0.95f}, zenith{0.50f, 0.66f, 0.90f};
 constexpr Colour hero_colour{0.95f, 0.35f, 0.05f};
 constexpr Colour rocket_colour{0.80f, 0.0f, 0.20f}, flame_colour{1.0f, 0.80f, 0.10f};
-constexpr Colour metal_colour{0.12f, 0.13f, 0.15f};
+constexpr Colour metal_colour{0.12f, 0.13f, 0.15f}, plate_colour{0.20f, 0.62f, 0.25f};
 constexpr Colour crowd_colours[] = {
     {0.10f, 0.25f, 0.55f}, {0.05f, 0.42f, 0.42f}, {0.35f, 0.22f, 0.55f}};
 
@@ -110,6 +110,10 @@ void paint_prop(Painter& painter, const dg::Draw& prop) {
         return column(prop.world, 3) + column(prop.world, 0) * x + column(prop.world, 1) * y +
                column(prop.world, 2) * z;
     };
+    if (shape(prop) == Shape::plate) {
+        painter.bone(at(-0.12f, 0, 0), at(0.12f, 0, 0), 0.035f, plate_colour);
+        return;
+    }
     if (shape(prop) == Shape::drone) {
         painter.bone(at(0, 0, 0), at(0, 0, 0), 0.14f, metal_colour);
         painter.bone(at(-0.3f, 0.12f, 0), at(0.3f, 0.12f, 0), 0.025f, metal_colour);

@@ -3,7 +3,7 @@
 
 #include <depgraph.hpp>
 
-enum class Shape : std::uint64_t { jointed_figure, plain_figure, rocket, drone };
+enum class Shape : std::uint64_t { jointed_figure, plain_figure, rocket, drone, plate };
 
 // A node is in the first unless it says otherwise.
 constexpr std::uint32_t figure_layer = 1, prop_layer = 2;

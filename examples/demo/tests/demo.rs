@@ -32,6 +32,28 @@ fn rocket_pixels(pixels: &[u8]) -> usize {
 
 const NO_LAG: &str = "0.200 m in creation order, 0.000 m in graph order";
 
+/// The lag of the plain list, and then that in graph order.
+fn lags(report: &str, label: &str) -> Vec<f32> {
+    let line = report.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+    line.split(' ').filter_map(|word| word.parse().ok()).collect()
+}
+
+fn assert_crowd_lags_only_in_creation_order(report: &str) {
+    for (label, least) in [("plate lag:", 0.1), ("head lag:", 10.0)] {
+        assert!(matches!(lags(report, label)[..], [list, 0.0] if list > least), "{report}");
+    }
+}
+
+#[test]
+fn heads_and_plates_lag_only_in_creation_order_on_any_number_of_workers() {
+    for workers in ["1", "4"] {
+        let (report, pixels) = short_run(&["--workers", workers]);
+        assert_crowd_lags_only_in_creation_order(&report);
+        let is_green = |pixel: &&[u8]| pixel[0] < 110 && pixel[1] > 150 && pixel[2] < 120;
+        assert!(pixels.chunks(3).filter(is_green).count() > 100);
+    }
+}
+
 #[test]
 fn the_camera_lags_only_in_creation_order_and_the_hero_is_in_the_picture() {
     let (report, pixels) = short_run(&[]);
@@ -47,11 +69,14 @@ fn constraints_run_after_what_they_follow_though_they_were_made_first() {
     let order = "\
 0 clock
 1 input
-1 animation
+1 figure poses (480 of them)
+1 drones
+2 plate follows [on change] (479 of them)
 2 hero
-2 drones
 3 rocket flies (10 of them)
 3 camera follows [on change]
+3 head looks [on change] (480 of them)
+3 plate follows [on change]
 4 rocket aims [on change] (10 of them)
 4 targeting
 4 camera aims [on change]
@@ -138,6 +163,7 @@ fn every_model_of_the_corpus_runs_with_no_lag_and_loses_nothing_to_culling() {
         let model = model.canonicalize().unwrap();
         let (report, pixels) = short_run(&[model.to_str().unwrap()]);
         assert!(report.contains(NO_LAG) && rocket_pixels(&pixels) > 500, "{report}");
+        assert_crowd_lags_only_in_creation_order(&report);
         assert!(pixels == short_run(&[model.to_str().unwrap(), "--no-culling"]).1, "{report}");
     }
 }
