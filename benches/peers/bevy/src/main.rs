@@ -48,6 +48,17 @@ fn restructure(world: &mut World, mut script: Mut<Script>) {
         let own = (Index(node), poses[pose_index(node as usize, *frame)]);
         entities[node as usize] = world.spawn((own, ChildOf(entities[parent as usize]))).id();
     }
+    for &root in &workload.frames[*frame].leaving {
+        world.despawn(entities[root as usize]);
+    }
+    for node in workload.frames[*frame].coming.iter().flat_map(|&[first, size]| first..first + size)
+    {
+        let own = (Index(node), poses[pose_index(node as usize, *frame)]);
+        entities[node as usize] = match entities.get(workload.parents[node as usize] as usize) {
+            Some(&parent) => world.spawn((own, ChildOf(parent))).id(),
+            None => world.spawn(own).id(),
+        };
+    }
 }
 
 fn main() {
@@ -89,7 +100,9 @@ fn main() {
     let frame = |(world, schedule): &mut (World, Schedule), frame| {
         world.resource_mut::<Script>().frame = frame;
         world.resource_scope(restructure);
-        schedule.run(world);
+        if !world.resource::<Script>().workload.frames[frame].only_ages() {
+            schedule.run(world);
+        }
         world.clear_trackers();
     };
     serve((world, schedule), frame, |(world, _)| {

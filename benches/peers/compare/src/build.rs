@@ -1,6 +1,6 @@
 //! Building the contenders. Peers get the vector flags that ours goes without.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -13,6 +13,9 @@ pub enum Program {
     Command,
     OursCpp,
     OursRust,
+    OursGameCpp,
+    OursBattleRust,
+    HandGame,
     Taskflow,
     Tbb,
     Loop,
@@ -27,8 +30,16 @@ pub enum Program {
 pub type Programs = BTreeMap<Program, PathBuf>;
 
 impl Program {
-    pub fn is_ours(self) -> bool {
-        matches!(self, Self::Command | Self::OursCpp | Self::OursRust)
+    /// The peer that `benches/peers/install` must fetch for it.
+    fn needs(self) -> Option<&'static str> {
+        match self {
+            Self::Taskflow => Some("taskflow"),
+            Self::Tbb => Some("tbb"),
+            Self::Tree | Self::OursGameCpp | Self::HandGame => Some("glm"),
+            // It is timed against these two.
+            Self::Command => Some("tools"),
+            _ => None,
+        }
     }
 }
 
@@ -41,14 +52,12 @@ pub fn output_folder() -> PathBuf {
 }
 
 pub fn all(wanted: impl Iterator<Item = Program>) -> Result<Programs> {
-    run(&mut Command::new(repository().join("benches/peers/install")))?;
-    let mut programs = Programs::new();
-    for program in wanted {
-        if let std::collections::btree_map::Entry::Vacant(entry) = programs.entry(program) {
-            entry.insert(build(program)?);
-        }
+    let wanted: BTreeSet<_> = wanted.collect();
+    for peer in wanted.iter().filter_map(|program| program.needs()) {
+        run(Command::new(repository().join("benches/peers/install")).arg(peer))?;
     }
-    Ok(programs)
+    fs::create_dir_all(output_folder())?;
+    wanted.into_iter().map(|program| Ok((program, build(program)?))).collect()
 }
 
 fn build(program: Program) -> Result<PathBuf> {
@@ -61,16 +70,25 @@ fn build(program: Program) -> Result<PathBuf> {
     let rust_peer = |name: &str| {
         Ok(cargo("benches/peers", "rust", rust_flags, &["-p", "rust-peers"])?.join(name))
     };
+    let ours =
+        |name| Ok(cargo("benches/peers", "ours", "", &["-p", "ours", "--bin", name])?.join(name));
+    let with_library = |name, flags: &[&str]| {
+        let library = cargo(".", "library", "", &["-p", "depgraph-ffi"])?.join("libdepgraph_ffi.a");
+        cpp(
+            name,
+            &[flags, &["-Iinclude", "-Ibindings/cpp", &library.to_string_lossy(), "-ldl"]].concat(),
+        )
+    };
     match program {
         Program::Command => {
             Ok(cargo(".", "library", "", &["-p", "depgraph-cli"])?.join("depgraph"))
         }
-        Program::OursCpp => {
-            let library =
-                cargo(".", "library", "", &["-p", "depgraph-ffi"])?.join("libdepgraph_ffi.a");
-            cpp("depgraph", &["-Iinclude", "-Ibindings/cpp", &library.to_string_lossy(), "-ldl"])
-        }
-        Program::OursRust => Ok(cargo("benches/peers", "ours", "", &["-p", "ours"])?.join("ours")),
+        Program::OursCpp => with_library("depgraph", &[]),
+        Program::OursRust => ours("ours"),
+        // The game's own code has the same flags on both sides. The library has none.
+        Program::OursGameCpp => with_library("game/ours", vector),
+        Program::OursBattleRust => ours("battle"),
+        Program::HandGame => cpp("game/hand", vector),
         Program::Taskflow => {
             let include =
                 env::var("TASKFLOW_INCLUDE").unwrap_or("target/peers/taskflow/include".into());
@@ -111,7 +129,7 @@ fn cargo(workspace: &str, target: &str, rust_flags: &str, arguments: &[&str]) ->
 }
 
 pub fn cpp(name: &str, flags: &[&str]) -> Result<PathBuf> {
-    let program = output_folder().join(format!("cpp-{name}"));
+    let program = output_folder().join(format!("cpp-{}", name.replace('/', "-")));
     let mut compiler = Command::new(env::var_os("CXX").unwrap_or("c++".into()));
     compiler.current_dir(repository()).arg(format!("benches/peers/cpp/{name}.cpp"));
     compiler.args(["-std=c++20", "-O3", "-DNDEBUG", "-pthread", "-Wall", "-Wextra", "-Werror"]);

@@ -6,7 +6,7 @@ use crate::scenario::Scenario;
 const ROW: usize = 22;
 const TOP: usize = 52;
 /// Where a ratio of 1/4 is, and how far each doubling goes.
-const LEFT: f64 = 150.0;
+const LEFT: f64 = 170.0;
 const DOUBLING: f64 = 70.0;
 
 fn x(ratio: f64) -> f64 {

@@ -75,13 +75,17 @@ fn run() -> Result<()> {
 
 fn print_table(rows: &[(&Scenario, Standings)]) {
     println!(
-        "{:<20} {:>10} {:>10} {:>7} {:>9}  fastest peer",
-        "scenario", "ours µs", "peer µs", "ratio", "required"
+        "{:<24} {:>10} {:>10} {:>7} {:>9} {:>7} {:>9}  fastest peer",
+        "scenario", "ours µs", "peer µs", "ratio", "required", "cost", "1 thread"
     );
-    for (Scenario { id, required, .. }, Standings { ours, peer, peer_name, .. }) in rows {
-        let (ratio, missed) = (peer / ours, if peer / ours < *required { "  MISSED" } else { "" });
+    for (Scenario { id, required, .. }, Standings { ours, peer, peer_name, one_thread, .. }) in rows
+    {
+        let (ratio, cost) = (peer / ours, ours / peer);
+        let missed = if ratio < *required { "  MISSED" } else { "" };
+        let one_thread = one_thread.map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
         println!(
-            "{id:<20} {ours:>10.1} {peer:>10.1} {ratio:>7.2} {required:>9}  {peer_name}{missed}"
+            "{id:<24} {ours:>10.1} {peer:>10.1} {ratio:>7.2} {required:>9.2} {cost:>7.2} \
+             {one_thread:>9}  {peer_name}{missed}"
         );
     }
     for (Scenario { id, .. }, standings) in rows {
@@ -97,8 +101,19 @@ fn print_table(rows: &[(&Scenario, Standings)]) {
 }
 
 fn print_json(rows: &[(&Scenario, Standings)]) {
-    let rows = rows.iter().map(|(scenario, Standings { ours, peer, peer_name, .. })| {
-        serde_json::json!({"scenario": scenario.id, "ours_us": ours, "peer": peer_name, "peer_us": peer, "ratio": peer / ours})
-    });
+    let rows =
+        rows.iter().map(|(scenario, Standings { ours, peer, peer_name, one_thread, .. })| {
+            let mut row = serde_json::json!({
+                "scenario": scenario.id,
+                "ours_us": ours,
+                "peer": peer_name,
+                "peer_us": peer,
+                "ratio": peer / ours,
+            });
+            if let Some(ratio) = one_thread {
+                row["one_thread_ratio"] = (*ratio).into();
+            }
+            row
+        });
     println!("{:#}", rows.collect::<serde_json::Value>());
 }

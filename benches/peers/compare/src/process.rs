@@ -49,5 +49,12 @@ pub fn race(
     let fastest = fastest.ok_or("no peer")?;
     let pairs = times[0].iter().zip(&times[fastest]).collect();
     let (&ours, &peer) = median_by(pairs, |&(ours, peer)| peer / ours);
-    Ok(Standings { peer_name: medians[fastest].0.clone(), medians, ours, peer, worst: None })
+    Ok(Standings {
+        peer_name: medians[fastest].0.clone(),
+        medians,
+        ours,
+        peer,
+        one_thread: None,
+        worst: None,
+    })
 }

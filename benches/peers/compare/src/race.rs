@@ -11,7 +11,8 @@ use crate::generate::Work;
 use crate::scenario::{Entrant, Frames, Score};
 
 const ROUNDS: usize = 9;
-/// After this many rounds, a peer whose best is `HOPELESS` times the best peer's sits out the rest.
+/// After this many rounds, a peer sits out the rest if its best is `HOPELESS` times that of a peer
+/// with no more threads.
 const HEATS: usize = 2;
 const HOPELESS: f64 = 2.5;
 /// Untimed frames at the start of each turn, which bring an entrant's data back into the caches.
@@ -25,6 +26,8 @@ pub struct Standings {
     pub ours: f64,
     pub peer: f64,
     pub peer_name: String,
+    /// For a scene: the ratio with ours and the peers all on one thread.
+    pub one_thread: Option<f64>,
     /// For a scene under churn.
     pub worst: Option<Worst>,
 }
@@ -46,7 +49,8 @@ impl Running {
     /// Returns once the entrant is set up, and through the prelude.
     fn start(entrant: &Entrant, programs: &Programs, file: &Path, work: Work) -> Result<Self> {
         let mut command = Command::new(&programs[&entrant.program]);
-        command.arg(file).args(&entrant.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.arg(file).arg(entrant.threads.to_string()).arg(&entrant.option);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn()?;
         let output = BufReader::new(child.stdout.take().ok_or("no output")?);
         let mut running = Self { child, output, prelude: Vec::new() };
@@ -92,7 +96,7 @@ struct Lane<'a> {
 
 impl Lane<'_> {
     fn is_peer(&self) -> bool {
-        !self.entrant.program.is_ours()
+        self.entrant.is_peer
     }
 
     fn best(&self) -> f64 {
@@ -106,7 +110,7 @@ impl Lane<'_> {
 
 pub fn run(frames: &Frames, programs: &Programs) -> Result<Standings> {
     let Frames { work, score, ref entrants } = *frames;
-    let (Score::Median(timed) | Score::Mean(timed)) = score;
+    let (Score::Median(timed) | Score::Running(timed) | Score::Mean(timed)) = score;
     let (turn, restarts) = (WARM_UP + timed, matches!(score, Score::Mean(_)));
     let file = output_folder().join("workload");
     fs::write(&file, work.bytes(if restarts { 1 } else { ROUNDS }, turn))?;
@@ -119,9 +123,14 @@ pub fn run(frames: &Frames, programs: &Programs) -> Result<Standings> {
     let mut our_preludes = Vec::new();
     for round in 0..ROUNDS {
         if round == HEATS {
-            let best = lanes.iter().filter(|lane| lane.is_peer()).map(Lane::best);
-            let limit = HOPELESS * best.fold(f64::MAX, f64::min);
-            retire(work, &mut lanes, |lane| lane.is_peer() && lane.best() > limit)?;
+            let peers = lanes.iter().filter(|lane| lane.is_peer());
+            let bests: Vec<_> = peers.map(|lane| (lane.entrant.threads, lane.best())).collect();
+            let is_hopeless = |lane: &Lane| {
+                let mut rivals =
+                    bests.iter().filter(|(threads, _)| *threads <= lane.entrant.threads);
+                lane.is_peer() && rivals.any(|(_, best)| lane.best() > HOPELESS * best)
+            };
+            retire(work, &mut lanes, is_hopeless)?;
         }
         for lane in lanes.iter_mut().filter(|lane| !lane.is_out) {
             // Long enough for the last entrant's threads to stop spinning.
@@ -133,7 +142,7 @@ pub fn run(frames: &Frames, programs: &Programs) -> Result<Standings> {
             let frames = lane.running.ask(&format!("time {first} {turn}"))?.split_off(WARM_UP);
             lane.scores.push(match score {
                 Score::Median(_) => median(frames.clone()),
-                Score::Mean(_) => frames.iter().sum::<f64>() / timed as f64,
+                Score::Running(_) | Score::Mean(_) => frames.iter().sum::<f64>() / timed as f64,
             });
             lane.frames.push(frames);
         }
@@ -141,17 +150,29 @@ pub fn run(frames: &Frames, programs: &Programs) -> Result<Standings> {
     }
     retire(work, &mut lanes, |_| true)?;
 
-    let finalists = lanes.iter().filter(|lane| lane.is_peer() && lane.scores.len() == ROUNDS);
-    let fastest = finalists.min_by(|a, b| a.median().total_cmp(&b.median())).ok_or("no peer")?;
-    let rounds = lanes[0].scores.iter().zip(&fastest.scores).collect();
-    let (&ours, &peer) = median_by(rounds, |&(ours, peer)| peer / ours);
+    let (ours, peer, fastest) = median_round(&lanes, usize::MAX).ok_or("no peer")?;
+    let one_thread = median_round(&lanes, 1).filter(|_| matches!(work, Work::Scene(..)));
+    let one_thread = one_thread.map(|(ours, peer, _)| peer / ours);
     let worst = (restarts && !our_preludes.is_empty()).then(|| {
         let typical = |frame: usize| median(lanes[0].frames.iter().map(|round| round[frame]));
         let frame = (0..timed).map(typical).fold(0.0, f64::max);
         Worst { frame, full_update: median(our_preludes) }
     });
     let medians = lanes.iter().map(|lane| (lane.entrant.name.clone(), lane.median())).collect();
-    Ok(Standings { medians, ours, peer, peer_name: fastest.entrant.name.clone(), worst })
+    Ok(Standings { medians, ours, peer, peer_name: fastest.name.clone(), one_thread, worst })
+}
+
+/// Of the entrants with at most so many threads: our time and the fastest peer's in the round with
+/// the median ratio, and that peer.
+fn median_round<'a>(lanes: &[Lane<'a>], threads: usize) -> Option<(f64, f64, &'a Entrant)> {
+    let finalists =
+        lanes.iter().filter(|lane| lane.entrant.threads <= threads && lane.scores.len() == ROUNDS);
+    let ours = finalists.clone().find(|lane| !lane.is_peer())?;
+    let peers = finalists.filter(|lane| lane.is_peer());
+    let fastest = peers.min_by(|a, b| a.median().total_cmp(&b.median()))?;
+    let rounds = ours.scores.iter().zip(&fastest.scores).collect();
+    let (&ours, &peer) = median_by(rounds, |&(ours, peer)| peer / ours);
+    Some((ours, peer, fastest.entrant))
 }
 
 /// Takes the chosen entrants out of the race, once their results are found to agree with ours.
@@ -173,12 +194,22 @@ fn first_difference(work: Work, ours: &[f64], theirs: &[f64]) -> Option<String> 
     if ours.is_empty() || ours.len() != theirs.len() {
         return Some(format!("{} numbers against {}", theirs.len(), ours.len()));
     }
-    let (size, tolerance) = if matches!(work, Work::Scene(..)) { (12, 1e-3) } else { (1, 0.0) };
-    let agree = |(ours, theirs): (&[f64], &[f64])| {
-        let largest = ours.iter().fold(0.0, |largest, number| number.abs().max(largest));
-        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() <= tolerance * largest)
+    let size = if matches!(work, Work::Graph(..)) { 1 } else { 12 };
+    let agree = |ours: &[f64], theirs: &[f64]| {
+        let tolerance = match work {
+            Work::Graph(..) => 0.0,
+            Work::Scene(..) => {
+                1e-3 * ours.iter().fold(0.0, |largest, number| number.abs().max(largest))
+            }
+            Work::Game => 0.05,
+        };
+        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() <= tolerance)
     };
-    let node = ours.chunks(size).zip(theirs.chunks(size)).position(|pair| !agree(pair))?;
+    // Rounding decides a look straight up or down, and a prop on the very edge of the view.
+    let used = ours.chunks(size).filter(|row| row.iter().any(|&number| number != 0.0)).count();
+    let excused = if matches!(work, Work::Game) { used / 500 } else { 0 };
+    let rows = ours.chunks(size).zip(theirs.chunks(size)).enumerate();
+    let (node, _) = rows.filter(|(_, (ours, theirs))| !agree(ours, theirs)).nth(excused)?;
     Some(format!(
         "node {node} is {:?}, not {:?}",
         &theirs[node * size..][..size],

@@ -7,6 +7,7 @@
 //! - `time FIRST COUNT`: runs those frames, and prints the microseconds that each took.
 //! - `results`: prints the numbers that must be equal on all sides.
 
+pub mod game;
 pub mod graph;
 pub mod scene;
 

@@ -20,9 +20,20 @@ pub struct Frame {
     pub reparents: Vec<[u32; 2]>,
     /// A leaf to despawn, and the parent of the new node that takes over its index.
     pub respawns: Vec<[u32; 2]>,
+    /// The roots of prefabs that are despawned.
+    pub leaving: Vec<u32>,
+    /// The first node and the size of each prefab that is spawned again, with its first parents.
+    pub coming: Vec<[u32; 2]>,
     pub writes_all: bool,
     /// The nodes whose locals are written.
     pub writes: Vec<u32>,
+}
+
+impl Frame {
+    /// Such a frame is not timed. A peer need not compute its worlds, which moves none of its data.
+    pub fn only_ages(&self) -> bool {
+        !self.leaving.is_empty() || !self.coming.is_empty()
+    }
 }
 
 /// The pose that a node is given in a frame. The first nodes are spawned with that of frame 0.
@@ -35,20 +46,30 @@ impl Workload {
     pub fn into_bytes(self) -> Vec<u8> {
         let poses = self.poses.as_flattened().iter().map(|number| number.to_bits()).collect();
         let frames = self.frames.into_iter().flat_map(|frame| {
-            let Frame { reparents, respawns, writes_all, writes } = frame;
-            [reparents.into_flattened(), respawns.into_flattened(), vec![writes_all.into()], writes]
+            let Frame { reparents, respawns, leaving, coming, writes_all, writes } = frame;
+            [
+                reparents.into_flattened(),
+                respawns.into_flattened(),
+                leaving,
+                coming.into_flattened(),
+                vec![writes_all.into()],
+                writes,
+            ]
         });
         crate::encode([self.parents, poses].into_iter().chain(frames))
     }
 
     pub fn from_arguments() -> Self {
         let lists: Vec<_> = crate::read_lists().collect();
-        let frame = |[reparents, respawns, writes_all, writes]: &[Vec<u32>; 4]| Frame {
-            reparents: reparents.as_chunks().0.to_vec(),
-            respawns: respawns.as_chunks().0.to_vec(),
-            writes_all: writes_all[0] != 0,
-            writes: writes.clone(),
-        };
+        let frame =
+            |[reparents, respawns, leaving, coming, writes_all, writes]: &[Vec<u32>; 6]| Frame {
+                reparents: reparents.as_chunks().0.to_vec(),
+                respawns: respawns.as_chunks().0.to_vec(),
+                leaving: leaving.clone(),
+                coming: coming.as_chunks().0.to_vec(),
+                writes_all: writes_all[0] != 0,
+                writes: writes.clone(),
+            };
         let pose = |pose: &[u32; 10]| pose.map(f32::from_bits);
         Self {
             parents: lists[0].clone(),

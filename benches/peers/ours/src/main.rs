@@ -4,7 +4,7 @@ use contender::scene::{POSES, Workload, pose_index};
 use contender::serve;
 use depgraph_core::Pool;
 use depgraph_scene::glam::{Quat, Vec3};
-use depgraph_scene::{Scene, SceneNode, Transform};
+use depgraph_scene::{Scene, SceneNode, Template, Transform};
 
 fn main() {
     let workload = Workload::from_arguments();
@@ -36,6 +36,20 @@ fn main() {
             let (node, parent) = (node as usize, nodes[parent as usize]);
             scene.despawn(nodes[node]).expect("the node is alive");
             nodes[node] = scene.spawn(Some(parent), pose(node)).expect("the parent is alive");
+        }
+        for &root in &script.leaving {
+            scene.despawn(nodes[root as usize]).expect("the node is alive");
+        }
+        for &[first, size] in &script.coming {
+            let range = first as usize..(first + size) as usize;
+            let parent = nodes.get(workload.parents[range.start] as usize).copied();
+            let prefab = Template::new(range.clone().map(|index| {
+                let parent =
+                    (index > range.start).then(|| workload.parents[index] as usize - range.start);
+                (parent, pose(index))
+            }));
+            let spawned = scene.instantiate(&prefab.expect("it is a tree"), parent);
+            nodes[range].copy_from_slice(&spawned.expect("the parent is alive"));
         }
         let written = if script.writes_all {
             scene.set_locals_with(nodes, pose)

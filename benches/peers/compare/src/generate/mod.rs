@@ -1,6 +1,7 @@
 //! The one seeded generator, whose output every contender reads.
 
 pub mod bake;
+pub mod game;
 pub mod graph;
 pub mod scene;
 pub mod unity;
@@ -11,6 +12,7 @@ const EDITS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub enum Work {
+    Game,
     Graph(graph::Shape, graph::Load),
     Scene(scene::Shape, scene::Load),
 }
@@ -19,7 +21,7 @@ impl Work {
     /// How many frames at the start only bring about the state in which the rest are timed.
     pub fn prelude(self) -> usize {
         match self {
-            Self::Graph(..) => 0,
+            Self::Game | Self::Graph(..) => 0,
             Self::Scene(_, load) => load.prelude(),
         }
     }
@@ -28,6 +30,7 @@ impl Work {
     pub fn bytes(self, turns: usize, turn: usize) -> Vec<u8> {
         let (random, frames) = (&mut Random(1), turns * turn);
         match self {
+            Self::Game => game::workload(frames, random).into_bytes(),
             Self::Graph(shape, load) => graph::workload(shape, load, frames, random).into_bytes(),
             Self::Scene(shape, load) => {
                 scene::workload(shape, load, (frames, turn), random).into_bytes()

@@ -24,7 +24,7 @@ pub enum Load {
     Sparse,
     /// Its prelude is `All`, which times the full update that the worst frame is held against.
     Churn,
-    /// `All`, after a prelude of churn.
+    /// `All`, after a prelude in which prefabs come and go. Only for a crowd.
     Aged,
 }
 
@@ -33,7 +33,7 @@ impl Load {
         match self {
             Self::All | Self::Sparse => 0,
             Self::Churn => 11,
-            Self::Aged => 60,
+            Self::Aged => 20_000,
         }
     }
 }
@@ -55,9 +55,7 @@ pub(super) fn workload(
         Load::Churn => {
             all(load.prelude()).chain(repeat_with(|| forest.churn(random)).take(count)).collect()
         }
-        Load::Aged => {
-            repeat_with(|| forest.churn(random)).take(load.prelude()).chain(all(count)).collect()
-        }
+        Load::Aged => ageing(load.prelude(), random).into_iter().chain(all(count)).collect(),
     };
     Workload { parents, poses, frames }
 }
@@ -65,6 +63,35 @@ pub(super) fn workload(
 fn sparse(random: &mut Random) -> Frame {
     let writes = (0..NODES / 100).map(|_| random.below(NODES) as u32).collect();
     Frame { writes, ..Frame::default() }
+}
+
+/// Whole figures and their limbs leave, and come back some frames later in another order. So the
+/// holes of one prefab are there for prefabs of other sizes. The last frame brings all back.
+fn ageing(count: usize, random: &mut Random) -> Vec<Frame> {
+    const LEAVING_A_FRAME: usize = 3;
+    const AWAY: usize = 50;
+    let skeleton = skeleton();
+    let joints = skeleton.len();
+    let (mut frames, mut away) = (vec![Frame::default(); count], Vec::<[u32; 2]>::new());
+    for frame in &mut frames[..count - 1] {
+        while frame.leaving.len() < LEAVING_A_FRAME {
+            let figure = random.below(NODES / joints);
+            let joint = if random.below(2) == 0 { 0 } else { random.below(joints) };
+            if away.iter().all(|&[first, _]| first as usize / joints != figure) {
+                // A joint's descendants come straight after it.
+                let below =
+                    skeleton[joint + 1..].iter().take_while(|&&it| it >= Some(joint as u32));
+                let first = (figure * joints + joint) as u32;
+                away.push([first, 1 + below.count() as u32]);
+                frame.leaving.push(first);
+            }
+        }
+        while away.len() > AWAY {
+            frame.coming.push(away.swap_remove(random.below(away.len())));
+        }
+    }
+    frames[count - 1].coming = away;
+    frames
 }
 
 /// The hierarchy as the edits so far have left it.
