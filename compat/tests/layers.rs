@@ -16,11 +16,7 @@ const CRATES: &[Layers] = &[
         folders: "math tree kernel transforms extras drawing scene graph constraint gltf grid",
         exceptions: &[],
     },
-    Layers {
-        name: "ffi",
-        folders: "types boundary graph scene grid assets",
-        exceptions: &[("graph/frames.rs", "scene")],
-    },
+    Layers { name: "ffi", folders: "types boundary graph scene grid assets", exceptions: &[] },
 ];
 
 const MOST_LOOSE_FILES: usize = 8;
