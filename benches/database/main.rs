@@ -78,9 +78,11 @@ fn answer(side: &str, file: &Path, root: &str) -> Result<()> {
     let start = Instant::now();
     if side != "json" {
         #[allow(unsafe_code)]
-        // SAFETY: the file is in the benchmark's own folder, and nothing writes to it any more.
-        let database =
-            if side == "map" { unsafe { Database::map(file) } } else { Database::open(file) }?;
+        let database = match side {
+            // SAFETY: the file is in the benchmark's own folder, and nothing writes to it any more.
+            "map" => unsafe { Database::map(file) }?,
+            _ => Database::open(file)?,
+        };
         let load = database.preload(root, &Variant::new())?;
         report(start, load.iter().map(|entry| (entry.file, entry.bytes)))
     } else {
