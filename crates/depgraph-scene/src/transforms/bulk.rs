@@ -67,11 +67,13 @@ impl Transforms {
         let mut marks = Marks { touched, watch, fields, words: [0; WORDS], masks: [0; WORDS] };
         let (slot_of, locals) = (hierarchy.handles().lookup(), &mut *self.locals);
         let (nodes, mut index, mut jumps) = (hierarchy.nodes(), 0, 0);
-        let mut next = items.next();
+        let (mut next, mut end) = (items.next(), 0);
         // This goes on while most nodes are near the ones before.
         while let Some((node, value)) = next.take() {
             index += 1;
-            let Some(slot) = slot_of(node.to_bits()).map(|slot| slot as usize) else {
+            let expected = (nodes.get(end) == Some(&node) && node.to_bits() != 0).then_some(end);
+            let Some(slot) = expected.or_else(|| slot_of(node.to_bits()).map(|slot| slot as usize))
+            else {
                 skipped.add(index - 1, move || hierarchy.refusal(node));
                 next = items.next();
                 continue;
@@ -82,9 +84,9 @@ impl Transforms {
                 drop(marks);
                 return self.write_scattered(hierarchy, (index, items), (fields, store), skipped);
             }
-            // A node that is in the next slot of the word needs no lookup. A hole's node is null.
+            // A node in the next slot needs no lookup, here or at the word's end. A hole's node is null.
             let (mask, mut bit) = (&mut marks.masks[slot / 64 % WORDS], 1 << (slot % 64));
-            let end = nodes.len().min((slot | 63) + 1);
+            end = nodes.len().min((slot | 63) + 1);
             let mut ahead = nodes[slot + 1..end].iter().zip(&mut locals[slot + 1..end]);
             for (node, value) in items.by_ref() {
                 let Some((_, local)) =

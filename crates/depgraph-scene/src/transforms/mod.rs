@@ -138,7 +138,7 @@ impl Transforms {
     }
 
     /// The way to a local for every single setter, so that none can forget the dirty flag.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, slot: u32, fields: Fields) -> &mut Local {
         self.dirty.touch(slot);
         self.note_move(slot, fields);

@@ -1,8 +1,8 @@
 //! The tree as masks over words of 64 slots, so that a subtree is found a word at a time.
 
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::storage::{BitSet, ones, prefetch};
 
-use super::{TOP, Tree, prefetch_all};
+use super::{TOP, Tree};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Word {
@@ -41,7 +41,7 @@ impl Tree {
     pub fn close(&self, word: usize, mut mask: u64) -> u64 {
         let mut open = mask & self.words[word].near;
         while open != 0 {
-            let below = self.links[word * 64 + open.trailing_zeros() as usize].below;
+            let below = self.below[word * 64 + open.trailing_zeros() as usize];
             (mask, open) = (mask | below, open & !below);
         }
         mask
@@ -80,12 +80,13 @@ impl Tree {
     pub fn prefetch(&self, word: usize, mask: u64) {
         let Word { near, far, .. } = self.words[word];
         for bit in ones(mask & (near | far)).take(4) {
-            prefetch_all(self.links.as_ptr().wrapping_add(word * 64 + bit));
+            prefetch(self.below.as_ptr().wrapping_add(word * 64 + bit));
+            prefetch(self.links.as_ptr().wrapping_add(word * 64 + bit));
         }
     }
 
     pub(super) fn note_edge(&mut self, child: u32) {
-        let (parent, below) = (self.parent(child), self.links[child as usize].below);
+        let (parent, below) = (self.parent(child), self.below[child as usize]);
         let word = &mut self.words[parent as usize / 64];
         *(if is_near(parent, child) { &mut word.near } else { &mut word.far }) |=
             1 << (parent % 64);
@@ -98,7 +99,7 @@ impl Tree {
     }
 
     pub(super) fn forget_edge(&mut self, child: u32) {
-        let below = self.links[child as usize].below;
+        let below = self.below[child as usize];
         self.words[child as usize / 64].chained &= !(1 << (child % 64));
         self.backward.remove(child as usize);
         self.for_near_ancestors(child, |all| *all &= !below);
@@ -115,7 +116,7 @@ impl Tree {
     fn for_near_ancestors(&mut self, mut slot: u32, update: impl Fn(&mut u64)) {
         while is_near(self.parent(slot), slot) {
             slot = self.parent(slot);
-            update(&mut self.links[slot as usize].below);
+            update(&mut self.below[slot as usize]);
         }
     }
 }

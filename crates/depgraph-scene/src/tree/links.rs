@@ -23,33 +23,21 @@ pub(crate) fn prefetch_all<T>(item: *const T) {
     prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
 }
 
-/// What an edit needs of one slot, kept together. [`TOP`] also means "none".
-#[derive(Clone, Copy)]
+/// [`TOP`] also means "none".
+#[derive(Clone, Copy, Default)]
 pub(super) struct Links {
-    /// The slot's bit, with those of the descendants that near edges lead to. An edge is *near* if
-    /// the child comes after the parent within one word of 64 slots.
-    pub below: u64,
     first_child: u32,
     last_child: u32,
     next: u32,
     previous: u32,
 }
 
-impl Links {
-    fn alone(slot: usize) -> Self {
-        Self {
-            below: 1 << (slot % 64),
-            first_child: TOP,
-            last_child: TOP,
-            next: TOP,
-            previous: TOP,
-        }
-    }
-}
-
 pub(crate) struct Tree {
     parents: Vec<u32>,
     pub(super) links: Vec<Links>,
+    /// A slot's bit, with those of the descendants that near edges lead to. An edge is *near* if
+    /// the child comes after the parent within one word of 64 slots.
+    pub(super) below: Vec<u64>,
     pub(super) words: Vec<Word>,
     /// The slots that come before their parent.
     pub(super) backward: BitSet,
@@ -63,7 +51,7 @@ pub(crate) struct Tree {
 impl Default for Tree {
     fn default() -> Self {
         let (backward, holes) = Default::default();
-        let (links, words) = (vec![Links::alone(0)], vec![Word::default()]);
+        let (links, words) = (vec![Links::default()], vec![Word::default()]);
         Self {
             parents: vec![TOP],
             links,
@@ -72,6 +60,7 @@ impl Default for Tree {
             holes,
             highest_pass: 0,
             revision: 0,
+            below: vec![1],
             scratch: Vec::new(),
         }
     }
@@ -168,7 +157,8 @@ impl Tree {
         let slot = self.holes.take(parent as usize, self.len()).unwrap_or(self.len());
         if slot == self.len() {
             make_room(&mut self.parents).push(TOP);
-            make_room(&mut self.links).push(Links::alone(slot));
+            make_room(&mut self.links).push(Links::default());
+            make_room(&mut self.below).push(1 << (slot % 64));
             self.words.resize(slot / 64 + 1, Word::default());
             self.backward.grow(slot + 1);
         }
@@ -212,14 +202,16 @@ impl Tree {
     #[inline]
     pub fn prefetch_slot(&self, slot: u32) {
         prefetch(self.parents.as_ptr().wrapping_add(slot as usize));
-        prefetch_all(self.links.as_ptr().wrapping_add(slot as usize));
+        prefetch(self.links.as_ptr().wrapping_add(slot as usize));
+        prefetch(self.below.as_ptr().wrapping_add(slot as usize));
         prefetch_all(self.words.as_ptr().wrapping_add(slot as usize / 64));
     }
 
     /// Turns a slot of a detached subtree into a hole.
     pub fn vacate(&mut self, slot: u32) {
         self.parents[slot as usize] = TOP;
-        self.links[slot as usize] = Links::alone(slot as usize);
+        self.links[slot as usize] = Links::default();
+        self.below[slot as usize] = 1 << (slot % 64);
         self.forget_slot(slot);
         self.holes.insert(slot as usize);
     }

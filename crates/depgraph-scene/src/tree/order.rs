@@ -51,7 +51,7 @@ impl Tree {
             let flipped = pass ^ self.pass(index);
             if flipped != 0 {
                 // All that near edges lead to is in one pass.
-                let (below, word) = (self.links[index].below, &mut self.words[index / 64]);
+                let (below, word) = (self.below[index], &mut self.words[index / 64]);
                 for (bit, plane) in word.passes.iter_mut().enumerate() {
                     *plane ^= below * u64::from(flipped >> bit & 1);
                 }
