@@ -80,7 +80,7 @@ impl Transforms {
             };
             store(&mut locals[slot], value);
             jumps += usize::from(marks.add(slot));
-            if jumps > 2 * WORDS + index / 4 {
+            if jumps > WORDS + index / 4 {
                 drop(marks);
                 return self.write_scattered(hierarchy, (index, items), (fields, store), skipped);
             }
@@ -127,7 +127,11 @@ impl Transforms {
             for index in 0..len {
                 match slots[index] {
                     TOP => skipped.add(done + index, || hierarchy.refusal(nodes[index])),
-                    slot => store(self.touch(slot, fields), values[index]),
+                    slot => {
+                        self.dirty.touched.insert(slot as usize);
+                        self.note_move(slot, fields);
+                        store(&mut self.locals[slot as usize], values[index]);
+                    }
                 }
             }
             if len < BURST {

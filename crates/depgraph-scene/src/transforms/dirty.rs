@@ -85,13 +85,16 @@ impl Dirty {
     }
 
     fn spread_all(&mut self, tree: &Tree) {
-        let mut count = 0;
+        let (mut count, mut has_children) = (0, false);
         let is_dense = self.touched.words().any(|(word, mask)| {
-            tree.prefetch(word, mask);
+            has_children |= tree.prefetch(word, mask);
             count += mask.count_ones() as usize;
             count * DENSE > tree.len()
         });
-        if is_dense || !self.follow_edges(tree) {
+        if !is_dense && !has_children {
+            self.stale.insert_all(&self.touched);
+            self.touched.clear();
+        } else if is_dense || !self.follow_edges(tree) {
             self.sweep(tree);
         }
     }

@@ -75,14 +75,15 @@ impl Tree {
         flush(current, found);
     }
 
-    /// Prefetches what those two will first need.
+    /// Prefetches what those two will first need, and says whether any of the slots may have a child.
     #[inline]
-    pub fn prefetch(&self, word: usize, mask: u64) {
+    pub fn prefetch(&self, word: usize, mask: u64) -> bool {
         let Word { near, far, .. } = self.words[word];
         for bit in ones(mask & (near | far)).take(4) {
             prefetch(self.below.as_ptr().wrapping_add(word * 64 + bit));
             prefetch(self.links.as_ptr().wrapping_add(word * 64 + bit));
         }
+        mask & (near | far) != 0
     }
 
     pub(super) fn note_edge(&mut self, child: u32) {
