@@ -40,9 +40,10 @@ class Context : public Editor<dg_context> {
     // A scene that this node has declared. Asking for another fails the node, and gives a scene
     // that refuses every call.
     SceneRef scene(Attached attached) {
-        const auto lent = detail::ask<dg_scene*>(dg_context_scene, handle_, attached);
-        if (!lent.ok()) fail(lent.message());
-        return SceneRef(lent.value());
+        dg_scene* lent = nullptr;
+        const dg_status code = dg_context_scene(handle_, attached, &lent);
+        if (code != DG_OK) fail(detail::status(code, handle_).message());
+        return SceneRef(lent);
     }
 
     // Queued scene edits, for any node.

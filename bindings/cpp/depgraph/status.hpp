@@ -4,6 +4,7 @@
 
 #include <cassert>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,19 +20,34 @@ class Status {
     // For a node to fail with.
     explicit Status(std::string message, dg_status code = DG_ERROR_FAILED,
                     std::vector<Node> nodes = {})
-        : code_(code), message_(std::move(message)), nodes_(std::move(nodes)) {}
+        : code_(code), detail_(new Detail{std::move(message), std::move(nodes)}) {}
+    Status(const Status& other)
+        : code_(other.code_), detail_(other.detail_ ? new Detail(*other.detail_) : nullptr) {}
+    Status(Status&&) noexcept = default;
+    Status& operator=(const Status& other) { return *this = Status(other); }
+    Status& operator=(Status&&) noexcept = default;
+    ~Status() = default;
 
     bool ok() const { return code_ == DG_OK; }
     explicit operator bool() const { return ok(); }
     dg_status code() const { return code_; }
-    const std::string& message() const { return message_; }
+    const std::string& message() const { return explanation().message; }
     // A cycle's nodes, each before the next, or the nodes that failed.
-    const std::vector<Node>& nodes() const { return nodes_; }
+    const std::vector<Node>& nodes() const { return explanation().nodes; }
 
   private:
+    struct Detail {
+        std::string message;
+        std::vector<Node> nodes;
+    };
+
+    const Detail& explanation() const {
+        static const Detail none;
+        return detail_ ? *detail_ : none;
+    }
+
     dg_status code_ = DG_OK;
-    std::string message_;
-    std::vector<Node> nodes_;
+    std::unique_ptr<const Detail> detail_;
 };
 
 // A status with a value, to which it converts. After a failure an id is null, which every call
@@ -132,7 +148,8 @@ inline Status status(dg_status code, dg_plan* plan) { return status(code, plan, 
 // Calls a C function whose first parameter is the object.
 template <class Function, class Object, class... Arguments>
 Status call(Function function, Object* object, Arguments... arguments) {
-    return status(function(object, arguments...), object);
+    const dg_status code = function(object, arguments...);
+    return code == DG_OK ? Status() : status(code, object);
 }
 
 // The same, for one whose last parameter is its output.

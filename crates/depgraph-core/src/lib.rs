@@ -64,7 +64,7 @@ pub mod internal {
     pub use crate::exec::Report;
     pub use crate::jobs::Workers;
     pub use crate::model::{
-        Attachment, Body, InParts, KernelRun, Label, Mode, Parts, Waker, Wiring,
+        Attachment, Body, InParts, KernelRun, Label, Mode, Parts, UserRun, Waker, Wiring,
     };
     pub use crate::storage::Vertex;
 }

@@ -14,7 +14,7 @@ use crate::storage::Vertex;
 use crate::{Edit, Error, ErrorKind};
 
 /// How many kernels are handed to their attachment at a time.
-const KERNELS: usize = 256;
+const KERNELS: usize = 512;
 
 impl<'a> Context<'a> {
     /// The parts of an attachment that this node has declared.
@@ -143,6 +143,39 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// Makes `run` that of the running node, if that uses the parts of the same attachment.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reuse_parts(&self, run: &mut PartsRun<'_>) -> bool {
+        let node = self.vertex();
+        let user = self.stage.part_users.get(node, run.attachment);
+        user.map(|user| (run.user, run.node, run.run_id) = (user, node, self.run_id)).is_some()
+    }
+
+    /// The attachment whose parts the node at a position declared first, and its number there.
+    #[inline(always)]
+    fn user_at(&self, position: u32) -> Option<(Vertex, u32)> {
+        self.stage.part_users.first(self.stage.layout.occupant(position as usize))
+    }
+
+    /// Takes the attachment of the first user of parts at these positions, and gives each node's
+    /// number in it. The others get the last such number.
+    pub(crate) fn list_users(&self, positions: &[u32], users: &mut [u32]) -> Option<Vertex> {
+        let (attachment, mut last) =
+            positions.iter().find_map(|&position| self.user_at(position))?;
+        for (to, &position) in users.iter_mut().zip(positions) {
+            last = self.user_at(position).filter(|it| it.0 == attachment).map_or(last, |it| it.1);
+            *to = last;
+        }
+        Some(attachment)
+    }
+
+    pub(crate) fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 3]) {
+        self.take_parts(attachment)
+            .into_iter()
+            .for_each(|(value, tables)| tables.prefetch(value, users));
+    }
+
     /// Runs the kernels at these positions. `round` is as for [`KernelRun`].
     pub(crate) fn run_kernels(
         &mut self,
@@ -150,17 +183,17 @@ impl<'a> Context<'a> {
         mut reports: &mut [Report],
         round: Option<u32>,
     ) {
-        let (stage, period) = (self.stage, self.period());
-        let user_at = |position: u32| {
-            stage.part_users.first(stage.layout.occupant(position as usize)).unwrap_or_default()
-        };
-        let mut users = [0; KERNELS];
-        while let Some((attachment, _)) = positions.first().map(|&position| user_at(position)) {
-            let alike = positions
-                .iter()
-                .map(|&position| user_at(position))
-                .take_while(|it| it.0 == attachment);
-            let count = users.iter_mut().zip(alike).map(|(to, (_, user))| *to = user).count();
+        let (period, mut users) = (self.period(), [0; KERNELS]);
+        while let Some((attachment, _)) =
+            positions.first().and_then(|&position| self.user_at(position))
+        {
+            let mut count = 0;
+            for (to, &position) in users.iter_mut().zip(positions) {
+                let Some((_, user)) = self.user_at(position).filter(|it| it.0 == attachment) else {
+                    break;
+                };
+                (*to, count) = (user, count + 1);
+            }
             let (these, their_reports);
             ((these, positions), (their_reports, reports)) =
                 (positions.split_at(count), reports.split_at_mut(count));

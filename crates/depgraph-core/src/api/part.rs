@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use core::{cmp::Reverse, fmt, marker::PhantomData, num::NonZeroU8};
+use core::{cmp::Reverse, fmt, marker::PhantomData};
 
 use super::{Access, Attached, Data, Extension};
 use crate::diagnostics::Probe;
@@ -22,10 +22,10 @@ pub struct Item(#[doc(hidden)] pub u64);
 pub struct Part<E>(Access, PhantomData<fn() -> E>);
 
 impl<E> Part<E> {
-    /// Only the attachment knows what `fields` means.
+    /// Only the attachment knows what `fields` means. It is not zero.
     #[doc(hidden)]
-    pub fn new(attached: Attached<E>, item: Item, fields: NonZeroU8) -> Self {
-        Self(Access { data: attached.0, item, fields: fields.get(), mode: Mode::Read }, PhantomData)
+    pub fn new(attached: Attached<E>, item: Item, fields: u8) -> Self {
+        Self(Access { data: attached.0, item, fields, mode: Mode::Read }, PhantomData)
     }
 
     /// To read it, after whatever moves it.

@@ -1,12 +1,17 @@
 //! The seats that one worker runs without looking at the schedule again.
 
+use core::ops::Range;
+
 use super::cost::{self, Timing};
+use crate::plan::SeatMasks;
 use crate::storage::{Vertex, ones, prefetch};
 
 /// How many nodes ahead user data is prefetched.
 const AHEAD: usize = 12;
 /// More than full words need, so that a sparse batch still has enough nodes to prefetch among.
 const MAX_RUNS: usize = 48;
+/// For how many nodes at a time the parts that they declare are prefetched.
+const PREFETCHED: usize = 16;
 pub(super) const MAX_NODES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +54,8 @@ pub(super) struct Run {
     pub word: usize,
     pub nodes: u64,
     pub kernels: u64,
+    /// The closures that declare parts.
+    pub part_users: u64,
     pub unchanged: u64,
     pub failed: u64,
     pub may_wake: u64,
@@ -64,11 +71,11 @@ impl Run {
     }
 
     #[inline]
-    fn record(&mut self, bit: usize, report: Report) {
+    fn record(&mut self, seats: u64, report: Report) {
         let masks =
             [&mut self.unchanged, &mut self.failed, &mut self.may_wake, &mut self.stays_due];
         for (mask, at) in masks.into_iter().zip(0..) {
-            *mask |= u64::from(report.bits() >> at & 1) << bit;
+            *mask |= seats * u64::from(report.bits() >> at & 1);
         }
     }
 }
@@ -92,6 +99,12 @@ pub(crate) trait Runner {
     /// Whether seats with [`Flags::KERNEL`](crate::plan::Flags::KERNEL) may be run together.
     fn joins_kernels(&self) -> bool;
     fn run_kernels(&mut self, positions: &[u32], reports: &mut [Report]);
+    /// Finds an attachment whose parts these closures use, and their numbers in it.
+    fn list_users(&self, _positions: &[u32], _users: &mut [u32]) -> Option<Vertex> {
+        None
+    }
+    /// For those of them that will run later, next and now.
+    fn prefetch_parts(&self, _attachment: Vertex, _users: [&[u32]; 3]) {}
 }
 
 pub(crate) struct Batch {
@@ -118,8 +131,10 @@ impl Batch {
         self.len == MAX_RUNS
     }
 
-    pub(super) fn push(&mut self, word: usize, nodes: u64, kernels: u64) {
-        self.runs[self.len] = Run { word, nodes, kernels: nodes & kernels, ..Run::default() };
+    pub(super) fn push(&mut self, word: usize, nodes: u64, masks: &SeatMasks) {
+        let (kernels, part_users) =
+            (nodes & masks.kernel, nodes & masks.uses_parts & !masks.kernel);
+        self.runs[self.len] = Run { word, nodes, kernels, part_users, ..Run::default() };
         self.len += 1;
     }
 
@@ -134,22 +149,18 @@ impl Batch {
             return self.run_and_time_each(calls, runner);
         }
         let started = if self.timing == Timing::Off { 0 } else { runner.now() };
-        let (mut kernels, joined) = (0, if runner.joins_kernels() { !0 } else { 0 });
+        let (mut kernels, mut part_users, joined) =
+            (0, 0, if runner.joins_kernels() { !0 } else { 0 });
         let count = self.list_positions(calls, |run| {
-            kernels |= run.kernels & joined;
+            (kernels, part_users) = (kernels | run.kernels & joined, part_users | run.part_users);
             run.nodes & !(run.kernels & joined)
         });
-        let (positions, runs) = (&self.positions[..count], &mut self.runs[..self.len]);
-        let call_at = |position: u32| calls[position as usize];
-        positions.iter().take(AHEAD).for_each(|&position| prefetch(R::data(call_at(position))));
-        for (index, &position) in positions.iter().enumerate() {
-            if let Some(&ahead) = positions.get(index + AHEAD) {
-                prefetch(R::data(call_at(ahead)));
-            }
-            let report = runner.run(position, call_at(position));
-            if !report.is_empty() {
-                run_of(runs, position).record(position as usize % 64, report);
-            }
+        let first = self.positions[..count].iter().take(AHEAD);
+        first.for_each(|&position| prefetch(R::data(calls[position as usize])));
+        if part_users != 0 && count > 1 {
+            self.run_users_of_parts(calls, runner, count);
+        } else {
+            self.run_closures(calls, runner, 0..count, count);
         }
         if kernels != 0 {
             self.run_kernels(calls, runner);
@@ -159,18 +170,57 @@ impl Batch {
         }
     }
 
+    /// Runs some of the first `count` listed positions.
+    #[inline(always)]
+    fn run_closures<R: Runner>(
+        &mut self,
+        calls: &[R::Call],
+        runner: &mut R,
+        indices: Range<usize>,
+        count: usize,
+    ) {
+        let (positions, runs) = (&self.positions[..count], &mut self.runs[..self.len]);
+        for (&position, index) in positions[indices.clone()].iter().zip(indices) {
+            if let Some(&ahead) = positions.get(index + AHEAD) {
+                prefetch(R::data(calls[ahead as usize]));
+            }
+            let report = runner.run(position, calls[position as usize]);
+            if !report.is_empty() {
+                run_of(runs, position).record(1 << (position % 64), report);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn run_users_of_parts<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R, count: usize) {
+        let mut users = [0; MAX_NODES];
+        let attachment = runner.list_users(&self.positions[..count], &mut users);
+        let chunk = |index: isize| {
+            users[..count].chunks(PREFETCHED).nth(index as usize).unwrap_or_default()
+        };
+        for index in -3..count.div_ceil(PREFETCHED) as isize {
+            let ahead =
+                [3, 2, 1].map(|ahead| if index + ahead < 0 { &[] } else { chunk(index + ahead) });
+            attachment.into_iter().for_each(|attachment| runner.prefetch_parts(attachment, ahead));
+            if let Ok(first) = usize::try_from(index).map(|index| index * PREFETCHED) {
+                self.run_closures(calls, runner, first..count.min(first + PREFETCHED), count);
+            }
+        }
+    }
+
     #[inline(never)]
     fn run_kernels<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R) {
         let count = self.list_positions(calls, |run| run.kernels);
         let mut reports = [Report::empty(); MAX_NODES];
         runner.run_kernels(&self.positions[..count], &mut reports[..count]);
-        let mut reports = reports.into_iter();
-        for run in &mut self.runs[..self.len] {
-            let mut copy = *run;
-            for (bit, report) in ones(run.kernels).zip(&mut reports) {
-                copy.record(bit, report);
+        let mut reports = &reports[..count];
+        for run in self.runs[..self.len].iter_mut().filter(|run| run.kernels != 0) {
+            let own = reports.split_off(..run.kernels.count_ones() as usize).unwrap_or_default();
+            if own.iter().fold(true, |is_alike, &report| is_alike & (report == own[0])) {
+                run.record(run.kernels, own[0]);
+            } else {
+                ones(run.kernels).zip(own).for_each(|(bit, &report)| run.record(1 << bit, report));
             }
-            *run = copy;
         }
     }
 
@@ -181,7 +231,7 @@ impl Batch {
         for run in &mut self.runs[..self.len] {
             for bit in ones(run.nodes) {
                 let position = run.word * 64 + bit;
-                run.record(bit, runner.run(position as u32, calls[position]));
+                run.record(1 << bit, runner.run(position as u32, calls[position]));
                 let after = runner.now();
                 match after.saturating_sub(core::mem::replace(&mut before, after)) {
                     ns if cost::is_costly(ns) => run.costly |= 1 << bit,

@@ -53,7 +53,7 @@ impl Runs {
                 taken &= ones(taken).nth(limit).map_or(!0, |bit| (1 << bit) - 1);
                 count = limit;
             }
-            batch.push(*word, taken, masks[*word].kernel);
+            batch.push(*word, taken, &masks[*word]);
             *mask &= !taken;
             self.next += usize::from(*mask == 0);
             self.nodes -= count;

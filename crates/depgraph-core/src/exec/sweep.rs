@@ -78,7 +78,7 @@ impl Sweep {
                 Some(single),
                 if self.counter.is_some() { Timing::Whole } else { Timing::Off },
             );
-            batch.push(position / 64, 1 << (position % 64), 0);
+            batch.push(position / 64, 1 << (position % 64), &Default::default());
             self.refill(propagation, scope);
             return true;
         } else if self.runs.nodes() > 0
@@ -325,7 +325,7 @@ fn needs_bookkeeping(propagation: &Propagation<'_>, run: &Run) -> u64 {
 fn prefetch_bookkeeping(propagation: &Propagation<'_>, batch: &Batch) {
     let for_each_reactive = |visit: &dyn Fn(Vertex)| {
         for run in batch.runs() {
-            for bit in ones(needs_bookkeeping(propagation, run)) {
+            for bit in ones(run.nodes & propagation.status.masks[run.word].reactive) {
                 visit(propagation.layout.occupant(run.word * 64 + bit));
             }
         }

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use super::queue::{EditQueue, QueuedEdit, Request};
 use crate::capture::Reason;
 use crate::exec::{Observer, Outcome, Report};
-use crate::model::{Accumulator, Catalog, Changes, Op, PartUsers, Waker};
+use crate::model::{Accumulator, Catalog, Changes, Op, PartUsers, UserRun, Waker};
 use crate::order::Reach;
 use crate::plan::{Flags, Group, Propagation};
 use crate::storage::Vertex;
@@ -14,12 +14,21 @@ use crate::{Edit, Node};
 pub(super) struct Effects<'a> {
     pub catalog: Catalog<'a>,
     pub part_users: &'a PartUsers,
+    pub user_runs: UserRuns,
     pub queue: &'a EditQueue,
     /// How many of its letters have been looked at.
     pub read: usize,
     pub changes: &'a mut Changes,
     pub accumulators: &'a mut BTreeMap<Vertex, Accumulator>,
     pub reach: &'a mut Reach,
+}
+
+/// The runs of which one attachment's tables have yet to hear.
+#[derive(Default)]
+pub(super) struct UserRuns {
+    attachment: Vertex,
+    runs: [UserRun; 32],
+    len: usize,
 }
 
 impl Observer for Effects<'_> {
@@ -30,16 +39,22 @@ impl Observer for Effects<'_> {
 
     #[inline]
     fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report) {
+        let sleeps = propagation.status.flags(vertex).contains(Flags::ON_CHANGE)
+            && !report.intersects(Report::FAILED | Report::STAYS_DUE);
         for (attachment, user) in self.part_users.of(vertex) {
-            let parts =
-                self.catalog.records[attachment].attachment().and_then(|it| it.parts.as_deref());
-            let mut waker = Waker::new(propagation, attachment, Some(vertex));
-            parts.into_iter().for_each(|parts| parts.ran(&mut waker, user, report));
+            let UserRuns { attachment: last, len, .. } = self.user_runs;
+            if attachment != last || len == self.user_runs.runs.len() {
+                self.tell_parts(propagation);
+            }
+            let runs = &mut self.user_runs;
+            runs.runs[runs.len] = UserRun { vertex, user, report, sleeps };
+            (runs.attachment, runs.len) = (attachment, runs.len + 1);
         }
     }
 
     #[inline]
     fn batch_finished(&mut self, propagation: &mut Propagation<'_>) {
+        self.tell_parts(propagation);
         let (queue, mut read) = (self.queue, self.read);
         queue.read(&mut read, |letter| self.act_now_if_safe(propagation, letter));
         self.read = read;
@@ -47,6 +62,18 @@ impl Observer for Effects<'_> {
 }
 
 impl Effects<'_> {
+    #[inline]
+    fn tell_parts(&mut self, propagation: &mut Propagation<'_>) {
+        let UserRuns { attachment, runs, len } = &mut self.user_runs;
+        if *len > 0
+            && let Some(parts) =
+                self.catalog.records[*attachment].attachment().and_then(|it| it.parts.as_deref())
+        {
+            parts.ran(&mut Waker::new(propagation, *attachment), &runs[..*len]);
+        }
+        *len = 0;
+    }
+
     /// A target that depends on the sender cannot have started, on any number of workers. For any
     /// other, the outcome would depend on timing, so the letter waits.
     fn act_now_if_safe(&mut self, propagation: &mut Propagation<'_>, letter: &mut QueuedEdit) {

@@ -9,6 +9,7 @@ use crate::exec::{Batch, Report, Runner, Sweep};
 use crate::jobs::Source;
 use crate::model::{Call, Catalog, Model, PartUsers};
 use crate::plan::{Group, Layout, Propagation, Schedule, Scope};
+use crate::storage::Vertex;
 use crate::{Context, Node, Workers};
 
 /// All that a running node can see. None of it changes during a sweep, except the inbox.
@@ -83,6 +84,7 @@ impl Frame {
             scope: if is_tick { Scope::All } else { self.pulls.scope(everything) },
             effects: Effects {
                 catalog,
+                user_runs: Default::default(),
                 part_users,
                 queue,
                 read: 0,
@@ -135,6 +137,14 @@ impl Runner for Context<'_> {
 
     fn joins_kernels(&self) -> bool {
         true
+    }
+
+    fn list_users(&self, positions: &[u32], users: &mut [u32]) -> Option<Vertex> {
+        Context::list_users(self, positions, users)
+    }
+
+    fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 3]) {
+        Context::prefetch_parts(self, attachment, users);
     }
 
     fn run_kernels(&mut self, positions: &[u32], reports: &mut [Report]) {

@@ -72,7 +72,6 @@ impl Model {
                 parts.wake_for_outside_moves(&mut Waker::new(
                     &mut self.schedule.propagation(),
                     vertex,
-                    None,
                 ));
             }
         }

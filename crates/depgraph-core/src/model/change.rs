@@ -113,7 +113,7 @@ impl Changes {
     ) {
         if let Role::Hidden(_, attachment) = records[node].role {
             let parts = records[attachment].attachment().and_then(|it| it.parts.as_deref());
-            let mut waker = Waker::new(propagation, attachment, None);
+            let mut waker = Waker::new(propagation, attachment);
             return parts.into_iter().for_each(|parts| parts.wake_for_outside_moves(&mut waker));
         }
         let pass = self.pass + propagation.status.repeats;

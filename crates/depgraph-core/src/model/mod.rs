@@ -39,7 +39,7 @@ pub(crate) use declarations::{Declared, Lowered};
 pub(crate) use groups::Accumulator;
 pub(crate) use lending::{Lending, Use};
 pub(crate) use parts::PartUsers;
-pub use parts::{InParts, KernelRun, Parts, Waker};
+pub use parts::{InParts, KernelRun, Parts, UserRun, Waker};
 pub use record::Label;
 pub(crate) use record::{Catalog, Gate, Record, Role};
 pub(crate) use value::Value;

@@ -39,13 +39,13 @@ pub trait Parts: Any + Send + Sync {
         accesses: &[Access],
     ) -> Result<(), Error>;
 
-    /// Drops one declaration, and says how many the user has left; `None` if it has no such one.
+    /// Drops one declaration, and says whether the user has any left; `None` if it has no such one.
     fn undeclare(
         &mut self,
         wiring: &mut Wiring<'_>,
         user: u32,
         access: Access,
-    ) -> Result<Option<usize>, Error>;
+    ) -> Result<Option<bool>, Error>;
 
     /// Replaces a user's subject, and says whether that is news; `None` if it has no subject.
     fn set_subject(
@@ -73,8 +73,12 @@ pub trait Parts: Any + Send + Sync {
     /// Wakes those who wait for what `open` has found.
     fn wake_for_outside_moves(&self, waker: &mut Waker<'_, '_>);
 
-    /// Acts on a user's run: wakes those who wait for its writes, and notes that it sleeps.
-    fn ran(&self, waker: &mut Waker<'_, '_>, user: u32, report: Report);
+    /// Acts on runs: wakes those who wait for their writes, and notes which users now sleep.
+    fn ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]);
+
+    /// Starts to load what some users need, whose closures will run later, next and now. Each list
+    /// has been the one before it in an earlier call.
+    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 3]);
 
     /// Runs kernels that do not depend on each other, and fills in a report for each.
     fn run_kernels(&self, run: &KernelRun<'_>, users: &[u32], reports: &mut [Report]);
@@ -114,6 +118,19 @@ impl<'a> InParts<'a, dyn Any> {
     }
 }
 
+/// A run of which tables of parts must hear.
+#[derive(Clone, Copy, Default)]
+pub struct UserRun {
+    /// The node.
+    pub vertex: Vertex,
+    /// Its number in the tables.
+    pub user: u32,
+    /// What it said.
+    pub report: Report,
+    /// Whether it is an on-change node that is no longer due.
+    pub sleeps: bool,
+}
+
 /// What kernels know of the frame.
 pub struct KernelRun<'a> {
     /// The attachment.
@@ -136,12 +153,14 @@ pub struct Waker<'a, 'b> {
 }
 
 impl<'a, 'b> Waker<'a, 'b> {
-    pub(crate) fn new(
-        propagation: &'a mut Propagation<'b>,
-        attachment: Vertex,
-        writer: Option<Vertex>,
-    ) -> Self {
-        Self { propagation, attachment, writer }
+    pub(crate) fn new(propagation: &'a mut Propagation<'b>, attachment: Vertex) -> Self {
+        Self { propagation, attachment, writer: None }
+    }
+
+    /// Names the user whose writes the next calls are about.
+    #[inline]
+    pub fn set_writer(&mut self, writer: Vertex) {
+        self.writer = Some(writer);
     }
 
     /// Makes a node due because of the write.

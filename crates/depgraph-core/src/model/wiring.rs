@@ -186,7 +186,7 @@ impl Model {
         let user = self.part_users.get(node, attachment).ok_or_else(|| none(self))?;
         let left =
             self.edit_parts(attachment, |parts, wiring| parts.undeclare(wiring, user, access))?;
-        if left.map_err(|error| error.at(self.label(node)))?.ok_or_else(|| none(self))? == 0 {
+        if !left.map_err(|error| error.at(self.label(node)))?.ok_or_else(|| none(self))? {
             self.remove_part_user(node, attachment);
         }
         Ok(())

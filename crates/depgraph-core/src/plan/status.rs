@@ -57,6 +57,7 @@ pub(crate) struct SeatMasks {
     pub reactive: u64,
     pub on_change: u64,
     pub kernel: u64,
+    pub uses_parts: u64,
     /// Their change is not their group's.
     pub hidden: u64,
 }
@@ -64,8 +65,8 @@ pub(crate) struct SeatMasks {
 impl SeatMasks {
     #[inline]
     fn clear(&mut self, bit: usize) {
-        let Self { skip, pinned, apart, reactive, on_change, kernel, hidden } = self;
-        [skip, pinned, apart, reactive, on_change, kernel, hidden]
+        let Self { skip, pinned, apart, reactive, on_change, kernel, uses_parts, hidden } = self;
+        [skip, pinned, apart, reactive, on_change, kernel, uses_parts, hidden]
             .into_iter()
             .for_each(|plane| *plane &= !(1 << bit));
     }
@@ -180,5 +181,6 @@ impl Status {
         paint(&mut masks.reactive, Flags::WAKES | Flags::WATCHED);
         paint(&mut masks.on_change, Flags::ON_CHANGE);
         paint(&mut masks.kernel, Flags::KERNEL);
+        paint(&mut masks.uses_parts, Flags::USES_PARTS);
     }
 }

@@ -107,7 +107,24 @@ impl Views {
         Box::new(Self { views: (0..READY).map(|_| new_view()).collect(), lent: 0, position: 0 })
     }
 
+    /// Hands the one view that the callback before had on to this one, if both have parts of it.
     #[inline(always)]
+    fn reuse(&mut self, context: &Context<'_>, attached: Attached<Scene>) -> Option<&dg_scene> {
+        let (view, position) = (self.views.first().filter(|_| self.lent == 1)?, context.position());
+        if position == self.position {
+            return None;
+        }
+        // SAFETY: the callback that it was lent to has returned.
+        let loan = unsafe { loan_of(view) }?.as_mut().filter(|loan| loan.attached == attached)?;
+        let Access::Parts(parts) = &mut loan.access else { return None };
+        parts.reuse(context).then(|| {
+            view.error.take();
+            (loan.position, self.position) = (position, position);
+            &**view
+        })
+    }
+
+    #[inline(never)]
     fn lend(
         &mut self,
         pointer: ContextPointer,
@@ -185,7 +202,11 @@ pub extern "C" fn dg_context_scene(
             let Some(views) = (&mut **views as &mut dyn Any).downcast_mut::<Views>() else {
                 return Ok(());
             };
-            Ok(view = std::ptr::from_ref(views.lend(pointer, context, attached)?).cast_mut())
+            let lent = match views.reuse(context, attached) {
+                Some(view) => std::ptr::from_ref(view),
+                None => views.lend(pointer, context, attached)?,
+            };
+            Ok(view = lent.cast_mut())
         })
     });
     put(scene, view);

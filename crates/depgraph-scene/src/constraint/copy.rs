@@ -1,10 +1,10 @@
 //! Giving a node the world of another, or a part of it.
 
-use depgraph_core::{Attached, Error, Node, NodeBuilder, internal::Report};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::{DAffine3, DVec3};
 
-use super::{Common, Follow, in_doubles, origin_shift};
-use crate::graph::{Ends, Kernels, SceneParts};
+use super::{COPY, Common, Follow, in_doubles, origin_shift};
+use crate::graph::{Ends, Kernels};
 use crate::kernel::Local;
 use crate::math::Transform;
 use crate::scene::Scene;
@@ -51,30 +51,29 @@ impl CopyFrom {
     #[allow(clippy::should_implement_trait)]
     pub fn add(self, builder: NodeBuilder<'_>, scene: Attached<Scene>) -> Result<Node, Error> {
         let Common { node, subject, priority } = self.common;
-        let parts = match self.fields {
+        let read = match self.fields {
             Fields::TRANSLATION => {
                 return Follow::new(node, subject).priority(priority).add(builder, scene);
             }
-            Fields::ROTATION => [scene.rotation(node), scene.orientation(subject)],
-            Fields::SCALE => [scene.scale(node), scene.orientation(subject)],
-            _ => [scene.local(node), scene.world(subject)],
+            Fields::OWN => Fields::WORLD,
+            _ => Fields::ORIENTATION,
         };
-        self.common.add(builder.on_change(), scene, parts, (self.fields.bits(), [0.0; 8]))
+        self.common.add(builder.on_change(), scene, [self.fields, read], (COPY, [0.0; 8]))
     }
 }
 
 #[inline(never)]
-pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>) -> Report {
-    let (transforms, fields) = (&kernels.transforms, Fields::from_bits_truncate(ends.kernel.kind));
+pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>) {
+    let (transforms, fields) = (&kernels.transforms, ends.kernel.written);
     let world = if fields == Fields::OWN {
         let world = in_doubles(transforms.world(ends.subject));
         DAffine3 { translation: world.translation + origin_shift(kernels, ends), ..world }
     } else {
         DAffine3 { translation: DVec3::ZERO, ..in_doubles(transforms.unstored_world(ends.subject)) }
     };
-    let parent = transforms.parent_world(ends.node).map_or(DAffine3::IDENTITY, in_doubles);
+    let parent = in_doubles(transforms.parent_world(ends.node));
     let Ok((new, _)) = Transform::under(parent, world, ends.kernel.node) else {
-        return Report::UNCHANGED;
+        return;
     };
     let (new, old) = (Local::from(new), transforms.local(ends.node));
     let moves = match fields {
@@ -82,5 +81,7 @@ pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>) -> Report {
         Fields::SCALE => new.scale != old.scale,
         _ => new != old,
     };
-    if moves { kernels.write(ends, fields, &new) } else { Report::UNCHANGED }
+    if moves {
+        kernels.write(ends, fields, &new);
+    }
 }

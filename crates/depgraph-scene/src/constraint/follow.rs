@@ -1,10 +1,10 @@
 //! Keeping a node at, or bringing it to, a place beside another.
 
-use depgraph_core::{Attached, Error, Node, NodeBuilder, internal::Report};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::Vec3;
 
 use super::{Common, FOLLOW, in_doubles, origin_shift, require};
-use crate::graph::{Ends, Kernels, SceneParts};
+use crate::graph::{Ends, Kernels};
 use crate::kernel::Local;
 use crate::math::{Transform, length};
 use crate::scene::Scene;
@@ -87,13 +87,11 @@ impl Follow {
             half_life,
         )?;
         require(max_speed > 0.0, "a top speed is above 0", max_speed)?;
-        let turns = local_offset != Vec3::ZERO;
-        let subject =
-            if turns { scene.world(common.subject) } else { scene.position(common.subject) };
+        let read = if local_offset == Vec3::ZERO { Fields::POSITION } else { Fields::WORLD };
         let builder = if takes_time(half_life, max_speed) { builder } else { builder.on_change() };
         let ([x, y, z], [u, v, w]) = (offset.to_array(), local_offset.to_array());
         let kernel = (FOLLOW, [x, y, z, u, v, w, half_life, max_speed]);
-        common.add(builder, scene, [scene.translation(common.node), subject], kernel)
+        common.add(builder, scene, [Fields::TRANSLATION, read], kernel)
     }
 }
 
@@ -108,17 +106,19 @@ pub(super) struct Easing(f32, f64);
 
 /// It works in double precision, so that origins and slow moves lose nothing.
 #[inline(always)]
-pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) -> Report {
+pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) {
     let (transforms, seconds) = (&kernels.transforms, kernels.seconds);
     let [x, y, z, u, v, w, half_life, max_speed] = ends.kernel.options;
     let anchor = if [u, v, w] == [0.0; 3] {
-        transforms.position(ends.subject, transforms.parent_world(ends.subject).as_ref()).as_dvec3()
+        transforms.position(ends.subject).as_dvec3()
     } else {
         in_doubles(transforms.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
     };
     let mut goal = anchor + origin_shift(kernels, ends) + Vec3::new(x, y, z).as_dvec3();
-    let (parent, old) =
-        (transforms.parent_world(ends.node).map(in_doubles), transforms.translation(ends.node));
+    let (parent, old) = (
+        transforms.parent(ends.node).map(|parent| in_doubles(transforms.world(parent))),
+        transforms.translation(ends.node),
+    );
     if takes_time(half_life, max_speed) && old.is_finite() {
         if half_life != easing.0 {
             let left =
@@ -136,8 +136,7 @@ pub(super) fn run(kernels: &Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) -
             / x.dot(y.cross(z))
     });
     let new = new.as_vec3();
-    if !new.is_finite() || new == old {
-        return Report::UNCHANGED;
+    if new.is_finite() && new != old {
+        kernels.write(ends, Fields::TRANSLATION, &Local::from(Transform::from_translation(new)));
     }
-    kernels.write(ends, Fields::TRANSLATION, &Local::from(Transform::from_translation(new)))
 }

@@ -1,6 +1,6 @@
 //! Turning a node towards another.
 
-use depgraph_core::{Attached, Error, Node, NodeBuilder, internal::Report};
+use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::{DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
 
 use super::{Common, LOOK_AT, in_doubles, origin_shift, require};
@@ -55,7 +55,7 @@ impl LookAt {
         let [a, b, c, d] = rotation(own.x_axis, own.y_axis, own.z_axis).conjugate().to_array();
         let [x, y, z] = unit(up.as_dvec3()).unwrap_or_default().as_vec3().to_array();
         let builder = builder.on_change().reads(scene.translation(common.node));
-        let parts = [scene.rotation(common.node), scene.position(common.subject)];
+        let parts = [Fields::ROTATION, Fields::POSITION];
         common.add(builder, scene, parts, (LOOK_AT, [a, b, c, d, x, y, z, 0.0]))
     }
 }
@@ -65,7 +65,7 @@ impl LookAt {
 /// They work in the parent's space, so that they also aim true under uneven scale.
 #[derive(Default)]
 pub(super) struct Lanes<'a> {
-    ends: [Option<&'a Ends<'a>>; 4],
+    ends: [Option<Ends<'a>>; 4],
     len: usize,
     /// By row, then by lane.
     parents: [[Vec4; 4]; 3],
@@ -78,39 +78,35 @@ pub(super) struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     #[inline(always)]
-    pub fn add(&mut self, kernels: &Kernels<'_>, ends: &'a Ends<'a>, reports: &mut [Report]) {
-        let (transforms, shift) = (&kernels.transforms, origin_shift(kernels, ends));
-        let target =
-            transforms.position(ends.subject, transforms.parent_world(ends.subject).as_ref());
+    pub fn add(&mut self, kernels: &mut Kernels<'_>, ends: Ends<'a>) {
+        let (transforms, shift) = (&kernels.transforms, origin_shift(kernels, &ends));
+        let target = transforms.position(ends.subject);
         let parent = transforms.parent_world(ends.node);
-        let own = transforms.position(ends.node, parent.as_ref());
+        let own = transforms.position_under(ends.node, &parent);
         let way = if shift == DVec3::ZERO {
             target - own
         } else {
             (target.as_dvec3() + shift - own.as_dvec3()).as_vec3()
         };
         let (lane, options) = (self.len % 4, &ends.kernel.options);
-        self.parents
-            .iter_mut()
-            .zip(parent.unwrap_or(World::IDENTITY).0)
-            .for_each(|(rows, row)| rows[lane] = row);
+        self.parents.iter_mut().zip(parent.0).for_each(|(rows, row)| rows[lane] = row);
         (self.ends[lane], self.ways[lane]) = (Some(ends), way.extend(0.0));
         (self.from_own[lane], self.ups[lane]) =
             (Vec4::from_slice(options), Vec4::from_slice(&options[4..]));
         self.len += 1;
         if self.len == 4 {
-            self.run(kernels, reports);
+            self.run(kernels);
         }
     }
 
     #[inline(never)]
-    pub fn run(&mut self, kernels: &Kernels<'_>, reports: &mut [Report]) {
+    pub fn run(&mut self, kernels: &mut Kernels<'_>) {
         let len = core::mem::take(&mut self.len);
         if len == 0 {
             return;
         }
         let (rotations, is_exact) = self.rotations();
-        for (lane, ends) in self.ends.into_iter().flatten().take(len).enumerate() {
+        for (lane, ends) in self.ends.iter().flatten().take(len).enumerate() {
             let new = if is_exact >> lane & 1 != 0 {
                 Some(rotations[lane].to_array())
             } else {
@@ -118,7 +114,7 @@ impl<'a> Lanes<'a> {
             };
             if let Some(new) = new.filter(|&new| new != kernels.transforms.rotation(ends.node)) {
                 let local = Local { rotation: new, ..Transform::IDENTITY.into() };
-                reports[ends.index] = kernels.write(ends, Fields::ROTATION, &local);
+                kernels.write(ends, Fields::ROTATION, &local);
             }
         }
     }

@@ -9,21 +9,22 @@ mod look_at;
 
 use alloc::format;
 
-use depgraph_core::internal::Report;
-use depgraph_core::{Attached, Error, ErrorKind, Node, NodeBuilder, Part};
+use depgraph_core::{Attached, Error, ErrorKind, Node, NodeBuilder};
 use glam::{DAffine3, DVec3};
 
-use crate::graph::{Ends, Kernel, Kernels, NewKernel, SceneParts};
+use crate::graph::{Ends, Kernel, Kernels, NewKernel, SceneParts, part};
 use crate::kernel::World;
 use crate::scene::Scene;
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 pub use copy::CopyFrom;
 pub use follow::Follow;
 pub use look_at::LookAt;
 
-/// The kinds of kernel. Any other is a copy, and has the bits of the fields that it sets.
+/// The kinds of kernel.
 const FOLLOW: u8 = 0;
-const LOOK_AT: u8 = u8::MAX;
+const LOOK_AT: u8 = 1;
+const COPY: u8 = 2;
 
 /// What every constraint has.
 #[derive(Clone, Copy, Debug)]
@@ -42,31 +43,40 @@ impl Common {
         self,
         builder: NodeBuilder<'_>,
         scene: Attached<Scene>,
-        [written, read]: [Part<Scene>; 2],
+        [written, read]: [Fields; 2],
         (kind, options): (u8, [f32; 8]),
     ) -> Result<Node, Error> {
-        let builder = builder.declare(written.write_at(self.priority)).declare(read.subject());
-        let kernel = NewKernel(Kernel::new(self.node, self.subject, kind, options), run);
+        let write = part(scene, self.node, written).write_at(self.priority);
+        let builder = builder.declare(write).declare(part(scene, self.subject, read).subject());
+        let kernel = NewKernel(Kernel::new(self.node, self.subject, written, kind, options), run);
         builder.reads(scene.parent_world(self.node)).add_kernel(scene, kernel)
     }
 }
 
-fn run(kernels: &Kernels<'_>, burst: &[Ends<'_>], reports: &mut [Report]) {
+fn run(kernels: &mut Kernels<'_>) {
     let (mut lanes, mut easing) = (look_at::Lanes::default(), follow::Easing::default());
-    for ends in burst {
-        match ends.kernel.kind {
-            FOLLOW => reports[ends.index] = follow::run(kernels, ends, &mut easing),
-            LOOK_AT => lanes.add(kernels, ends, reports),
-            _ => reports[ends.index] = copy::run(kernels, ends),
+    while let Some(burst) = kernels.next_burst() {
+        for index in burst {
+            let Some(ends) = kernels.get(index) else { continue };
+            match ends.kernel.kind {
+                FOLLOW => follow::run(kernels, &ends, &mut easing),
+                LOOK_AT => lanes.add(kernels, ends),
+                _ => copy::run(kernels, &ends),
+            }
         }
     }
-    lanes.run(kernels, reports);
+    lanes.run(kernels);
 }
 
 /// What to add to the subject's position to have it relative to the node's origin.
 #[inline(always)]
 fn origin_shift(kernels: &Kernels<'_>, ends: &Ends<'_>) -> DVec3 {
-    kernels.scene.extras().origin(ends.subject) - kernels.scene.extras().origin(ends.node)
+    let extras = kernels.scene.extras();
+    if kernels.has_origins {
+        extras.origin(ends.subject) - extras.origin(ends.node)
+    } else {
+        DVec3::ZERO
+    }
 }
 
 #[inline(always)]

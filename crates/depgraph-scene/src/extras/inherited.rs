@@ -20,6 +20,10 @@ pub(super) struct Inherited<T> {
 }
 
 impl<T: Inherit> Inherited<T> {
+    pub fn is_used(&self) -> bool {
+        !self.own.is_empty()
+    }
+
     pub fn own(&self, slot: u32) -> T {
         self.own.get(slot as usize).copied().unwrap_or_default()
     }

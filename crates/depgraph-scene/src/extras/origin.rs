@@ -41,4 +41,8 @@ impl Extras {
     pub fn origin(&self, slot: u32) -> DVec3 {
         self.origins.get(slot)
     }
+
+    pub fn has_origins(&self) -> bool {
+        self.origins.is_used()
+    }
 }

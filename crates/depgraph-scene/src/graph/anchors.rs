@@ -1,20 +1,20 @@
 //! The declared scene nodes and their ancestors, as a tree of their own.
 //!
 //! An anchor outlives its scene node, so that the order stays as it was until the declarations go.
+//! A null subject has one too.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::iter::successors;
 use core::ops::{Index, IndexMut};
 
-use depgraph_core::storage::handle_index;
-
 use super::journal::{Id, Linked, Links, List, Slab, put};
 use super::{rows::Row, sites::Site};
 use crate::tree::SceneNode;
 
+/// What a frame reads comes first.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Anchor {
-    pub node: SceneNode,
     pub parent: Option<Id<Anchor>>,
     pub children: List<Anchor>,
     siblings: [Links<Anchor>; 1],
@@ -22,6 +22,7 @@ pub(super) struct Anchor {
     pub sleepers: List<Row>,
     /// The nearest ancestor whose subtree has a writer.
     pub cover: Option<Id<Anchor>>,
+    pub node: SceneNode,
     /// How many writers each field has in all groups, and then its subtree. A count that reaches
     /// its limit stays there, which only costs time.
     pub writers: [u8; 4],
@@ -42,25 +43,17 @@ impl Linked for Anchor {
 #[derive(Default)]
 pub(super) struct Anchors {
     pub slab: Slab<Anchor>,
-    /// By a handle's index: the rest of that handle, plus one more than the index of its anchor.
-    by_index: Vec<u64>,
+    /// By a handle's index.
+    by_index: Vec<Option<Id<Anchor>>>,
     /// The anchors of despawned nodes whose index another declared node has taken.
     displaced: BTreeMap<u64, Id<Anchor>>,
 }
 
-/// A handle less its index.
-#[inline]
-fn stem(node: SceneNode) -> u64 {
-    node.to_bits() - handle_index(node.to_bits()) as u64
-}
-
 impl Anchors {
-    /// The anchor of a living node.
+    /// The anchor of a living node, or of the null one.
     #[inline]
     pub fn of_living(&self, node: SceneNode) -> Option<Id<Anchor>> {
-        let entry = *self.by_index.get(handle_index(node.to_bits()))?;
-        let number = handle_index(entry) as u32;
-        (entry - u64::from(number) == stem(node) && number > 0).then(|| Id::new(number - 1))
+        self.by_index.get(node.index())?.filter(|&id| self[id].node == node)
     }
 
     pub fn find(&self, node: SceneNode) -> Option<Id<Anchor>> {
@@ -80,12 +73,10 @@ impl Anchors {
             writers,
             site,
         });
-        let index = handle_index(node.to_bits());
-        let taken = self.by_index.get(index).and_then(|&entry| handle_index(entry).checked_sub(1));
-        if let Some(other) = taken.map(|other| Id::new(other as u32)) {
+        if let Some(&Some(other)) = self.by_index.get(node.index()) {
             self.displaced.insert(self[other].node.to_bits(), other);
         }
-        put(&mut self.by_index, index, stem(node) + id.index() as u64 + 1);
+        put(&mut self.by_index, node.index(), Some(id));
         self.set_parent(id, parent);
         id
     }
@@ -98,9 +89,9 @@ impl Anchors {
     }
 
     fn forget(&mut self, id: Id<Anchor>) {
-        let bits = self[id].node.to_bits();
-        if self.displaced.remove(&bits).is_none() {
-            self.by_index[handle_index(bits)] = 0;
+        let node = self[id].node;
+        if self.displaced.remove(&node.to_bits()).is_none() {
+            self.by_index[node.index()] = None;
         }
     }
 

@@ -6,14 +6,12 @@ use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
-pub trait Sealed: Sized {
-    fn part(self, node: SceneNode, fields: u8) -> Part<Scene>;
-}
+pub trait Sealed: Into<Attached<Scene>> {}
 
-impl Sealed for Attached<Scene> {
-    fn part(self, node: SceneNode, fields: u8) -> Part<Scene> {
-        Part::new(self, node.into(), core::num::NonZeroU8::MIN.saturating_add(fields - 1))
-    }
+impl Sealed for Attached<Scene> {}
+
+pub(crate) fn part(scene: impl Sealed, node: SceneNode, fields: Fields) -> Part<Scene> {
+    Part::new(scene.into(), node.into(), fields.bits())
 }
 
 /// The parts of an attached scene, for a node to declare and then use through a
@@ -43,48 +41,48 @@ impl Sealed for Attached<Scene> {
 pub trait SceneParts: Sealed {
     /// A node's local translation, to read or write.
     fn translation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::TRANSLATION.bits())
+        part(self, node, Fields::TRANSLATION)
     }
 
     /// A node's local rotation, to read or write.
     fn rotation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::ROTATION.bits())
+        part(self, node, Fields::ROTATION)
     }
 
     /// A node's local scale, to read or write.
     fn scale(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::SCALE.bits())
+        part(self, node, Fields::SCALE)
     }
 
     /// All three, to read or write.
     fn local(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::OWN.bits())
+        part(self, node, Fields::OWN)
     }
 
     /// The locals of a node and all its descendants, to write. A writer that also reads the
     /// node's parent's world can read every world in the subtree.
     fn subtree(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, (Fields::OWN | Fields::BELOW).bits())
+        part(self, node, Fields::OWN | Fields::BELOW)
     }
 
     /// The world of a node's parent, whichever that is, to read.
     fn parent_world(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::INHERITED.bits())
+        part(self, node, Fields::INHERITED)
     }
 
     /// The parent's world and the node's own translation, to read.
     fn position(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::POSITION.bits())
+        part(self, node, Fields::POSITION)
     }
 
     /// The parent's world and the node's own rotation and scale, to read.
     fn orientation(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::ORIENTATION.bits())
+        part(self, node, Fields::ORIENTATION)
     }
 
     /// A node's whole world, to read.
     fn world(self, node: SceneNode) -> Part<Scene> {
-        self.part(node, Fields::WORLD.bits())
+        part(self, node, Fields::WORLD)
     }
 }
 

@@ -3,12 +3,12 @@
 use core::{any::Any, fmt};
 
 use depgraph_core::internal::{InParts, Parts, PartsRun};
-use depgraph_core::{Divisible, Error};
+use depgraph_core::{Context, Divisible, Error};
 use glam::{Affine3A, DVec3, Mat3A, Quat, Vec3};
 
 use super::users::{Declaration, declarations_of};
 use super::{SharedScene, Tables, anchors::Anchor, journal::Id, rows::Role};
-use crate::kernel::{Local, World};
+use crate::kernel::Local;
 use crate::math::Transform;
 use crate::scene::Scene;
 use crate::transforms::{AccessKind, Fields, SubtreeRoot};
@@ -42,12 +42,23 @@ impl Divisible for Scene {
 }
 
 impl<'a> PartsGuard<'a> {
+    /// Makes this the guard of the node that the same context now runs, if that has parts here too.
+    #[doc(hidden)]
+    #[inline]
+    pub fn reuse(&mut self, context: &Context<'_>) -> bool {
+        let is_reused = context.reuse_parts(&mut self.run);
+        if is_reused {
+            self.declarations = self.tables.users.declarations(Id::new(self.run.user));
+        }
+        is_reused
+    }
+
     /// The node that this one has declared as its [`subject`](depgraph_core::Part::subject), if
     /// that is alive.
     #[inline]
     pub fn subject(&self) -> Option<SceneNode> {
         let subject = self.declarations.iter().find(|it| it.role == Role::Subject)?;
-        Some(self.tables.node_of(subject)).filter(|&subject| self.contains(subject))
+        Some(subject.node).filter(|&subject| self.contains(subject))
     }
 
     /// [`Scene::contains`]. Like the next five, it needs no declaration.
@@ -119,15 +130,17 @@ impl<'a> PartsGuard<'a> {
     /// The world of a node's parent; the identity for a root.
     #[inline]
     pub fn parent_world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        let parent = self.scene.transforms().parent_world(self.readable(node, Fields::INHERITED)?);
-        Ok(parent.map_or(Affine3A::IDENTITY, World::to_affine))
+        Ok(self
+            .scene
+            .transforms()
+            .parent_world(self.readable(node, Fields::INHERITED)?)
+            .to_affine())
     }
 
     /// The translation of a node's world.
     #[inline]
     pub fn position(&self, node: SceneNode) -> Result<Vec3, Error> {
-        let (slot, transforms) = (self.readable(node, Fields::POSITION)?, self.scene.transforms());
-        Ok(transforms.position(slot, transforms.parent_world(slot).as_ref()))
+        Ok(self.scene.transforms().position(self.readable(node, Fields::POSITION)?))
     }
 
     /// The three axes of a node's world, with their scale.
@@ -283,6 +296,8 @@ impl<'a> PartsGuard<'a> {
                     (Some(slot), Some(root)) if is_in(node, slot, root) => slot,
                     _ => self.writable_joint(node, fields, &mut allowed)?,
                 };
+                // Stores wait in line, but prefetches overlap.
+                transforms.prefetch_local(slot);
                 transforms.write(slot, fields, &Local::from(convert(value)));
                 Ok(())
             },
@@ -298,7 +313,8 @@ impl<'a> PartsGuard<'a> {
         allowed: &mut Option<SubtreeRoot>,
     ) -> Result<u32, Error> {
         let slot = self.writable(node, fields)?;
-        if self.tables.users[Id::new(self.run.user)].single_writes == 0 && self.run.run_id.is_none()
+        if self.tables.users[Id::new(self.run.user)].writes_only_subtrees
+            && self.run.run_id.is_none()
         {
             *allowed = self
                 .nearest_subtree(slot)
@@ -308,8 +324,8 @@ impl<'a> PartsGuard<'a> {
     }
 
     #[inline(always)]
-    fn declared(&self, node: SceneNode) -> impl Iterator<Item = &'a Declaration> + Clone {
-        declarations_of(self.declarations, self.tables.anchors.of_living(node))
+    fn declared(&self, node: SceneNode) -> impl Iterator<Item = &'a Declaration> {
+        declarations_of(self.declarations, node)
     }
 
     #[inline(always)]
@@ -334,8 +350,7 @@ impl<'a> PartsGuard<'a> {
         for write in
             self.nearest_subtree(slot).into_iter().flat_map(|root| self.written_subtrees(root))
         {
-            held = declarations_of(self.declarations, write.anchor)
-                .fold(held, |held, it| held | it.fields);
+            held = self.declared(write.node).fold(held, |held, it| held | it.fields);
             if held.contains(wanted) {
                 return Ok(());
             }
@@ -346,23 +361,44 @@ impl<'a> PartsGuard<'a> {
     #[inline(always)]
     fn writable(&self, node: SceneNode, wanted: Fields) -> Result<u32, Error> {
         let slot = self.scene.hierarchy().slot(node)?;
-        let writes = self.declared(node).filter(|it| it.role == Role::Write);
-        if writes.clone().fold(Fields::empty(), |held, it| held | it.fields).contains(wanted) {
-            writes.for_each(|write| self.record(write, wanted));
+        let mut is_held = false;
+        for write in
+            self.declared(node).filter(|it| it.role == Role::Write && it.fields.contains(wanted))
+        {
+            self.record(write, wanted);
+            is_held = true;
+        }
+        if !is_held {
+            self.require_in_pieces_or_subtree(node, slot, wanted)?;
+        }
+        self.scene.log().note_by(self.run.run_id, AccessKind::Moved, slot, wanted);
+        Ok(slot)
+    }
+
+    /// For a write that no one declaration of the node itself holds.
+    #[inline(never)]
+    fn require_in_pieces_or_subtree(
+        &self,
+        node: SceneNode,
+        slot: u32,
+        wanted: Fields,
+    ) -> Result<(), Error> {
+        let writes = || self.declared(node).filter(|it| it.role == Role::Write);
+        if writes().map(|it| it.fields).collect::<Fields>().contains(wanted) {
+            writes().for_each(|write| self.record(write, wanted));
         } else {
             let write =
                 self.nearest_subtree(slot).and_then(|root| self.written_subtrees(root).next());
             self.record(write.ok_or_else(|| self.refusal(true, wanted, slot))?, wanted);
         }
-        self.scene.log().note_by(self.run.run_id, AccessKind::Moved, slot, wanted);
-        Ok(slot)
+        Ok(())
     }
 
     /// Notes a write, if a sleeper may be waiting for it.
     #[inline(always)]
     fn record(&self, write: &Declaration, fields: Fields) {
         let moved = write.fields & (fields | Fields::BELOW);
-        if write.anchor.is_some_and(|anchor| self.tables.sleepers.may_wake(anchor, moved)) {
+        if self.tables.sleepers.may_wake(write.anchor, moved) {
             write.record(moved & Fields::OWN);
             self.run.may_wake();
         }
@@ -372,7 +408,7 @@ impl<'a> PartsGuard<'a> {
     fn written_subtrees(&self, root: Id<Anchor>) -> impl Iterator<Item = &'a Declaration> {
         let roots = [root].into_iter().chain(self.tables.anchors.covers(root));
         roots.filter_map(|root| {
-            declarations_of(self.declarations, Some(root))
+            self.declared(self.tables.anchors[root].node)
                 .find(|it| it.fields.contains(Fields::BELOW))
         })
     }

@@ -1,23 +1,29 @@
 //! Nodes that have a row of plain data in place of a closure, so that a batch can run together.
 
+use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use depgraph_core::internal::{KernelRun, Report};
 use depgraph_core::storage::prefetch;
 
-use super::{SharedScene, Tables, journal::Id, rows::Role};
+use super::{SharedScene, Tables, anchors::Anchor, journal::Id, rows::Role};
 use crate::kernel::Local;
 use crate::transforms::{AccessKind, Fields, Shared};
-use crate::tree::SceneNode;
+use crate::tree::{SceneNode, TOP};
 
 /// A pure function that moves one scene node by another.
 #[derive(Default)]
+#[repr(align(64))]
 pub(crate) struct Kernel {
     pub node: SceneNode,
     pub subject: SceneNode,
+    /// The fields that it sets.
+    pub written: Fields,
     /// What these two mean is up to the function that runs it.
     pub options: [f32; 8],
     pub kind: u8,
+    /// That of its node.
+    pub(super) anchor: Option<Id<Anchor>>,
     /// A loop may run it again before its removal is applied.
     is_finished: AtomicBool,
     /// The frame or tick after the one in which it last moved its node.
@@ -25,10 +31,17 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(node: SceneNode, subject: SceneNode, kind: u8, options: [f32; 8]) -> Self {
+    pub fn new(
+        node: SceneNode,
+        subject: SceneNode,
+        written: Fields,
+        kind: u8,
+        options: [f32; 8],
+    ) -> Self {
         Self {
             node,
             subject,
+            written,
             options,
             kind,
             next_round: AtomicU32::new(u32::MAX),
@@ -37,8 +50,9 @@ impl Kernel {
     }
 }
 
-/// Runs some kernels, and sets the report of each that moves its node.
-pub(crate) type RunKernels = fn(&Kernels<'_>, &[Ends<'_>], &mut [Report]);
+/// Runs all the kernels that [`Kernels::next_burst`] gives, and calls [`Kernels::write`] for each that
+/// moves its node.
+pub(crate) type RunKernels = fn(&mut Kernels<'_>);
 
 /// What a node builder takes for a kernel.
 pub(crate) struct NewKernel(pub Kernel, pub RunKernels);
@@ -49,45 +63,116 @@ pub(crate) struct Ends<'a> {
     pub kernel: &'a Kernel,
     pub node: u32,
     pub subject: u32,
-    /// That of its report.
-    pub index: usize,
+    index: usize,
 }
 
-/// What kernels work on.
+/// How many kernels go through each stage of prefetching together.
+const BURST: usize = 8;
+
+/// A batch of kernels, and what they work on.
 pub(crate) struct Kernels<'a> {
     pub scene: SharedScene<'a>,
     pub transforms: Shared<'a>,
     /// The time that this run stands for.
     pub seconds: f64,
+    pub has_origins: bool,
     tables: &'a Tables,
     round: Option<u32>,
+    users: &'a [u32],
+    reports: &'a mut [Report],
+    /// The index of the first kernel of the next burst.
+    first: usize,
+    /// The slots of the node and the subject, for three bursts from that one on.
+    slots: [[u32; 2]; 4 * BURST],
 }
 
-/// How many kernels are looked up at a time, so that their cache misses overlap.
-const BURST: usize = 32;
+impl<'a> Kernels<'a> {
+    /// The indices of the next few kernels. It also loads one more link, from row to slots to
+    /// parents' worlds, for each of the bursts after those.
+    #[inline(never)]
+    pub fn next_burst(&mut self) -> Option<Range<usize>> {
+        let first = self.first;
+        if first == 0 {
+            self.prefetch_rows(0..4 * BURST);
+            self.find_slots(0..2 * BURST);
+            self.prefetch_parents(0..BURST);
+        }
+        self.prefetch_rows(first + 4 * BURST..first + 5 * BURST);
+        self.find_slots(first + 2 * BURST..first + 3 * BURST);
+        self.prefetch_parents(first + BURST..first + 2 * BURST);
+        self.first += BURST;
+        Some(self.within(first..self.first)).filter(|burst| !burst.is_empty())
+    }
 
-impl Kernels<'_> {
-    /// Stores a kernel's result, and gives its report.
+    #[inline(always)]
+    fn within(&self, indices: Range<usize>) -> Range<usize> {
+        indices.start.min(self.users.len())..indices.end.min(self.users.len())
+    }
+
+    #[inline(always)]
+    fn prefetch_rows(&self, indices: Range<usize>) {
+        let rows = self.tables.kernels.as_ptr();
+        self.users[self.within(indices)]
+            .iter()
+            .for_each(|&user| prefetch(rows.wrapping_add(user as usize)));
+    }
+
+    #[inline(always)]
+    fn find_slots(&mut self, indices: Range<usize>) {
+        let (slot_of, kernels, transforms) =
+            (self.scene.hierarchy().handles().lookup(), &*self.tables.kernels, self.transforms);
+        for index in self.within(indices) {
+            let kernel = &kernels[self.users[index] as usize];
+            self.slots[index % (4 * BURST)] =
+                [kernel.node, kernel.subject].map(|node| slot_of(node.to_bits()).unwrap_or(TOP));
+            for slot in self.slots[index % (4 * BURST)] {
+                transforms.prefetch_local(slot);
+                transforms.prefetch_parent(slot);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_parents(&self, indices: Range<usize>) {
+        let transforms = self.transforms;
+        for index in self.within(indices) {
+            self.slots[index % (4 * BURST)]
+                .into_iter()
+                .for_each(|slot| transforms.prefetch_parent_world(slot));
+        }
+    }
+
+    /// A kernel of this burst, if it has work.
+    #[inline(always)]
+    pub fn get(&mut self, index: usize) -> Option<Ends<'a>> {
+        let (kernel, [node, subject]) =
+            (&self.tables.kernels[self.users[index] as usize], self.slots[index % (4 * BURST)]);
+        if node == TOP && !kernel.is_finished.swap(true, Relaxed) {
+            self.reports[index] |= Report::FINISHED;
+        }
+        (node != TOP && subject != TOP).then_some(Ends { kernel, node, subject, index })
+    }
+
+    /// Stores a kernel's result.
     ///
     /// One that moves its node in two rounds in a row stays due, so that a busy frame wakes nobody.
     /// As its field's one writer, it can run once too often with no effect.
     #[inline(always)]
-    pub fn write(&self, ends: &Ends<'_>, fields: Fields, local: &Local) -> Report {
+    pub fn write(&mut self, ends: &Ends<'_>, fields: Fields, local: &Local) {
         self.transforms.write(ends.node, fields, local);
-        let Some(anchor) = self.tables.anchors.of_living(ends.kernel.node) else {
-            return Report::empty();
-        };
-        let (sleepers, next_round) = (&self.tables.sleepers, &ends.kernel.next_round);
-        let mut report =
-            if sleepers.may_wake(anchor, fields) { Report::MAY_WAKE } else { Report::empty() };
-        if let Some(round) = self.round {
-            report.set(
-                Report::STAYS_DUE,
-                next_round.load(Relaxed) == round && sleepers.has_single_writers(anchor),
-            );
-            next_round.store(round.wrapping_add(1), Relaxed);
+        let (sleepers, Kernel { anchor, next_round, .. }) = (&self.tables.sleepers, ends.kernel);
+        let mut report = Report::empty();
+        if let Some(anchor) = *anchor {
+            report.set(Report::MAY_WAKE, sleepers.may_wake(anchor, fields));
+            if let Some(round) = self.round {
+                if next_round.load(Relaxed) == round && sleepers.has_single_writers(anchor) {
+                    report |= Report::STAYS_DUE;
+                    sleepers.set_listed(Id::new(self.users[ends.index]), false);
+                }
+                next_round.store(round.wrapping_add(1), Relaxed);
+            }
         }
-        report
+        self.reports[ends.index] = report;
     }
 }
 
@@ -99,43 +184,26 @@ impl Tables {
         users: &[u32],
         reports: &mut [Report],
     ) {
-        let (Some(run_kernels), Some(&first)) = (self.run_kernels, users.first()) else { return };
         let seconds = run.period.map_or(scene.delta_time().into(), |period| period.as_secs_f64());
-        let (transforms, slot_of) = (scene.transforms(), scene.hierarchy().handles().lookup());
-        let kernels = Kernels { scene, transforms, seconds, tables: self, round: run.round };
-        let mut burst =
-            [Ends { kernel: &self.kernels[first as usize], node: 0, subject: 0, index: 0 }; BURST];
+        let (transforms, round, (first, slots)) =
+            (scene.transforms(), run.round, Default::default());
+        let has_origins = scene.extras().has_origins();
         reports.fill(Report::UNCHANGED);
-        for start in (0..users.len()).step_by(BURST) {
-            for &ahead in users.iter().skip(start + BURST).take(BURST) {
-                let row = self.kernels.as_ptr().wrapping_add(ahead as usize);
-                prefetch(row);
-                prefetch(row.wrapping_add(1).wrapping_byte_sub(1));
-            }
-            let mut len = 0;
-            for (index, &user) in users.iter().enumerate().skip(start).take(BURST) {
-                let kernel = &self.kernels[user as usize];
-                match (slot_of(kernel.node.to_bits()), slot_of(kernel.subject.to_bits())) {
-                    (Some(node), Some(subject)) => {
-                        transforms.prefetch_local(node);
-                        transforms.prefetch_local(subject);
-                        burst[len] = Ends { kernel, node, subject, index };
-                        len += 1;
-                    }
-                    (None, _) if !kernel.is_finished.swap(true, Relaxed) => {
-                        reports[index] |= Report::FINISHED
-                    }
-                    _ => {}
-                }
-            }
-            for ends in &burst[..len] {
-                transforms.prefetch_parent(ends.node);
-                transforms.prefetch_parent(ends.subject);
-            }
-            run_kernels(&kernels, &burst[..len], reports);
-            for ends in burst[..len].iter().take_while(|_| run.run_id.is_some()) {
-                self.note_for_audit(scene, run, users[ends.index], reports[ends.index]);
-            }
+        let mut kernels = Kernels {
+            scene,
+            transforms,
+            seconds,
+            has_origins,
+            tables: self,
+            round,
+            users,
+            reports,
+            first,
+            slots,
+        };
+        self.run_kernels.into_iter().for_each(|run_kernels| run_kernels(&mut kernels));
+        for (&user, &report) in users.iter().zip(&*reports).take_while(|_| run.run_id.is_some()) {
+            self.note_for_audit(scene, run, user, report);
         }
     }
 
@@ -147,10 +215,8 @@ impl Tables {
         user: u32,
         report: Report,
     ) {
-        for declared in self.users.declarations(Id::new(user)) {
-            let slot = declared
-                .anchor
-                .and_then(|anchor| scene.hierarchy().find(self.anchors[anchor].node));
+        for declared in self.declared(Id::new(user)).map(|row| &self.rows[row]) {
+            let slot = scene.hierarchy().find(self.anchors[declared.anchor].node);
             let kind = match declared.role {
                 Role::Write if report.contains(Report::UNCHANGED) => continue,
                 Role::Write => AccessKind::Moved,

@@ -19,6 +19,7 @@ mod waking;
 
 pub use attach::{SceneGuard, SceneQueue};
 pub use declare::SceneParts;
+pub(crate) use declare::part;
 pub use guard::PartsGuard;
 pub(crate) use kernels::{Ends, Kernel, Kernels, NewKernel};
 use shared_scene::SharedScene;

@@ -48,6 +48,8 @@ pub(super) struct Row {
     pub vertex: Vertex,
     pub anchor: Id<Anchor>,
     links: [Links<Row>; 2],
+    /// The node's next own row.
+    pub next: Option<Id<Row>>,
     pub priority: i32,
     /// For an own-world read, its lowest passage. For a passage, the next one up.
     pub passage: Option<Id<Row>>,
@@ -76,12 +78,13 @@ impl Tables {
     /// A row that is in no list yet.
     pub(super) fn new_row(&mut self, (user, anchor, fields, role, priority): GroupRow) -> Id<Row> {
         let (vertex, links, awaited) = (self.users[user].vertex, [Links::NONE; 2], Fields::empty());
-        let (passage, stage) = (None, Stage::Out);
+        let (next, passage, stage) = (None, None, Stage::Out);
         self.rows.add(Row {
             user,
             vertex,
             anchor,
             links,
+            next,
             priority,
             passage,
             fields,
@@ -95,9 +98,27 @@ impl Tables {
         (self.rows[row].anchor, self.users[self.rows[row].user].group)
     }
 
+    /// A node's own rows.
+    #[inline]
+    pub(super) fn declared(&self, user: Id<User>) -> impl Iterator<Item = Id<Row>> {
+        core::iter::successors(self.users[user].rows, |&row| self.rows[row].next)
+    }
+
     /// Adds or drops one of a node's own rows.
     pub(super) fn set_declared(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>, add: bool) {
-        let Row { user, anchor, fields, role, .. } = self.rows[id];
+        let Row { user, anchor, fields, role, next, .. } = self.rows[id];
+        if add {
+            self.rows[id].next = self.users[user].rows.replace(id);
+        } else if self.users[user].rows == Some(id) {
+            self.users[user].rows = next;
+        } else if let Some(before) =
+            { self.declared(user).find(|&row| self.rows[row].next == Some(id)) }
+        {
+            self.rows[before].next = next;
+        }
+        if self.redeclared.last() != Some(&user) {
+            self.redeclared.push(user);
+        }
         if role == Role::Write {
             let counted = [Fields::TRANSLATION, Fields::ROTATION, Fields::SCALE, Fields::BELOW];
             for (count, field) in self.anchors[anchor].writers.iter_mut().zip(counted) {
@@ -151,15 +172,14 @@ impl Tables {
     fn list_read(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>, add: bool) {
         let place = self.place_of(id);
         self.unwire(wiring, id);
-        let (list, readers) = (self.site(place).reads, self.site(place).readers);
+        let list = self.site(place).reads;
         let reads = if add {
             self.rows.push(list, IN_SITE, id, false)
         } else {
             self.rows.unlink(list, IN_SITE, id)
         };
-        let site = self.site_mut(place);
-        (site.reads, site.readers) = (reads, if add { readers + 1 } else { readers - 1 });
-        if readers == 0 || reads.is_none() || add && readers == HUB {
+        self.site_mut(place).reads = reads;
+        if list.is_none() || reads.is_none() || add && self.readers(place) == HUB + 1 {
             self.outdate(place);
         }
         self.rows[id].stage = if add { Stage::Listed } else { Stage::Out };
@@ -172,20 +192,20 @@ impl Tables {
         self.list_in_chain(id, add);
         let is_written = add || self.writes_at(place).next().is_some();
         self.site_mut(place).is_written = is_written;
-        let (counts, step) = (&mut self.users[user], if add { 1 } else { -1 });
-        counts.writes = counts.writes.saturating_add_signed(step);
+        let writes = self.users[user].writes;
+        self.users[user].writes = if add { writes + 1 } else { writes - 1 };
         if fields.contains(Fields::BELOW) {
             (self.has_subtree_writers, self.has_other_subtrees) = (true, true);
-        } else {
-            counts.single_writes = counts.single_writes.saturating_add_signed(step);
         }
 
-        let has_few = (1..=FEW).contains(&self.users.declarations(user).len());
-        for index in (0..self.users.declarations(user).len()).take_while(|_| has_few) {
-            let row = self.users.declarations(user)[index].row;
-            row.into_iter().for_each(|row| self.outdate_read(wiring, row));
+        let has_reads = self.users[user].wired_reads > 0;
+        let has_few = has_reads && (1..=FEW).contains(&self.declared(user).take(FEW + 1).count());
+        let mut next = self.users[user].rows.filter(|_| has_few);
+        while let Some(row) = next {
+            self.outdate_read(wiring, row);
+            next = self.rows[row].next;
         }
-        let movers: &[_] = if has_few || self.users[user].wired_reads == 0 { &[] } else { &[user] };
+        let movers: &[_] = if has_reads && !has_few { &[user] } else { &[] };
         let is_deep = fields.contains(Fields::BELOW) || !movers.is_empty();
         // Those below wait for the nearest moved site, so only its first writer concerns them.
         let mut next = (is_deep || !was_moved).then_some(anchor);

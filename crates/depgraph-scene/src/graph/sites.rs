@@ -16,7 +16,7 @@ use crate::transforms::Fields;
 
 /// With more readers than this, a site's ends are junctions, so that a change of its writers or of
 /// its parent moves one edge.
-pub(super) const HUB: u32 = 8;
+pub(super) const HUB: usize = 8;
 
 /// An anchor, and the group whose members use it.
 pub(super) type Place = (Id<Anchor>, Option<Id<User>>);
@@ -28,18 +28,17 @@ pub(super) struct Site {
     /// Its writes and passages.
     pub chain: List<Row>,
     pub reads: List<Row>,
-    pub readers: u32,
+
     /// How many reads and passages wait for what is above it.
     pub inheritors: u32,
     /// What a reader waits for: of each field, and then of the ancestors.
     pub ends: [Vertex; 4],
-    /// It stays while any site below waits for it, even after the last writer has gone.
-    pub junction: Vertex,
-    pub dependents: u32,
+
     /// The site whose junction it waits for.
     pub above: Option<Id<Anchor>>,
-    /// The ends that are junctions of its own.
-    pub hub_ends: Fields,
+    /// The ends that are junctions of its own, and `BELOW` if it has one for the sites below. That
+    /// stays while any waits for it, even after the last writer has gone.
+    pub junctions: Fields,
     pub is_written: bool,
     is_outdated: bool,
     has_edges: bool,
@@ -49,13 +48,12 @@ impl Site {
     pub const EMPTY: Self = Self {
         chain: None,
         reads: None,
-        readers: 0,
+
         inheritors: 0,
         ends: [Vertex::NONE; 4],
-        junction: Vertex::NONE,
-        dependents: 0,
+
         above: None,
-        hub_ends: Fields::empty(),
+        junctions: Fields::empty(),
         is_written: false,
         is_outdated: false,
         has_edges: false,
@@ -66,16 +64,16 @@ impl Site {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.is_used() && self.junction == Vertex::NONE
+        !self.is_used() && self.junctions.is_empty()
     }
 
     /// Whether the sites below wait for this one.
     pub fn is_moved(&self) -> bool {
-        self.is_written || self.junction != Vertex::NONE
+        self.is_written || self.junctions.contains(Fields::BELOW)
     }
 
     pub fn needs_above(&self) -> bool {
-        self.inheritors > 0 || self.dependents > 0
+        self.inheritors > 0 || self.junctions.contains(Fields::BELOW)
     }
 }
 
@@ -129,6 +127,16 @@ impl Tables {
             .map(move |group| (anchor, group))
     }
 
+    /// How many readers a site has, as far as that matters.
+    pub(super) fn readers(&self, place: Place) -> usize {
+        self.rows.list(self.site(place).reads, IN_SITE).take(HUB + 2).count()
+    }
+
+    /// The junction of a site for those below it.
+    pub(super) fn junction(&self, place: Place) -> Vertex {
+        self.junctions.get(place).map_or(Vertex::NONE, |counted| counted.0)
+    }
+
     pub(super) fn outdate(&mut self, place: Place) {
         if !self.site(place).is_outdated {
             self.site_mut(place).is_outdated = true;
@@ -153,8 +161,16 @@ impl Tables {
     pub(super) fn rewire_site(&mut self, wiring: &mut Wiring<'_>, place: Place) {
         let (old, mut scratch) = (*self.site(place), take(&mut self.scratch));
         let group = place.1.map(|group| self.users[group].vertex);
-        let mut site =
-            Site { above: old.needs_above().then(|| self.moved_above(place)).flatten(), ..old };
+        let (mut site, mut junction) = (old, Vertex::NONE);
+        if old.junctions.contains(Fields::BELOW) {
+            junction = self.junction(place);
+            if self.junctions.get(place).is_some_and(|counted| counted.1 == 0) {
+                wiring.remove_junction(core::mem::replace(&mut junction, Vertex::NONE));
+                self.junctions.remove(place);
+                site.junctions -= Fields::BELOW;
+            }
+        }
+        site.above = site.needs_above().then(|| self.moved_above(place)).flatten();
         if site.above != old.above {
             site.above
                 .into_iter()
@@ -165,13 +181,13 @@ impl Tables {
         }
         let (inputs, is_contested) = self.chain_edges(wiring, place, site.above, &mut scratch);
         for (at, field) in Fields::WORLD.iter().enumerate() {
-            let was_hub = old.hub_ends.contains(field);
+            let was_hub = old.junctions.contains(field);
             let is_hub = if was_hub {
-                site.readers > 0
+                site.reads.is_some()
             } else {
-                site.readers > HUB && inputs[at] != Vertex::NONE
+                inputs[at] != Vertex::NONE && self.readers(place) > HUB
             };
-            site.hub_ends.set(field, is_hub);
+            site.junctions.set(field, is_hub);
             match (was_hub, is_hub) {
                 (true, true) => continue,
                 (true, false) => wiring.remove_junction(old.ends[at]),
@@ -179,10 +195,8 @@ impl Tables {
             }
             site.ends[at] = if is_hub { wiring.add_junction(group) } else { inputs[at] };
         }
-        if site.dependents == 0 && site.junction != Vertex::NONE {
-            wiring.remove_junction(core::mem::replace(&mut site.junction, Vertex::NONE));
-        }
-        junction_edges(&site, inputs, &mut scratch.edges);
+
+        junction_edges(&site, junction, inputs, &mut scratch.edges);
         self.replace_edges(wiring, place, old.has_edges, &mut scratch);
         for id in self.rows.list(site.reads.filter(|_| site.ends != old.ends), IN_SITE) {
             let Row { vertex, awaited: fields, .. } = self.rows[id];
@@ -216,12 +230,13 @@ impl Tables {
 
     fn count_dependent(&mut self, wiring: &mut Wiring<'_>, place: Place, add: bool) {
         let group = place.1.map(|group| self.users[group].vertex);
-        let site = self.site_mut(place);
-        site.dependents = if add { site.dependents + 1 } else { site.dependents - 1 };
-        if site.junction == Vertex::NONE {
-            site.junction = wiring.add_junction(group);
+        let (junction, count) = self.junctions.edit(place, (Vertex::NONE, 0));
+        *count = if add { *count + 1 } else { *count - 1 };
+        if *junction == Vertex::NONE {
+            *junction = wiring.add_junction(group);
         }
-        if site.dependents == u32::from(add) {
+        if *count == u32::from(add) {
+            self.site_mut(place).junctions |= Fields::BELOW;
             self.outdate(place);
         }
     }
@@ -236,7 +251,7 @@ impl Tables {
         scratch: &mut Scratch,
     ) -> ([Vertex; 4], bool) {
         let (Scratch { edges, entries, chain, .. }, site) = (scratch, self.site(place));
-        let above = above.map_or(Vertex::NONE, |above| self.site((above, place.1)).junction);
+        let above = above.map_or(Vertex::NONE, |above| self.junction((above, place.1)));
         edges.clear();
         entries.clear();
         let rows = self.rows.list(site.chain, IN_SITE).map(|id| &self.rows[id]);
@@ -306,12 +321,17 @@ impl Tables {
 }
 
 /// Adds the edges into a site's junctions, and sorts all.
-pub(super) fn junction_edges(site: &Site, inputs: [Vertex; 4], edges: &mut Vec<Edge>) {
+pub(super) fn junction_edges(
+    site: &Site,
+    junction: Vertex,
+    inputs: [Vertex; 4],
+    edges: &mut Vec<Edge>,
+) {
     for (at, field) in
         Fields::WORLD.iter().enumerate().filter(|&(at, _)| inputs[at] != Vertex::NONE)
     {
-        edges.extend(site.hub_ends.contains(field).then_some((inputs[at], site.ends[at])));
-        edges.extend((site.junction != Vertex::NONE).then_some((inputs[at], site.junction)));
+        edges.extend(site.junctions.contains(field).then_some((inputs[at], site.ends[at])));
+        edges.extend((junction != Vertex::NONE).then_some((inputs[at], junction)));
     }
     edges.sort_unstable();
     edges.dedup();

@@ -3,8 +3,10 @@
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::{any::Any, cmp::Reverse, mem::take};
 
-use depgraph_core::internal::{KernelRun, Mode, Parts, Report, Vertex, Waker, Wiring};
-use depgraph_core::storage::Lock;
+use depgraph_core::internal::{
+    InParts, KernelRun, Mode, Parts, Report, UserRun, Vertex, Waker, Wiring,
+};
+use depgraph_core::storage::{Lock, prefetch};
 use depgraph_core::{Access, Error, ErrorKind, Item};
 
 use super::anchors::{Anchor, Anchors};
@@ -39,6 +41,8 @@ pub(super) struct Tables {
     pub group_rows: Map<GroupRow, Counted>,
     /// Each user's passage through an ancestor of what it reads.
     pub passages: Map<(Id<Anchor>, Id<User>), Counted>,
+    /// Each junction for the sites below, with how many wait for it.
+    pub junctions: Map<Place, (Vertex, u32)>,
     /// The edges of chains and junctions. Those of reads follow from their sites.
     pub site_edges: Map<(Place, Edge), ()>,
     /// The sites at which a group shares the chains with another user.
@@ -48,6 +52,8 @@ pub(super) struct Tables {
     pub unwired: Vec<Id<Row>>,
     pub reranked: Vec<Id<User>>,
     pub outdated: VecDeque<Place>,
+    /// The nodes whose rows have changed.
+    pub redeclared: Vec<Id<User>>,
     /// Whether a write of a subtree has come or gone.
     pub has_other_subtrees: bool,
     /// The anchors that nothing may need once the transaction is accepted.
@@ -78,8 +84,15 @@ fn unpack(access: Access) -> (SceneNode, Fields, Role, i32) {
 
 impl Tables {
     /// The anchor of a living node, which is made along with its ancestors' if need be.
-    fn anchor_of(&mut self, scene: &Scene, node: SceneNode) -> Result<Id<Anchor>, Error> {
-        let (hierarchy, slot) = (scene.hierarchy(), scene.slot(node)?);
+    fn anchor_of(
+        &mut self,
+        scene: &Scene,
+        node: SceneNode,
+        may_be_null: bool,
+    ) -> Result<Id<Anchor>, Error> {
+        let hierarchy = scene.hierarchy();
+        let slot = hierarchy
+            .slot_or_top(Some(node).filter(|&it| !may_be_null || it != SceneNode::default()))?;
         if let Some(anchor) = self.anchors.find(node) {
             return Ok(anchor);
         }
@@ -101,42 +114,35 @@ impl Tables {
         Ok(add(parent, node))
     }
 
-    /// Adds the row of a declaration, which the caller must add to the user's own list.
     fn add_declaration(
         &mut self,
         wiring: &mut Wiring<'_>,
         user: Id<User>,
         (node, fields, role, priority): (SceneNode, Fields, Role, i32),
-    ) -> Result<Declaration, Error> {
+    ) -> Result<(), Error> {
         if role == Role::Write && fields.contains(Fields::INHERITED) {
             return Err(invalid("that part follows from others, so write one of those"));
         }
         if role != Role::Write && fields.contains(Fields::BELOW) {
             return Err(invalid("a subtree can only be written; read its parts one by one"));
         }
-        if role == Role::Subject && node == SceneNode::default() {
-            return Ok(Declaration::new(None, None, fields, role));
-        }
-        let anchor = self.anchor_of(scene_of(wiring)?, node)?;
+        let anchor = self.anchor_of(scene_of(wiring)?, node, role == Role::Subject)?;
         let row = self.new_row((user, anchor, fields, role, priority));
-
         self.set_declared(wiring, row, true);
-        Ok(Declaration::new(Some(anchor), Some(row), fields, role))
+        Ok(())
     }
 
-    pub fn node_of(&self, declaration: &Declaration) -> SceneNode {
-        declaration.anchor.map(|anchor| self.anchors[anchor].node).unwrap_or_default()
+    fn unpacked(&self, row: Id<Row>) -> (SceneNode, Fields, Role, i32) {
+        let Row { anchor, fields, role, priority, .. } = self.rows[row];
+        (self.anchors[anchor].node, fields, role, priority)
     }
 
-    /// A node's rows or a group's, with the reads first.
+    /// A node's rows or a group's.
     pub fn rows_of(&self, user: Id<User>) -> Vec<Id<Row>> {
         let all = (user, Id::FIRST, Fields::empty(), Role::Write, i32::MIN)
             ..=(user, Id::LAST, Fields::all(), Role::Read, i32::MAX);
-        let declared = self.users.declarations(user).iter().filter_map(|it| it.row);
-        let mut rows: Vec<_> =
-            declared.chain(self.group_rows.range(all).map(|(_, counted)| counted.0)).collect();
-        rows.sort_by_key(|&row| self.rows[row].role == Role::Write);
-        rows
+        let declared = self.declared(user);
+        declared.chain(self.group_rows.range(all).map(|(_, counted)| counted.0)).collect()
     }
 
     /// Stages other parents for scene nodes, and says whether any of those is declared.
@@ -148,8 +154,8 @@ impl Tables {
         let mut is_staged = false;
         for &(node, parent) in moves {
             let Some(anchor) = self.anchors.find(node) else { continue };
-            let parent =
-                parent.and_then(|parent| self.anchor_of(scene_of(wiring).ok()?, parent).ok());
+            let parent = parent
+                .and_then(|parent| self.anchor_of(scene_of(wiring).ok()?, parent, false).ok());
             if self.anchors[anchor].parent != parent {
                 self.reparent(wiring, anchor, parent);
                 is_staged = true;
@@ -186,23 +192,55 @@ impl Tables {
                 self.unused.extend(parent);
             }
         }
-        for user in self.users.edited().filter(|&user| self.users[user].is_kernel) {
-            let subject = self.users.declarations(user).iter().find(|it| it.role == Role::Subject);
-            self.kernels[user.index()].subject =
-                subject.map(|it| self.node_of(it)).unwrap_or_default();
+        self.redeclared.sort_unstable();
+        self.redeclared.dedup();
+        while let Some(user) = self.redeclared.pop() {
+            self.copy_rows(user);
+        }
+    }
+
+    /// Brings what a running node reads of its rows up to date. An edit has made it due.
+    fn copy_rows(&mut self, user: Id<User>) {
+        self.sleepers.add_user(user);
+        let rows = || self.declared(user).map(|row| &self.rows[row]);
+        let node = |row: &Row| self.anchors[row.anchor].node;
+        if self.users[user].is_kernel {
+            let subject = rows().filter(|row| row.role == Role::Subject).last().map(node);
+            let kernel = &mut self.kernels[user.index()];
+            (kernel.subject, kernel.anchor) =
+                (subject.unwrap_or_default(), self.anchors.find(kernel.node));
+        } else {
+            let is_subtree =
+                |row: &Row| row.role != Role::Write || row.fields.contains(Fields::BELOW);
+            let (all, only_subtrees) = (
+                rows().map(|row| Declaration::new(node(row), row)).collect(),
+                rows().all(is_subtree),
+            );
+            self.users.set_declarations(user, all);
+            self.users[user].writes_only_subtrees = only_subtrees;
         }
     }
 }
 
 impl Parts for Tables {
     fn add_user(&mut self, vertex: Vertex, group: Option<u32>, is_on_change: bool) -> u32 {
-        self.users.add(vertex, group.map(Id::new), is_on_change).index() as u32
+        self.users
+            .slab
+            .add(User { vertex, group: group.map(Id::new), is_on_change, ..User::default() })
+            .index() as u32
     }
 
     fn remove_user(&mut self, wiring: &mut Wiring<'_>, user: u32) {
         let user = Id::new(user);
-        self.rows_of(user).into_iter().for_each(|row| self.set_declared(wiring, row, false));
-        self.users.edit_declarations(user, |_| false, Vec::new());
+        // With no wired read left, a write that goes has none to outdate.
+        let mut next = self.users[user].rows;
+        while let Some(row) = next {
+            self.unwire(wiring, row);
+            next = self.rows[row].next;
+        }
+        while let Some(row) = self.users[user].rows {
+            self.set_declared(wiring, row, false);
+        }
         self.users.slab.remove(user);
     }
 
@@ -226,13 +264,9 @@ impl Parts for Tables {
         user: u32,
         accesses: &[Access],
     ) -> Result<(), Error> {
-        let user = Id::new(user);
-        let mut new = Vec::with_capacity(accesses.len() + self.users.declarations(user).len());
-        for &access in accesses {
-            new.push(self.add_declaration(wiring, user, unpack(access))?);
-        }
-        self.users.edit_declarations(user, |_| true, new);
-        Ok(())
+        accesses
+            .iter()
+            .try_for_each(|&access| self.add_declaration(wiring, Id::new(user), unpack(access)))
     }
 
     fn undeclare(
@@ -240,30 +274,22 @@ impl Parts for Tables {
         wiring: &mut Wiring<'_>,
         user: u32,
         access: Access,
-    ) -> Result<Option<usize>, Error> {
+    ) -> Result<Option<bool>, Error> {
         let (user, wanted) = (Id::new(user), unpack(access));
-        let all = self.users.declarations(user);
-        let unpacked = |it: &Declaration| {
-            (self.node_of(it), it.fields, it.role, it.row.map_or(0, |row| self.rows[row].priority))
-        };
-        let Some(index) = all.iter().rposition(|it| unpacked(it) == wanted) else {
+        let Some(row) = self.declared(user).find(|&row| self.unpacked(row) == wanted) else {
             return Ok(None);
         };
-        let (row, left) = (all[index].row, all.len() - 1);
         // A kernel checks no access, so it must keep all that it uses.
         if self.users[user].is_kernel
-            && all.iter().filter(|&it| unpacked(it) == wanted).count() == 1
+            && self.declared(user).filter(|&row| self.unpacked(row) == wanted).count() == 1
+            && (wanted.0 == self.kernels[user.index()].node || wanted.2 == Role::Subject)
         {
-            let Kernel { node, subject, .. } = self.kernels[user.index()];
-            if wanted.0 == node || wanted.2 == Role::Subject && wanted.0 == subject {
-                return Err(invalid(
-                    "a constraint needs that declaration; remove the constraint instead",
-                ));
-            }
+            return Err(invalid(
+                "a constraint needs that declaration; remove the constraint instead",
+            ));
         }
-        row.into_iter().for_each(|row| self.set_declared(wiring, row, false));
-        self.users.edit_declarations(user, |other| other != index, Vec::new());
-        Ok(Some(left))
+        self.set_declared(wiring, row, false);
+        Ok(Some(self.users[user].rows.is_some()))
     }
 
     fn set_subject(
@@ -273,29 +299,23 @@ impl Parts for Tables {
         subject: Item,
     ) -> Result<Option<bool>, Error> {
         let (user, subject) = (Id::new(user), SceneNode::from_bits(subject.0));
-        let (mut has_subject, mut replaced, mut new) = (false, Vec::new(), Vec::new());
-        for index in 0..self.users.declarations(user).len() {
-            let old @ &Declaration { row, fields, role, .. } =
-                &self.users.declarations(user)[index];
-            has_subject |= role == Role::Subject;
-            if role == Role::Subject && self.node_of(old) != subject {
-                new.push(self.add_declaration(wiring, user, (subject, fields, role, 0))?);
-                row.into_iter().for_each(|row| self.set_declared(wiring, row, false));
-                replaced.push(index);
+        let (mut next, mut is_news) = (self.users[user].rows, None);
+        while let Some(row) = next {
+            let (node, fields, role, _) = self.unpacked(row);
+            next = self.rows[row].next;
+            if role == Role::Subject {
+                is_news = is_news.max(Some(node != subject));
+                if node != subject {
+                    self.add_declaration(wiring, user, (subject, fields, role, 0))?;
+                    self.set_declared(wiring, row, false);
+                }
             }
         }
-        if !new.is_empty() {
-            self.users.edit_declarations(
-                user,
-                |index| replaced.binary_search(&index).is_err(),
-                new,
-            );
-        }
-        Ok(has_subject.then_some(!replaced.is_empty()))
+        Ok(is_news)
     }
 
     fn reads_feedback(&self, user: u32) -> bool {
-        self.users.declarations(Id::new(user)).iter().any(|it| it.role == Role::Feedback)
+        self.declared(Id::new(user)).any(|row| self.rows[row].role == Role::Feedback)
     }
 
     fn phase_changed(&mut self) {
@@ -320,13 +340,15 @@ impl Parts for Tables {
             self.accept(scene);
         }
         self.anchors.finish(is_accepted);
-        self.users.finish(is_accepted);
+        self.users.slab.finish(is_accepted);
         self.rows.finish(is_accepted);
         self.group_sites.finish(is_accepted);
         self.group_rows.finish(is_accepted);
         self.passages.finish(is_accepted);
         self.site_edges.finish(is_accepted);
         self.contested.finish(is_accepted);
+        self.junctions.finish(is_accepted);
+        clear_log(&mut self.redeclared);
         clear_log(&mut self.unwired);
         clear_log(&mut self.reranked);
         clear_log(&mut self.unused);
@@ -341,8 +363,10 @@ impl Parts for Tables {
         transforms.share(hierarchy.tree(), self.has_subtree_writers);
         self.moved.with(|moved| {
             transforms.watch_mut().drain(hierarchy.nodes(), |node, fields| {
-                let anchor =
-                    self.anchors.find(node).filter(|&it| self.sleepers.may_wake(it, fields));
+                let anchor = self
+                    .anchors
+                    .find(node)
+                    .filter(|&it| self.sleepers.outside_may_wake(it, fields));
                 moved.extend(anchor.map(|anchor| (anchor, fields)));
             });
         });
@@ -354,8 +378,25 @@ impl Parts for Tables {
         });
     }
 
-    fn ran(&self, waker: &mut Waker<'_, '_>, user: u32, report: Report) {
-        self.user_ran(waker, Id::new(user), report);
+    fn ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]) {
+        self.users_ran(waker, runs);
+    }
+
+    fn prefetch(&self, value: InParts<'_, dyn Any>, [later, next, now]: [&[u32]; 3]) {
+        let Some(scene) = value.downcast().map(SharedScene::new) else { return };
+        let (transforms, handles) = (scene.transforms(), scene.hierarchy().handles());
+        later.iter().for_each(|&user| self.users.prefetch_list(Id::new(user)));
+        next.iter().for_each(|&user| prefetch(self.users.declarations(Id::new(user)).as_ptr()));
+        for &user in now {
+            let all = self.users.declarations(Id::new(user));
+            for declaration in &all[..all.len().min(4)] {
+                let Some(slot) = handles.get(declaration.node.to_bits()) else { continue };
+                transforms.prefetch_local(slot);
+                if declaration.fields.contains(Fields::INHERITED) {
+                    transforms.prefetch_parent_world(slot);
+                }
+            }
+        }
     }
 
     fn run_kernels(&self, run: &KernelRun<'_>, users: &[u32], reports: &mut [Report]) {

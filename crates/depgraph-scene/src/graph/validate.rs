@@ -29,7 +29,13 @@ impl Tables {
                 assert!(scene.transforms().watch().is_watched(slot), "an anchor is not watched");
             }
             for row in self.rows.list(anchor.sleepers, IN_SLEEPERS).map(|row| &self.rows[row]) {
-                if row.role == Role::Feedback || !wiring.is_due(row.vertex) {
+                assert!(
+                    self.sleepers.is_listed(row.user)
+                        || !self.users[row.user].is_on_change
+                        || wiring.is_due(row.vertex),
+                    "a node sleeps unlisted"
+                );
+                if row.role == Role::Feedback || self.sleepers.is_listed(row.user) {
                     self.sleepers.validate(&self.anchors, row);
                 }
             }
@@ -45,7 +51,10 @@ impl Tables {
         for place in self.anchors.slab.ids().flat_map(|id| self.places(id)) {
             let count = dependents.get(&place).copied().unwrap_or(0);
             assert_eq!(
-                (self.site(place).dependents, self.site(place).junction != Vertex::NONE),
+                (
+                    self.junctions.get(place).map_or(0, |it| it.1),
+                    self.site(place).junctions.contains(Fields::BELOW)
+                ),
                 (count, count > 0)
             );
         }
@@ -65,7 +74,7 @@ impl Tables {
         let highest = chain.iter().filter(|row| row.role == Role::Passage && row.passage.is_none());
         let inheritors = highest.count()
             + reads.iter().filter(|row| row.awaited.contains(Fields::INHERITED)).count();
-        assert_eq!((site.readers as usize, site.inheritors as usize), (reads.len(), inheritors));
+        assert_eq!(site.inheritors as usize, inheritors);
         assert_eq!(site.is_written, self.writes_at(place).next().is_some());
         let mut above = self.anchors.ancestors(place.0).filter(|_| site.needs_above());
         assert!(
@@ -74,7 +83,7 @@ impl Tables {
         );
 
         let (inputs, _) = self.chain_edges(wiring, place, site.above, &mut scratch);
-        junction_edges(site, inputs, &mut scratch.edges);
+        junction_edges(site, self.junction(place), inputs, &mut scratch.edges);
         assert!(
             self.stored_edges(place).eq(scratch.edges.iter().copied()),
             "a site's edges are out of date"
@@ -82,7 +91,7 @@ impl Tables {
         edges.extend(scratch.edges);
         for (at, field) in Fields::WORLD.iter().enumerate() {
             assert!(
-                site.hub_ends.contains(field) || site.ends[at] == inputs[at],
+                site.junctions.contains(field) || site.ends[at] == inputs[at],
                 "an end is out of date"
             );
         }

@@ -1,14 +1,16 @@
 //! Waking the on-change nodes whose parts have moved.
 //!
-//! A node that goes to sleep sets bits on the anchors that it has declared, and on their ancestors.
-//! A move wakes the sleepers that the bits lead to, and clears the bits. So a write that nobody
-//! waits for costs one test, and a chain of moving joints wakes each sleeper once.
+//! A node that goes to sleep is *listed*: it sets bits on the anchors that it has declared, and on
+//! their ancestors. A move wakes the sleepers that the bits lead to. A node that stays due, or that
+//! a second mover finds due, is listed no longer, and its bits go when they are next followed. So a
+//! write that nobody waits for costs one test, and a chain of moving joints costs its length.
 
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use depgraph_core::capture::Reason;
-use depgraph_core::internal::{Report, Waker};
+use depgraph_core::internal::{Report, UserRun, Waker};
+use depgraph_core::storage::prefetch;
 
 use super::anchors::{Anchor, Anchors};
 use super::journal::{Id, put};
@@ -34,6 +36,8 @@ const CONTESTED: u16 = 1 << 10;
 pub(super) struct Sleepers {
     /// By anchor.
     bits: Vec<AtomicU16>,
+    /// By user. An on-change node that is not listed is due.
+    listed: Vec<AtomicBool>,
     /// [`COVERED`], once a writer of a subtree can sleep.
     covered: u16,
 }
@@ -64,6 +68,23 @@ impl Sleepers {
         put(&mut self.bits, anchor.index(), AtomicU16::new(0));
     }
 
+    /// For a node that is new or has other declarations.
+    pub fn add_user(&mut self, user: Id<User>) {
+        put(&mut self.listed, user.index(), AtomicBool::new(false));
+    }
+
+    #[inline]
+    pub fn is_listed(&self, user: Id<User>) -> bool {
+        self.listed[user.index()].load(Relaxed)
+    }
+
+    #[inline]
+    pub fn set_listed(&self, user: Id<User>, is_listed: bool) {
+        if self.is_listed(user) != is_listed {
+            self.listed[user.index()].store(is_listed, Relaxed);
+        }
+    }
+
     /// For an anchor whose writers or cover may have changed.
     pub fn update(&self, id: Id<Anchor>, anchor: &Anchor) {
         let covered = if anchor.cover.is_some() { COVERED } else { 0 };
@@ -79,12 +100,22 @@ impl Sleepers {
         }
     }
 
-    /// Whether a write of these fields may have someone to wake.
-    #[inline]
+    /// Whether a user's write of these fields may have someone to wake. No writer wakes itself.
+    #[inline(always)]
     pub fn may_wake(&self, anchor: Id<Anchor>, fields: Fields) -> bool {
+        let bits = self.get(anchor);
+        self.is_hit(if bits & (COVERED | CONTESTED) == 0 { bits & !WRITERS } else { bits }, fields)
+    }
+
+    /// The same for a move that no user made.
+    pub fn outside_may_wake(&self, anchor: Id<Anchor>, fields: Fields) -> bool {
+        self.is_hit(self.get(anchor), fields)
+    }
+
+    #[inline(always)]
+    fn is_hit(&self, bits: u16, fields: Fields) -> bool {
         let own = bits_of(fields, Role::Read) | bits_of(fields, Role::Write) | INHERITED_BELOW;
-        self.get(anchor) & (self.covered | if fields.contains(Fields::BELOW) { ANY } else { own })
-            != 0
+        bits & (self.covered | if fields.contains(Fields::BELOW) { ANY } else { own }) != 0
     }
 
     /// Whether each field of an anchor has at most one writer.
@@ -122,23 +153,61 @@ impl Sleepers {
 }
 
 impl Tables {
-    #[inline]
-    pub(super) fn user_ran(&self, waker: &mut Waker<'_, '_>, id: Id<User>, report: Report) {
-        let (user, declarations) = (&self.users[id], self.users.declarations(id));
-        let declared = || declarations.iter().filter_map(|it| Some((it, it.anchor?)));
-        if report.contains(Report::MAY_WAKE) {
-            for (write, anchor) in declared().filter(|(it, _)| it.role == Role::Write) {
-                let written = if user.is_kernel { write.fields } else { write.take_written() };
-                if !written.is_empty() {
-                    self.wake_subtree_writers(waker, anchor);
-                    self.wake(waker, anchor, written | write.fields & Fields::BELOW);
-                }
+    /// Each of the first passes loads what the next needs, so that the cache misses overlap.
+    pub(super) fn users_ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]) {
+        let writers = || runs.iter().filter(|run| run.report.contains(Report::MAY_WAKE));
+        let prefetch_sleepers =
+            |anchor: &Anchor| anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
+        let written = |run: &UserRun| {
+            let user = Id::new(run.user);
+            self.users
+                .declarations(user)
+                .first()
+                .map(|it| it.anchor)
+                .or_else(|| self.kernels.get(user.index())?.anchor)
+        };
+        writers().filter_map(written).for_each(|anchor| prefetch(&self.anchors[anchor]));
+        for anchor in writers().filter_map(written).map(|anchor| &self.anchors[anchor]) {
+            prefetch_sleepers(anchor);
+            anchor.children.into_iter().for_each(|child| prefetch(&self.anchors[child]));
+        }
+        writers()
+            .filter_map(|run| self.anchors[written(run)?].children)
+            .for_each(|child| prefetch_sleepers(&self.anchors[child]));
+        for run in writers() {
+            waker.set_writer(run.vertex);
+            self.wake_for_writes(waker, Id::new(run.user));
+        }
+        for user in runs.iter().filter(|run| run.sleeps).map(|run| Id::new(run.user)) {
+            if !self.sleepers.is_listed(user) {
+                self.list(user);
             }
         }
-        if user.is_on_change && !report.intersects(Report::FAILED | Report::STAYS_DUE) {
-            declared().for_each(|(it, anchor)| {
-                self.sleepers.add(&self.anchors, anchor, bits_of(it.fields, it.role))
-            });
+    }
+
+    fn list(&self, user: Id<User>) {
+        self.sleepers.set_listed(user, true);
+        for row in self.declared(user).map(|row| &self.rows[row]) {
+            self.sleepers.add(&self.anchors, row.anchor, bits_of(row.fields, row.role));
+        }
+    }
+
+    #[inline]
+    fn wake_for_writes(&self, waker: &mut Waker<'_, '_>, user: Id<User>) {
+        let mut wake = |anchor, fields: Fields| {
+            if fields.intersects(Fields::OWN) {
+                self.wake_subtree_writers(waker, anchor);
+                self.wake(waker, anchor, fields);
+            }
+        };
+        match self.users.declarations(user) {
+            [] => self.kernels[user.index()]
+                .anchor
+                .into_iter()
+                .for_each(|it| wake(it, self.kernels[user.index()].written)),
+            all => all
+                .iter()
+                .for_each(|it| wake(it.anchor, it.take_written() | it.fields & Fields::BELOW)),
         }
     }
 
@@ -158,7 +227,7 @@ impl Tables {
                     waker,
                     anchor,
                     bits & !leading,
-                    if anchor == top { own } else { moved_below },
+                    if anchor == top { (own, true) } else { (moved_below, false) },
                 );
             }
             if anchor == top && bits & leading == 0 {
@@ -168,20 +237,35 @@ impl Tables {
         }
     }
 
-    /// Leaves the anchor with `bits`, less those of the sleepers that are now due.
+    /// Leaves the anchor with `bits`, less those of the nodes that are listed no longer.
     #[inline]
-    fn wake_at(&self, waker: &mut Waker<'_, '_>, anchor: Id<Anchor>, mut bits: u16, moved: Fields) {
+    fn wake_at(
+        &self,
+        waker: &mut Waker<'_, '_>,
+        anchor: Id<Anchor>,
+        mut bits: u16,
+        (moved, is_top): (Fields, bool),
+    ) {
         let has_readers = bits & bits_of(moved & Fields::WORLD, Role::Read) != 0;
         if has_readers || bits & bits_of(moved, Role::Write) != 0 {
             bits &= !(WRITERS | if has_readers { READERS } else { 0 });
             let rows =
                 self.rows.list(self.anchors[anchor].sleepers, IN_SLEEPERS).map(|id| &self.rows[id]);
             for row in rows.take_while(|row| has_readers || row.role == Role::Write) {
-                let is_due = row.fields.intersects(moved) && wake_row(waker, row)
-                    || waker.is_due(row.vertex);
-                if !is_due || row.role == Role::Feedback {
-                    bits |= bits_of(row.fields, row.role);
+                let is_feedback = row.role == Role::Feedback;
+                if !is_feedback && !self.sleepers.is_listed(row.user) {
+                    continue;
                 }
+                if row.fields.intersects(moved) {
+                    // Only where there can be many more movers is it worth listing it again.
+                    let has_many_movers = !is_top || bits & CONTESTED != 0;
+                    if !is_feedback && has_many_movers && waker.is_due(row.vertex) {
+                        self.sleepers.set_listed(row.user, false);
+                        continue;
+                    }
+                    wake_row(waker, row);
+                }
+                bits |= bits_of(row.fields, row.role);
             }
         }
         self.sleepers.set(anchor, bits);
@@ -202,21 +286,20 @@ impl Tables {
                 let writes = rows.take_while(|row| row.role == Role::Write);
                 writes
                     .filter(|row| row.fields.contains(Fields::BELOW))
-                    .for_each(|row| _ = wake_row(waker, row));
+                    .for_each(|row| wake_row(waker, row));
             }
         }
     }
 }
 
-/// Says whether it woke the row's node. No writer is woken by its own store, or by a later one.
+/// No writer is woken by its own store, or by a later one.
 #[inline]
-fn wake_row(waker: &mut Waker<'_, '_>, row: &Row) -> bool {
+fn wake_row(waker: &mut Waker<'_, '_>, row: &Row) {
     let is_write = row.role == Role::Write;
     if row.role == Role::Feedback {
         waker.feed_back(row.vertex);
     } else if (is_write || row.stage == Stage::WiredToOwn) && !waker.is_before(row.vertex) {
-        return false;
+        return;
     }
     waker.wake(row.vertex, if is_write { Reason::Overwritten } else { Reason::Changed });
-    true
 }

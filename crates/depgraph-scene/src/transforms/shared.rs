@@ -11,7 +11,7 @@
 use alloc::vec::Vec;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use core::{array::from_fn, mem::take};
+use core::{array::from_fn, mem::take, mem::transmute};
 
 use depgraph_core::internal::InParts;
 use depgraph_core::storage::{BitSet, prefetch, reserve_sparingly};
@@ -133,6 +133,12 @@ fn load<const N: usize>(words: &[AtomicU32]) -> [f32; N] {
     from_fn(|index| f32::from_bits(words[index].load(Relaxed)))
 }
 
+#[inline(always)]
+fn prefetch_both_ends<T>(item: *const T) {
+    prefetch(item);
+    prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
+}
+
 impl<'a> Shared<'a> {
     #[inline(always)]
     pub fn new<E>(
@@ -165,23 +171,27 @@ impl<'a> Shared<'a> {
         }
     }
 
-    /// Starts to load a slot's local and parent.
     #[inline(always)]
     pub fn prefetch_local(&self, slot: u32) {
-        let local = self.locals.as_ptr().wrapping_add(slot as usize);
-        prefetch(local);
-        prefetch(local.wrapping_byte_add(39));
+        prefetch_both_ends(self.locals.as_ptr().wrapping_add(slot as usize));
+    }
+
+    /// Starts to load the number of a slot's parent.
+    #[inline(always)]
+    pub fn prefetch_parent(&self, slot: u32) {
         prefetch(self.tree.parents().as_ptr().wrapping_add(slot as usize));
     }
 
     /// Starts to load the world of a slot's parent, and the local that it may be computed from.
     #[inline(always)]
-    pub fn prefetch_parent(&self, slot: u32) {
+    pub fn prefetch_parent_world(&self, slot: u32) {
         let parent = self.tree.parent(slot);
-        let world = self.worlds.as_ptr().wrapping_add(parent as usize);
-        prefetch(world);
-        prefetch(world.wrapping_byte_add(47));
-        self.prefetch_local(parent);
+        if parent != TOP {
+            prefetch_both_ends(self.worlds.as_ptr().wrapping_add(parent as usize));
+            if self.states[parent as usize].checked().is_none() {
+                self.prefetch_local(parent);
+            }
+        }
     }
 
     #[inline(always)]
@@ -242,25 +252,36 @@ impl<'a> Shared<'a> {
 
     #[inline(always)]
     pub fn world(&self, slot: u32) -> World {
-        match self.states[slot as usize].checked() {
-            Some(_) => self.stored_world(slot),
-            None => self.check_ancestry(slot),
+        if self.states[slot as usize].checked().is_none() {
+            self.check_ancestry(slot);
+        }
+        self.stored_world(slot)
+    }
+
+    /// A slot's parent; `None` for a root.
+    #[inline(always)]
+    pub fn parent(&self, slot: u32) -> Option<u32> {
+        Some(self.tree.parent(slot)).filter(|&parent| parent != TOP)
+    }
+
+    #[inline(always)]
+    pub fn parent_world(&self, slot: u32) -> World {
+        self.world(self.tree.parent(slot))
+    }
+
+    /// The translation of a slot's world.
+    #[inline(always)]
+    pub fn position(&self, slot: u32) -> Vec3 {
+        match self.parent(slot) {
+            Some(parent) => self.position_under(slot, &self.world(parent)),
+            None => self.translation(slot) + Vec3::ZERO,
         }
     }
 
-    /// The world of a slot's parent; `None` for a root.
+    /// The same, from the parent's world. It has the checkpoint's bits.
     #[inline(always)]
-    pub fn parent_world(&self, slot: u32) -> Option<World> {
-        let parent = self.tree.parent(slot);
-        (parent != TOP).then(|| self.world(parent))
-    }
-
-    /// The translation of a slot's world under that parent, with the checkpoint's bits.
-    #[inline(always)]
-    pub fn position(&self, slot: u32, parent: Option<&World>) -> Vec3 {
-        let translation = self.translation(slot);
-        let Some(&World([x, y, z])) = parent else { return translation + Vec3::ZERO };
-        let point = translation.extend(1.0);
+    pub fn position_under(&self, slot: u32, &World([x, y, z]): &World) -> Vec3 {
+        let point = self.translation(slot).extend(1.0);
         let terms = Mat4::from_cols(x * point, y * point, z * point, Vec4::ZERO).transpose();
         ((terms.x_axis + terms.y_axis) + (terms.z_axis + terms.w_axis)).truncate()
     }
@@ -269,28 +290,28 @@ impl<'a> Shared<'a> {
     /// local, so it does not matter that another node may be writing the rest.
     #[inline]
     pub fn unstored_world(&self, slot: u32) -> World {
-        self.world(self.tree.parent(slot)).times(&self.local(slot))
+        self.parent_world(slot).times(&self.local(slot))
     }
 
     #[inline(always)]
     fn stored_world(&self, slot: u32) -> World {
         let words = &self.worlds[slot as usize];
-        // SAFETY: both types are 48 bytes for which any bits are valid.
-        unsafe {
-            core::mem::transmute::<[u64; 6], World>(from_fn(|index| words[index].load(Relaxed)))
-        }
+        // SAFETY: both types are 16 bytes for which any bits are valid.
+        World(from_fn(|row| unsafe {
+            transmute::<[u64; 2], Vec4>(from_fn(|half| words[2 * row + half].load(Relaxed)))
+        }))
     }
 
     /// A long ancestry is halved again and again, so that this needs no memory of its own.
     #[inline(never)]
-    fn check_ancestry(&self, slot: u32) -> World {
+    fn check_ancestry(&self, slot: u32) {
         let unchecked = |slot| {
             self.tree
                 .ancestry(slot)
                 .take_while(|&slot| self.states[slot as usize].checked().is_none())
         };
-        if let Some(world) = self.check_stretch(slot) {
-            return world;
+        if self.check_stretch(slot).is_some() {
+            return;
         }
         let (mut waiting, mut depth) = ([(slot, unchecked(slot).count()); 32], 1);
         while depth > 0 {
@@ -305,13 +326,12 @@ impl<'a> Shared<'a> {
                 depth -= 1;
             }
         }
-        self.stored_world(slot)
     }
 
-    /// Checks a slot and its ancestors, and returns its world, unless too many are unchecked.
+    /// Checks a slot and its ancestors, unless too many are unchecked.
     /// Workers that do this at once store the same bits.
     #[inline(always)]
-    fn check_stretch(&self, lowest: u32) -> Option<World> {
+    fn check_stretch(&self, lowest: u32) -> Option<()> {
         let (mut slots, mut len, mut above) =
             ([core::mem::MaybeUninit::<u32>::uninit(); STRETCH], 0, lowest);
         let mut is_changed = loop {
@@ -319,6 +339,8 @@ impl<'a> Shared<'a> {
                 break is_changed;
             }
             slots.get_mut(len)?.write(above);
+            self.prefetch_local(above);
+            prefetch_both_ends(self.worlds.as_ptr().wrapping_add(above as usize));
             (len, above) = (len + 1, self.tree.parent(above));
         };
         let mut world = self.stored_world(above);
@@ -329,7 +351,7 @@ impl<'a> Shared<'a> {
             if is_changed {
                 world = world.times(&self.local(slot));
                 // SAFETY: both types are 48 bytes for which any bits are valid.
-                let bits = unsafe { core::mem::transmute::<World, [u64; 6]>(world) };
+                let bits = unsafe { transmute::<World, [u64; 6]>(world) };
                 self.worlds[slot as usize]
                     .iter()
                     .zip(bits)
@@ -340,7 +362,7 @@ impl<'a> Shared<'a> {
             state.set_checked(is_changed);
             self.note_state(slot);
         }
-        Some(world)
+        Some(())
     }
 
     /// The entry for the slots whose nearest written subtree has this number.
