@@ -13,6 +13,7 @@ pub(super) enum LoopStep {
 pub(super) fn begin(propagation: &mut Propagation<'_>, vertex: Vertex, group: Group) {
     propagation.open(vertex, group);
     propagation.status.group(group).progress = LoopProgress::default();
+    propagation.status.begin_lap(group);
 }
 
 /// Goes on in `group`, into and out of nested loops as needed.
@@ -44,7 +45,7 @@ pub(super) fn advance(propagation: &mut Propagation<'_>, mut group: Group) -> Lo
                     changed: progress.changed,
                     ..LoopProgress::default()
                 };
-                propagation.status.repeats += 1;
+                propagation.status.begin_lap(group);
                 continue;
             }
             if !core::mem::replace(&mut state.unsettled, true) {
@@ -59,8 +60,7 @@ pub(super) fn advance(propagation: &mut Propagation<'_>, mut group: Group) -> Lo
             propagation.status.due.remove(seat.position as usize);
         }
         group = groups.home(vertex);
-        // Its members have run, so a later change must be passed on to them afresh.
-        propagation.status.repeats += 1;
+
         if progress.changed {
             propagation.status.group(group).progress.changed = true;
             propagation.record_cause_of_dependents(vertex, Some(vertex), None);

@@ -21,8 +21,7 @@ pub(crate) struct Sweep {
     workers: usize,
     /// Counts sweeps; `None` when there is no clock.
     counter: Option<usize>,
-    /// Whether it may pass unfinished nodes. That needs seats which agree with the edges.
-    pub may_overtake: bool,
+
     /// The index among the group's levels of the level that it is in.
     level: Option<usize>,
     /// A group at which the scan of this level stopped, until all before it has run.
@@ -38,19 +37,9 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     pub fn begin(&mut self, layout: &Layout, group: Group, workers: usize, has_clock: bool) {
-        (self.group, self.workers, self.may_overtake) = (group, workers, workers > 1);
+        (self.group, self.workers) = (group, workers);
         (self.level, self.stop, self.resume, self.batching) = Default::default();
         self.counter = has_clock.then(|| self.counter.unwrap_or(0).wrapping_add(1));
-        self.make_room(layout);
-    }
-
-    /// While it stands at a step: goes on as with one worker, so that only the seats give the order.
-    pub fn go_on_alone(&mut self) {
-        (self.workers, self.may_overtake, self.batching) = (1, false, Batching::default());
-    }
-
-    /// Sizes the queues for the layout, which may have grown while the sweep stood at a step.
-    pub fn make_room(&mut self, layout: &Layout) {
         self.runs.reserve(layout.positions());
         if self.workers > 1 || layout.groups.bound() > 1 {
             self.pinned_runs.reserve(layout.positions());
@@ -205,8 +194,7 @@ impl Sweep {
     /// Overtaking pays only while a costly node runs, and something further up is due.
     fn can_overtake(&mut self, propagation: &mut Propagation<'_>) -> bool {
         let above = self.level.map_or(0, |level| level + 1);
-        self.may_overtake
-            && self.singles.costly_running > 0
+        self.singles.costly_running > 0
             && self.resume.is_none()
             && propagation.status.group(self.group).due_levels.next(above).is_some()
             && self.singles.window.cover(propagation, self.singles.unfinished)

@@ -7,7 +7,7 @@ use crate::capture::Reason;
 use crate::exec::{Observer, Outcome, Report};
 use crate::model::{Accumulator, Catalog, Changes, Op, PartUsers, UserRun, Waker};
 use crate::order::Reach;
-use crate::plan::{Flags, Group, Propagation};
+use crate::plan::{Flags, Propagation};
 use crate::storage::Vertex;
 use crate::{Edit, Node};
 
@@ -120,9 +120,7 @@ impl Effects<'_> {
     fn is_ahead(&mut self, propagation: &Propagation<'_>, sender: Vertex, target: Vertex) -> bool {
         let layout = propagation.layout;
         let (from, to) = layout.groups.siblings(sender, target);
-        // After a tick's edits, a new path may lead to a seat that this frame has passed.
-        let level = |vertex| layout.rank(vertex, Group::ROOT).0;
-        (layout.groups.home(from) != Group::ROOT || level(from) < level(to))
-            && self.reach.connects(&layout.order, from, to)
+        // After a tick's edits, a new path may lead to a node that has had its turn.
+        !layout.is_done(to) && self.reach.connects(&layout.order, from, to)
     }
 }

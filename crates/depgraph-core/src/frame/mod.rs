@@ -81,8 +81,7 @@ impl Frame {
                 ticks.in_frame = 0;
             }
         }
-        self.pulls.begin_frame(&model.schedule.layout);
-        model.changes.is_grafted_in_tick = false;
+        model.is_in_frame = true;
         (self.is_open, self.count) = (true, self.count + 1);
         Ok(())
     }
@@ -97,9 +96,8 @@ impl Frame {
         self.require_open("pull")?;
         let listed = targets.unwrap_or_default();
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
-        self.pulls.follow_edits(&mut model.schedule.layout);
-        self.pulls
-            .aim(&model.schedule.layout, listed.iter().flat_map(|&target| model.node(target)));
+        let vertices = listed.iter().filter_map(|target| model.handles.get(target.0));
+        self.pulls.aim(&mut model.schedule.layout, vertices);
         self.queue.deliver(model, Group::ROOT, &mut self.queued);
         model.settle_again(&mut self.problems, |layout, vertex| {
             self.pulls.is_settled(layout, vertex)
@@ -110,7 +108,8 @@ impl Frame {
 
     pub fn end(&mut self, model: &mut Model) -> Result<(), Error> {
         self.require_open("end a frame")?;
-        self.is_open = false;
+        (self.is_open, model.is_in_frame) = (false, false);
+        self.pulls.end_frame(&mut model.schedule.layout);
         model.changes.pause += 1;
         self.diagnostics.end_frame(model, &self.workers);
         model.schedule.propagation().clear_skips(Group::ROOT);
@@ -141,7 +140,7 @@ impl Frame {
     /// One pull: the sweep, with each fixed step at its place.
     fn settle(&mut self, model: &mut Model, everything: bool, mut world: World<'_>) {
         let (first, workers) = (self.queued.len(), self.workers.clone());
-        model.changes.pass += 1;
+
         model.open_attachments();
         self.start_sweep(model, Group::ROOT);
         workers.then_wait(|| {
@@ -149,14 +148,14 @@ impl Frame {
                 self.sweep(model, Group::ROOT, everything, world.as_deref_mut());
                 self.queue.deliver(model, Group::ROOT, &mut self.queued);
                 let Some(step) = self.sweeps[0].take_step() else { break };
-                self.run_ticks(model, step, world.as_deref_mut());
+                self.run_ticks(model, step, everything, world.as_deref_mut());
             }
         });
         model.open_attachments();
-        self.pulls.end_pull(everything);
+        self.pulls.end_pull(&mut model.schedule.layout, everything);
         self.diagnostics.end_pull();
         model.changes.pause += 1;
-        queue::sort(&mut self.queued[first..]);
+
         let reports = self.queued.extract_if(first.., |letter| letter.is_report());
         self.problems.extend(reports.filter_map(|letter| letter.carry_out(model).err()));
         let layout = &model.schedule.layout;
@@ -165,12 +164,9 @@ impl Frame {
         model.schedule.status.unsettled.sort_unstable_by_key(born);
     }
 
-    fn start_sweep(&mut self, model: &Model, group: Group) {
-        let (layout, has_clock) = (&model.schedule.layout, self.workers.has_clock());
+    fn start_sweep(&mut self, model: &mut Model, group: Group) {
+        model.schedule.status.begin_lap(group);
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
-        // The seats do not yet follow a tick's reparenting, so nothing may depend on timing.
-        let is_alone = group == Group::ROOT && model.changes.is_grafted_in_tick;
-        sweep.begin(layout, group, if is_alone { 1 } else { self.workers.count() }, has_clock);
-        sweep.may_overtake &= group != Group::ROOT || !self.pulls.is_reshaped(layout);
+        sweep.begin(&model.schedule.layout, group, self.workers.count(), self.workers.has_clock());
     }
 }

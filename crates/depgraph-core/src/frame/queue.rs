@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::api::Stopped;
-use crate::model::{Label, Model, Op};
+use crate::model::{Model, Op};
 use crate::panic::{contain, describe};
 use crate::plan::{Flags, Group};
 use crate::storage::{Issuer, Lock, Vertex};
@@ -31,7 +31,7 @@ pub(super) struct QueuedEdit {
     pub sender: Option<Vertex>,
     signature: Node,
     /// The sender's place in the order, then the letter's among those of that place.
-    pub rank: ((i32, u32), usize),
+    rank: ((i32, u32), usize),
     /// It has had to wait since a tick, when what else it names was still there.
     pub was_in_time: bool,
 }
@@ -88,28 +88,27 @@ impl EditQueue {
         }
     }
 
-    /// Moves the letters to `pile`, signed, and ranked by their senders' places in `group`.
+    /// Appends the requests to `pile`, in the order of their senders in `group`, whatever the
+    /// timing of threads was.
     pub(super) fn deliver(&mut self, model: &Model, group: Group, pile: &mut Vec<QueuedEdit>) {
         if !core::mem::take(self.has_any.get_mut()) {
             return;
         }
+        let first = pile.len();
         self.letters.with(|letters| {
             for mut letter in
                 letters.drain(..).filter(|letter| !matches!(letter.request, Request::Done))
             {
                 if let Some(sender) = letter.sender.take() {
                     letter.signature = Node(model.records[sender].handle);
-                    letter.rank = (model.schedule.layout.rank(sender, group), pile.len());
+                    letter.rank.0 = model.schedule.layout.rank(sender, group);
                 }
+                letter.rank.1 = pile.len();
                 pile.push(letter);
             }
         });
+        pile[first..].sort_unstable_by_key(|letter| letter.rank);
     }
-}
-
-/// Puts letters in the order of their senders, whatever the timing of threads was.
-pub(super) fn sort(letters: &mut [QueuedEdit]) {
-    letters.sort_unstable_by_key(|letter| letter.rank);
 }
 
 impl QueuedEdit {
@@ -134,7 +133,7 @@ impl QueuedEdit {
             Request::Problem(problem) => return Err(problem),
             Request::Failure(reason) => {
                 let error = Error::new(ErrorKind::Failed, reason).with_nodes(vec![self.signature]);
-                return Err(error.at(format_args!("{} failed", name(model, self.signature))));
+                return Err(error.at(format_args!("{} failed", model.last_label(self.signature))));
             }
             // What it refers to was removed by a later tick. In a frame of its own, it would have
             // been applied and then undone by that removal.
@@ -156,7 +155,7 @@ impl QueuedEdit {
         };
         result.map_err(|error| match self.signature {
             Node(0) => error.at("a queued edit was refused"),
-            sender => error.at(format_args!("an edit by {} was refused", name(model, sender))),
+            sender => error.at(format_args!("an edit by {} was refused", model.last_label(sender))),
         })
     }
 }
@@ -187,11 +186,4 @@ fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Resul
 
 pub(super) fn has_other_end(model: &Model, edit: Edit) -> bool {
     model.handles.get(edit.handles().1).is_some()
-}
-
-/// A sender's name, also if it has just been removed.
-fn name(model: &Model, node: Node) -> Label<'_> {
-    let alive = model.handles.get(node.0).map(|vertex| &model.records[vertex]);
-    let record = alive.or_else(|| model.removed.iter().rfind(|record| record.handle == node.0));
-    Label(record.map_or("", |record| &record.name))
 }

@@ -81,7 +81,7 @@ impl Frame {
             sweep: &mut self.sweeps[usize::from(is_tick)],
             watch: probe.is_on().then_some((kept, probe)),
             propagation: Propagation { layout, status },
-            scope: if is_tick { Scope::All } else { self.pulls.scope(everything) },
+            scope: if is_tick { Scope::All } else { self.pulls.scope(layout, everything) },
             effects: Effects {
                 catalog,
                 user_runs: Default::default(),

@@ -1,7 +1,6 @@
 //! Running a fixed step, each tick of which is a frame for its members.
 
 use alloc::vec::Vec;
-use core::mem::take;
 
 use super::queue::{self, QueuedEdit, Request};
 use super::{Frame, World};
@@ -11,7 +10,13 @@ use crate::storage::Vertex;
 use crate::{Edit, Ticks};
 
 impl Frame {
-    pub(super) fn run_ticks(&mut self, model: &mut Model, step: Vertex, mut world: World<'_>) {
+    pub(super) fn run_ticks(
+        &mut self,
+        model: &mut Model,
+        step: Vertex,
+        everything: bool,
+        mut world: World<'_>,
+    ) {
         let group = model.schedule.layout.groups.owned(step).unwrap_or_default();
         if model.schedule.status.flags(step).intersects(Flags::SKIP) {
             return;
@@ -28,60 +33,57 @@ impl Frame {
             model.copy_previous(group, &mut problems);
             self.ticked.extend(problems.into_iter().map(QueuedEdit::of_problem));
             self.ticked.extend(model.begin_tick(step).map(QueuedEdit::of_problem));
-            model.changes.pass += 1;
             self.start_sweep(model, group);
             self.sweep(model, group, true, world.as_deref_mut());
             self.diagnostics.end_tick(model, step, group);
             model.schedule.propagation().clear_skips(group);
-            edited |= self.end_tick(model, step, group);
+            edited |= self.end_tick(model, step, group, everything);
             model.open_attachments();
             publish(model, step, |ticks| {
                 (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)
             });
         }
-        model.changes.pass += 1;
 
         if model.schedule.status.group(group).progress.changed {
             model.schedule.propagation().record_cause_of_dependents(step, Some(step), None);
             model.schedule.propagation().spread(step);
         }
-        if model.changes.is_grafted_in_tick {
-            self.sweeps[0].go_on_alone();
-        }
         if edited {
-            self.sweeps[0].may_overtake &= !self.pulls.is_reshaped(&model.schedule.layout);
-            self.sweeps[0].make_room(&model.schedule.layout);
-            model.settle_again(&mut self.problems, |layout, settle| {
-                self.pulls.is_settled(layout, settle)
-                    || layout.rank(settle, Group::ROOT) < layout.rank(step, Group::ROOT)
+            model.settle_again(&mut self.problems, |layout, gate| {
+                self.pulls.is_settled(layout, gate)
             });
+            // Seats have moved, so the sweep goes over all that has not had its turn.
+            if !everything {
+                self.pulls.aim_again(&mut model.schedule.layout);
+            }
+            self.start_sweep(model, Group::ROOT);
         }
     }
 
     /// Applies the tick's edits that stay inside the step, passes the rest on to the frame, and
     /// says whether it applied any.
-    fn end_tick(&mut self, model: &mut Model, step: Vertex, group: Group) -> bool {
+    fn end_tick(
+        &mut self,
+        model: &mut Model,
+        step: Vertex,
+        group: Group,
+        everything: bool,
+    ) -> bool {
         self.queue.deliver(model, group, &mut self.ticked);
-        queue::sort(&mut self.ticked);
-        let (place, mut edited) = (model.schedule.layout.rank(step, Group::ROOT), false);
-        let mut ticked = take(&mut self.ticked);
-        model.tick = Some(group);
-        for letter in ticked.drain(..) {
-            let passed_on = if stays_inside(model, group, &letter.request) {
-                edited |= !letter.is_report();
-                letter.carry_out(model).err().map(QueuedEdit::of_problem)
-            } else {
-                Some(letter)
-            };
-            if let Some(mut letter) = passed_on {
-                letter.rank = (place, self.queued.len());
-                letter.was_in_time = matches!(letter.request, Request::Op(Op::Edit(edit)) if queue::has_other_end(model, edit));
-                self.queued.push(letter);
+        let mut edited = false;
+        for mut queued in self.ticked.drain(..) {
+            if !stays_inside(model, group, &queued.request) {
+                queued.was_in_time = matches!(queued.request, Request::Op(Op::Edit(edit)) if queue::has_other_end(model, edit));
+                self.queued.push(queued);
+                continue;
             }
+            if !queued.is_report() && !core::mem::replace(&mut edited, true) {
+                self.pulls.stop_at(&mut model.schedule.layout, step, everything);
+                model.schedule.status.begin_lap(Group::ROOT);
+            }
+            self.queued.extend(queued.carry_out(model).err().map(QueuedEdit::of_problem));
         }
-        model.tick = None;
         model.schedule.sort_loops();
-        self.ticked = ticked;
         edited
     }
 }

@@ -65,6 +65,7 @@ impl Model {
             .ok_or_else(|| self.catalog().unreadable(source))?;
         let vertex = self.add_atom(Record { name, ..record }, value, Some(source));
         self.changes.copiers.insert(vertex, copier);
+        self.changes.place_previous(vertex, Some(Group::ROOT));
         self.records[source].atom_mut().into_iter().for_each(|atom| atom.previous.push(vertex));
         self.place_atom(source);
         Ok(())
@@ -111,6 +112,9 @@ impl Model {
             let home = if member == vertex { home } else { step };
             if self.schedule.layout.groups.home(member) != home {
                 self.schedule.set_home(member, home);
+                if self.changes.copiers.contains_key(&member) {
+                    self.changes.place_previous(member, Some(home));
+                }
             }
         }
     }

@@ -58,43 +58,73 @@ fn guarded<T>(users_code: impl FnOnce() -> Result<T, String>) -> Result<T, Error
 
 #[derive(Default)]
 struct Marks {
-    /// The last pass in which its later writers were woken, and its readers. Doing each once a
-    /// pass keeps many writers linear. A loop that goes round starts a new pass too.
+    /// How many laps had begun when its later writers were last woken, and its readers. They stay
+    /// due until they run, so waking them once a lap keeps many writers linear.
     stored: u64,
     changed: u64,
     /// One more than the last pause in which the caller changed it.
     set: u64,
-    is_outdated: bool,
+    /// The group that copies it, if it is a previous value.
+    home: Option<Group>,
+    /// Its place among the outdated ones of that group.
+    outdated: Option<u32>,
+}
+
+/// The previous values that one group copies.
+#[derive(Default)]
+struct Copies {
+    count: usize,
+    /// Those whose source has changed since they were copied.
+    outdated: Vec<Vertex>,
 }
 
 #[derive(Default)]
 pub(crate) struct Changes {
     marks: Table<Marks>,
-    /// Goes up at each pull, and around each tick.
-    pub pass: u64,
+
     /// Goes up after each pull and each frame.
     pub pause: u64,
-    /// Whether a tick of this frame has reparented something that is declared.
-    pub is_grafted_in_tick: bool,
+
     pub(super) copiers: BTreeMap<Vertex, Copier>,
     /// The copiers of removed atoms, until their user data may be released.
     removed: Vec<Copier>,
-    /// The previous values whose source has changed since they were copied, and removed ones.
-    outdated: Vec<Vertex>,
+    /// By group.
+    copies: Vec<Copies>,
     copying: Vec<Vertex>,
 }
 
 impl Changes {
     pub(super) fn add_atom(&mut self, vertex: Vertex) {
         self.marks.put(vertex, Marks::default());
-        let room = self.copiers.len() + 1;
-        self.outdated.reserve(room);
-        self.copying.reserve(self.outdated.capacity());
+    }
+
+    /// Gives a previous value to the group that copies it, or to none.
+    pub(super) fn place_previous(&mut self, vertex: Vertex, home: Option<Group>) {
+        let place = self.marks[vertex].outdated.take();
+        if let Some(old) = core::mem::replace(&mut self.marks[vertex].home, home) {
+            let copies = &mut self.copies[old.index()];
+            copies.count -= 1;
+            if let Some(place) = place {
+                copies.outdated.swap_remove(place as usize);
+                if let Some(&moved) = copies.outdated.get(place as usize) {
+                    self.marks[moved].outdated = Some(place);
+                }
+            }
+        }
+        let Some(home) = home else { return };
+        self.copies.resize_with(self.copies.len().max(home.index() + 1), Copies::default);
+        let copies = &mut self.copies[home.index()];
+        copies.count += 1;
+        copies.outdated.reserve(copies.count - copies.outdated.len());
+        self.copying.reserve(copies.count);
+        if place.is_some() {
+            self.outdate(vertex);
+        }
     }
 
     pub(super) fn remove_atom(&mut self, vertex: Vertex) {
         self.removed.extend(self.copiers.remove(&vertex));
-        self.marks[vertex].is_outdated = false;
+        self.place_previous(vertex, None);
     }
 
     pub(super) fn release_removed(&mut self) {
@@ -116,7 +146,7 @@ impl Changes {
             let mut waker = Waker::new(propagation, attachment);
             return parts.into_iter().for_each(|parts| parts.wake_for_outside_moves(&mut waker));
         }
-        let pass = self.pass + propagation.status.repeats;
+        let (groups, laps) = (&propagation.layout.groups, propagation.status.laps);
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
             let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
             let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
@@ -128,10 +158,14 @@ impl Changes {
                 (true, _) => Store::Changed,
             });
             let marks = &mut self.marks[row.datum];
-            let is_news = |mark: &mut u64| core::mem::replace(mark, pass) != pass;
-            if store >= Store::Same && is_news(&mut marks.stored) {
-                let turn = (priority.0, propagation.layout.order.born(node));
-                atom.writers.after(Some(turn)).for_each(|later| {
+            if store >= Store::Same && marks.stored != laps {
+                let since = core::mem::replace(&mut marks.stored, laps);
+                let key = (priority.0, propagation.layout.order.born(node));
+                for later in atom.writers.after(Some(key)) {
+                    let shared = groups.home(groups.siblings(node, later).0);
+                    if !propagation.status.has_lapped_since(shared, since) {
+                        break;
+                    }
                     propagation.record_cause(
                         later,
                         Reason::Overwritten,
@@ -139,12 +173,18 @@ impl Changes {
                         Some(row.datum),
                     );
                     propagation.wake(later);
-                });
+                }
+            }
+            if store != Store::Changed {
+                continue;
             }
             // A feedback reader may have run between two writers, so for it every change counts.
-            if store == Store::Changed && (is_news(&mut marks.changed) || atom.feedback_readers > 0)
-            {
+            let since = core::mem::replace(&mut marks.changed, laps);
+            let shared = groups.home(groups.siblings(node, row.datum).0);
+            if atom.feedback_readers > 0 || propagation.status.has_lapped_since(shared, since) {
                 self.changed(propagation, row.datum, atom, Some(node));
+            } else {
+                self.outdate_previous(atom);
             }
         }
     }
@@ -182,10 +222,14 @@ impl Changes {
     }
 
     fn outdate_previous(&mut self, atom: &AtomData) {
-        for &previous in &atom.previous {
-            if !core::mem::replace(&mut self.marks[previous].is_outdated, true) {
-                self.outdated.push(previous);
-            }
+        atom.previous.iter().for_each(|&previous| self.outdate(previous));
+    }
+
+    fn outdate(&mut self, previous: Vertex) {
+        if let Marks { home: Some(home), outdated: place @ None, .. } = &mut self.marks[previous] {
+            let outdated = &mut self.copies[home.index()].outdated;
+            *place = Some(outdated.len() as u32);
+            outdated.push(previous);
         }
     }
 }
@@ -195,16 +239,14 @@ impl Model {
     pub fn copy_previous(&mut self, group: Group, problems: &mut Vec<Error>) {
         let (changes, layout) = (&mut self.changes, &self.schedule.layout);
         let mut copying = core::mem::take(&mut changes.copying);
-        changes.outdated.retain(|&vertex| changes.marks[vertex].is_outdated);
         copying.extend(
-            changes.outdated.extract_if(.., |&mut vertex| layout.groups.home(vertex) == group),
+            changes.copies.get_mut(group.index()).into_iter().flat_map(|it| it.outdated.drain(..)),
         );
         // Newest first: the previous value of a previous value is copied before that one is.
         copying.sort_unstable_by_key(|&vertex| Reverse(layout.order.born(vertex)));
-        // A vertex that was freed and used again may be listed twice.
-        copying.dedup();
+
         for vertex in copying.drain(..) {
-            self.changes.marks[vertex].is_outdated = false;
+            self.changes.marks[vertex].outdated = None;
             let mut record = core::mem::take(&mut self.records[vertex]);
             if let Some(atom) = record.atom_mut()
                 && let Some(source) = atom.source.and_then(|source| self.records[source].value())

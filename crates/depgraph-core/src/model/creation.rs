@@ -68,7 +68,6 @@ impl Model {
                 let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
                 self.attachments.push(vertex);
 
-                // Now, because a tick may be first to need them, when no seat outside it may move.
                 self.make_phases(vertex, Group::ROOT);
                 Ok(())
             }

@@ -23,9 +23,8 @@ mod wiring;
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use crate::capture::Reason;
 use crate::diagnostics::Departed;
-use crate::plan::{Flags, Group, Schedule};
+use crate::plan::{Flags, Schedule};
 use crate::storage::{Handles, Table, Vertex};
 use crate::{Edit, Error, Node};
 pub use attachment::Attachment;
@@ -62,14 +61,16 @@ pub(crate) struct Model {
     pub accumulators: BTreeMap<Vertex, Accumulator>,
     pub attachments: Vec<Vertex>,
     journal: transaction::Journal,
-    /// The fixed step whose tick is being edited, while the frame around it stands still.
-    pub tick: Option<Group>,
+    /// Whether a frame is open, during which the seats are not packed.
+    pub is_in_frame: bool,
+
     pub part_users: PartUsers,
-    /// Nodes outside that step which its edits have rewired.
-    late_wakes: Vec<Node>,
+
     /// What was removed, until its user data may be released.
     pub removed: Vec<Record>,
-    /// The same, while frames are watched.
+    /// Where the first so many of those are, by handle. It is filled in when a name is needed.
+    removed_places: (usize, BTreeMap<u64, usize>),
+    /// What was removed, while frames are watched.
     pub departed: Option<Vec<Departed>>,
     /// The node whose queued edit is being applied.
     pub sender: Node,
@@ -93,16 +94,23 @@ impl Model {
         Label(&self.records[vertex].name)
     }
 
+    /// A node's name, also if it has just been removed.
+    pub fn last_label(&mut self, node: Node) -> Label<'_> {
+        if let Some(vertex) = self.handles.get(node.0) {
+            return self.label(vertex);
+        }
+        let (count, places) = &mut self.removed_places;
+        places
+            .extend((*count..self.removed.len()).map(|place| (self.removed[place].handle, place)));
+        *count = self.removed.len();
+        Label(places.get(&node.0).map_or("", |&place| &self.removed[place].name))
+    }
+
     /// Does what edits leave until no frame is open.
     pub fn finish_edits(&mut self) {
-        while let Some(node) = self.late_wakes.pop() {
-            if let Some(vertex) = self.handles.get(node.0) {
-                self.schedule.propagation().record_cause(vertex, Reason::Rewired, None, None);
-                self.schedule.propagation().wake(vertex);
-            }
-        }
         self.schedule.catch_up();
         self.removed.clear();
+        self.removed_places = Default::default();
         self.changes.release_removed();
     }
 }

@@ -8,7 +8,7 @@ use crate::capture::Reason;
 use crate::order::{FEW, Order};
 use crate::plan::{Edge, Group};
 use crate::storage::Vertex;
-use crate::{Error, ErrorKind, Node};
+use crate::{Error, ErrorKind};
 
 /// A staged step, as what is needed to take it back.
 pub(super) enum Undo {
@@ -93,9 +93,8 @@ impl Model {
     ) -> Result<(), Error> {
         let reshapes = self.edit_parts(attachment, stage)?;
         self.conclude(Ok(()), reshapes)?;
-        match self.tick {
-            Some(_) => self.changes.is_grafted_in_tick |= reshapes,
-            None => self.schedule.catch_up(),
+        if !self.is_in_frame {
+            self.schedule.catch_up();
         }
         Ok(())
     }
@@ -173,7 +172,7 @@ impl Model {
             }
         }
         if reshapes {
-            self.schedule.commit(self.tick.is_some());
+            self.schedule.commit();
         }
         self.finish_parts(true);
         for &vertex in &self.journal.created {
@@ -193,14 +192,7 @@ impl Model {
             self.free(self.journal.removed[index]);
         }
         for &vertex in &self.journal.woken {
-            if self
-                .tick
-                .is_some_and(|step| self.schedule.layout.groups.member_of(step, vertex).is_none())
-            {
-                self.late_wakes.push(Node(self.records[vertex].handle));
-            } else {
-                self.schedule.propagation().wake(vertex);
-            }
+            self.schedule.propagation().wake(vertex);
         }
     }
 

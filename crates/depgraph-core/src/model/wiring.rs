@@ -68,7 +68,6 @@ impl Wiring<'_> {
     /// Whether a node is going to run.
     pub fn is_due(&self, node: Vertex) -> bool {
         self.model.schedule.is_due(node)
-            || self.model.late_wakes.iter().any(|it| it.0 == self.model.records[node].handle)
     }
 }
 

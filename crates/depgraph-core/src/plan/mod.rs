@@ -20,7 +20,7 @@ mod tests;
 use alloc::vec::Vec;
 
 use crate::order::Order;
-use crate::storage::{Lists, Span, Vertex};
+use crate::storage::{BitSet, Lists, Span, Vertex};
 pub(crate) use causes::Cause;
 pub(crate) use group_tree::{Group, GroupTree, Repeat};
 pub(crate) use propagation::Propagation;
@@ -54,6 +54,9 @@ pub(crate) struct Layout {
     seats: Seats,
     occupants: Lists<Vertex>,
     levels: Vec<Levels>,
+    /// By position: the seats outside groups whose turn in this frame is over. A sweep need only
+    /// fill it in when it stops, at the end of a pull or for a tick's edits.
+    done: BitSet,
     /// Goes up with every edit.
     revision: u64,
     /// Kept from the first pull of a target on.
@@ -83,6 +86,12 @@ impl Layout {
     #[inline]
     pub fn levels(&self, group: Group) -> &Levels {
         &self.levels[group.index()]
+    }
+
+    /// Whether a vertex outside any group had had its turn when a sweep last stopped.
+    #[inline]
+    pub fn is_done(&self, vertex: Vertex) -> bool {
+        self.seat(vertex).is_some_and(|seat| self.done.contains(seat.position as usize))
     }
 
     /// Sorts the vertices in or below `group` as they run. A nested group's members all tie.

@@ -14,12 +14,9 @@ fn room_for(seats: u32) -> u32 {
 }
 
 impl<C: Copy + Default> Schedule<C> {
-    /// Moves the seats that had to wait, and packs if edits have made that worth its cost.
+    /// Packs, if edits have made that worth its cost. It is only for the time between frames.
     #[inline]
     pub fn catch_up(&mut self) {
-        if !self.displaced.is_empty() {
-            self.commit(false);
-        }
         if self.layout.order.needs_gaps() {
             self.make_gaps();
         }
@@ -40,7 +37,7 @@ impl<C: Copy + Default> Schedule<C> {
         order.reduce_drift(|vertex| seats.get(vertex).map_or(0, peers), &mut self.displaced);
         if !self.displaced.is_empty() {
             self.layout.revision += 1;
-            self.reseat_displaced(false);
+            self.reseat_displaced();
         }
     }
 
@@ -92,6 +89,7 @@ impl<C: Copy + Default> Schedule<C> {
             let contents = SeatContents {
                 call: self.calls[position],
                 due: self.status.due.contains(position),
+                done: false,
             };
             Some((self.rightful_place(vertex), vertex, contents))
         });

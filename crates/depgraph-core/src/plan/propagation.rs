@@ -113,16 +113,13 @@ impl Propagation<'_> {
         for origin in layout.groups.lineage(failed) {
             let home = layout.groups.home(origin);
             self.status.group(home).progress.failed = true;
-            // Edges that a tick has added may lead to seats which this frame has already passed.
-            let floor = layout.seat(origin).filter(|_| home == Group::ROOT).map(|seat| seat.level);
+
             let (mut current, mut next) = (Some(origin), self.status.skipped.len());
             while let Some(vertex) = current {
                 for dependent in
                     layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
                 {
-                    let passed =
-                        layout.seat(dependent).is_some_and(|seat| Some(seat.level) <= floor);
-                    if !passed && !self.status.flags(dependent).contains(Flags::INPUT_FAILED) {
+                    if !self.status.flags(dependent).contains(Flags::INPUT_FAILED) {
                         self.status.set(layout, dependent, Flags::INPUT_FAILED, true);
                         self.status.skipped.push(dependent);
                     }
@@ -138,7 +135,9 @@ impl Propagation<'_> {
         let mut skipped = core::mem::take(&mut self.status.skipped);
         skipped.retain(|&vertex| {
             let inside = self.layout.groups.member_of(group, vertex).is_some();
-            self.status.set(self.layout, vertex, Flags::INPUT_FAILED, !inside);
+            if inside {
+                self.status.set(self.layout, vertex, Flags::INPUT_FAILED, false);
+            }
             !inside
         });
         self.status.skipped = skipped;

@@ -22,8 +22,7 @@ pub(crate) struct Schedule<C> {
     lifted: BTreeMap<Edge, u32>,
     /// Vertices whose seat may no longer match their level or home.
     pub(super) displaced: Vec<Vertex>,
-    /// How many of those are left from earlier edits.
-    pub(super) waiting: usize,
+
     /// How many positions hold a vertex, or a hole in a loop.
     pub(super) filled: usize,
     pub(super) loops: LoopOrder,
@@ -37,7 +36,7 @@ impl<C> Default for Schedule<C> {
             calls: Vec::new(),
             lifted: BTreeMap::new(),
             displaced: Vec::new(),
-            waiting: 0,
+
             filled: 0,
             loops: LoopOrder::default(),
         }

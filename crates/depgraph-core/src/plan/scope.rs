@@ -1,8 +1,9 @@
 //! Which seats a pull may run.
 
 use alloc::{collections::BTreeMap, vec::Vec};
+use core::ops::Range;
 
-use super::{Group, Layout};
+use super::{Group, Layout, Levels};
 use crate::order::{Kind, Way};
 use crate::storage::{BitSet, Vertex, ones};
 
@@ -67,7 +68,7 @@ pub(super) struct Need {
     /// The covered vertices at which the search stopped.
     boundary: Words,
     positions: Words,
-    /// Not always the target's own level: a tick's edits move no seat until the frame ends.
+
     highest: Option<i32>,
 }
 
@@ -140,25 +141,21 @@ pub(crate) struct Pulls {
     search: Search,
     /// The layout's revision when the needs were last checked.
     revision: u64,
-    /// And when the frame began.
-    frame_revision: u64,
+
     open: BitSet,
     highest: Option<i32>,
-    settled: BitSet,
     all_settled: bool,
 }
 
 impl Pulls {
-    pub fn begin_frame(&mut self, layout: &Layout) {
-        self.frame_revision = layout.revision;
-        self.settled.clear();
+    pub fn end_frame(&mut self, layout: &mut Layout) {
+        layout.done.clear();
         self.search.covered.clear();
         self.all_settled = false;
     }
 
-    /// Drops the needs that hold a rewired vertex, and follows the seats that moved. Due before
-    /// [`aim`](Self::aim).
-    pub fn follow_edits(&mut self, layout: &mut Layout) {
+    /// Drops the needs that hold a rewired vertex, and follows the seats that moved.
+    fn follow_edits(&mut self, layout: &mut Layout) {
         let mut edited = layout.edited.take().unwrap_or_default();
         if core::mem::replace(&mut self.revision, layout.revision) != layout.revision {
             // After a tick's edits, a covered vertex may have an input that is not.
@@ -180,16 +177,22 @@ impl Pulls {
     }
 
     /// Sets the targets of the next pull. A member stands for its outermost group.
-    pub fn aim(&mut self, layout: &Layout, targets: impl Iterator<Item = Vertex>) {
+    pub fn aim(&mut self, layout: &mut Layout, targets: impl Iterator<Item = Vertex>) {
         self.targets.clear();
         self.targets
             .extend(targets.filter_map(|target| layout.groups.member_of(Group::ROOT, target)));
+        self.aim_again(layout);
+    }
+
+    /// Works out what the targets need that has not had its turn.
+    pub fn aim_again(&mut self, layout: &mut Layout) {
+        self.follow_edits(layout);
+        self.open.clear();
         self.open.grow(layout.positions());
-        self.settled.grow(layout.positions());
         self.search.covered.grow(layout.order.bound());
         let mut open = |need: &Need| {
             for &(word, mask) in need.positions.iter().filter(|_| !self.all_settled) {
-                self.open.insert_word(word, mask & !self.settled.word(word));
+                self.open.insert_word(word, mask & !layout.done.word(word));
             }
             self.highest = self.highest.max(need.highest);
         };
@@ -211,31 +214,40 @@ impl Pulls {
     }
 
     /// The scope of a pull of the added targets, or of everything that is not yet settled.
-    pub fn scope(&self, everything: bool) -> Scope<'_> {
+    pub fn scope<'a>(&'a self, layout: &'a Layout, everything: bool) -> Scope<'a> {
         if !everything || self.all_settled {
             Scope::Only(&self.open, self.highest.unwrap_or(i32::MIN))
-        } else if self.settled.is_empty() {
+        } else if layout.done.is_empty() {
             Scope::All
         } else {
-            Scope::Except(&self.settled)
+            Scope::Except(&layout.done)
         }
     }
 
-    pub fn end_pull(&mut self, everything: bool) {
+    /// Notes that the pull has come as far as a fixed step, before edits move any seat.
+    pub fn stop_at(&self, layout: &mut Layout, step: Vertex, everything: bool) {
+        let Some(seat) = layout.seat(step).filter(|_| !layout.is_done(step)) else { return };
+        let Levels { base, list, .. } = &layout.levels[Group::ROOT.index()];
+        for (level, number) in list.iter().zip(*base..=seat.level) {
+            let Range { start, end } = level.seats.range();
+            let end = if number == seat.level { seat.position as usize + 1 } else { end };
+            for word in (start / 64..end.div_ceil(64)).filter(|_| start < end) {
+                let (low, high) = (start.saturating_sub(word * 64), (end - word * 64).min(64));
+                let pulled = if everything { !0 } else { self.open.word(word) };
+                layout.done.insert_word(word, pulled & !0 << low & !0 >> (64 - high));
+            }
+        }
+    }
+
+    pub fn end_pull(&mut self, layout: &mut Layout, everything: bool) {
         self.all_settled |= everything;
-        self.settled.insert_all(&self.open);
+        layout.done.insert_all(&self.open);
         self.open.clear();
         self.highest = None;
     }
 
-    /// Whether a tick's edits may have left the edges and the seats at odds for this frame.
-    pub fn is_reshaped(&self, layout: &Layout) -> bool {
-        self.frame_revision != layout.revision
-    }
-
-    /// Whether an earlier pull of this frame covered a vertex outside any group.
+    /// Whether a vertex outside any group has had its turn in this frame.
     pub fn is_settled(&self, layout: &Layout, vertex: Vertex) -> bool {
-        self.all_settled
-            || layout.seat(vertex).is_some_and(|seat| self.settled.contains(seat.position as usize))
+        self.all_settled || layout.is_done(vertex)
     }
 }

@@ -12,49 +12,45 @@ use crate::storage::{BitSet, Vertex, prefetch, reserve_sparingly};
 pub(super) struct SeatContents<C> {
     pub call: C,
     pub due: bool,
+    pub done: bool,
 }
 
 impl<C: Copy + Default> Schedule<C> {
     /// Seats a new vertex, due, after the others of its level.
     pub fn admit(&mut self, vertex: Vertex, call: C) {
-        self.seat(vertex, SeatContents { call, due: true });
+        self.seat(vertex, SeatContents { call, due: true, done: false });
     }
 
-    /// Ends an accepted edit. With `mid_frame`, seats outside groups stay where the suspended
-    /// sweep expects them, until a later call.
+    /// Ends an accepted edit.
     #[inline]
-    pub fn commit(&mut self, mid_frame: bool) {
+    pub fn commit(&mut self) {
         self.layout.revision += 1;
         self.layout.order.commit(&mut self.displaced);
         if !self.displaced.is_empty() {
-            self.reseat_displaced(mid_frame);
+            self.reseat_displaced();
         }
     }
 
-    pub(super) fn reseat_displaced(&mut self, mid_frame: bool) {
+    pub(super) fn reseat_displaced(&mut self) {
         let mut displaced = take(&mut self.displaced);
         displaced.iter().for_each(|&vertex| self.layout.seats.prefetch(vertex));
         displaced.iter().for_each(|&vertex| self.prefetch_seat(vertex));
-        displaced.retain(|&vertex| {
-            let Some(seat) = self.layout.seat(vertex) else { return false };
-            if (seat.group, seat.level) == self.rightful_place(vertex) {
-                return false;
-            }
-            let must_wait = mid_frame && seat.group == Group::ROOT;
-            if !must_wait && let Some(contents) = self.unseat(vertex) {
+        for vertex in displaced.drain(..) {
+            let place = self.layout.seat(vertex).map(|seat| (seat.group, seat.level));
+            if place.is_some_and(|place| place != self.rightful_place(vertex))
+                && let Some(contents) = self.unseat(vertex)
+            {
                 self.seat(vertex, contents);
             }
-            must_wait
-        });
+        }
         displaced.shrink_to(1024);
-        self.waiting = displaced.len();
         self.displaced = displaced;
     }
 
     /// Ends a refused edit, once its edges and homes are the old ones again.
     pub fn abandon(&mut self) {
         self.layout.order.forget_pending();
-        self.displaced.truncate(self.waiting);
+        self.displaced.clear();
     }
 
     /// A group's seated members with their levels, as it runs them.
@@ -136,6 +132,9 @@ impl<C: Copy + Default> Schedule<C> {
         if contents.due {
             self.propagation().make_due_at(seat);
         }
+        if contents.done {
+            self.layout.done.insert(seat.position as usize);
+        }
     }
 
     pub(super) fn unseat(&mut self, vertex: Vertex) -> Option<SeatContents<C>> {
@@ -143,8 +142,8 @@ impl<C: Copy + Default> Schedule<C> {
         self.layout.seats.clear(vertex);
         let position = seat.position as usize;
         self.status.leave(position, self.status.flags(vertex));
-        let contents =
-            SeatContents { call: self.calls[position], due: self.status.due.remove(position) };
+        let (due, done) = (self.status.due.remove(position), self.layout.done.remove(position));
+        let contents = SeatContents { call: self.calls[position], due, done };
         let levels = &mut self.layout.levels[seat.group.index()];
         if self.layout.groups.is_loop(seat.group) {
             self.layout.occupants.items[position] = HOLE;
@@ -173,6 +172,7 @@ impl<C: Copy + Default> Schedule<C> {
             self.calls.resize(positions, C::default());
             self.status.masks.resize(positions.div_ceil(64), Default::default());
             self.status.due.grow(positions);
+            self.layout.done.grow(positions);
         }
     }
 
@@ -188,8 +188,10 @@ impl<C: Copy + Default> Schedule<C> {
         let flags = self.status.flags(vertex);
         self.status.leave(from, flags);
         self.status.sit(to, flags);
-        if self.status.due.remove(from) {
-            self.status.due.insert(to);
+        for set in [&mut self.status.due, &mut self.layout.done] {
+            if set.remove(from) {
+                set.insert(to);
+            }
         }
     }
 

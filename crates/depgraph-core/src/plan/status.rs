@@ -99,6 +99,8 @@ pub(crate) struct GroupStatus {
     pub times: Vec<NodeTime>,
     pub progress: LoopProgress,
     pub unsettled: bool,
+    /// The number of its latest lap: a round of a loop, a tick, or for the whole graph a pull.
+    pub lap: u64,
 }
 
 #[derive(Default)]
@@ -114,8 +116,8 @@ pub(crate) struct Status {
     pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
     pub(super) skipped: Vec<Vertex>,
-    /// How often any loop has gone round again.
-    pub repeats: u64,
+    /// How many laps have begun, in all groups.
+    pub laps: u64,
     /// The loops that reached their limit in this frame.
     pub unsettled: Vec<Group>,
 }
@@ -129,6 +131,18 @@ impl Status {
     #[inline]
     pub fn group(&mut self, group: Group) -> &mut GroupStatus {
         &mut self.groups[group.index()]
+    }
+
+    #[inline]
+    pub fn begin_lap(&mut self, group: Group) {
+        self.laps += 1;
+        self.groups[group.index()].lap = self.laps;
+    }
+
+    /// Whether a group has begun a lap since there were this many, so that members may have run again.
+    #[inline]
+    pub fn has_lapped_since(&self, group: Group, laps: u64) -> bool {
+        self.groups[group.index()].lap > laps
     }
 
     pub fn set(&mut self, layout: &Layout, vertex: Vertex, flag: Flags, value: bool) {

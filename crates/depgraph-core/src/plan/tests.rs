@@ -11,7 +11,7 @@ type Plan = Schedule<()>;
 /// Ends an edit, and says whether it was free of cycles.
 fn conclude(plan: &mut Plan) -> bool {
     let is_accepted = plan.layout.order.resolve().is_ok();
-    plan.commit(false);
+    plan.commit();
     is_accepted
 }
 

@@ -13,7 +13,7 @@ const FEATURES: &str = "\
     frame: Lock, frame: Unlock, frame: Nudge, frame: Previous, frame: CloseLoop, frame: Join, \
     tick: Node, tick: Batch, tick: Depend, tick: Declare, tick: Remove, tick: MarkDirty, \
     tick: Lock, tick: Nudge, tick: Previous, tick: CloseLoop, tick's edit waits for the frame, \
-    at once: MarkDirty, at once: Lock, at once: Unlock, at once: Remove, at once: Advance, \
+        resumed after a tick's edits, at once: MarkDirty, at once: Lock, at once: Unlock, at once: Remove, at once: Advance, \
     error: Cycle, error: Stale, error: Missing, error: Invalid, error: Access, error: Failed, \
     run: Changed, run: Unchanged, run: Fail, run: Panic, \
     asleep, locked, locked twice, doomed, removed before its turn, \

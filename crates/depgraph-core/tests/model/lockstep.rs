@@ -66,15 +66,13 @@ impl Lockstep {
                 outcomes.first()
             );
         }
-        if !self.rules.is_in_frame {
-            let (errors, order) = outcomes.swap_remove(0);
-            if matches!(call, Call::Edit(_)) && !errors.is_empty() {
-                same!("the order after a refused edit", order, self.order);
-            }
-            (self.rules.listing, self.order) = (Listing::parse(&order), order);
-            self.rules.listing.check(&self.rules.world, matches!(call, Call::Compact))?;
+        let (errors, order) = outcomes.swap_remove(0);
+        if matches!(call, Call::Edit(_)) && !errors.is_empty() {
+            same!("the order after a refused edit", order, self.order);
         }
-        Ok(())
+        (self.rules.listing, self.order) = (Listing::parse(&order), order);
+        let is_canonical = matches!(call, Call::Compact) && !self.rules.is_in_frame;
+        self.rules.listing.check(&self.rules.world, is_canonical)
     }
 }
 

@@ -92,7 +92,7 @@ fn plain_scene_refuses_to_reparent_what_is_declared_until_it_no_longer_is() {
 }
 
 #[test]
-fn after_a_ticks_reparenting_the_nodes_outside_keep_their_order_on_one_worker() {
+fn after_a_ticks_reparenting_the_nodes_outside_take_the_new_order() {
     rigged(|rig, scene| {
         let [rider, horse] = rig.roots([0.0, 100.0]);
         let step = rig.enter_step();
@@ -113,7 +113,7 @@ fn after_a_ticks_reparenting_the_nodes_outside_keep_their_order_on_one_worker() 
 }
 
 #[test]
-fn reader_that_a_ticks_reparenting_leaves_between_two_movers_catches_up() {
+fn reader_that_a_ticks_reparenting_gives_a_second_mover_runs_once_after_both() {
     rigged(|rig, scene| {
         let [rider, horse] = rig.roots([0.0, 100.0]);
         let hat = rig.spawn(rider, at(0.0));
@@ -131,7 +131,7 @@ fn reader_that_a_ticks_reparenting_leaves_between_two_movers_catches_up() {
         rig.graph.run()?;
         [lean, gallop].into_iter().try_for_each(|node| rig.graph.lock(node))?;
         rig.graph.run()?;
-        assert_eq!(seen.take(), [101.0, 111.0]);
+        assert_eq!(seen.take(), [111.0]);
         Ok(())
     });
 }

@@ -12,8 +12,8 @@ use crate::real::{Log, add_constraint};
 pub struct Frame<'a> {
     pub naive: &'a mut Naive,
     pub log: &'a mut Log,
-    /// The real order as the frame began, with levels. It only breaks the ties that the rules leave.
-    pub listed: Vec<(usize, usize)>,
+    /// The real order as the frame began. It only breaks the ties that the rules leave.
+    pub listed: Vec<usize>,
     pub ticks: u32,
     pub settled: BTreeSet<usize>,
     pub queued: Vec<Edit>,
@@ -21,22 +21,25 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// What is due in a level is known when the level starts, or goes on after a group. That shows
-    /// only after a tick's reparenting, when nodes of one level may depend on each other.
+    /// A tick's edits may change both what the target needs and the order of what is left.
     pub fn pull(&mut self, target: Option<usize>) {
         let outermost = target.and_then(|target| self.naive.nest(target).pop());
-        let scope = outermost.map_or(self.naive.members(None), |it| self.naive.needed_by(it));
-        let mut listed = self.listed.clone();
-        listed.retain(|&(_, id)| scope.contains(&id) && self.settled.insert(id));
-        for mut rest in listed.chunk_by(|a, b| a.0 == b.0) {
-            while !rest.is_empty() {
-                let is_stop = |id| self.naive.groups().contains(&Some(id)) && self.is_due(id);
-                let len = rest.iter().position(|it| is_stop(it.1)).map_or(rest.len(), |it| it + 1);
-                let (due, idle): (Vec<_>, Vec<_>) =
-                    rest[..len].iter().map(|it| it.1).partition(|&id| self.is_due(id));
-                self.naive.met.extend(idle.first().map(|_| "slept"));
-                due.into_iter().for_each(|id| self.run(id));
-                rest = &rest[len..];
+        loop {
+            let scope = outermost.map_or(self.naive.members(None), |it| self.naive.needed_by(it));
+            let mut left = self.naive.sorted(None, &self.listed).unwrap();
+            left.retain(|id| scope.contains(id) && !self.settled.contains(id));
+            let is_step = |&id: &usize| self.naive.cast[id].role == Role::Step;
+            let step = left.iter().position(is_step);
+            for &id in &left[..step.map_or(left.len(), |step| step + 1)] {
+                self.settled.insert(id);
+                if self.is_due(id) {
+                    self.run(id);
+                } else {
+                    self.naive.met.insert("slept");
+                }
+            }
+            if step.is_none() {
+                return;
             }
         }
     }
@@ -55,8 +58,7 @@ impl Frame<'_> {
     }
 
     fn run_members(&mut self, group: usize) {
-        let wish: Vec<_> = self.listed.iter().map(|it| it.1).collect();
-        for id in self.naive.sorted(Some(group), &wish).unwrap() {
+        for id in self.naive.sorted(Some(group), &self.listed).unwrap() {
             if self.is_due(id) {
                 self.run(id);
             }

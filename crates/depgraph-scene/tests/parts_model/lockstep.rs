@@ -172,7 +172,7 @@ impl Lockstep {
     }
 
     /// The real order, checked against the rules.
-    fn listed(&self) -> Vec<(usize, usize)> {
+    fn listed(&self) -> Vec<usize> {
         let parse = |line: &str| {
             let mut numbers = line.split_whitespace().map(|word| word.parse().unwrap());
             (numbers.next().unwrap(), numbers.next().unwrap())
@@ -183,7 +183,7 @@ impl Lockstep {
         for (a, b) in self.naive.groups().into_iter().flat_map(|group| self.naive.edges(group)) {
             assert!(level(a) < level(b), "{a} must run before {b}:\n{}", self.graph.order());
         }
-        listed
+        listed.into_iter().map(|it| it.1).collect()
     }
 
     /// Whether the frame keeps to what the promise of one computation a world needs.

@@ -2,6 +2,7 @@
 
 use super::{Interpreter, Request};
 use crate::program::{Id, Op, SCENE, Use};
+use crate::world::Home;
 
 pub(super) struct Tick {
     pub step: Id,
@@ -20,15 +21,15 @@ impl Interpreter {
         members.into_iter().for_each(|member| self.take_turn(member));
     }
 
-    fn canonical_members(&self, group: Id) -> Vec<Id> {
-        self.world.canonical(Some(group)).into_iter().map(|member| member.1).collect()
+    pub(super) fn canonical_members(&self, home: Home) -> Vec<Id> {
+        self.world.canonical(home).into_iter().map(|member| member.1).collect()
     }
 
     pub(super) fn run_loop(&mut self, id: Id, limit: u32) {
         self.frame.failed.remove(&id);
         for lap in 1..=limit {
             self.frame.fed_back.remove(&id);
-            self.run_members(id, self.canonical_members(id));
+            self.run_members(id, self.canonical_members(Some(id)));
             if !self.frame.fed_back.contains(&id) || self.frame.failed.contains(&id) {
                 break;
             }
@@ -72,12 +73,15 @@ impl Interpreter {
             self.frame.tick =
                 Some(Tick { step, queue: Vec::new(), is_shuffled, may_touch_scene, speaker: None });
             let members = if is_shuffled {
-                self.canonical_members(step)
+                self.canonical_members(Some(step))
             } else {
                 self.listing.members(Some(step))
             };
             self.run_members(step, members);
-            is_shuffled |= self.end_tick(step);
+            if self.end_tick(step) {
+                is_shuffled = true;
+                self.frame.shuffled_by = Some(step);
+            }
             let clock = &mut self.world.node(step).clock;
             (clock.total, clock.in_frame) = (clock.total + 1, clock.in_frame + 1);
         }

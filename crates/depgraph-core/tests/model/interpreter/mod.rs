@@ -38,8 +38,11 @@ struct Frame {
     queue: Vec<Request>,
     /// What has a handle, and is still in a queue.
     pending: BTreeSet<Id>,
-    /// Nodes outside a fixed step that its ticks have rewired.
-    rewired: Vec<Id>,
+    /// The fixed step whose tick has left the order of the nodes outside open, in this pull.
+    shuffled_by: Option<Id>,
+    /// The first node outside to make a request since.
+    speaker: Option<Id>,
+
     tick: Option<groups::Tick>,
     /// The groups in which something has changed, failed or fed back since they last asked.
     changed: BTreeSet<Id>,
@@ -50,7 +53,7 @@ struct Frame {
 #[derive(Default)]
 pub struct Interpreter {
     pub world: World,
-    /// The graph's own choice among the valid orders, as of the last time that no frame was open.
+    /// The graph's own choice among the valid orders, as of the end of the last call.
     pub listing: Listing,
     pub is_in_frame: bool,
     pub unsettled: BTreeSet<Id>,
@@ -82,12 +85,12 @@ impl Interpreter {
             Call::Unneeded(_) => self.coverage.hit("unneeded"),
             Call::Run => {
                 self.begin();
-                self.pull(self.world.members(None).into_iter().collect());
+                self.pull(None);
                 self.end();
             }
             Call::Begin => self.begin(),
-            Call::Pull(targets) => self.pull(self.world.needed(targets)),
-            Call::PullRest => self.pull(self.world.members(None).into_iter().collect()),
+            Call::Pull(targets) => self.pull(Some(targets)),
+            Call::PullRest => self.pull(None),
             Call::End => self.end(),
         }
         take(&mut self.verdict)
@@ -110,14 +113,33 @@ impl Interpreter {
         self.world.nodes.values_mut().for_each(|node| node.clock.in_frame = 0);
     }
 
-    fn pull(&mut self, needed: BTreeSet<Id>) {
-        for id in self.listing.members(None) {
-            if !needed.contains(&id) {
+    /// With no `targets`, it pulls everything. After a tick's edits it starts again in their order.
+    fn pull(&mut self, targets: Option<&[Id]>) {
+        let outermost = |&id: &Id| self.world.outermost(id);
+        let targets: Option<Vec<_>> = targets.map(|ids| ids.iter().map(outermost).collect());
+        self.sweep(self.listing.members(None), targets.as_deref());
+        if self.frame.shuffled_by.is_some() {
+            self.coverage.hit("resumed after a tick's edits");
+            self.verdict.is_shuffled = true;
+            let mut rest = self.canonical_members(None);
+            rest.retain(|id| !self.frame.settled.contains(id));
+            self.sweep(rest, targets.as_deref());
+        }
+        (self.frame.shuffled_by, self.frame.speaker) = (None, None);
+    }
+
+    fn sweep(&mut self, order: Vec<Id>, targets: Option<&[Id]>) {
+        let needed = targets.map(|targets| self.world.needed(targets));
+        for id in order {
+            if needed.as_ref().is_some_and(|needed| !needed.contains(&id)) {
                 self.coverage.hit("left out of a pull");
             } else if self.frame.settled.insert(id) {
                 self.take_turn(id);
             } else {
                 self.coverage.hit("settled by an earlier pull");
+            }
+            if self.frame.shuffled_by == Some(id) {
+                return;
             }
         }
     }
@@ -127,9 +149,7 @@ impl Interpreter {
         for request in take(&mut self.frame.queue) {
             self.carry_out(request);
         }
-        for id in take(&mut self.frame).rewired {
-            self.world.wake(id);
-        }
+        self.frame = Frame::default();
         self.is_in_frame = false;
     }
 

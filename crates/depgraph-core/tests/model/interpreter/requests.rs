@@ -42,6 +42,13 @@ impl Interpreter {
     pub(super) fn make_requests(&mut self, sender: Id, nth: u32) -> Vec<Op> {
         let script = self.frame.scripts.iter().filter(|line| (line.0, line.1) == (sender, nth));
         let mut ops: Vec<_> = script.map(|line| line.2.clone()).collect();
+        let outermost = self.world.outermost(sender);
+        if self.frame.shuffled_by.is_some_and(|step| step != outermost) && !ops.is_empty() {
+            // Which of these nodes is first, and which are before another step, is unknown.
+            let has_floor = self.frame.tick.is_none()
+                && *self.frame.speaker.get_or_insert(outermost) == outermost;
+            ops.retain(|_| has_floor);
+        }
         if let Some(tick) = self.frame.tick.as_mut().filter(|_| !ops.is_empty()) {
             let member =
                 self.world.lineage(sender).find(|&id| self.world.home(id) == Some(tick.step));
@@ -87,7 +94,7 @@ impl Interpreter {
             _ => change.is_mark() || matches!(change, Change::Remove(_)),
         };
         let (from, to) = self.world.siblings(sender, target);
-        may && self.world.before(to).contains(&from) && self.is_later(from, to)
+        may && self.world.before(to).contains(&from) && !self.frame.settled.contains(&to)
     }
 
     pub(super) fn has_other_end(&self, change: Change) -> bool {
@@ -126,13 +133,7 @@ impl Interpreter {
         };
         let name = if let Op::One(change) = &op { variant(change) } else { variant(&op) };
         self.coverage.hit(format!("{time}: {name}"));
-        for id in woken {
-            if step.is_some() && self.world.step_around(id) != step {
-                self.frame.rewired.push(id);
-            } else {
-                self.world.wake(id);
-            }
-        }
+        woken.into_iter().for_each(|id| self.world.wake(id));
     }
 
     /// Rule 14: whether an edit changes only the step's members, and names nothing still queued.

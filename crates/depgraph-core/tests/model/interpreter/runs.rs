@@ -94,20 +94,16 @@ impl Interpreter {
     fn at_rest(&self, id: Id) -> Vec<(Id, u32)> {
         let (world, step) = (&self.world, self.world.step_around(id));
         let before: BTreeSet<_> = world.lineage(id).flat_map(|outer| world.before(outer)).collect();
+        let has_known_place =
+            step.is_some() && self.frame.shuffled_by.is_none_or(|it| Some(it) == step);
         let resting = world.ids(|other, _| {
             let (theirs, ours) = world.siblings(other, id);
             other != id
-                && (before.contains(&theirs) && self.is_later(theirs, ours)
+                && (before.contains(&theirs)
                     || world.is_loop(world.home(ours))
-                    || step.is_some() && world.step_around(other) != step)
+                    || has_known_place && world.step_around(other) != step)
         });
         resting.into_iter().map(|id| (id, self.frame.runs.get(&id).copied().unwrap_or(0))).collect()
-    }
-
-    /// For two siblings with a path between them. Outside its step, a path that a tick has made
-    /// counts only where the order of this frame agrees with it.
-    pub(super) fn is_later(&self, from: Id, to: Id) -> bool {
-        self.world.home(from).is_some() || self.listing.numbers[&from] < self.listing.numbers[&to]
     }
 
     /// Rule 11.
@@ -199,7 +195,7 @@ impl Interpreter {
                     .edges
                     .iter()
                     .filter(move |edge| edge.from == at && edge.carries_failure);
-                edges.map(|edge| edge.to).filter(|&to| self.is_later(origin, to))
+                edges.map(|edge| edge.to)
             });
             self.frame.doomed.extend(doomed);
             self.frame.failed.insert(origin);
