@@ -12,6 +12,11 @@ struct Layers {
 
 const CRATES: &[Layers] = &[
     Layers {
+        name: "core",
+        folders: "storage base order plan exec jobs data edit record frame inspect api",
+        exceptions: &[],
+    },
+    Layers {
         name: "scene",
         folders: "math tree kernel transforms extras drawing scene graph constraint gltf grid",
         exceptions: &[],

@@ -31,45 +31,41 @@ extern crate alloc;
 extern crate std;
 
 mod api;
-pub mod capture;
-mod diagnostics;
-mod error;
+mod base;
+mod data;
+mod edit;
 mod exec;
 mod frame;
+mod inspect;
 mod jobs;
-mod model;
 mod order;
-mod panic;
 mod plan;
-#[doc(hidden)]
-pub mod storage;
+mod record;
+mod storage;
 
-pub use api::{
-    Access, AnyAtom, Atom, Attached, Borrow, Context, Data, Declarable, Divisible, Edit, Extension,
-    External, Graph, Item, Mut, Node, NodeBuilder, Order, Part, Store, Ticks,
+pub use api::Graph;
+pub use base::{
+    Access, AnyAtom, Atom, Attached, Edit, Error, ErrorKind, External, Item, Node, Store, Ticks,
+    capture,
 };
-pub use diagnostics::{Datum, Finding, Profiler, Why};
-pub use error::{Error, ErrorKind};
+pub use frame::{Borrow, Context, Data, Declarable, Divisible, Extension, Mut, NodeBuilder, Part};
+pub use inspect::{Finding, Order, Why};
 #[cfg(feature = "std")]
 pub use jobs::Pool;
 #[cfg(feature = "rayon")]
 pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem};
+pub use record::{Datum, Profiler};
 
 /// What the depgraph crates share. It is no part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::api::{Edits, Host, PartsRun, WriteAccess};
-    pub use crate::diagnostics::{Auditor, RunId, Words};
-    pub use crate::exec::Report;
-    pub use crate::jobs::Workers;
-    pub use crate::model::{
-        Attachment, Body, InParts, KernelRun, Label, Mode, Parts, UserRun, Waker, Wiring,
+    pub use crate::base::{Handles, Issuer, Label, Mode, RunId, handle_index};
+    pub use crate::data::{
+        Attachment, Auditor, Body, InParts, KernelRun, Parts, UserRun, Waker, Wiring, Words,
     };
-    pub use crate::storage::Vertex;
+    pub use crate::exec::Report;
+    pub use crate::frame::{Edits, Host, PartsRun, WriteAccess};
+    pub use crate::jobs::Workers;
+    pub use crate::storage::{BitSet, Lock, Vertex, ones, prefetch, reserve_sparingly};
 }
-
-pub(crate) use {
-    diagnostics::{Auditor, RunId},
-    jobs::Workers,
-};

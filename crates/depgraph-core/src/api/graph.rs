@@ -1,18 +1,16 @@
-//! The front door.
+//! The graph: its edits, its frames and its data.
 
 use alloc::{format, vec::Vec};
 use core::{any::Any, ffi::c_void, fmt, time::Duration};
 
-use super::editing::{Editor, editing_methods};
-use super::{
-    Access, AnyAtom, Atom, Attached, Data, Edit, Extension, External, Item, Node, NodeBuilder,
-    Order, Stopped, Ticks,
-};
-use crate::frame::{Frame, Request};
-use crate::model::{Copier, Model, New, Op, Value};
+use crate::base::{Access, AnyAtom, Atom, Attached, Edit, Error, External, Item, Node, Ticks};
+use crate::data::{Copier, Value};
+use crate::edit::{EditSender, Model, New, Op, Stopped, Transaction};
+use crate::frame::{Data, Editor, Extension, Frame, NodeBuilder, editing_methods};
+use crate::inspect::{Inspector, Order};
+use crate::jobs::{JobSystem, Workers};
 use crate::order::Way;
 use crate::plan::Group;
-use crate::{Error, JobSystem, Workers};
 
 /// Nodes, what they depend on, and the order that follows from it.
 ///
@@ -24,8 +22,8 @@ use crate::{Error, JobSystem, Workers};
 /// edits are queued and return `Ok`, and `end` reports those that it refuses.
 #[derive(Default)]
 pub struct Graph {
-    pub(crate) model: Model,
-    pub(super) frame: Frame,
+    pub(super) model: Model,
+    pub(super) frame: Frame<Inspector>,
 }
 
 impl Graph {
@@ -83,9 +81,9 @@ impl Graph {
 
     /// Lends the graph threads. With every dependency declared, results stay the same.
     pub fn set_job_system(&mut self, job_system: impl JobSystem) -> Result<(), Error> {
-        self.frame.forbid("change the job system")?;
+        self.model.forbid_in_frame("change the job system")?;
         self.frame.workers = Workers::new(job_system);
-        self.model.refresh_attachments(&self.frame.workers);
+        self.model.attachments.refresh(&mut self.model.records, &self.frame.workers);
         Ok(())
     }
 
@@ -96,7 +94,7 @@ impl Graph {
 
     /// Makes the order canonical: by depth, then by creation, whatever the history of edits.
     pub fn compact(&mut self) -> Result<(), Error> {
-        self.frame.forbid("compact the graph")?;
+        self.model.forbid_in_frame("compact the graph")?;
         self.model.schedule.compact();
         Ok(())
     }
@@ -156,12 +154,11 @@ impl Graph {
             return Err(self.model.catalog().unreadable(vertex));
         }
         self.model.store_from_outside(vertex);
-        let lent = if self.frame.is_open() {
-            let value = self.model.records[vertex].value_mut();
-            let sender = self.frame.sender(self.model.handles.issuer());
-            value.zip(sender).and_then(|(value, sender)| data.lend(value, sender))
+        let lent = if let Some(queue) = self.frame.queue(&self.model) {
+            let sender = EditSender::new(queue, self.model.handles.issuer(), None);
+            self.model.records[vertex].value_mut().and_then(|value| data.lend(value, sender))
         } else {
-            D::lend_idle(Stopped { model: &mut self.model, vertex })
+            D::lend_stopped(Stopped { model: &mut self.model, vertex })
         };
         lent.ok_or_else(|| Error::invalid("the handle is of another type"))
     }
@@ -188,7 +185,7 @@ impl Graph {
 
     /// Takes over an extension, such as a scene, so that nodes can declare it.
     pub fn attach<E: Extension>(&mut self, name: &str, extension: E) -> Result<Attached<E>, Error> {
-        self.frame.forbid("attach")?;
+        self.model.forbid_in_frame("attach")?;
         let handle = self.editor().create(name.into(), None, New::attachment(extension))?;
         let attachment = self.model.catalog().attachment(handle)?.0;
         self.model.records[attachment]
@@ -200,8 +197,8 @@ impl Graph {
 
     /// Gives an extension back, and drops every declaration of it.
     pub fn detach<E: Extension>(&mut self, attached: Attached<E>) -> Result<E, Error> {
-        self.frame.forbid("detach")?;
-        let mut extension: E = self.model.detach(attached.0)?;
+        self.model.forbid_in_frame("detach")?;
+        let mut extension: E = Transaction::new(&mut self.model).detach(attached.0)?;
         extension.set_workers(&Workers::default());
         Ok(extension)
     }
@@ -215,30 +212,21 @@ impl Graph {
     /// Lets the C ABI detach its scenes from a graph that it destroys in mid-frame.
     #[doc(hidden)]
     pub fn abandon_frame(&mut self) {
-        self.frame.abandon();
+        self.model.is_in_frame = false;
     }
 
     /// Whether a frame has begun and not ended.
     pub fn is_in_frame(&self) -> bool {
-        self.frame.is_open()
+        self.model.is_in_frame
     }
 
     fn editor(&mut self) -> Editor<'_> {
-        Editor::Graph(self)
+        let queue = self.frame.queue(&self.model);
+        Editor::Caller(&mut self.model, queue)
     }
 
-    pub(crate) fn submit(&mut self, op: Op) -> Result<(), Error> {
-        let is_mark = matches!(op, Op::Edit(edit) if edit.is_mark() && !self.model.handles.is_pending(edit.handles().0));
-        if let Some(sender) = self.frame.sender(self.model.handles.issuer()) {
-            if is_mark {
-                return self.model.apply(op);
-            }
-            sender.post(Request::Op(op));
-            return Ok(());
-        }
-        let result = self.model.apply(op);
-        self.model.finish_edits();
-        result
+    fn submit(&mut self, op: Op) -> Result<(), Error> {
+        self.model.submit(op, self.frame.queue(&self.model))
     }
 }
 

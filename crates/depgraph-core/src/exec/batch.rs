@@ -138,6 +138,13 @@ impl Batch {
         self.len += 1;
     }
 
+    /// The positions of its nodes.
+    #[cfg(feature = "checked")]
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.runs().iter().flat_map(|run| ones(run.nodes).map(|bit| run.word * 64 + bit))
+    }
+
+    #[inline]
     pub(super) fn runs(&self) -> &[Run] {
         &self.runs[..self.len]
     }

@@ -2,21 +2,21 @@
 
 use alloc::collections::BTreeMap;
 
-use super::queue::{EditQueue, QueuedEdit, Request};
-use crate::capture::Reason;
+use crate::base::capture::Reason;
+use crate::base::{Edit, Node};
+use crate::data::{Accumulator, Catalog, Changes, PartUsers, UserRun, Waker};
+use crate::edit::{EditQueue, Op, QueuedEdit, Request};
 use crate::exec::{Observer, Outcome, Report};
-use crate::model::{Accumulator, Catalog, Changes, Op, PartUsers, UserRun, Waker};
 use crate::order::Reach;
 use crate::plan::{Flags, Propagation};
 use crate::storage::Vertex;
-use crate::{Edit, Node};
 
 pub(super) struct Effects<'a> {
     pub catalog: Catalog<'a>,
     pub part_users: &'a PartUsers,
     pub user_runs: UserRuns,
     pub queue: &'a EditQueue,
-    /// How many of its letters have been looked at.
+    /// How many of its edits have been looked at.
     pub read: usize,
     pub changes: &'a mut Changes,
     pub accumulators: &'a mut BTreeMap<Vertex, Accumulator>,
@@ -56,7 +56,7 @@ impl Observer for Effects<'_> {
     fn batch_finished(&mut self, propagation: &mut Propagation<'_>) {
         self.tell_parts(propagation);
         let (queue, mut read) = (self.queue, self.read);
-        queue.read(&mut read, |letter| self.act_now_if_safe(propagation, letter));
+        queue.read(&mut read, |queued| self.act_now_if_safe(propagation, queued));
         self.read = read;
     }
 }
@@ -75,9 +75,9 @@ impl Effects<'_> {
     }
 
     /// A target that depends on the sender cannot have started, on any number of workers. For any
-    /// other, the outcome would depend on timing, so the letter waits.
-    fn act_now_if_safe(&mut self, propagation: &mut Propagation<'_>, letter: &mut QueuedEdit) {
-        let (&Request::Op(Op::Edit(edit)), Some(sender)) = (&letter.request, letter.sender) else {
+    /// other, the outcome would depend on timing, so the edit waits.
+    fn act_now_if_safe(&mut self, propagation: &mut Propagation<'_>, queued: &mut QueuedEdit) {
+        let (&Request::Op(Op::Edit(edit)), Some(sender)) = (&queued.request, queued.sender) else {
             return;
         };
         if !edit.is_mark() && !matches!(edit, Edit::Remove(_)) {
@@ -92,7 +92,7 @@ impl Effects<'_> {
         if !self.is_ahead(propagation, sender, target) {
             return;
         }
-        letter.request = match edit {
+        queued.request = match edit {
             Edit::MarkDirty(_) => {
                 propagation.record_cause(target, Reason::Marked, Some(sender), None);
                 propagation.wake(target);

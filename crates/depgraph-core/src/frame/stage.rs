@@ -3,16 +3,19 @@
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::effects::Effects;
-use super::{EditQueue, Frame, World};
-use crate::diagnostics::{Diagnostics, Probe, Records};
+use super::pulls::World;
+use super::{Context, Frame, Watcher};
+use crate::base::Node;
+use crate::data::Call;
+use crate::data::{Catalog, PartUsers};
+use crate::edit::{EditQueue, Model};
 use crate::exec::{Batch, Report, Runner, Sweep};
-use crate::jobs::Source;
-use crate::model::{Call, Catalog, Model, PartUsers};
+use crate::jobs::{Source, Workers};
 use crate::plan::{Group, Layout, Propagation, Schedule, Scope};
+use crate::record::Probe;
 use crate::storage::Vertex;
-use crate::{Context, Node, Workers};
 
-/// All that a running node can see. None of it changes during a sweep, except the inbox.
+/// All that a running node can see. None of it changes during a sweep, except the queue.
 pub(crate) struct Stage<'a> {
     pub layout: &'a Layout,
     pub catalog: Catalog<'a>,
@@ -35,10 +38,12 @@ struct Progress<'a> {
     scope: Scope<'a>,
     effects: Effects<'a>,
     /// Only while frames are watched.
-    watch: Option<(&'a mut Records, &'a Probe)>,
+    watch: Option<(&'a mut dyn Watcher, &'a Probe)>,
+    #[cfg(feature = "checked")]
+    borrow_states: &'a mut super::borrow_states::BorrowStates,
 }
 
-impl Frame {
+impl<W: Watcher> Frame<W> {
     /// Runs a group's sweep until it ends, or stands at a fixed step.
     pub(super) fn sweep(
         &mut self,
@@ -58,8 +63,7 @@ impl Frame {
         } = model;
         let (catalog, queue, is_tick) =
             (Catalog { handles, records }, &self.queue, group != Group::ROOT);
-        let Diagnostics { probe, records: kept, .. } = &mut self.diagnostics;
-        let (probe, part_users) = (&*probe, &*part_users);
+        let (probe, part_users) = (&self.probe, &*part_users);
         let step = layout
             .groups
             .vertex(group)
@@ -79,8 +83,10 @@ impl Frame {
         };
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
-            watch: probe.is_on().then_some((kept, probe)),
+            watch: probe.is_on().then_some((&mut self.watcher, probe)),
             propagation: Propagation { layout, status },
+            #[cfg(feature = "checked")]
+            borrow_states: &mut self.borrow_states,
             scope: if is_tick { Scope::All } else { self.pulls.scope(layout, everything) },
             effects: Effects {
                 catalog,
@@ -124,10 +130,7 @@ impl Runner for Context<'_> {
     #[inline(always)]
     fn run(&mut self, position: u32, call: Call) -> Report {
         self.position = position;
-        let status = call.invoke(self);
-        if status != 0 && self.report.load(Relaxed) & Report::FAILED.bits() == 0 {
-            self.fail_with_status(status);
-        }
+        self.call(call);
         let report = Report::from_bits_retain(self.report.load(Relaxed));
         if !report.is_empty() {
             self.report.store(0, Relaxed);
@@ -193,13 +196,30 @@ impl Runner for Watched<'_> {
 impl Source for Progress<'_> {
     #[inline]
     fn take(&mut self, batch: &mut Batch, is_caller: bool) -> bool {
-        self.sweep.take(&mut self.propagation, self.scope, batch, is_caller)
+        let is_taken = self.sweep.take(&mut self.propagation, self.scope, batch, is_caller);
+        #[cfg(feature = "checked")]
+        if is_taken {
+            self.borrow_states.update(
+                self.propagation.layout,
+                self.effects.catalog.records,
+                batch,
+                true,
+            );
+        }
+        is_taken
     }
 
     #[inline]
     fn finish(&mut self, batch: &Batch) {
-        if let Some((records, probe)) = &mut self.watch {
-            records.collect(probe, &mut self.propagation);
+        #[cfg(feature = "checked")]
+        self.borrow_states.update(
+            self.propagation.layout,
+            self.effects.catalog.records,
+            batch,
+            false,
+        );
+        if let Some((watcher, probe)) = &mut self.watch {
+            watcher.collect(probe, &mut self.propagation);
         }
         self.sweep.finish(&mut self.propagation, self.scope, batch, &mut self.effects);
     }

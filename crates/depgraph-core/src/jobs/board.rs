@@ -9,8 +9,8 @@ use alloc::{sync::Arc, vec::Vec};
 use core::{ffi::c_void, mem::transmute, ops::Range};
 
 use super::{Job, JobSystem};
+use crate::base::panic::{self, AbortOnUnwind, Payload, contain};
 use crate::exec::Batch;
-use crate::panic::{self, AbortOnUnwind, Payload, contain};
 use crate::storage::{Backoff, Lock, Signal};
 
 /// A sweep, with all that it needs. Used by one thread at a time.

@@ -5,8 +5,8 @@ use core::{fmt, ops::Range};
 
 use super::JobSystem;
 use super::board::{Board, Body, Runner, Source};
+use crate::base::panic::contain;
 use crate::exec::Batch;
-use crate::panic::contain;
 
 pub(super) const MAX_WORKERS: usize = 1024;
 

@@ -1,7 +1,7 @@
 //! Why each vertex is due. It is kept only while frames are recorded.
 
 use super::Propagation;
-use crate::capture::Reason;
+use crate::base::capture::Reason;
 use crate::order::{Kind, Way};
 use crate::storage::{Table, Vertex};
 

@@ -16,6 +16,8 @@ mod seats;
 mod status;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "checked")]
+mod validate;
 
 use alloc::vec::Vec;
 

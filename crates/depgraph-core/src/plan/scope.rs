@@ -155,11 +155,9 @@ impl Pulls {
     }
 
     /// Drops the needs that hold a rewired vertex, and follows the seats that moved.
-    fn follow_edits(&mut self, layout: &mut Layout) {
+    pub(super) fn follow_edits(&mut self, layout: &mut Layout) {
         let mut edited = layout.edited.take().unwrap_or_default();
         if core::mem::replace(&mut self.revision, layout.revision) != layout.revision {
-            // After a tick's edits, a covered vertex may have an input that is not.
-            self.search.covered.clear();
             self.needs.retain(|_, need| !need.holds_any(&edited.rewired));
             if self.many.1.holds_any(&edited.rewired) {
                 self.many.1 = Need::default();
@@ -181,13 +179,18 @@ impl Pulls {
         self.targets.clear();
         self.targets
             .extend(targets.filter_map(|target| layout.groups.member_of(Group::ROOT, target)));
-        self.aim_again(layout);
+        self.open_needs(layout);
     }
 
-    /// Works out what the targets need that has not had its turn.
+    /// Works out anew what the targets need, after a tick's edits.
     pub fn aim_again(&mut self, layout: &mut Layout) {
-        self.follow_edits(layout);
+        self.search.covered.clear();
         self.open.clear();
+        self.open_needs(layout);
+    }
+
+    fn open_needs(&mut self, layout: &mut Layout) {
+        self.follow_edits(layout);
         self.open.grow(layout.positions());
         self.search.covered.grow(layout.order.bound());
         let mut open = |need: &Need| {

@@ -47,7 +47,7 @@ pub(crate) struct Traits {
 }
 
 /// The flags of 64 adjacent seats, so that a sweep decides for all of them at once.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct SeatMasks {
     pub skip: u64,
     pub pinned: u64,
@@ -63,6 +63,21 @@ pub(crate) struct SeatMasks {
 }
 
 impl SeatMasks {
+    #[inline]
+    pub(super) fn paint(&mut self, bit: usize, flags: Flags) {
+        let paint = |plane: &mut u64, any_of: Flags| {
+            *plane = *plane & !(1 << bit) | u64::from(flags.intersects(any_of)) << bit;
+        };
+        paint(&mut self.skip, Flags::SKIP);
+        paint(&mut self.pinned, Flags::PINNED);
+        paint(&mut self.hidden, Flags::HIDDEN);
+        paint(&mut self.apart, Flags::COSTLY | Flags::GROUP);
+        paint(&mut self.reactive, Flags::WAKES | Flags::WATCHED);
+        paint(&mut self.on_change, Flags::ON_CHANGE);
+        paint(&mut self.kernel, Flags::KERNEL);
+        paint(&mut self.uses_parts, Flags::USES_PARTS);
+    }
+
     #[inline]
     fn clear(&mut self, bit: usize) {
         let Self { skip, pinned, apart, reactive, on_change, kernel, uses_parts, hidden } = self;
@@ -184,17 +199,6 @@ impl Status {
 
     #[inline]
     fn paint(&mut self, position: usize, flags: Flags) {
-        let (masks, bit) = (&mut self.masks[position / 64], position % 64);
-        let paint = |plane: &mut u64, any_of: Flags| {
-            *plane = *plane & !(1 << bit) | u64::from(flags.intersects(any_of)) << bit;
-        };
-        paint(&mut masks.skip, Flags::SKIP);
-        paint(&mut masks.pinned, Flags::PINNED);
-        paint(&mut masks.hidden, Flags::HIDDEN);
-        paint(&mut masks.apart, Flags::COSTLY | Flags::GROUP);
-        paint(&mut masks.reactive, Flags::WAKES | Flags::WATCHED);
-        paint(&mut masks.on_change, Flags::ON_CHANGE);
-        paint(&mut masks.kernel, Flags::KERNEL);
-        paint(&mut masks.uses_parts, Flags::USES_PARTS);
+        self.masks[position / 64].paint(position % 64, flags);
     }
 }

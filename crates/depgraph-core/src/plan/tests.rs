@@ -135,8 +135,7 @@ fn needs_share_their_inputs_and_outlive_unrelated_edits() {
     let objects: Vec<_> = (0..6400).map(|_| add(&mut plan, Group::ROOT, &[], &[])).collect();
     let world = add(&mut plan, Group::ROOT, &objects, &[]);
     let probes: Vec<_> = (0..50).map(|_| add(&mut plan, Group::ROOT, &[world], &[])).collect();
-    pulls.follow_edits(&mut plan.layout);
-    probes.iter().for_each(|&probe| pulls.aim(&plan.layout, [probe].into_iter()));
+    probes.iter().for_each(|&probe| pulls.aim(&mut plan.layout, [probe].into_iter()));
     let words = |pulls: &Pulls| pulls.needs.values().map(|it| it.vertices.len()).sum::<usize>();
     assert_eq!(words(&pulls), 101 + 49);
 

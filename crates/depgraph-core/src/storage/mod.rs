@@ -1,8 +1,8 @@
-//! The containers that the depgraph crates share. Not part of the public API.
+//! The containers that know nothing of graphs.
 
 mod bitset;
 mod growth;
-mod handles;
+
 mod lists;
 mod lock;
 mod prefetch;
@@ -10,7 +10,7 @@ mod table;
 
 pub use bitset::{BitSet, ones};
 pub use growth::reserve_sparingly;
-pub use handles::{Handles, Issuer, handle_index};
+
 pub(crate) use lists::{Lists, Span};
 pub use lock::Lock;
 pub(crate) use lock::{Backoff, Signal};

@@ -1,6 +1,6 @@
 //! The draw list.
 
-use depgraph_core::storage::ones;
+use depgraph_core::internal::ones;
 use glam::{Affine3A, Vec3};
 
 use super::index::Candidates;

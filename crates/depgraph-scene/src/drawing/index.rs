@@ -4,7 +4,7 @@
 //! out, and it is put in again once it has been still for a while. The index only says which
 //! drawables need no test, so a draw list never depends on its state.
 
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::internal::{BitSet, ones};
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use super::Source;

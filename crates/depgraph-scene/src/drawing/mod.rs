@@ -9,7 +9,7 @@ mod view;
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use depgraph_core::storage::Lock;
+use depgraph_core::internal::Lock;
 
 use crate::extras::{Extras, Sparse};
 use crate::transforms::Transforms;

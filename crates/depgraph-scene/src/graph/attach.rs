@@ -5,8 +5,8 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use depgraph_core::internal::Issuer;
 use depgraph_core::internal::{Attachment, Auditor, Edits, Parts, Workers, WriteAccess};
-use depgraph_core::storage::Issuer;
 use depgraph_core::{Error, Extension, Node};
 
 use super::{Tables, audit::Audit};
@@ -79,7 +79,7 @@ impl Attachment for Scene {
         }
     }
 
-    fn audit(&self, auditor: &mut Auditor<'_>) {
+    fn audit(&self, auditor: &mut dyn Auditor) {
         Audit::new(self).run(auditor);
     }
 }

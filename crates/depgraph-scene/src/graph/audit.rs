@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec};
 
 use depgraph_core::internal::{Auditor, RunId, Words};
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::internal::{BitSet, ones};
 
 use crate::scene::Scene;
 use crate::transforms::{AccessLog, Dirty, Fields, LogEntry};
@@ -21,7 +21,7 @@ impl<'s> Audit<'s> {
     }
 
     /// Goes through the frame's log, and ends it.
-    pub fn run(&self, auditor: &mut Auditor<'_>) {
+    pub fn run(&self, auditor: &mut dyn Auditor) {
         let [mut reads, mut moves, mut computed] = self.log.replace(Default::default());
         moves.sort_unstable_by_key(|step| (step.word, step.run));
         reads.sort_by_key(|step| step.run);
@@ -65,12 +65,12 @@ impl<'s> Audit<'s> {
         read: &LogEntry,
         slot: u32,
         moves: &[LogEntry],
-        auditor: &mut Auditor<'_>,
+        auditor: &mut dyn Auditor,
     ) {
         let movers = self.movers(slot, read.fields, moves);
         if !movers.clone().any(|(mover, _)| mover.is_by_same_node(read.run)) {
             for (mover, moved) in movers.filter(|&(mover, _)| mover > read.run) {
-                auditor.read_then_moved(read.run, mover, || self.words(read.fields, slot, moved));
+                auditor.read_then_moved(read.run, mover, &|| self.words(read.fields, slot, moved));
             }
         }
     }
@@ -80,7 +80,7 @@ impl<'s> Audit<'s> {
         &self,
         computed: &mut [LogEntry],
         moves: &mut [LogEntry],
-        auditor: &mut Auditor<'_>,
+        auditor: &mut dyn Auditor,
     ) {
         if computed.is_empty() {
             return;
@@ -113,7 +113,7 @@ impl<'s> Audit<'s> {
                         });
                         let top = top.take_while(|&it| moved.contains(it as usize)).last();
                         let words = || self.words(Fields::WORLD, slot as u32, top.unwrap_or(TOP));
-                        auditor.computed_then_moved(first, own[0].run, words);
+                        auditor.computed_then_moved(first, own[0].run, &words);
                     }
                 }
                 fresh.remove_word(word, mask);

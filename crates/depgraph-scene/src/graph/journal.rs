@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut, RangeBounds};
 
-use depgraph_core::storage::reserve_sparingly;
+use depgraph_core::internal::reserve_sparingly;
 
 /// A log keeps this much room between transactions.
 const KEPT: usize = 64;

@@ -3,8 +3,8 @@
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
+use depgraph_core::internal::prefetch;
 use depgraph_core::internal::{KernelRun, Report};
-use depgraph_core::storage::prefetch;
 
 use super::{SharedScene, Tables, anchors::Anchor, journal::Id, rows::Role};
 use crate::kernel::Local;

@@ -26,7 +26,7 @@ pub(super) fn awaited(ends: [Vertex; 4], fields: Fields) -> impl Iterator<Item =
 }
 
 impl Tables {
-    pub(super) fn wire(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>) {
+    pub(super) fn wire(&mut self, wiring: &mut dyn Wiring, id: Id<Row>) {
         let (read @ Row { user, vertex, fields, role, stage, .. }, place) =
             (self.rows[id], self.place_of(id));
         if stage != Stage::Listed {
@@ -59,7 +59,7 @@ impl Tables {
     }
 
     /// Takes back what `wire` did, and says whether there was anything.
-    pub(super) fn unwire(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>) -> bool {
+    pub(super) fn unwire(&mut self, wiring: &mut dyn Wiring, id: Id<Row>) -> bool {
         let Row { user, vertex, awaited: fields, stage, passage: lowest, .. } = self.rows[id];
         if !matches!(stage, Stage::Wired | Stage::WiredToOwn) {
             return false;

@@ -105,7 +105,7 @@ impl Tables {
     }
 
     /// Adds or drops one of a node's own rows.
-    pub(super) fn set_declared(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>, add: bool) {
+    pub(super) fn set_declared(&mut self, wiring: &mut dyn Wiring, id: Id<Row>, add: bool) {
         let Row { user, anchor, fields, role, next, .. } = self.rows[id];
         if add {
             self.rows[id].next = self.users[user].rows.replace(id);
@@ -142,7 +142,7 @@ impl Tables {
     }
 
     /// Puts a row in its site and counts it in the groups around its user, or does the reverse.
-    pub(super) fn set_listed(&mut self, wiring: &mut Wiring<'_>, mut id: Id<Row>, add: bool) {
+    pub(super) fn set_listed(&mut self, wiring: &mut dyn Wiring, mut id: Id<Row>, add: bool) {
         loop {
             let Row { user, anchor, fields, role, priority, .. } = self.rows[id];
             match role {
@@ -169,7 +169,7 @@ impl Tables {
         }
     }
 
-    fn list_read(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>, add: bool) {
+    fn list_read(&mut self, wiring: &mut dyn Wiring, id: Id<Row>, add: bool) {
         let place = self.place_of(id);
         self.unwire(wiring, id);
         let list = self.site(place).reads;
@@ -186,7 +186,7 @@ impl Tables {
         self.unwired.extend(add.then_some(id));
     }
 
-    fn list_write(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>, add: bool) {
+    fn list_write(&mut self, wiring: &mut dyn Wiring, id: Id<Row>, add: bool) {
         let (Row { user, anchor, fields, .. }, place) = (self.rows[id], self.place_of(id));
         let was_moved = self.site(place).is_moved();
         self.list_in_chain(id, add);
@@ -242,7 +242,7 @@ impl Tables {
     }
 
     /// For the reads at a site by some users, which are sorted, when what those move may change.
-    fn outdate_reads_of(&mut self, wiring: &mut Wiring<'_>, place: Place, users: &[Id<User>]) {
+    fn outdate_reads_of(&mut self, wiring: &mut dyn Wiring, place: Place, users: &[Id<User>]) {
         let mut next = self.site(place).reads.filter(|_| !users.is_empty());
         while let Some(id) = next {
             if users.binary_search(&self.rows[id].user).is_ok() {
@@ -252,7 +252,7 @@ impl Tables {
         }
     }
 
-    fn outdate_read(&mut self, wiring: &mut Wiring<'_>, id: Id<Row>) {
+    fn outdate_read(&mut self, wiring: &mut dyn Wiring, id: Id<Row>) {
         if self.rows[id].role == Role::Read && self.unwire(wiring, id) {
             self.unwired.push(id);
         }
@@ -261,7 +261,7 @@ impl Tables {
     /// Gives an anchor another parent, and outdates all that follows from the ancestors.
     pub(super) fn reparent(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         anchor: Id<Anchor>,
         parent: Option<Id<Anchor>>,
     ) {

@@ -158,7 +158,7 @@ impl Tables {
     }
 
     /// Makes the edges of an outdated site anew.
-    pub(super) fn rewire_site(&mut self, wiring: &mut Wiring<'_>, place: Place) {
+    pub(super) fn rewire_site(&mut self, wiring: &mut dyn Wiring, place: Place) {
         let (old, mut scratch) = (*self.site(place), take(&mut self.scratch));
         let group = place.1.map(|group| self.users[group].vertex);
         let (mut site, mut junction) = (old, Vertex::NONE);
@@ -228,7 +228,7 @@ impl Tables {
         })?
     }
 
-    fn count_dependent(&mut self, wiring: &mut Wiring<'_>, place: Place, add: bool) {
+    fn count_dependent(&mut self, wiring: &mut dyn Wiring, place: Place, add: bool) {
         let group = place.1.map(|group| self.users[group].vertex);
         let (junction, count) = self.junctions.edit(place, (Vertex::NONE, 0));
         *count = if add { *count + 1 } else { *count - 1 };
@@ -245,7 +245,7 @@ impl Tables {
     /// and whether a group shares the chains with another user.
     pub(super) fn chain_edges(
         &self,
-        wiring: &Wiring<'_>,
+        wiring: &dyn Wiring,
         place: Place,
         above: Option<Id<Anchor>>,
         scratch: &mut Scratch,
@@ -299,7 +299,7 @@ impl Tables {
 
     fn replace_edges(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         place: Place,
         has_edges: bool,
         scratch: &mut Scratch,

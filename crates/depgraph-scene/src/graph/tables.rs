@@ -6,7 +6,7 @@ use core::{any::Any, cmp::Reverse, mem::take};
 use depgraph_core::internal::{
     InParts, KernelRun, Mode, Parts, Report, UserRun, Vertex, Waker, Wiring,
 };
-use depgraph_core::storage::{Lock, prefetch};
+use depgraph_core::internal::{Lock, prefetch};
 use depgraph_core::{Access, Error, ErrorKind, Item};
 
 use super::anchors::{Anchor, Anchors};
@@ -116,7 +116,7 @@ impl Tables {
 
     fn add_declaration(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         user: Id<User>,
         (node, fields, role, priority): (SceneNode, Fields, Role, i32),
     ) -> Result<(), Error> {
@@ -148,7 +148,7 @@ impl Tables {
     /// Stages other parents for scene nodes, and says whether any of those is declared.
     pub fn stage_parents(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         moves: &[(SceneNode, Option<SceneNode>)],
     ) -> bool {
         let mut is_staged = false;
@@ -230,7 +230,7 @@ impl Parts for Tables {
             .index() as u32
     }
 
-    fn remove_user(&mut self, wiring: &mut Wiring<'_>, user: u32) {
+    fn remove_user(&mut self, wiring: &mut dyn Wiring, user: u32) {
         let user = Id::new(user);
         // With no wired read left, a write that goes has none to outdate.
         let mut next = self.users[user].rows;
@@ -244,7 +244,7 @@ impl Parts for Tables {
         self.users.slab.remove(user);
     }
 
-    fn move_user(&mut self, wiring: &mut Wiring<'_>, user: u32, group: u32) {
+    fn move_user(&mut self, wiring: &mut dyn Wiring, user: u32, group: u32) {
         let rows = self.rows_of(Id::new(user));
         rows.iter().for_each(|&row| self.set_listed(wiring, row, false));
         self.users[Id::new(user)].group = Some(Id::new(group));
@@ -260,7 +260,7 @@ impl Parts for Tables {
 
     fn declare(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         user: u32,
         accesses: &[Access],
     ) -> Result<(), Error> {
@@ -271,7 +271,7 @@ impl Parts for Tables {
 
     fn undeclare(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         user: u32,
         access: Access,
     ) -> Result<Option<bool>, Error> {
@@ -294,7 +294,7 @@ impl Parts for Tables {
 
     fn set_subject(
         &mut self,
-        wiring: &mut Wiring<'_>,
+        wiring: &mut dyn Wiring,
         user: u32,
         subject: Item,
     ) -> Result<Option<bool>, Error> {
@@ -323,7 +323,7 @@ impl Parts for Tables {
         places.into_iter().for_each(|place| self.outdate(place));
     }
 
-    fn rewire(&mut self, wiring: &mut Wiring<'_>) {
+    fn rewire(&mut self, wiring: &mut dyn Wiring) {
         let mut unwired = take(&mut self.unwired);
         unwired.drain(..).for_each(|read| self.wire(wiring, read));
         self.unwired = unwired;
@@ -406,7 +406,7 @@ impl Parts for Tables {
     }
 
     #[cfg(feature = "checked")]
-    fn validate(&self, wiring: &Wiring<'_>) -> Option<Vec<Edge>> {
+    fn validate(&self, wiring: &dyn Wiring) -> Option<Vec<Edge>> {
         Some(self.validate_all(wiring))
     }
 }

@@ -13,7 +13,7 @@ use crate::transforms::Fields;
 
 impl Tables {
     /// Panics at the first fault. Returns all the edges that the declarations call for.
-    pub(super) fn validate_all(&self, wiring: &Wiring<'_>) -> Vec<(Vertex, Vertex)> {
+    pub(super) fn validate_all(&self, wiring: &dyn Wiring) -> Vec<(Vertex, Vertex)> {
         let scene: &Scene = wiring.value().downcast_ref().expect("the attachment is a scene");
         let (mut edges, mut dependents, mut rows) = (Vec::new(), BTreeMap::new(), 0);
         for id in self.anchors.slab.ids() {
@@ -64,7 +64,7 @@ impl Tables {
     /// Adds the site's edges, and returns the number of its rows.
     fn validate_site(
         &self,
-        wiring: &Wiring<'_>,
+        wiring: &dyn Wiring,
         place: Place,
         edges: &mut Vec<(Vertex, Vertex)>,
     ) -> usize {

@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use depgraph_core::capture::Reason;
+use depgraph_core::internal::prefetch;
 use depgraph_core::internal::{Report, UserRun, Waker};
-use depgraph_core::storage::prefetch;
 
 use super::anchors::{Anchor, Anchors};
 use super::journal::{Id, put};

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use depgraph_core::storage::BitSet;
+use depgraph_core::internal::BitSet;
 
 use crate::tree::{LAST_PASS, Tree};
 

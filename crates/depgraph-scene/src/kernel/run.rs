@@ -4,7 +4,7 @@
 use core::{array::from_fn, hint::black_box, marker::PhantomData};
 
 use depgraph_core::internal::Workers;
-use depgraph_core::storage::{BitSet, prefetch};
+use depgraph_core::internal::{BitSet, prefetch};
 
 use super::lanes::{Four, Lanes, Scalar};
 use super::passes::{Pass, Passes, Word};

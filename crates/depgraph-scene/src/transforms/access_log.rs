@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use depgraph_core::internal::RunId;
-use depgraph_core::storage::{BitSet, Lock};
+use depgraph_core::internal::{BitSet, Lock};
 
 use super::Fields;
 

@@ -1,7 +1,7 @@
 //! Writing many nodes in one call. An iterator is Rust's stride.
 
 use depgraph_core::Error;
-use depgraph_core::storage::BitSet;
+use depgraph_core::internal::BitSet;
 
 use super::{Fields, Transforms, Watch};
 use crate::kernel::Local;

@@ -2,7 +2,7 @@
 
 use core::iter::successors;
 
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::internal::{BitSet, ones};
 
 use crate::tree::{TOP, Tree};
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use depgraph_core::Error;
-use depgraph_core::storage::BitSet;
+use depgraph_core::internal::BitSet;
 use glam::Affine3A;
 
 use super::{Fields, Transforms};

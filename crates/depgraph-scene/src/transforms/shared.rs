@@ -14,7 +14,7 @@ use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use core::{array::from_fn, mem::take, mem::transmute};
 
 use depgraph_core::internal::InParts;
-use depgraph_core::storage::{BitSet, prefetch, reserve_sparingly};
+use depgraph_core::internal::{BitSet, prefetch, reserve_sparingly};
 use glam::{Mat4, Vec3, Vec4};
 
 use super::{Fields, Transforms, slot_state::SlotState};

@@ -3,7 +3,7 @@
 use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 
-use depgraph_core::storage::{BitSet, Lock};
+use depgraph_core::internal::{BitSet, Lock};
 
 use depgraph_core::{Error, ErrorKind};
 

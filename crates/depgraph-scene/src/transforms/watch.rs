@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::internal::{BitSet, ones};
 
 use super::{AccessKind, AccessLog, Fields};
 use crate::tree::SceneNode;

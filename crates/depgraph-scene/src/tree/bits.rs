@@ -1,6 +1,6 @@
 //! The tree as masks over words of 64 slots, so that a subtree is found a word at a time.
 
-use depgraph_core::storage::{BitSet, ones, prefetch};
+use depgraph_core::internal::{BitSet, ones, prefetch};
 
 use super::{TOP, Tree};
 

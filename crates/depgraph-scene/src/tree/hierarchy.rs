@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use depgraph_core::Error;
-use depgraph_core::storage::Handles;
+use depgraph_core::internal::Handles;
 
 use super::{SceneNode, TOP, Tree, make_room};
 

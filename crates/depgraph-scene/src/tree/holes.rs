@@ -5,7 +5,7 @@
 //! A short run is left for the children of the nodes just before it, such as a limb that is put
 //! back, or waits until its neighbours are freed too, unless there are too many holes.
 
-use depgraph_core::storage::BitSet;
+use depgraph_core::internal::BitSet;
 
 /// A run of holes is long if it covers an aligned block of this many slots.
 const BLOCK: usize = 32;

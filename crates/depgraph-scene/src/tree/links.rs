@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use depgraph_core::storage::{BitSet, prefetch, reserve_sparingly};
+use depgraph_core::internal::{BitSet, prefetch, reserve_sparingly};
 
 use super::{bits::Word, holes::Holes};
 

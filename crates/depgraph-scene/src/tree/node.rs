@@ -23,7 +23,7 @@ impl SceneNode {
     /// Small, and unique among the living nodes.
     #[inline]
     pub(crate) fn index(self) -> usize {
-        depgraph_core::storage::handle_index(self.0)
+        depgraph_core::internal::handle_index(self.0)
     }
 }
 

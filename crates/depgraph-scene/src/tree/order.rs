@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use depgraph_core::storage::{BitSet, ones};
+use depgraph_core::internal::{BitSet, ones};
 
 use super::{TOP, Tree, bits::is_near};
 

@@ -1,0 +1,40 @@
+//! The time that a fixed step has yet to run.
+
+use core::time::Duration;
+
+use crate::base::Edit;
+
+/// A fixed step's time, in whole nanoseconds, so that how it is cut into frames cannot matter.
+#[derive(Clone, Copy)]
+pub(crate) struct Accumulator {
+    period: u64,
+    cap: u32,
+    time: u64,
+    replays: u32,
+}
+
+fn nanoseconds(duration: Duration) -> u64 {
+    u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
+}
+
+impl Accumulator {
+    pub fn new(period: Duration, cap: u32) -> Self {
+        Self { period: nanoseconds(period), cap, time: 0, replays: 0 }
+    }
+
+    pub fn apply(&mut self, edit: Edit) {
+        match edit {
+            Edit::Advance(_, time) => self.time = self.time.saturating_add(nanoseconds(time)),
+            Edit::Replay(_, ticks) => self.replays = self.replays.saturating_add(ticks),
+            _ => {}
+        }
+    }
+
+    /// The ticks to run now, and the fraction of a period that is left.
+    pub fn drain(&mut self) -> (u32, f32) {
+        let whole = (self.time / self.period).min(self.cap.into()) as u32;
+        self.time %= self.period;
+        let fraction = (self.time as f64 / self.period as f64) as f32;
+        (whole.saturating_add(core::mem::take(&mut self.replays)), fraction.min(1f32.next_down()))
+    }
+}

@@ -1,0 +1,114 @@
+//! A large shared structure, such as a scene, as the graph keeps it.
+
+use alloc::{boxed::Box, collections::BTreeMap, string::String};
+use core::any::Any;
+
+use super::{Chain, Lending, Parts, Value};
+use crate::base::{Issuer, Node, RunId};
+use crate::jobs::Workers;
+use crate::plan::Group;
+use crate::storage::{Lock, Vertex};
+
+/// What a graph asks of a structure that it owns.
+pub trait Attachment: Any + Send + Sync {
+    /// Prepares for readers. On-change readers wake when the result differs from the last one.
+    fn settle(&mut self) -> u64;
+
+    /// Hands over the graph's workers, or the default ones when it is detached.
+    fn set_workers(&mut self, _workers: &Workers) {}
+
+    /// Called before each tick of any fixed step.
+    fn begin_tick(&mut self, _step: Node) {}
+
+    /// The source of its handles, from which nodes draw while a writer has the rest.
+    fn issuer(&self) -> Option<&Issuer> {
+        None
+    }
+
+    /// Empty tables for the declarations of its parts, if it has parts.
+    fn new_parts(&self) -> Option<Box<dyn Parts>> {
+        None
+    }
+
+    /// Tells the audit where this frame's uses of it meet.
+    fn audit(&self, _auditor: &mut dyn Auditor) {}
+}
+
+/// An attachment's gates and whole users in one group.
+pub(crate) struct Phases {
+    pub writers: Chain,
+    /// The open, the closing and the settling gate.
+    pub gates: [Vertex; 3],
+    pub readers: usize,
+    /// Readers and writers. While there are any, the group is an early writer in its parent.
+    pub users: usize,
+    pub part_users: usize,
+    /// What the attachment said when it last settled here.
+    pub revision: Lock<Option<u64>>,
+}
+
+pub(crate) struct AttachmentData {
+    pub value: Value<dyn Attachment>,
+    pub lending: Lending,
+    pub issuer: Option<Issuer>,
+    /// They are taken out while they edit the graph.
+    pub parts: Option<Box<dyn Parts>>,
+    pub phases: BTreeMap<Group, Phases>,
+    /// The edges that parts ask for into each group, counted by group and source.
+    pub group_inputs: BTreeMap<(Vertex, Vertex), u32>,
+}
+
+impl AttachmentData {
+    pub fn new(value: impl Attachment) -> Self {
+        let (lending, issuer, phases, group_inputs) = Default::default();
+        let parts = value.new_parts();
+        Self { value: Value::attached(value), lending, issuer, parts, phases, group_inputs }
+    }
+
+    pub fn refresh(&mut self, workers: &Workers) {
+        let value = self.value.get_mut();
+        value.set_workers(workers);
+        if self.issuer.as_ref() != value.issuer() {
+            self.issuer = value.issuer().cloned();
+        }
+        self.lending.fit(workers.count());
+    }
+
+    pub fn has_readers(&self, group: Group) -> bool {
+        self.phases.get(&group).is_some_and(|phases| phases.readers > 0)
+    }
+
+    pub fn has_part_users(&self, group: Group) -> bool {
+        self.phases.get(&group).is_some_and(|phases| phases.part_users > 0)
+    }
+
+    /// Whether the users of parts in `group` may come after a writer of the whole.
+    pub fn must_open(&self, group: Group) -> bool {
+        self.phases.get(&group).is_some_and(|phases| phases.users > 0 && phases.part_users > 0)
+    }
+
+    /// Notes what settling has returned, and says whether that is news to the readers in `group`.
+    pub fn note_revision(&self, group: Group, revision: u64) -> bool {
+        self.phases[&group].revision.with(|seen| seen.replace(revision) != Some(revision))
+    }
+}
+
+/// What an attachment tells of its access log, at the end of an audited frame.
+pub trait Auditor {
+    /// Whether that run's reads must be kept for the frames to come, as nothing moves wake it.
+    fn is_asleep_since(&self, run_id: RunId) -> bool;
+
+    /// A later run moved what an earlier one, which is no mover of it, had read.
+    fn read_then_moved(&mut self, reader: RunId, writer: RunId, words: &dyn Fn() -> Words);
+
+    /// A later run moved what an earlier one had computed, which was then computed again.
+    fn computed_then_moved(&mut self, first: RunId, writer: RunId, words: &dyn Fn() -> Words);
+}
+
+/// The words of a finding.
+pub struct Words {
+    /// What was read, as in "the world of camera".
+    pub read: String,
+    /// What was moved, as in "car".
+    pub moved: String,
+}

@@ -1,0 +1,25 @@
+//! Changing a graph, and lowering what users add to vertices and edges.
+//!
+//! Every edit is a transaction: it is staged unchecked, the order is resolved once, and then it is
+//! committed or rolled back.
+
+mod atoms;
+mod creation;
+mod cycle;
+mod declarations;
+mod edits;
+mod groups;
+mod model;
+mod phases;
+mod queue;
+mod transaction;
+#[cfg(feature = "checked")]
+mod validate;
+mod wiring;
+
+pub(crate) use creation::{Creation, Kernel, New, NewNode};
+pub(crate) use model::Model;
+pub(crate) use queue::{EditQueue, QueuedEdit, Request, has_other_end, stays_inside};
+pub use queue::{EditSender, Stopped};
+pub(crate) use transaction::{Op, Transaction};
+pub(crate) use wiring::PART;

@@ -1,0 +1,153 @@
+//! The parts of a graph that edits change, and finding things in them.
+
+use alloc::{collections::BTreeMap, format, vec, vec::Vec};
+use core::any::Any;
+
+use super::transaction::Journal;
+use super::{EditQueue, EditSender, Op, Request, Transaction};
+use crate::base::{Error, ErrorKind, Handles, Label, Node};
+use crate::data::{
+    Accumulator, Attachments, Call, Catalog, Changes, Declared, Lowered, PartUsers, Record, Removed,
+};
+use crate::order::Way;
+use crate::plan::{Flags, Schedule};
+use crate::storage::{Table, Vertex};
+
+#[derive(Default)]
+pub(crate) struct Model {
+    pub schedule: Schedule<Call>,
+    pub handles: Handles<Vertex>,
+    pub records: Table<Record>,
+    pub changes: Changes,
+    pub accumulators: BTreeMap<Vertex, Accumulator>,
+    pub attachments: Attachments,
+    pub(super) journal: Journal,
+    /// Whether a frame is open, during which the seats are not packed.
+    pub is_in_frame: bool,
+
+    pub part_users: PartUsers,
+
+    pub removed: Removed,
+    /// The node whose queued edit is being applied.
+    pub sender: Node,
+}
+
+impl Model {
+    pub fn catalog(&self) -> Catalog<'_> {
+        Catalog { handles: &self.handles, records: &self.records }
+    }
+
+    /// The vertex of a node or a group.
+    #[inline]
+    pub fn node(&self, node: Node) -> Result<Vertex, Error> {
+        // The flags are far likelier to be in the cache than the record is.
+        let is_visible =
+            |&vertex: &Vertex| !self.schedule.status.flags(vertex).contains(Flags::HIDDEN);
+        self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalog().node(node), Ok)
+    }
+
+    pub fn label(&self, vertex: Vertex) -> Label<'_> {
+        Label(&self.records[vertex].name)
+    }
+
+    /// A node's name, also if it has just been removed.
+    pub fn last_label(&mut self, node: Node) -> Label<'_> {
+        match self.handles.get(node.0) {
+            Some(vertex) => self.label(vertex),
+            None => Label(self.removed.name(node)),
+        }
+    }
+
+    pub fn apply(&mut self, op: Op) -> Result<(), Error> {
+        Transaction::new(self).apply(op)
+    }
+
+    /// Takes an operation of the caller's. Between pulls, all but marks go into the queue.
+    pub fn submit(&mut self, op: Op, queue: Option<&EditQueue>) -> Result<(), Error> {
+        let Some(queue) = queue else {
+            let result = self.apply(op);
+            self.finish_edits();
+            return result;
+        };
+        if matches!(op, Op::Edit(edit) if edit.is_mark() && !self.handles.is_pending(edit.handles().0))
+        {
+            return self.apply(op);
+        }
+        EditSender::new(queue, self.handles.issuer(), None).post(Request::Op(op));
+        Ok(())
+    }
+
+    pub fn forbid_in_frame(&self, action: &str) -> Result<(), Error> {
+        if self.is_in_frame {
+            return Err(Error::invalid(format!(
+                "cannot {action} during a frame; call `end` first"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Does what edits leave until no frame is open.
+    pub fn finish_edits(&mut self) {
+        self.schedule.catch_up();
+        self.removed.release();
+        self.changes.release_removed();
+    }
+
+    /// An atom, its previous values, theirs, and so on.
+    pub(super) fn with_previous(&self, vertex: Vertex) -> Vec<Vertex> {
+        let (mut family, mut next) = (vec![vertex], 0);
+        while let Some(atom) = family.get(next).and_then(|&member| self.records[member].atom()) {
+            family.extend(&atom.previous);
+            next += 1;
+        }
+        family
+    }
+
+    /// A node that declares the atom or one of its previous values.
+    pub fn user_of(&self, vertex: Vertex) -> Option<Vertex> {
+        self.with_previous(vertex).into_iter().find_map(|member| {
+            let reader = self.schedule.edges(member, Way::Forward).next().map(|edge| edge.1);
+            reader.or_else(|| self.records[member].atom()?.writers.after(None).next())
+        })
+    }
+
+    /// The vertex of an atom or attachment that may be written.
+    pub fn writable(&self, handle: u64) -> Result<Vertex, Error> {
+        let vertex = self.catalog().datum(handle)?;
+        match self.records[vertex].atom().and_then(|atom| atom.source) {
+            None => Ok(vertex),
+            Some(source) => {
+                let message =
+                    format!("{} is read-only; write {}", self.label(vertex), self.label(source));
+                Err(Error::new(ErrorKind::Access, message))
+            }
+        }
+    }
+
+    pub fn value(&self, handle: u64) -> Result<(Vertex, &dyn Any), Error> {
+        let vertex = self.catalog().datum(handle)?;
+        Ok((vertex, self.records[vertex].value().unwrap_or(&())))
+    }
+
+    /// For a value that the caller changes, while no node runs.
+    pub fn store_from_outside(&mut self, vertex: Vertex) {
+        if let Some(atom) = self.records[vertex].atom() {
+            self.changes.store_from_outside(&mut self.schedule.propagation(), vertex, atom);
+        }
+    }
+
+    pub fn not_locked(&self, vertex: Vertex) -> Error {
+        Error::new(
+            ErrorKind::Missing,
+            format!("{} is not locked, so it cannot be unlocked", self.label(vertex)),
+        )
+    }
+
+    /// The declarations that have edges. They go by creation, as a handle's bits order nothing.
+    pub(super) fn lowered(&self, node: Vertex) -> Vec<Lowered> {
+        let alike = self.records[node].declared().chunk_by(|a, b| a.key().0 == b.key().0);
+        let mut strongest: Vec<_> = alike.map(|rows| &rows[0]).collect();
+        strongest.sort_unstable_by_key(|row| self.schedule.layout.order.born(row.datum));
+        strongest.into_iter().map(Declared::lowered).collect()
+    }
+}

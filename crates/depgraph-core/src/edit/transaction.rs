@@ -1,0 +1,334 @@
+//! Applying an operation whole or not at all.
+
+use alloc::{format, vec::Vec};
+use core::{any::TypeId, mem::take};
+
+use super::{Creation, Model};
+use crate::base::capture::Reason;
+use crate::base::{Edit, Error, ErrorKind};
+use crate::data::{
+    Accumulator, Attachment, Call, Declared, Departed, Gate, Lowered, Parts, Role, Wiring,
+};
+use crate::order::{FEW, Order};
+use crate::plan::{Edge, Group};
+use crate::storage::Vertex;
+
+/// What is applied or refused by itself.
+pub(crate) enum Op {
+    Create(Creation),
+    Edit(Edit),
+    Batch(Vec<Edit>),
+}
+
+/// A staged step, as what is needed to take it back.
+pub(super) enum Undo {
+    Linked(Edge),
+    Unlinked(Edge),
+    /// From this home.
+    Moved(Vertex, Group),
+    Lowered {
+        node: Vertex,
+        lowered: Lowered,
+        added: bool,
+    },
+    PartEdge {
+        attachment: Vertex,
+        from: Vertex,
+        to: Vertex,
+        added: bool,
+    },
+    PartUser {
+        vertex: Vertex,
+        attachment: Vertex,
+        user: u32,
+        added: bool,
+    },
+    Gated {
+        vertex: Vertex,
+        attachment: Vertex,
+        added: bool,
+    },
+    Counted {
+        node: Vertex,
+        row: Declared,
+        added: bool,
+    },
+    Replaced(Vertex, Vec<Declared>),
+    Locked(Vertex, i32),
+    Advanced(Vertex, Accumulator),
+}
+
+#[derive(Default)]
+pub(super) struct Journal {
+    pub undo: Vec<Undo>,
+    pub created: Vec<Vertex>,
+    /// Those whose tables of parts were edited, of which the first so many are rewired.
+    pub attachments: Vec<Vertex>,
+    pub rewired: usize,
+    /// Their handles are already unbound. Members come before their groups.
+    pub removed: Vec<Vertex>,
+    pub woken: Vec<Vertex>,
+    /// Those of them that were marked dirty, while causes are kept.
+    pub marked: Vec<Vertex>,
+    /// A writer and what follows it in its chain, and how far to raise that if no level lies between them.
+    pub headroom: Vec<(Vertex, Vertex, usize)>,
+}
+
+/// The staging of one operation. Its journal lies in the model, so that it keeps its memory.
+pub(crate) struct Transaction<'a> {
+    pub(super) model: &'a mut Model,
+}
+
+impl<'a> Transaction<'a> {
+    #[inline]
+    pub fn new(model: &'a mut Model) -> Self {
+        Self { model }
+    }
+
+    pub fn apply(&mut self, op: Op) -> Result<(), Error> {
+        let reshapes = match &op {
+            Op::Create(_) => true,
+            Op::Edit(edit) => !edit.is_mark(),
+            Op::Batch(edits) => !edits.iter().all(|edit| edit.is_mark()),
+        };
+        let staged = match op {
+            Op::Create(creation) => self.stage_creation(creation),
+            Op::Edit(edit) => self.stage(edit),
+            Op::Batch(edits) => {
+                edits
+                    .iter()
+                    .take(FEW)
+                    .for_each(|edit| self.model.handles.prefetch(edit.handles().0));
+                edits.into_iter().enumerate().try_for_each(|(index, edit)| {
+                    self.stage(edit)
+                        .map_err(|error| error.at(format_args!("edit {index} of the batch")))
+                })
+            }
+        };
+        self.conclude(staged, reshapes)
+    }
+
+    pub fn detach<E: Attachment>(&mut self, handle: u64) -> Result<E, Error> {
+        let (vertex, attachment) = self.model.catalog().attachment(handle)?;
+        let wrong_type = self.model.catalog().unreadable(vertex);
+        if !attachment.value.is(TypeId::of::<E>()) {
+            return Err(wrong_type);
+        }
+        let gates: Vec<_> = attachment.phases.values().flat_map(|it| it.gates).collect();
+        for node in self.users_of_attachment(vertex) {
+            if self.model.part_users.kernel_owner(&self.model.schedule.status, node) == Some(vertex)
+            {
+                self.remove(node);
+            } else {
+                self.undeclare_where(node, |datum| datum == vertex);
+            }
+        }
+        self.rewire();
+        gates.into_iter().chain([vertex]).for_each(|vertex| self.stage_removal(vertex));
+        self.conclude(Ok(()), true)?;
+        let removed = self.model.removed.take_last().map(|record| record.role);
+        self.model.finish_edits();
+        let Some(Role::Attachment(attachment)) = removed else { return Err(wrong_type) };
+        attachment.value.into_inner().ok_or(wrong_type)
+    }
+
+    /// A transaction that an attachment's tables stage themselves.
+    pub fn reorder(
+        &mut self,
+        attachment: Vertex,
+        stage: impl FnOnce(&mut dyn Parts, &mut dyn Wiring) -> bool,
+    ) -> Result<(), Error> {
+        let reshapes = self.edit_parts(attachment, stage)?;
+        self.conclude(Ok(()), reshapes)?;
+        if !self.model.is_in_frame {
+            self.model.schedule.catch_up();
+        }
+        Ok(())
+    }
+
+    pub(super) fn conclude(
+        &mut self,
+        staged: Result<(), Error>,
+        reshapes: bool,
+    ) -> Result<(), Error> {
+        let result = staged.and_then(|()| {
+            self.rewire();
+            self.check_room(0)?;
+            self.model
+                .schedule
+                .layout
+                .order
+                .resolve()
+                .map_err(|cycle| self.model.cycle_error(&cycle))
+        });
+        if result.is_ok() {
+            self.commit(reshapes);
+        } else {
+            self.roll_back();
+        }
+        let Journal { undo, created, removed, woken, marked, headroom, .. } =
+            &mut self.model.journal;
+        undo.clear();
+        undo.shrink_to(256);
+        headroom.clear();
+        headroom.shrink_to(256);
+        for list in [created, removed, woken, marked] {
+            list.clear();
+            list.shrink_to(256);
+        }
+        // A pass after each edit would make the tests of large graphs quadratic.
+        #[cfg(feature = "checked")]
+        if reshapes && self.model.schedule.layout.order.bound() < 256 {
+            self.validate();
+        }
+        result
+    }
+
+    pub(super) fn check_room(&self, edges: usize) -> Result<(), Error> {
+        if self.model.schedule.layout.order.edge_count() + edges >= Order::MAX_EDGES {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("a graph holds at most {} edges", Order::MAX_EDGES),
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn link(&mut self, edge: Edge) -> Result<(), Error> {
+        self.check_room(1)?;
+        self.model.schedule.link(edge);
+        self.model.journal.undo.push(Undo::Linked(edge));
+        self.model.journal.woken.push(edge.1);
+        Ok(())
+    }
+
+    pub(super) fn unlink(&mut self, edge: Edge) -> bool {
+        let found = self.model.schedule.unlink(edge);
+        if found {
+            self.model.journal.undo.push(Undo::Unlinked(edge));
+            self.model.journal.woken.push(edge.1);
+        }
+        found
+    }
+
+    /// Makes a handle stale for the rest of the transaction, and frees the vertex on commit.
+    pub(super) fn stage_removal(&mut self, vertex: Vertex) {
+        self.model.handles.unbind(self.model.records[vertex].handle);
+        self.model.journal.removed.push(vertex);
+    }
+
+    fn commit(&mut self, reshapes: bool) {
+        for &(last, end, levels) in &self.model.journal.headroom {
+            let order = &mut self.model.schedule.layout.order;
+            if order.level(end) == order.level(last) + 1 {
+                order.raise(end, order.level(end) + levels as i32);
+            }
+        }
+        if reshapes {
+            self.model.schedule.commit();
+        }
+        self.finish_parts(true);
+        for &vertex in &self.model.journal.created {
+            match &self.model.records[vertex].role {
+                Role::Node { body, .. } => self.model.schedule.admit(vertex, body.call()),
+                Role::Hidden(Gate::Open | Gate::Settle, _) => {
+                    self.model.schedule.admit(vertex, Call::BUILT_IN)
+                }
+                Role::Loop | Role::Step(_) => self.model.schedule.admit(vertex, Default::default()),
+                _ => {}
+            }
+        }
+        if self.model.schedule.status.causes.is_some() {
+            self.record_edit_causes();
+        }
+        for index in 0..self.model.journal.removed.len() {
+            self.free(self.model.journal.removed[index]);
+        }
+        for &vertex in &self.model.journal.woken {
+            self.model.schedule.propagation().wake(vertex);
+        }
+    }
+
+    #[cold]
+    fn record_edit_causes(&mut self) {
+        let journal = &self.model.journal;
+        let (sender, mut propagation) =
+            (self.model.handles.get(self.model.sender.0), self.model.schedule.propagation());
+        for &vertex in &journal.created {
+            propagation.take_cause(vertex);
+            propagation.record_cause(vertex, Reason::New, sender, None);
+        }
+        journal
+            .marked
+            .iter()
+            .for_each(|&it| propagation.record_cause(it, Reason::Marked, sender, None));
+        journal
+            .woken
+            .iter()
+            .for_each(|&it| propagation.record_cause(it, Reason::Rewired, sender, None));
+    }
+
+    fn roll_back(&mut self) {
+        while let Some(undo) = self.model.journal.undo.pop() {
+            match undo {
+                Undo::Linked(edge) => _ = self.model.schedule.unlink(edge),
+                Undo::Unlinked(edge) => self.model.schedule.link(edge),
+                Undo::Moved(vertex, home) => self.model.schedule.set_home(vertex, home),
+                Undo::Lowered { node, lowered, added } => self.lower(node, lowered, !added),
+                Undo::PartEdge { attachment, from, to, added } => {
+                    self.set_part_edge(attachment, from, to, !added)
+                }
+                Undo::PartUser { vertex, attachment, user, added } => {
+                    self.list_part_user(vertex, attachment, user, !added)
+                }
+                Undo::Gated { vertex, attachment, added } => {
+                    self.place_between_gates(vertex, attachment, !added)
+                }
+                Undo::Counted { node, row, added } => _ = self.count_row(node, &row, !added),
+                Undo::Replaced(node, rows) => _ = self.replace_rows(node, rows),
+                Undo::Locked(vertex, count) => {
+                    _ = self.model.schedule.status.add_locks(
+                        &self.model.schedule.layout,
+                        vertex,
+                        -count,
+                    )
+                }
+                Undo::Advanced(step, accumulator) => {
+                    _ = self.model.accumulators.insert(step, accumulator)
+                }
+            }
+        }
+        self.finish_parts(false);
+        for &vertex in &self.model.journal.removed {
+            if self.model.records[vertex].handle != 0 {
+                self.model.handles.bind(self.model.records[vertex].handle, vertex);
+            }
+        }
+        while let Some(vertex) = self.model.journal.created.pop() {
+            self.free(vertex);
+        }
+        self.model.schedule.abandon();
+    }
+
+    /// Frees a vertex that nothing refers to any more, and keeps its record for a while.
+    fn free(&mut self, vertex: Vertex) {
+        if let Some(departed) = &mut self.model.removed.departed {
+            departed.push(Departed::of(&self.model.schedule, &self.model.records, vertex));
+        }
+        let record = take(&mut self.model.records[vertex]);
+
+        match &record.role {
+            Role::Step(_) => _ = self.model.accumulators.remove(&vertex),
+            Role::Atom(atom) => self.forget_atom(vertex, atom),
+            Role::Attachment(_) => self.model.attachments.remove(vertex),
+            Role::Hidden(Gate::Junction, _) => {}
+            Role::Hidden(_, attachment) => self.forget_gate(*attachment, vertex),
+            _ => {}
+        }
+        if record.handle != 0 {
+            self.model.handles.remove(record.handle);
+        }
+        self.model.schedule.remove(vertex);
+        self.model.removed.add(record);
+    }
+}
