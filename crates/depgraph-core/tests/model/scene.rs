@@ -1,7 +1,7 @@
 //! The smallest extension: one number, which readers may see only once it is settled.
 
 use depgraph_core::internal::{Attachment, Edits, WriteAccess};
-use depgraph_core::{Extension, storage::Issuer};
+use depgraph_core::{Extension, internal::Issuer};
 
 #[derive(Default)]
 pub struct Scene {

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Index, IndexMut};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use depgraph_core::{internal::Vertex, storage::prefetch};
+use depgraph_core::internal::{Vertex, prefetch};
 
 use super::anchors::Anchor;
 use super::journal::{Id, List, Slab, put};
