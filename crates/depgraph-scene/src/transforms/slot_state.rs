@@ -61,3 +61,31 @@ impl SlotState {
         })
     }
 }
+
+#[cfg(all(test, loom))]
+mod tests {
+    use loom::sync::{Arc, atomic::AtomicU32};
+
+    use super::*;
+
+    /// Each reader does what `Shared::world` does, with one number for a world.
+    #[test]
+    fn parallel_readers_of_a_moved_slot_never_see_its_old_world() {
+        loom::model(|| {
+            let slot = Arc::new((SlotState::default(), AtomicU32::new(0)));
+            slot.0.set_moved();
+            let read = move || {
+                let (state, world) = &*slot;
+                if state.checked().is_none() {
+                    assert!(state.is_changed());
+                    world.store(7, Relaxed);
+                    state.set_checked(true);
+                }
+                assert_eq!((world.load(Relaxed), state.checked()), (7, Some(true)));
+            };
+            let other = loom::thread::spawn(read.clone());
+            read();
+            other.join().unwrap();
+        });
+    }
+}

@@ -1,8 +1,8 @@
 //! A node reaches what it has declared, and nothing else.
 
-use depgraph_core::Data;
+use depgraph_core::{Atom, Attached, Data};
 use depgraph_scene::glam::{Quat, Vec3};
-use depgraph_scene::{ErrorKind, SceneParts};
+use depgraph_scene::{ErrorKind, Follow, Scene, SceneParts};
 
 use crate::fixture::at;
 use crate::rig::rigged;
@@ -72,6 +72,30 @@ fn declarations_that_make_no_sense_are_refused() {
             assert!(rig.node("both").declare(whole).reads(scene.local(node)).add(|_| {}).is_err());
         }
         assert!(rig.graph.order().nodes().is_empty());
+        Ok(())
+    });
+}
+
+/// Each of these would leave a node with access to a part, and without the edges that guard it.
+#[test]
+fn forged_or_foreign_access_drops_no_declaration() {
+    rigged(|rig, scene| {
+        let [tank, camera] = rig.roots([0.0; 2]);
+        let drive = rig.drive("drive", tank, 1.0)?;
+        let chase = Follow::new(camera, tank).add(rig.node("chase"), scene)?;
+        let (before, atom) = (rig.graph.order(), rig.graph.atom("atom", 0));
+        let as_atom = Atom::<i32>::from_bits(scene.to_bits());
+        let as_scene = Attached::<Scene>::from_bits(atom.to_bits());
+        for node in [drive, chase] {
+            let accesses = [as_atom.write(), as_atom.read(), as_scene.translation(tank).write()];
+            for access in accesses.into_iter().chain([scene.translation(camera).write()]) {
+                assert!(rig.graph.undeclare(node, access).is_err());
+            }
+        }
+        assert!(rig.graph.declare(drive, as_scene.translation(tank).write()).is_err());
+        assert_eq!(rig.graph.order(), before);
+        rig.graph.run()?;
+        assert_eq!(rig.x(camera), 1.0);
         Ok(())
     });
 }

@@ -7,6 +7,7 @@ mod determinism;
 #[path = "../fixture/mod.rs"]
 mod fixture;
 mod groups;
+mod growth;
 mod order;
 mod reparenting;
 mod rig;
