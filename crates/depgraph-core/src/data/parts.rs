@@ -75,9 +75,9 @@ pub trait Parts: Any + Send + Sync {
     /// Acts on runs: wakes those who wait for their writes, and notes which users now sleep.
     fn ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]);
 
-    /// Starts to load what some users need, whose closures will run later, next and now. Each list
-    /// has been the one before it in an earlier call.
-    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 3]);
+    /// Starts to load what some users need, from those whose closures will run last to those that
+    /// will run next. Each list has been the one before it in an earlier call.
+    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 4]);
 
     /// Runs kernels that do not depend on each other, and fills in a report for each.
     fn run_kernels(&self, run: &KernelRun<'_>, users: &[u32], reports: &mut [Report]);
@@ -191,10 +191,16 @@ impl<'a, 'b> Waker<'a, 'b> {
     }
 
     /// Makes a node due because of the write.
-    #[inline]
+    #[inline(always)]
     pub fn wake(&mut self, node: Vertex, reason: Reason) {
         self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
         self.propagation.wake(node);
+    }
+
+    /// Starts to load what waking a node needs.
+    #[inline]
+    pub fn prefetch(&self, node: Vertex) {
+        self.propagation.prefetch_wake(node);
     }
 
     /// Whether a node is going to run.
@@ -241,10 +247,17 @@ impl PartUsers {
         Some((attachment, number.checked_sub(1)?))
     }
 
+    /// Whether any vertex uses several attachments.
+    #[inline]
+    pub fn has_others(&self) -> bool {
+        !self.others.is_empty()
+    }
+
     /// Each attachment that a vertex uses, with its number there.
     #[inline]
     pub fn of(&self, vertex: Vertex) -> impl Iterator<Item = (Vertex, u32)> {
-        let others = (!self.others.is_empty())
+        let others = self
+            .has_others()
             .then(|| self.others.range((vertex, Vertex(0))..=(vertex, Vertex(!0))));
         self.first(vertex)
             .into_iter()

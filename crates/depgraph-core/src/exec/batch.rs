@@ -9,7 +9,7 @@ use crate::storage::{Vertex, ones, prefetch};
 /// How many nodes ahead user data is prefetched.
 const AHEAD: usize = 12;
 /// More than full words need, so that a sparse batch still has enough nodes to prefetch among.
-const MAX_RUNS: usize = 48;
+pub(super) const MAX_RUNS: usize = 48;
 /// For how many nodes at a time the parts that they declare are prefetched.
 const PREFETCHED: usize = 16;
 pub(super) const MAX_NODES: usize = 1024;
@@ -103,8 +103,8 @@ pub(crate) trait Runner {
     fn list_users(&self, _positions: &[u32], _users: &mut [u32]) -> Option<Vertex> {
         None
     }
-    /// For those of them that will run later, next and now.
-    fn prefetch_parts(&self, _attachment: Vertex, _users: [&[u32]; 3]) {}
+    /// For four lists of them, from those that will run last to those that will run next.
+    fn prefetch_parts(&self, _attachment: Vertex, _users: [&[u32]; 4]) {}
 }
 
 pub(crate) struct Batch {
@@ -187,13 +187,18 @@ impl Batch {
         count: usize,
     ) {
         let (positions, runs) = (&self.positions[..count], &mut self.runs[..self.len]);
+        // The run of the last node that had something to report.
+        let mut at = None;
         for (&position, index) in positions[indices.clone()].iter().zip(indices) {
             if let Some(&ahead) = positions.get(index + AHEAD) {
                 prefetch(R::data(calls[ahead as usize]));
             }
             let report = runner.run(position, calls[position as usize]);
             if !report.is_empty() {
-                run_of(runs, position).record(1 << (position % 64), report);
+                let word = position as usize / 64;
+                at = at.filter(|&at: &usize| runs[at].word == word);
+                let at = *at.get_or_insert_with(|| runs.partition_point(|run| run.word < word));
+                runs[at].record(1 << (position % 64), report);
             }
         }
     }
@@ -202,16 +207,12 @@ impl Batch {
     fn run_users_of_parts<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R, count: usize) {
         let mut users = [0; MAX_NODES];
         let attachment = runner.list_users(&self.positions[..count], &mut users);
-        let chunk = |index: isize| {
-            users[..count].chunks(PREFETCHED).nth(index as usize).unwrap_or_default()
-        };
-        for index in -3..count.div_ceil(PREFETCHED) as isize {
-            let ahead =
-                [3, 2, 1].map(|ahead| if index + ahead < 0 { &[] } else { chunk(index + ahead) });
+        let edge = |index: isize| (index.max(0) as usize * PREFETCHED).min(count);
+        for index in -4..count.div_ceil(PREFETCHED) as isize {
+            let chunk = |ahead| &users[edge(index + ahead)..edge(index + ahead + 1)];
+            let ahead = [chunk(4), chunk(3), chunk(2), chunk(1)];
             attachment.into_iter().for_each(|attachment| runner.prefetch_parts(attachment, ahead));
-            if let Ok(first) = usize::try_from(index).map(|index| index * PREFETCHED) {
-                self.run_closures(calls, runner, first..count.min(first + PREFETCHED), count);
-            }
+            self.run_closures(calls, runner, edge(index)..edge(index + 1), count);
         }
     }
 
@@ -270,8 +271,4 @@ impl Batch {
         }
         count
     }
-}
-
-fn run_of(runs: &mut [Run], position: u32) -> &mut Run {
-    &mut runs[runs.partition_point(|run| run.word < position as usize / 64)]
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Batch;
+use super::batch::{Batch, MAX_RUNS};
 use crate::plan::SeatMasks;
 use crate::storage::ones;
 
@@ -39,6 +39,23 @@ impl Runs {
         self.words[self.next..]
             .iter()
             .map(|(word, mask)| word * 64 + mask.trailing_zeros() as usize)
+    }
+
+    /// Moves the last whole words into the batch, up to `limit` nodes, and says whether it could.
+    ///
+    /// Helpers take from the back and the caller from the front. So a core mostly has the same
+    /// nodes in each frame, and their data is in its own cache.
+    pub fn cut_back(&mut self, batch: &mut Batch, masks: &[SeatMasks], limit: usize) -> bool {
+        let (mut first, mut count) = (self.words.len(), 0);
+        while first > (self.next + 1).max(self.words.len().saturating_sub(MAX_RUNS))
+            && count + self.words[first - 1].1.count_ones() as usize <= limit
+        {
+            first -= 1;
+            count += self.words[first].1.count_ones() as usize;
+        }
+        self.words.drain(first..).for_each(|(word, mask)| batch.push(word, mask, &masks[word]));
+        self.nodes -= count;
+        count > 0
     }
 
     /// Moves up to `limit` nodes into the batch.

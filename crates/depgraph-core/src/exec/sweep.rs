@@ -75,7 +75,10 @@ impl Sweep {
         {
             batch.reset(None, self.batching.timing);
             let size = self.batching.batch_size(self.runs.nodes(), self.workers);
-            self.runs.cut(batch, &propagation.status.masks, size);
+            let masks = &propagation.status.masks;
+            if is_caller || !self.runs.cut_back(batch, masks, size) {
+                self.runs.cut(batch, masks, size);
+            }
         } else {
             return false;
         }

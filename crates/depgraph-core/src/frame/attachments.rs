@@ -169,7 +169,7 @@ impl<'a> Context<'a> {
         Some(attachment)
     }
 
-    pub(crate) fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 3]) {
+    pub(crate) fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 4]) {
         self.take_parts(attachment)
             .into_iter()
             .for_each(|(value, tables)| tables.prefetch(value, users));

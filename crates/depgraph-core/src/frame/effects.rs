@@ -41,7 +41,8 @@ impl Observer for Effects<'_> {
     fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report) {
         let sleeps = propagation.status.flags(vertex).contains(Flags::ON_CHANGE)
             && !report.intersects(Report::FAILED | Report::STAYS_DUE);
-        for (attachment, user) in self.part_users.of(vertex) {
+        let users = self.part_users;
+        let mut add = |(attachment, user)| {
             let UserRuns { attachment: last, len, .. } = self.user_runs;
             if attachment != last || len == self.user_runs.runs.len() {
                 self.tell_parts(propagation);
@@ -49,6 +50,11 @@ impl Observer for Effects<'_> {
             let runs = &mut self.user_runs;
             runs.runs[runs.len] = UserRun { vertex, user, report, sleeps };
             (runs.attachment, runs.len) = (attachment, runs.len + 1);
+        };
+        if users.has_others() {
+            users.of(vertex).for_each(&mut add);
+        } else if let Some(first) = users.first(vertex) {
+            add(first);
         }
     }
 

@@ -26,6 +26,11 @@ impl Propagation<'_> {
         self.make_due(vertex);
     }
 
+    #[inline]
+    pub fn prefetch_wake(&self, vertex: Vertex) {
+        self.layout.seats.prefetch(vertex);
+    }
+
     /// Makes a vertex due, with the groups around it.
     #[inline]
     pub fn make_due(&mut self, vertex: Vertex) {

@@ -138,7 +138,7 @@ impl<'a> PartsGuard<'a> {
     }
 
     /// The translation of a node's world.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, node: SceneNode) -> Result<Vec3, Error> {
         Ok(self.scene.transforms().position(self.readable(node, Fields::POSITION)?))
     }

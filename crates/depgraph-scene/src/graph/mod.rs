@@ -15,6 +15,7 @@ mod tables;
 mod users;
 #[cfg(feature = "checked")]
 mod validate;
+mod wake_lists;
 mod waking;
 
 pub use attach::{SceneGuard, SceneQueue};

@@ -52,6 +52,9 @@ impl Tables {
         (row.passage, row.awaited) =
             (passage, if waits { fields - written } else { Fields::empty() });
         row.stage = if is_own { Stage::WiredToOwn } else { Stage::Wired };
+        if is_own {
+            self.wake_lists.outdate(&self.anchors, place.0);
+        }
         self.count_wired(id, true);
         for input in awaited(self.site(place).ends, self.rows[id].awaited) {
             wiring.set_edge(input, vertex, true);
@@ -66,6 +69,9 @@ impl Tables {
         }
         awaited(self.site(self.place_of(id)).ends, fields)
             .for_each(|input| wiring.set_edge(input, vertex, false));
+        if stage == Stage::WiredToOwn {
+            self.wake_lists.outdate(&self.anchors, self.rows[id].anchor);
+        }
         self.count_wired(id, false);
         let mut next = lowest;
         while let Some(passage) = next {

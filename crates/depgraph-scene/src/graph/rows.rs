@@ -134,6 +134,7 @@ impl Tables {
                 false => self.rows.unlink(list, IN_SLEEPERS, id),
             };
             self.sleepers.declared(&self.anchors, &self.rows[id]);
+            self.wake_lists.outdate(&self.anchors, anchor);
         }
         self.set_listed(wiring, id, add);
         if !add {
@@ -277,6 +278,10 @@ impl Tables {
         self.anchors.set_parent(anchor, parent);
         self.sleepers.tell_ancestors(&self.anchors, anchor);
         self.unused.extend(old);
+        [old, parent]
+            .into_iter()
+            .flatten()
+            .for_each(|it| self.wake_lists.outdate(&self.anchors, it));
         let (mut next, mut places) = (Some(anchor), Vec::new());
         while let Some(below) = next {
             self.anchors.update_cover(below);

@@ -15,7 +15,7 @@ use super::kernels::{Kernel, NewKernel, RunKernels};
 use super::rows::{GroupRow, Role, Row};
 use super::sites::{Edge, Place, Scratch, Site};
 use super::users::{Declaration, User, Users};
-use super::{SharedScene, waking::Sleepers};
+use super::{SharedScene, wake_lists::WakeLists, waking::Sleepers};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::SceneNode;
@@ -23,13 +23,14 @@ use crate::tree::SceneNode;
 /// A row, and how many share it.
 type Counted = (Id<Row>, u32);
 
-/// A frame reads the first five, which are flat. Only edits use the rest.
+/// A frame reads the first six, which are flat. Only edits use the rest.
 #[derive(Default)]
 pub(super) struct Tables {
     pub anchors: Anchors,
     pub users: Users,
     pub rows: Slab<Row>,
     pub sleepers: Sleepers,
+    pub wake_lists: WakeLists,
     /// By user.
     pub kernels: Vec<Kernel>,
     pub run_kernels: Option<RunKernels>,
@@ -108,6 +109,8 @@ impl Tables {
         let mut add = |parent, node| {
             let anchor = self.anchors.add(node, parent);
             self.sleepers.add_anchor(anchor);
+            self.wake_lists.outdate(&self.anchors, anchor);
+            parent.into_iter().for_each(|it| self.wake_lists.outdate(&self.anchors, it));
             anchor
         };
         let parent = missing.into_iter().rfold(parent, |parent, node| Some(add(parent, node)));
@@ -181,6 +184,7 @@ impl Tables {
             .slab
             .touched()
             .for_each(|anchor| self.sleepers.update(anchor, &self.anchors[anchor]));
+        self.reserve_wake_lists();
         while let Some(id) = self.unused.pop() {
             let Anchor { node, parent, children, .. } = self.anchors[id];
             if children.is_none()
@@ -382,20 +386,27 @@ impl Parts for Tables {
         self.users_ran(waker, runs);
     }
 
-    fn prefetch(&self, value: InParts<'_, dyn Any>, [later, next, now]: [&[u32]; 3]) {
+    fn prefetch(&self, value: InParts<'_, dyn Any>, [last, later, next, now]: [&[u32]; 4]) {
         let Some(scene) = value.downcast().map(SharedScene::new) else { return };
         let (transforms, handles) = (scene.transforms(), scene.hierarchy().handles());
-        later.iter().for_each(|&user| self.users.prefetch_list(Id::new(user)));
-        next.iter().for_each(|&user| prefetch(self.users.declarations(Id::new(user)).as_ptr()));
-        for &user in now {
-            let all = self.users.declarations(Id::new(user));
-            for declaration in &all[..all.len().min(4)] {
-                let Some(slot) = handles.get(declaration.node.to_bits()) else { continue };
+        let slot_of = handles.lookup();
+        let first_few = |&user| self.users.declarations(Id::new(user)).iter().take(4);
+        last.iter().for_each(|&user| self.users.prefetch_list(Id::new(user)));
+        for all in later.iter().map(|&user| self.users.declarations(Id::new(user))) {
+            prefetch(all.as_ptr());
+            prefetch(all.as_ptr().wrapping_add(all.len().min(4)).wrapping_byte_sub(1));
+        }
+        for user in next {
+            for slot in first_few(user).filter_map(|it| slot_of(it.node.to_bits())) {
                 transforms.prefetch_local(slot);
-                if declaration.fields.contains(Fields::INHERITED) {
-                    transforms.prefetch_parent_world(slot);
-                }
+                transforms.prefetch_parent(slot);
             }
+        }
+        for user in now {
+            let inheriting = first_few(user).filter(|it| it.fields.contains(Fields::INHERITED));
+            inheriting
+                .filter_map(|it| slot_of(it.node.to_bits()))
+                .for_each(|slot| transforms.prefetch_parent_world(slot));
         }
     }
 

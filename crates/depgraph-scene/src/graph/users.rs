@@ -52,7 +52,9 @@ impl Declaration {
     /// The pieces of a parallel loop may do this at once.
     #[inline]
     pub fn record(&self, fields: Fields) {
-        if self.written.load(Relaxed) & fields.bits() != fields.bits() {
+        if fields == self.fields & Fields::OWN {
+            self.written.store(fields.bits(), Relaxed);
+        } else if self.written.load(Relaxed) & fields.bits() != fields.bits() {
             self.written.fetch_or(fields.bits(), Relaxed);
         }
     }

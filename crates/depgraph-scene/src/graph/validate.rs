@@ -19,6 +19,7 @@ impl Tables {
         for id in self.anchors.slab.ids() {
             let anchor = &self.anchors[id];
             assert!(self.anchors.find(anchor.node) == Some(id), "an anchor cannot be found");
+            self.validate_wake_list(id);
             assert!(
                 anchor.children.is_some() || self.places(id).next().is_some(),
                 "an anchor is unused"

@@ -156,24 +156,22 @@ impl Tables {
     /// Each of the first passes loads what the next needs, so that the cache misses overlap.
     pub(super) fn users_ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]) {
         let writers = || runs.iter().filter(|run| run.report.contains(Report::MAY_WAKE));
-        let prefetch_sleepers =
-            |anchor: &Anchor| anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
-        let written = |run: &UserRun| {
-            let user = Id::new(run.user);
-            self.users
-                .declarations(user)
-                .first()
-                .map(|it| it.anchor)
-                .or_else(|| self.kernels.get(user.index())?.anchor)
-        };
-        writers().filter_map(written).for_each(|anchor| prefetch(&self.anchors[anchor]));
-        for anchor in writers().filter_map(written).map(|anchor| &self.anchors[anchor]) {
-            prefetch_sleepers(anchor);
+        let mut anchors = [None; 32];
+        for (anchor, run) in anchors.iter_mut().zip(writers()) {
+            let (user, all) =
+                (Id::<User>::new(run.user), self.users.declarations(Id::new(run.user)));
+            let write = all.iter().take(4).find(|it| it.role == Role::Write);
+            *anchor = write.map(|it| it.anchor).or_else(|| self.kernels.get(user.index())?.anchor);
+        }
+        let written = || anchors.iter().flatten().copied();
+        written().for_each(|anchor| self.wake_lists.prefetch(anchor));
+        let searched = || written().filter(|&anchor| !self.wake_lists.is_known(anchor));
+        searched().for_each(|anchor| prefetch(&self.anchors[anchor]));
+        for anchor in searched().map(|anchor| &self.anchors[anchor]) {
+            anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
             anchor.children.into_iter().for_each(|child| prefetch(&self.anchors[child]));
         }
-        writers()
-            .filter_map(|run| self.anchors[written(run)?].children)
-            .for_each(|child| prefetch_sleepers(&self.anchors[child]));
+        written().for_each(|anchor| self.wake_lists.prefetch_sleepers(waker, anchor));
         for run in writers() {
             waker.set_writer(run.vertex);
             self.wake_for_writes(waker, Id::new(run.user));
@@ -189,6 +187,7 @@ impl Tables {
         self.sleepers.set_listed(user, true);
         for row in self.declared(user).map(|row| &self.rows[row]) {
             self.sleepers.add(&self.anchors, row.anchor, bits_of(row.fields, row.role));
+            self.fill_new_wake_lists(row.anchor);
         }
     }
 
@@ -197,7 +196,9 @@ impl Tables {
         let mut wake = |anchor, fields: Fields| {
             if fields.intersects(Fields::OWN) {
                 self.wake_subtree_writers(waker, anchor);
-                self.wake(waker, anchor, fields);
+                if fields.contains(Fields::BELOW) || !self.wake_by_list(waker, anchor, fields) {
+                    self.wake(waker, anchor, fields);
+                }
             }
         };
         match self.users.declarations(user) {
