@@ -936,13 +936,19 @@ dg_status dg_scene_set_local(dg_scene *scene,
                              const dg_transform *local);
 
 // Sets a node's local translation from 3 floats.
-dg_status dg_scene_set_translation(dg_scene *scene, dg_scene_node node, const float *translation);
+dg_status dg_scene_set_translation(dg_scene *scene,
+                                   dg_scene_node node,
+                                   const float *translation);
 
 // Sets a node's local rotation from 4 floats.
-dg_status dg_scene_set_rotation(dg_scene *scene, dg_scene_node node, const float *rotation);
+dg_status dg_scene_set_rotation(dg_scene *scene,
+                                dg_scene_node node,
+                                const float *rotation);
 
 // Sets a node's local scale from 3 floats.
-dg_status dg_scene_set_scale(dg_scene *scene, dg_scene_node node, const float *scale);
+dg_status dg_scene_set_scale(dg_scene *scene,
+                             dg_scene_node node,
+                             const float *scale);
 
 // Sets many locals. It is quickest with the nodes in the order in which they were spawned. The
 // scene's workers then share a long list, if nodes is packed.

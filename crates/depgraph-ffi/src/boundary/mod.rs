@@ -10,11 +10,13 @@ mod string;
 mod thread;
 mod worker;
 
-pub(crate) use array::{Array, Out, bytes_of, put, put_list, put_numbers, put_text};
+#[cfg(any(feature = "assets", feature = "gltf"))]
+pub(crate) use array::bytes_of;
+pub(crate) use array::{Array, Out, put, put_list, put_numbers, put_text};
 pub(crate) use context::ContextPointer;
 pub(crate) use descriptor::{Descriptor, UserData, read_descriptor, write_descriptor};
 pub(crate) use failure::{ErrorSlot, Failure, guard};
 pub(crate) use object::{Object, create, destroy};
 pub(crate) use string::dg_string;
 pub(crate) use thread::apart;
-pub(crate) use worker::{Loans, Workers};
+pub(crate) use worker::{LentObjects, Workers};

@@ -7,14 +7,14 @@ use std::ffi::c_void;
 use depgraph_core::{Context, Error, internal::Host};
 
 /// The objects that one worker lends to its callbacks.
-pub(crate) trait Loans: Any {
+pub(crate) trait LentObjects: Any {
     /// Takes all of them back.
     fn recall(&mut self);
     /// The last error on those that were lent to the callback at `position`.
     fn take_error(&mut self, position: u32) -> Option<Error>;
 }
 
-type NewLoans = fn() -> Box<dyn Loans>;
+type NewLoans = fn() -> Box<dyn LentObjects>;
 
 /// Each has a cache line of its own.
 #[derive(Default)]
@@ -22,7 +22,7 @@ type NewLoans = fn() -> Box<dyn Loans>;
 pub(crate) struct Worker {
     /// With the position of the callback that met it.
     pub error: Option<(u32, Error)>,
-    pub loans: Option<Box<dyn Loans>>,
+    pub lent_objects: Option<Box<dyn LentObjects>>,
 }
 
 /// What a context's `host` points to.
@@ -37,11 +37,12 @@ static HOST: Host = Host {
     end_batch: |context| {
         Workers::with_own(context, |worker| {
             worker.error = None;
-            worker.loans.iter_mut().for_each(|loans| loans.recall());
+            worker.lent_objects.iter_mut().for_each(|lent_objects| lent_objects.recall());
         })
     },
     last_error: |context| {
-        let lent = |worker: &mut Worker| worker.loans.as_mut()?.take_error(context.position());
+        let lent =
+            |worker: &mut Worker| worker.lent_objects.as_mut()?.take_error(context.position());
         Workers::last_error(context).or_else(|| Workers::with_own(context, lent))
     },
 };
@@ -64,10 +65,12 @@ impl Workers {
         // SAFETY: the caller's promise.
         let workers = unsafe { &mut *self.workers.get() };
         workers.resize_with(count.max(workers.len()), UnsafeCell::default);
-        for loans in
-            workers.iter_mut().map(|worker| &mut worker.get_mut().loans).filter(|it| it.is_none())
+        for lent_objects in workers
+            .iter_mut()
+            .map(|worker| &mut worker.get_mut().lent_objects)
+            .filter(|it| it.is_none())
         {
-            *loans = self.new_loans.get().map(|new| new());
+            *lent_objects = self.new_loans.get().map(|new| new());
         }
     }
 

@@ -153,8 +153,8 @@ impl SceneKind {
     ) -> Result<(), Failure> {
         match self {
             Self::View(view) => view.lend(body),
-            // SAFETY: see the variant. The gate lets one call in at a time.
             Self::Borrowed(scene) => {
+                // SAFETY: see the variant. The gate lets one call in at a time.
                 scene.enter(|scene| body(&mut Lent::Own(unsafe { scene.as_mut() })))
             }
             Self::Owner(owner) => owner.enter(|home| home.lend(body)),

@@ -21,7 +21,7 @@ enum Access<'a> {
     Guard(Object<SceneGuard<'a>>),
 }
 
-struct Loan {
+struct Borrow {
     context: ContextPointer,
     position: u32,
     attached: Attached<Scene>,
@@ -31,20 +31,20 @@ struct Loan {
 
 /// What a callback gets. Only its worker changes it, and only while no callback may use it.
 #[derive(Default)]
-pub(crate) struct View(UnsafeCell<Option<Loan>>);
+pub(crate) struct View(UnsafeCell<Option<Borrow>>);
 
 impl View {
     #[inline(always)]
-    fn loan(&self) -> Option<&Loan> {
+    fn borrow(&self) -> Option<&Borrow> {
         // SAFETY: see the type.
-        let loan = unsafe { &*self.0.get() }.as_ref()?;
-        (loan.context.peek(|context| context.position())? == loan.position).then_some(loan)
+        let borrow = unsafe { &*self.0.get() }.as_ref()?;
+        (borrow.context.peek(|context| context.position())? == borrow.position).then_some(borrow)
     }
 
     /// The guard of a running node that has declared parts.
     #[inline(always)]
     pub fn parts(&self) -> Option<&PartsGuard<'_>> {
-        if let Access::Parts(parts) = &self.loan()?.access { Some(parts) } else { None }
+        if let Access::Parts(parts) = &self.borrow()?.access { Some(parts) } else { None }
     }
 
     pub fn lend(
@@ -52,7 +52,7 @@ impl View {
         body: &mut dyn FnMut(&mut Lent<'_, '_>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let over = || Failure::invalid("this scene was lent to a callback that has returned");
-        let Loan { context, attached, access, .. } = self.loan().ok_or_else(over)?;
+        let Borrow { context, attached, access, .. } = self.borrow().ok_or_else(over)?;
         let result = match access {
             Access::Parts(parts) => body(&mut Lent::Parts(parts)),
             Access::Clean(clean) => body(&mut Lent::Clean(*clean)),
@@ -97,13 +97,13 @@ fn new_view() -> Box<dg_scene> {
 /// No callback is using the view.
 #[inline(always)]
 #[allow(clippy::mut_from_ref)]
-unsafe fn loan_of(scene: &dg_scene) -> Option<&mut Option<Loan>> {
+unsafe fn borrow_of(scene: &dg_scene) -> Option<&mut Option<Borrow>> {
     // SAFETY: the caller's promise.
     if let SceneKind::View(view) = &scene.kind { Some(unsafe { &mut *view.0.get() }) } else { None }
 }
 
 impl Views {
-    pub fn boxed() -> Box<dyn Loans> {
+    pub fn boxed() -> Box<dyn LentObjects> {
         Box::new(Self { views: (0..READY).map(|_| new_view()).collect(), lent: 0, position: 0 })
     }
 
@@ -115,11 +115,12 @@ impl Views {
             return None;
         }
         // SAFETY: the callback that it was lent to has returned.
-        let loan = unsafe { loan_of(view) }?.as_mut().filter(|loan| loan.attached == attached)?;
-        let Access::Parts(parts) = &mut loan.access else { return None };
+        let borrow =
+            unsafe { borrow_of(view) }?.as_mut().filter(|borrow| borrow.attached == attached)?;
+        let Access::Parts(parts) = &mut borrow.access else { return None };
         parts.reuse(context).then(|| {
             view.error.take();
-            (loan.position, self.position) = (position, position);
+            (borrow.position, self.position) = (position, position);
             &**view
         })
     }
@@ -135,7 +136,7 @@ impl Views {
         if std::mem::replace(&mut self.position, position) != position {
             self.recall();
         }
-        let is_of = |scene: &dg_scene| matches!(&scene.kind, SceneKind::View(view) if view.loan().is_some_and(|it| it.attached == attached));
+        let is_of = |scene: &dg_scene| matches!(&scene.kind, SceneKind::View(view) if view.borrow().is_some_and(|it| it.attached == attached));
         if let Some(index) = self.views[..self.lent].iter().position(|scene| is_of(scene)) {
             return Ok(&self.views[index]);
         }
@@ -144,12 +145,12 @@ impl Views {
         }
         let view = &self.views[self.lent];
         let store = |access: Access<'_>| {
-            // SAFETY: the view is not lent yet. Only a lifetime changes: the loan is used only by this
+            // SAFETY: the view is not lent yet. Only a lifetime changes: the borrow is used only by this
             // callback, and is dropped before the context. The context lends nothing else of this scene.
             unsafe {
                 let access = transmute::<Access<'_>, Access<'static>>(access);
-                if let Some(slot) = loan_of(view) {
-                    *slot = Some(Loan { context: pointer, position, attached, access });
+                if let Some(slot) = borrow_of(view) {
+                    *slot = Some(Borrow { context: pointer, position, attached, access });
                 }
             }
         };
@@ -165,13 +166,13 @@ impl Views {
     }
 }
 
-impl Loans for Views {
+impl LentObjects for Views {
     #[inline(always)]
     fn recall(&mut self) {
         for view in &self.views[..std::mem::take(&mut self.lent)] {
             view.error.take();
             // SAFETY: the callback that it was lent to has returned.
-            unsafe { loan_of(view) }.into_iter().for_each(|loan| *loan = None);
+            unsafe { borrow_of(view) }.into_iter().for_each(|borrow| *borrow = None);
         }
     }
 
@@ -198,7 +199,7 @@ pub extern "C" fn dg_context_scene(
     let mut view = std::ptr::null_mut();
     let status = context.call(|context| {
         Workers::with_kept(context, |worker, context| {
-            let views = worker.loans.get_or_insert_with(Views::boxed);
+            let views = worker.lent_objects.get_or_insert_with(Views::boxed);
             let Some(views) = (&mut **views as &mut dyn Any).downcast_mut::<Views>() else {
                 return Ok(());
             };

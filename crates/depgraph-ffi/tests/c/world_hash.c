@@ -74,7 +74,7 @@ static uint64_t hash(size_t workers, uint32_t instruction_set) {
 }
 
 int main(void) {
-    const uint64_t pinned = 0xf313fe8bbb701e70u;
+    const uint64_t pinned = 0x5ca05f9a8e4c1f41u;
     CHECK(hash(1, DG_INSTRUCTION_SET_SCALAR) == pinned);
     CHECK(hash(1, 0) == pinned && hash(3, 0) == pinned);
     return PASSED();

@@ -68,7 +68,7 @@ fn invalid(message: &str) -> Error {
     Error::new(ErrorKind::Invalid, message)
 }
 
-fn scene_of<'a>(wiring: &'a dyn Wiring) -> Result<&'a Scene, Error> {
+fn scene_of(wiring: &dyn Wiring) -> Result<&Scene, Error> {
     wiring.value().downcast_ref().ok_or_else(|| invalid("the attachment is no scene"))
 }
 

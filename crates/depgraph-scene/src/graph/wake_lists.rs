@@ -187,8 +187,9 @@ impl Tables {
                     (row.stage == Stage::WiredToOwn, MUST_FOLLOW),
                     (self.users[row.user].is_kernel, IS_KERNEL),
                 ];
-                let flags: u32 =
-                    flags.iter().fold(0, |all, &(is_set, flag)| all | flag * u32::from(is_set));
+                let flags: u32 = flags
+                    .iter()
+                    .fold(0, |all, &(is_set, flag)| if is_set { all | flag } else { all });
                 let entry = u32::from(row.vertex) << VERTEX_SHIFT
                     | u32::from(fields.bits()) << FIELDS_SHIFT
                     | flags;
