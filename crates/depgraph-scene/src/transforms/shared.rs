@@ -19,7 +19,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::{Fields, Transforms, slot_state::SlotState};
 use crate::kernel::{Local, World};
-use crate::tree::{TOP, Tree};
+use crate::tree::{TOP, Tree, prefetch_all};
 
 /// An ancestry is checked this many slots at a time.
 const STRETCH: usize = 32;
@@ -133,12 +133,6 @@ fn load<const N: usize>(words: &[AtomicU32]) -> [f32; N] {
     from_fn(|index| f32::from_bits(words[index].load(Relaxed)))
 }
 
-#[inline(always)]
-fn prefetch_both_ends<T>(item: *const T) {
-    prefetch(item);
-    prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
-}
-
 impl<'a> Shared<'a> {
     #[inline(always)]
     pub fn new<E>(
@@ -173,7 +167,7 @@ impl<'a> Shared<'a> {
 
     #[inline(always)]
     pub fn prefetch_local(&self, slot: u32) {
-        prefetch_both_ends(self.locals.as_ptr().wrapping_add(slot as usize));
+        prefetch_all(self.locals.as_ptr().wrapping_add(slot as usize));
     }
 
     /// Starts to load the number of a slot's parent.
@@ -187,7 +181,7 @@ impl<'a> Shared<'a> {
     pub fn prefetch_parent_world(&self, slot: u32) {
         let parent = self.tree.parent(slot);
         if parent != TOP {
-            prefetch_both_ends(self.worlds.as_ptr().wrapping_add(parent as usize));
+            prefetch_all(self.worlds.as_ptr().wrapping_add(parent as usize));
             if self.states[parent as usize].checked().is_none() {
                 self.prefetch_local(parent);
             }
@@ -340,7 +334,7 @@ impl<'a> Shared<'a> {
             }
             slots.get_mut(len)?.write(above);
             self.prefetch_local(above);
-            prefetch_both_ends(self.worlds.as_ptr().wrapping_add(above as usize));
+            prefetch_all(self.worlds.as_ptr().wrapping_add(above as usize));
             (len, above) = (len + 1, self.tree.parent(above));
         };
         let mut world = self.stored_world(above);
