@@ -10,7 +10,7 @@ option(DEPGRAPH_SHARED "Make depgraph::depgraph the shared library" OFF)
 option(DEPGRAPH_INSTALL "Install depgraph's libraries and headers" ${PROJECT_IS_TOP_LEVEL})
 option(DEPGRAPH_COMMAND "Build the depgraph command too" OFF)
 set(DEPGRAPH_FEATURES "assets;capture;gltf" CACHE STRING "The optional parts to build")
-set(DEPGRAPH_RUST_TARGET "" CACHE STRING "The Rust target triple, if it is not the host's")
+set(DEPGRAPH_RUST_TARGET "" CACHE STRING "The Rust target, if it does not follow from the compiler")
 set(DEPGRAPH_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
 include(bindings/cpp/cmake/cargo.cmake)

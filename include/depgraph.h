@@ -12,13 +12,12 @@
 // These conventions hold for every function:
 //
 // Errors       A call returns a status. After a failure, the object's _error function gives the
-//              message. Where threads share an object, that may be another thread's. A refused
-//              call changes nothing, not even its outputs, unless it says otherwise. Nothing is
-//              kept in thread-local storage. Running out of memory aborts.
-// Threads      Any thread may use an object, one call at a time. A call on an object that is in
-//              another call, destroy included, returns DG_ERROR_BUSY. So a callback uses its
-//              dg_context, and never its graph.
-// Ids          Structs of one uint64_t; zero means none. A stale or foreign id is an error.
+//              calling thread its message. A refused call changes nothing, not even its outputs,
+//              except that an id becomes DG_FAILED_ID. Running out of memory aborts.
+// Threads      Any thread may use an object, and calls that overlap wait for each other. While a
+//              graph runs, it and its scenes return DG_ERROR_BUSY. So a callback uses its
+//              dg_context, and the frame fails if it does not.
+// Ids          Structs of one uint64_t; zero means none. A stale, foreign or failed id is an error.
 // Descriptors  Start with their size: zero the struct, then set size to its sizeof. Zero is the
 //              default for every other field. They grow only at the end.
 // Strings      UTF-8, as pointer and length, and copied by the call.
@@ -58,6 +57,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The calling convention of every function and callback. A callback must name it too if the
+// compiler has another default, as with MSVC's /Gz, /Gr or /Gv.
+#if defined(_WIN32)
+#define DG_CALL __cdecl
+#elif defined(__i386__)
+#define DG_CALL __attribute__((__cdecl__))
+#else
+#define DG_CALL
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -73,7 +82,7 @@ typedef int32_t dg_status;
 #define DG_OK 0
 // A null pointer, a bad size, enum or text, or a call at the wrong point of a frame.
 #define DG_ERROR_INVALID 1
-// The object is in another call.
+// The graph is running, or a piece of a parallel loop has used its node's context.
 #define DG_ERROR_BUSY 2
 // An id is zero, or what it named is gone or not there yet.
 #define DG_ERROR_STALE 3
@@ -103,7 +112,7 @@ typedef int32_t dg_status;
 #define DG_ERROR_NEWER 15
 
 // The DG_ABI_VERSION of the library that is linked.
-uint32_t dg_abi_version(void);
+uint32_t DG_CALL dg_abi_version(void);
 
 // UTF-8 text, which need not end in a NUL.
 typedef struct dg_string {
@@ -112,7 +121,7 @@ typedef struct dg_string {
 } dg_string;
 
 // A few words for a status. They are static, and followed by a NUL.
-dg_string dg_status_name(dg_status status);
+dg_string DG_CALL dg_status_name(dg_status status);
 
 // A node or a group of a graph.
 typedef struct dg_node {
@@ -142,8 +151,13 @@ typedef struct dg_transform {
     float scale[3];
 } dg_transform;
 
-// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
-typedef void (*dg_release)(void *user);
+// The bits of the id that a call gives when it fails. Every call refuses that id, even where zero
+// means none.
+#define DG_FAILED_ID 18446744073709551615ull
+
+// Frees a user pointer. It may call the graph and its scenes, except that a graph which is being
+// destroyed is busy.
+typedef void (DG_CALL *dg_release)(void *user);
 
 // == 2. Graphs and frames =========================================================================
 
@@ -171,94 +185,100 @@ typedef struct dg_ticks {
 } dg_ticks;
 
 // Makes an empty graph that runs on the calling thread. desc may be null.
-dg_status dg_graph_create(const dg_graph_desc *desc, dg_graph **graph);
+dg_status DG_CALL dg_graph_create(const dg_graph_desc *desc, dg_graph **graph);
 
 // Detaches the scenes, releases all user data and frees the graph. An open frame is dropped, with
-// its queued edits.
-dg_status dg_graph_destroy(dg_graph *graph);
+// its queued edits. It never fails: a graph that is running goes when that call returns.
+dg_status DG_CALL dg_graph_destroy(dg_graph *graph);
 
 // Copies the message of the graph's last failed call, and returns its length.
-size_t dg_graph_error(dg_graph *graph, char *buffer, size_t capacity);
+size_t DG_CALL dg_graph_error(dg_graph *graph, char *buffer, size_t capacity);
 
 // Lists the nodes of the last failed call: a cycle, each before the next, or the nodes that failed.
-dg_status dg_graph_error_nodes(dg_graph *graph,
-                               dg_node *nodes,
-                               size_t capacity,
-                               size_t stride,
-                               size_t *count);
+dg_status DG_CALL dg_graph_error_nodes(dg_graph *graph,
+                                       dg_node *nodes,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *count);
 
 // Runs a whole frame: each due node once, after all that it depends on.
 //
 // A node that fails stays due, and all that depends on it is skipped. The rest still runs, and the
 // call returns DG_ERROR_FRAME. After warm-up, a frame with no edits or errors allocates nothing.
-dg_status dg_graph_run(dg_graph *graph);
+dg_status DG_CALL dg_graph_run(dg_graph *graph);
 
-// Opens a frame that is run in steps, by dg_graph_pull. Until dg_graph_end, marks and locks
-// count at once, and other edits are queued.
-dg_status dg_graph_begin(dg_graph *graph);
+// Opens a frame that is run in steps, by dg_graph_pull. Until dg_graph_end, marks, locks and
+// removals count at once, and other edits are queued.
+dg_status DG_CALL dg_graph_begin(dg_graph *graph);
 
 // Settles the targets and all that they depend on, and touches nothing else. What is settled does
 // not run again in this frame. A member stands for its whole group.
-dg_status dg_graph_pull(dg_graph *graph,
-                        const dg_node *targets,
-                        size_t count,
-                        size_t stride);
+dg_status DG_CALL dg_graph_pull(dg_graph *graph,
+                                const dg_node *targets,
+                                size_t count,
+                                size_t stride);
 
 // Settles all that earlier pulls have not.
-dg_status dg_graph_pull_rest(dg_graph *graph);
+dg_status DG_CALL dg_graph_pull_rest(dg_graph *graph);
 
 // Closes the frame and applies its queued edits. What was not pulled stays due.
-dg_status dg_graph_end(dg_graph *graph);
+dg_status DG_CALL dg_graph_end(dg_graph *graph);
 
 // Makes the order canonical: by depth, then by creation, whatever the history of edits.
-dg_status dg_graph_compact(dg_graph *graph);
+dg_status DG_CALL dg_graph_compact(dg_graph *graph);
 
 // Copies the order in which nodes run, a line for each, in a format that is stable.
-dg_status dg_graph_order(dg_graph *graph,
-                         char *buffer,
-                         size_t capacity,
-                         size_t *length);
+dg_status DG_CALL dg_graph_order(dg_graph *graph,
+                                 char *buffer,
+                                 size_t capacity,
+                                 size_t *length);
 
 // Lists the nodes in that order.
-dg_status dg_graph_order_nodes(dg_graph *graph,
-                               dg_node *nodes,
-                               size_t capacity,
-                               size_t stride,
-                               size_t *count);
+dg_status DG_CALL dg_graph_order_nodes(dg_graph *graph,
+                                       dg_node *nodes,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *count);
 
-// Says whether a frame has begun and not ended.
-dg_status dg_graph_is_in_frame(dg_graph *graph, uint32_t *is_in_frame);
+// Says whether a frame has begun and not ended. A callback may ask too.
+dg_status DG_CALL dg_graph_is_in_frame(dg_graph *graph, uint32_t *is_in_frame);
 
 // Lists, in running order, the nodes that a pull of the targets would leave alone. With no
 // targets, that is every node.
-dg_status dg_graph_unneeded(dg_graph *graph,
-                            const dg_node *targets,
-                            size_t target_count,
-                            size_t target_stride,
-                            dg_node *nodes,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_graph_unneeded(dg_graph *graph,
+                                    const dg_node *targets,
+                                    size_t target_count,
+                                    size_t target_stride,
+                                    dg_node *nodes,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // Lists the loops that reached their limit in the last frame. They go on in the next.
-dg_status dg_graph_unsettled(dg_graph *graph,
-                             dg_node *loops,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count);
+dg_status DG_CALL dg_graph_unsettled(dg_graph *graph,
+                                     dg_node *loops,
+                                     size_t capacity,
+                                     size_t stride,
+                                     size_t *count);
 
 // Says what a fixed step has done.
-dg_status dg_graph_ticks(dg_graph *graph, dg_node step, dg_ticks *ticks);
+dg_status DG_CALL dg_graph_ticks(dg_graph *graph, dg_node step, dg_ticks *ticks);
 
-// Copies a node's name. Its status also tells whether the node is alive.
-dg_status dg_graph_name(dg_graph *graph,
-                        dg_node node,
-                        char *buffer,
-                        size_t capacity,
-                        size_t *length);
+// 1 if the id names a node or a group of the graph, and otherwise 0. It can be asked at any time, from
+// any thread, and leaves the last error alone. To another thread, a running graph's node is there
+// from when its adding is queued until the end of the frame in which it is removed.
+uint32_t DG_CALL dg_graph_contains(dg_graph *graph,
+                                   dg_node node);
+
+// Copies a node's name. A callback may ask too.
+dg_status DG_CALL dg_graph_name(dg_graph *graph,
+                                dg_node node,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *length);
 
 // Says that the engine has changed an atom's data outside any node. Its writers and readers wake.
-dg_status dg_graph_mark_changed(dg_graph *graph, dg_atom atom);
+dg_status DG_CALL dg_graph_mark_changed(dg_graph *graph, dg_atom atom);
 
 // A hierarchy of transforms. A write only marks its node dirty, and a read is never stale. Finite
 // worlds have the same bits for every instruction set, number of workers and way to clean.
@@ -269,13 +289,13 @@ typedef struct dg_scene dg_scene;
 //
 // Its early writers run first and its late writers next, each alone and in creation order. Its
 // readers then get a clean scene. These phases carry no change and no failure.
-dg_status dg_graph_attach(dg_graph *graph,
-                          dg_string name,
-                          dg_scene *scene,
-                          dg_attached *attached);
+dg_status DG_CALL dg_graph_attach(dg_graph *graph,
+                                  dg_string name,
+                                  dg_scene *scene,
+                                  dg_attached *attached);
 
 // Gives a scene back, with no job system, and drops every declaration of it.
-dg_status dg_graph_detach(dg_graph *graph, dg_attached attached);
+dg_status DG_CALL dg_graph_detach(dg_graph *graph, dg_attached attached);
 
 // == 3. Editing a graph ===========================================================================
 
@@ -327,11 +347,14 @@ typedef struct dg_access {
 } dg_access;
 
 // A running node's way to everything. It is good on the callback's thread, until that returns.
+//
+// The frame reports a call that is refused to a callback, even if that drops the status. The one
+// exception is a question about what is not there, to which the status is the answer.
 typedef struct dg_context dg_context;
 
 // A node's code. It may be called on any worker, unless the node is pinned. Any status but
 // DG_OK fails the node.
-typedef dg_status (*dg_callback)(dg_context *context, void *user);
+typedef dg_status (DG_CALL *dg_callback)(dg_context *context, void *user);
 
 // The node runs only when it is new, marked dirty or rewired, or when an input has changed.
 #define DG_NODE_ON_CHANGE 1
@@ -347,7 +370,7 @@ typedef struct dg_node_desc {
     dg_callback run;
     // Passed to run, and prefetched before it.
     void *user;
-    // Called once the node is removed, and never while a frame is open.
+    // Called once the node is removed, as the call that has removed it or ended its frame returns.
     dg_release release;
     // DG_NODE_ bits.
     uint32_t flags;
@@ -369,7 +392,7 @@ typedef struct dg_previous_desc {
     size_t size;
     dg_atom atom;
     // Copies the engine's data to where the engine keeps its previous value. No node is running.
-    dg_status (*copy)(void *user);
+    dg_status (DG_CALL *copy)(void *user);
     void *user;
     dg_release release;
 } dg_previous_desc;
@@ -410,109 +433,115 @@ typedef struct dg_edit {
 } dg_edit;
 
 // Adds a node with all its edges, or nothing.
-dg_status dg_graph_add(dg_graph *graph,
-                       const dg_node_desc *desc,
-                       dg_node *node);
+dg_status DG_CALL dg_graph_add(dg_graph *graph,
+                               const dg_node_desc *desc,
+                               dg_node *node);
 
 // Adds an atom: a name for a piece of the engine's data, at any grain.
-dg_status dg_graph_add_atom(dg_graph *graph,
-                            dg_string name,
-                            dg_atom *atom);
+dg_status DG_CALL dg_graph_add_atom(dg_graph *graph,
+                                    dg_string name,
+                                    dg_atom *atom);
 
 // Adds a read-only atom for the final value of another from the frame before. It is copied now,
 // and after each frame in which the other changed, which wakes its readers. If a fixed step writes
 // the other, it is copied before each tick instead.
-dg_status dg_graph_previous(dg_graph *graph,
-                            const dg_previous_desc *desc,
-                            dg_atom *atom);
+dg_status DG_CALL dg_graph_previous(dg_graph *graph,
+                                    const dg_previous_desc *desc,
+                                    dg_atom *atom);
 
 // Adds an empty loop: a group that repeats its members, one at a time in canonical order, until
 // nothing changes across a feedback edge or read, or limit times. From outside it is one node.
-dg_status dg_graph_add_loop(dg_graph *graph,
-                            dg_string name,
-                            uint32_t limit,
-                            dg_node *group);
+dg_status DG_CALL dg_graph_add_loop(dg_graph *graph,
+                                    dg_string name,
+                                    uint32_t limit,
+                                    dg_node *group);
 
 // For a refused dg_graph_depend: makes a loop of every node on any path between the two, with
 // that edge as its feedback.
-dg_status dg_graph_close_loop(dg_graph *graph,
-                              dg_string name,
-                              dg_node node,
-                              dg_node on,
-                              uint32_t limit,
-                              dg_node *group);
+dg_status DG_CALL dg_graph_close_loop(dg_graph *graph,
+                                      dg_string name,
+                                      dg_node node,
+                                      dg_node on,
+                                      uint32_t limit,
+                                      dg_node *group);
 
 // Adds an empty fixed step: a group that runs its members once for each period of the time given
 // to dg_graph_advance, at most cap times a frame. Whole periods past the cap are dropped. Each
 // tick is a frame for its members. It runs alone, and cannot be inside another group.
-dg_status dg_graph_add_fixed_step(dg_graph *graph,
-                                  dg_string name,
-                                  uint64_t period_ns,
-                                  uint32_t cap,
-                                  dg_node *group);
+dg_status DG_CALL dg_graph_add_fixed_step(dg_graph *graph,
+                                          dg_string name,
+                                          uint64_t period_ns,
+                                          uint32_t cap,
+                                          dg_node *group);
 
 // Makes node run after on, and wakes it when on changes. Edges are counted. One that would
 // close a cycle is refused, and the error names the cycle.
-dg_status dg_graph_depend(dg_graph *graph, dg_node node, dg_node on);
+dg_status DG_CALL dg_graph_depend(dg_graph *graph, dg_node node, dg_node on);
 
 // Drops one dg_graph_depend.
-dg_status dg_graph_undepend(dg_graph *graph, dg_node node, dg_node on);
+dg_status DG_CALL dg_graph_undepend(dg_graph *graph, dg_node node, dg_node on);
 
 // Inside one loop: a change of on wakes node and repeats the loop, with no order.
-dg_status dg_graph_depend_feedback(dg_graph *graph,
-                                   dg_node node,
-                                   dg_node on);
+dg_status DG_CALL dg_graph_depend_feedback(dg_graph *graph,
+                                           dg_node node,
+                                           dg_node on);
 
 // Drops one dg_graph_depend_feedback.
-dg_status dg_graph_undepend_feedback(dg_graph *graph,
-                                     dg_node node,
-                                     dg_node on);
+dg_status DG_CALL dg_graph_undepend_feedback(dg_graph *graph,
+                                             dg_node node,
+                                             dg_node on);
 
 // Makes node run after its one framecaller, in place of the one before. Zero means none.
-dg_status dg_graph_set_caller(dg_graph *graph,
-                              dg_node node,
-                              dg_node caller);
+dg_status DG_CALL dg_graph_set_caller(dg_graph *graph,
+                                      dg_node node,
+                                      dg_node caller);
 
 // Moves a node or a loop into a group that is beside it, or inside one that is.
-dg_status dg_graph_join(dg_graph *graph, dg_node node, dg_node group);
+dg_status DG_CALL dg_graph_join(dg_graph *graph, dg_node node, dg_node group);
 
 // Adds a declaration to a node.
-dg_status dg_graph_declare(dg_graph *graph,
-                           dg_node node,
-                           dg_access access);
+dg_status DG_CALL dg_graph_declare(dg_graph *graph,
+                                   dg_node node,
+                                   dg_access access);
 
 // Drops one declaration.
-dg_status dg_graph_undeclare(dg_graph *graph,
-                             dg_node node,
-                             dg_access access);
+dg_status DG_CALL dg_graph_undeclare(dg_graph *graph,
+                                     dg_node node,
+                                     dg_access access);
 
 // Removes an atom that no node declares, with its previous values.
-dg_status dg_graph_remove_atom(dg_graph *graph, dg_atom atom);
+dg_status DG_CALL dg_graph_remove_atom(dg_graph *graph, dg_atom atom);
 
 // Removes a node with its edges, or a group with its members.
-dg_status dg_graph_remove(dg_graph *graph, dg_node node);
+dg_status DG_CALL dg_graph_remove(dg_graph *graph, dg_node node);
+
+// dg_graph_remove for a destructor. It never fails, and passes over a node that is gone. It can be
+// called at any time and from any thread: a callback's call is dg_context_remove, and another
+// thread's waits in the running graph until that call returns.
+void DG_CALL dg_graph_discard(dg_graph *graph,
+                              dg_node node);
 
 // Makes an on-change node due, or all the members of a group.
-dg_status dg_graph_mark_dirty(dg_graph *graph, dg_node node);
+dg_status DG_CALL dg_graph_mark_dirty(dg_graph *graph, dg_node node);
 
 // Adds a lock. A locked node is skipped, stays due and passes on no change, and order through it
 // still holds. Locks nest.
-dg_status dg_graph_lock(dg_graph *graph, dg_node node);
+dg_status DG_CALL dg_graph_lock(dg_graph *graph, dg_node node);
 
 // Drops one dg_graph_lock.
-dg_status dg_graph_unlock(dg_graph *graph, dg_node node);
+dg_status DG_CALL dg_graph_unlock(dg_graph *graph, dg_node node);
 
 // Adds time to a fixed step's accumulator.
-dg_status dg_graph_advance(dg_graph *graph, dg_node step, uint64_t time_ns);
+dg_status DG_CALL dg_graph_advance(dg_graph *graph, dg_node step, uint64_t time_ns);
 
 // Asks a fixed step for extra ticks, beyond its cap, as after a rewind.
-dg_status dg_graph_replay(dg_graph *graph, dg_node step, uint32_t ticks);
+dg_status DG_CALL dg_graph_replay(dg_graph *graph, dg_node step, uint32_t ticks);
 
 // Applies a batch whole or not at all, in linear time. Only its end must be free of cycles.
-dg_status dg_graph_apply(dg_graph *graph,
-                         const dg_edit *edits,
-                         size_t count,
-                         size_t stride);
+dg_status DG_CALL dg_graph_apply(dg_graph *graph,
+                                 const dg_edit *edits,
+                                 size_t count,
+                                 size_t stride);
 
 // == 4. Inside a node =============================================================================
 
@@ -524,200 +553,203 @@ dg_status dg_graph_apply(dg_graph *graph,
 #define DG_STORE_CHANGED 2
 
 // Does the indices from begin up to end, on the worker with that index.
-typedef dg_status (*dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
+typedef dg_status (DG_CALL *dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
 
 // Copies the message of this callback's last failed call, and returns its length.
-size_t dg_context_error(dg_context *context, char *buffer, size_t capacity);
+size_t DG_CALL dg_context_error(dg_context *context, char *buffer, size_t capacity);
 
 // The node that is running.
-dg_node dg_context_node(dg_context *context);
+dg_node DG_CALL dg_context_node(dg_context *context);
 
 // An index below the number of workers that nothing else has right now.
-uint32_t dg_context_worker(dg_context *context);
+uint32_t DG_CALL dg_context_worker(dg_context *context);
 
 // The user of the graph's dg_graph_desc.
-void *dg_context_graph_user(dg_context *context);
+void *DG_CALL dg_context_graph_user(dg_context *context);
 
 // Says that this run changed nothing, so its on-change dependents need not wake. An atom with no
 // report of its own then counts as DG_STORE_SAME.
-dg_status dg_context_unchanged(dg_context *context);
+dg_status DG_CALL dg_context_unchanged(dg_context *context);
 
 // Says what this node did to one of the atoms that it writes: a DG_STORE_ value. The strongest
 // report counts.
-dg_status dg_context_report(dg_context *context, dg_atom atom, uint32_t store);
+dg_status DG_CALL dg_context_report(dg_context *context, dg_atom atom, uint32_t store);
 
 // Fails the node with a reason. It stays due, its writes stand, and its dependents skip this frame.
-dg_status dg_context_fail(dg_context *context, dg_string reason);
+dg_status DG_CALL dg_context_fail(dg_context *context, dg_string reason);
 
 // Calls piece on each consecutive range of grain indices in 0 up to count, on any workers,
 // and returns when all are done. The ranges are the same for any number of workers.
 //
 // Returns the status of the first range that failed. A piece may read a scene that the node was
 // lent (a writer's only after a checkpoint), but the context is busy.
-dg_status dg_context_parallel_for(dg_context *context,
-                                  size_t count,
-                                  size_t grain,
-                                  dg_piece piece,
-                                  void *user);
+dg_status DG_CALL dg_context_parallel_for(dg_context *context,
+                                          size_t count,
+                                          size_t grain,
+                                          dg_piece piece,
+                                          void *user);
 
 // The fixed step whose tick this node is running in, or zero.
-dg_node dg_context_step(dg_context *context);
+dg_node DG_CALL dg_context_step(dg_context *context);
 
 // Says what a fixed step has done.
-dg_status dg_context_ticks(dg_context *context, dg_node step, dg_ticks *ticks);
+dg_status DG_CALL dg_context_ticks(dg_context *context, dg_node step, dg_ticks *ticks);
 
 // Lends a scene that this node has declared, for the dg_scene_ functions, until the callback
 // returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
-// except that despawning and reparenting are queued. With parts declared, it can get and set those,
-// and give parents, children, user values, origins and the delta time; so can the node's pieces.
-dg_status dg_context_scene(dg_context *context,
-                           dg_attached attached,
-                           dg_scene **scene);
+// except that a despawn waits for the other edits. With parts declared, it can get, set and view those,
+// and answer all that is not about a transform; so can the node's pieces. Outside a fixed step, such a
+// node reads worlds as they are drawn between two ticks.
+dg_status DG_CALL dg_context_scene(dg_context *context,
+                                   dg_attached attached,
+                                   dg_scene **scene);
 
 // == 5. Edits from inside a node ==================================================================
 
 // Queues dg_graph_add. The id can be used in other queued edits at once. The node first runs in
 // the next frame or tick, and joins the caller's fixed step.
 //
-// Each queued edit is applied or refused by itself after the frame or tick, in the order of the
+// Each queued edit is applied or refused by itself by the end of the frame or tick, in the order of the
 // nodes that made them. But marking, locking, unlocking, removing or advancing a node counts in
 // this very frame if that node depends on the caller, and the call is not part of a batch.
-dg_status dg_context_add(dg_context *context,
-                         const dg_node_desc *desc,
-                         dg_node *node);
+dg_status DG_CALL dg_context_add(dg_context *context,
+                                 const dg_node_desc *desc,
+                                 dg_node *node);
 
 // Queues dg_graph_add_atom.
-dg_status dg_context_add_atom(dg_context *context, dg_string name, dg_atom *atom);
+dg_status DG_CALL dg_context_add_atom(dg_context *context, dg_string name, dg_atom *atom);
 
 // Queues dg_graph_previous.
-dg_status dg_context_previous(dg_context *context,
-                              const dg_previous_desc *desc,
-                              dg_atom *atom);
+dg_status DG_CALL dg_context_previous(dg_context *context,
+                                      const dg_previous_desc *desc,
+                                      dg_atom *atom);
 
 // Queues dg_graph_add_loop.
-dg_status dg_context_add_loop(dg_context *context,
-                              dg_string name,
-                              uint32_t limit,
-                              dg_node *group);
+dg_status DG_CALL dg_context_add_loop(dg_context *context,
+                                      dg_string name,
+                                      uint32_t limit,
+                                      dg_node *group);
 
 // Queues dg_graph_close_loop.
-dg_status dg_context_close_loop(dg_context *context,
-                                dg_string name,
-                                dg_node node,
-                                dg_node on,
-                                uint32_t limit,
-                                dg_node *group);
+dg_status DG_CALL dg_context_close_loop(dg_context *context,
+                                        dg_string name,
+                                        dg_node node,
+                                        dg_node on,
+                                        uint32_t limit,
+                                        dg_node *group);
 
 // Queues dg_graph_add_fixed_step.
-dg_status dg_context_add_fixed_step(dg_context *context,
-                                    dg_string name,
-                                    uint64_t period_ns,
-                                    uint32_t cap,
-                                    dg_node *group);
+dg_status DG_CALL dg_context_add_fixed_step(dg_context *context,
+                                            dg_string name,
+                                            uint64_t period_ns,
+                                            uint32_t cap,
+                                            dg_node *group);
 
 // Queues dg_graph_depend.
-dg_status dg_context_depend(dg_context *context, dg_node node, dg_node on);
+dg_status DG_CALL dg_context_depend(dg_context *context, dg_node node, dg_node on);
 
 // Queues dg_graph_undepend.
-dg_status dg_context_undepend(dg_context *context, dg_node node, dg_node on);
+dg_status DG_CALL dg_context_undepend(dg_context *context, dg_node node, dg_node on);
 
 // Queues dg_graph_depend_feedback.
-dg_status dg_context_depend_feedback(dg_context *context,
-                                     dg_node node,
-                                     dg_node on);
+dg_status DG_CALL dg_context_depend_feedback(dg_context *context,
+                                             dg_node node,
+                                             dg_node on);
 
 // Queues dg_graph_undepend_feedback.
-dg_status dg_context_undepend_feedback(dg_context *context,
-                                       dg_node node,
-                                       dg_node on);
+dg_status DG_CALL dg_context_undepend_feedback(dg_context *context,
+                                               dg_node node,
+                                               dg_node on);
 
 // Queues dg_graph_set_caller.
-dg_status dg_context_set_caller(dg_context *context, dg_node node, dg_node caller);
+dg_status DG_CALL dg_context_set_caller(dg_context *context, dg_node node, dg_node caller);
 
 // Queues dg_graph_join.
-dg_status dg_context_join(dg_context *context, dg_node node, dg_node group);
+dg_status DG_CALL dg_context_join(dg_context *context, dg_node node, dg_node group);
 
 // Queues dg_graph_declare.
-dg_status dg_context_declare(dg_context *context, dg_node node, dg_access access);
+dg_status DG_CALL dg_context_declare(dg_context *context, dg_node node, dg_access access);
 
 // Queues dg_graph_undeclare.
-dg_status dg_context_undeclare(dg_context *context,
-                               dg_node node,
-                               dg_access access);
+dg_status DG_CALL dg_context_undeclare(dg_context *context,
+                                       dg_node node,
+                                       dg_access access);
 
 // Queues dg_graph_remove_atom.
-dg_status dg_context_remove_atom(dg_context *context, dg_atom atom);
+dg_status DG_CALL dg_context_remove_atom(dg_context *context, dg_atom atom);
 
 // Queues dg_graph_remove.
-dg_status dg_context_remove(dg_context *context, dg_node node);
+dg_status DG_CALL dg_context_remove(dg_context *context, dg_node node);
 
 // Queues dg_graph_mark_dirty.
-dg_status dg_context_mark_dirty(dg_context *context, dg_node node);
+dg_status DG_CALL dg_context_mark_dirty(dg_context *context, dg_node node);
 
 // Queues dg_graph_lock.
-dg_status dg_context_lock(dg_context *context, dg_node node);
+dg_status DG_CALL dg_context_lock(dg_context *context, dg_node node);
 
 // Queues dg_graph_unlock.
-dg_status dg_context_unlock(dg_context *context, dg_node node);
+dg_status DG_CALL dg_context_unlock(dg_context *context, dg_node node);
 
 // Queues dg_graph_advance.
-dg_status dg_context_advance(dg_context *context, dg_node step, uint64_t time_ns);
+dg_status DG_CALL dg_context_advance(dg_context *context, dg_node step, uint64_t time_ns);
 
 // Queues dg_graph_replay.
-dg_status dg_context_replay(dg_context *context, dg_node step, uint32_t ticks);
+dg_status DG_CALL dg_context_replay(dg_context *context, dg_node step, uint32_t ticks);
 
 // Queues dg_graph_apply.
-dg_status dg_context_apply(dg_context *context,
-                           const dg_edit *edits,
-                           size_t count,
-                           size_t stride);
+dg_status DG_CALL dg_context_apply(dg_context *context,
+                                   const dg_edit *edits,
+                                   size_t count,
+                                   size_t stride);
 
 // Edits a scene that is lent to it until it returns. Any status but DG_OK is reported as a refusal,
-// with the scene's last error; what it has done by then stands. It cannot reparent a node that
-// has declared parts in its subtree: use dg_context_scene_set_parent.
-typedef dg_status (*dg_scene_edit)(dg_scene *scene, void *user);
+// with the scene's last error; what it has done by then stands.
+typedef dg_status (DG_CALL *dg_scene_edit)(dg_scene *scene, void *user);
 
 // Queues dg_scene_spawn, from any node. The id can be used in other queued edits at once.
-dg_status dg_context_scene_spawn(dg_context *context,
-                                 dg_attached attached,
-                                 dg_scene_node parent,
-                                 const dg_transform *local,
-                                 dg_scene_node *node);
+//
+// If the node writes the scene or parts of it, its queued edits keep their order among its writes,
+// and are made before the scene's readers run.
+dg_status DG_CALL dg_context_scene_spawn(dg_context *context,
+                                         dg_attached attached,
+                                         dg_scene_node parent,
+                                         const dg_transform *local,
+                                         dg_scene_node *node);
 
 // Queues dg_scene_despawn, from any node.
-dg_status dg_context_scene_despawn(dg_context *context,
-                                   dg_attached attached,
-                                   dg_scene_node node);
+dg_status DG_CALL dg_context_scene_despawn(dg_context *context,
+                                           dg_attached attached,
+                                           dg_scene_node node);
 
 // Queues dg_scene_set_parent, from any node.
-dg_status dg_context_scene_set_parent(dg_context *context,
-                                      dg_attached attached,
-                                      dg_scene_node node,
-                                      dg_scene_node parent,
-                                      uint32_t keep);
+dg_status DG_CALL dg_context_scene_set_parent(dg_context *context,
+                                              dg_attached attached,
+                                              dg_scene_node node,
+                                              dg_scene_node parent,
+                                              uint32_t keep);
 
 // Queues dg_scene_despawn_keeping_children, from any node.
-dg_status dg_context_scene_despawn_keeping_children(dg_context *context,
-                                                    dg_attached attached,
-                                                    dg_scene_node node,
-                                                    uint32_t keep);
+dg_status DG_CALL dg_context_scene_despawn_keeping_children(dg_context *context,
+                                                            dg_attached attached,
+                                                            dg_scene_node node,
+                                                            uint32_t keep);
 
 // Queues dg_scene_teleport, from any node.
-dg_status dg_context_scene_teleport(dg_context *context,
-                                    dg_attached attached,
-                                    dg_scene_node node);
+dg_status DG_CALL dg_context_scene_teleport(dg_context *context,
+                                            dg_attached attached,
+                                            dg_scene_node node);
 
 // Queues any other edit, such as hiding a node or giving a new one its representations. release
 // is called exactly once, even if this call fails.
-dg_status dg_context_scene_edit(dg_context *context,
-                                dg_attached attached,
-                                dg_scene_edit edit,
-                                void *user,
-                                dg_release release);
+dg_status DG_CALL dg_context_scene_edit(dg_context *context,
+                                        dg_attached attached,
+                                        dg_scene_edit edit,
+                                        void *user,
+                                        dg_release release);
 
 // For a dg_scene_edit to return: makes reason the scene's last error, and gives
 // DG_ERROR_FAILED.
-dg_status dg_scene_fail(dg_scene *scene, dg_string reason);
+dg_status DG_CALL dg_scene_fail(dg_scene *scene, dg_string reason);
 
 // == 6. Threads ===================================================================================
 
@@ -738,44 +770,44 @@ typedef struct dg_job_system {
     size_t workers;
     void *user;
     // Queues a job. Called from any worker, also while another thread is in wait.
-    void (*offer)(void *user, dg_job *job);
+    void (DG_CALL *offer)(void *user, dg_job *job);
     // Optional. Sleeps or helps until the offered jobs have returned. Called on the calling
     // thread: at the end of a pull that offered jobs, and earlier if it has long had nothing to do.
-    void (*wait)(void *user);
+    void (DG_CALL *wait)(void *user);
     // Optional. A monotonic clock in nanoseconds, by which the library learns what nodes cost.
     // Without one it goes by cost_ns, and takes a node with no hint to be cheap.
-    uint64_t (*now)(void *user);
+    uint64_t (DG_CALL *now)(void *user);
 } dg_job_system;
 
 // Runs ready work until there is none, and frees the job. Its graph may already be gone.
-void dg_job_run(dg_job *job);
+void DG_CALL dg_job_run(dg_job *job);
 
 // Frees a job without running it, as when a job system shuts down.
-void dg_job_discard(dg_job *job);
+void DG_CALL dg_job_discard(dg_job *job);
 
 // Lends a graph the engine's threads; null for none. With every dependency declared, results are
 // the same for any number of workers.
-dg_status dg_graph_set_job_system(dg_graph *graph,
-                                  const dg_job_system *job_system);
+dg_status DG_CALL dg_graph_set_job_system(dg_graph *graph,
+                                          const dg_job_system *job_system);
 
 // Says how many threads may run a graph's nodes at once.
-dg_status dg_graph_workers(dg_graph *graph, size_t *workers);
+dg_status DG_CALL dg_graph_workers(dg_graph *graph, size_t *workers);
 
 // Starts a pool of workers, counting the thread that runs the frame; 0 means one for each core.
-dg_status dg_pool_create(size_t workers, dg_pool **pool);
+dg_status DG_CALL dg_pool_create(size_t workers, dg_pool **pool);
 
 // Lets go of a pool. Its threads end once no graph or scene uses it.
-dg_status dg_pool_destroy(dg_pool *pool);
+dg_status DG_CALL dg_pool_destroy(dg_pool *pool);
 
 // Makes a pool the graph's job system. Any number of graphs and scenes may share one.
-dg_status dg_graph_set_pool(dg_graph *graph, dg_pool *pool);
+dg_status DG_CALL dg_graph_set_pool(dg_graph *graph, dg_pool *pool);
 
 // Gives the engine's job system to a scene that is not attached, for its checkpoint and bulk writes.
-dg_status dg_scene_set_job_system(dg_scene *scene,
-                                  const dg_job_system *job_system);
+dg_status DG_CALL dg_scene_set_job_system(dg_scene *scene,
+                                          const dg_job_system *job_system);
 
 // Gives a pool to a scene that is not attached.
-dg_status dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
+dg_status DG_CALL dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
 
 // == 7. Scenes ====================================================================================
 
@@ -808,101 +840,111 @@ typedef struct dg_template {
 #define DG_INSTRUCTION_SET_SIMD128 5
 
 // Makes an empty scene that works on the calling thread.
-dg_status dg_scene_create(dg_scene **scene);
+dg_status DG_CALL dg_scene_create(dg_scene **scene);
 
-// Detaches and frees a scene. It is busy while its graph runs. Between pulls, or in a release
-// function, the graph keeps the content until its next frame begins.
-dg_status dg_scene_destroy(dg_scene *scene);
+// Detaches and frees a scene, at any time. During a frame, the graph keeps the content until that
+// frame ends.
+dg_status DG_CALL dg_scene_destroy(dg_scene *scene);
 
 // Copies the message of the scene's last failed call, and returns its length.
-size_t dg_scene_error(dg_scene *scene, char *buffer, size_t capacity);
+size_t DG_CALL dg_scene_error(dg_scene *scene, char *buffer, size_t capacity);
 
 // Lists the graph nodes of the cycle for which a reparenting was refused, each before the next.
-dg_status dg_scene_error_nodes(dg_scene *scene,
-                               dg_node *nodes,
-                               size_t capacity,
-                               size_t stride,
-                               size_t *count);
+dg_status DG_CALL dg_scene_error_nodes(dg_scene *scene,
+                                       dg_node *nodes,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *count);
 
 // Adds a node under parent, or with zero as a root. A null local is the identity.
-dg_status dg_scene_spawn(dg_scene *scene,
-                         dg_scene_node parent,
-                         const dg_transform *local,
-                         dg_scene_node *node);
+dg_status DG_CALL dg_scene_spawn(dg_scene *scene,
+                                 dg_scene_node parent,
+                                 const dg_transform *local,
+                                 dg_scene_node *node);
 
 // Adds a copy of a template under parent, and lists its nodes by template index.
-dg_status dg_scene_instantiate(dg_scene *scene,
-                               const dg_template *source,
-                               dg_scene_node parent,
-                               dg_scene_node *nodes,
-                               size_t capacity,
-                               size_t stride);
+dg_status DG_CALL dg_scene_instantiate(dg_scene *scene,
+                                       const dg_template *source,
+                                       dg_scene_node parent,
+                                       dg_scene_node *nodes,
+                                       size_t capacity,
+                                       size_t stride);
 
-// Removes a node and all its descendants. While its graph has a frame open, this is queued.
-dg_status dg_scene_despawn(dg_scene *scene, dg_scene_node node);
+// Removes a node and all its descendants. During a frame of its graph, this comes after the other
+// edits, and twice is once.
+dg_status DG_CALL dg_scene_despawn(dg_scene *scene, dg_scene_node node);
 
-// Removes one node. Its children become the last ones of its parent, in their order, and keep what a
-// DG_KEEP_ value says. While its graph has a frame open, this is queued.
-dg_status dg_scene_despawn_keeping_children(dg_scene *scene,
-                                            dg_scene_node node,
-                                            uint32_t keep);
+// dg_scene_despawn for a destructor, on a scene that is not a lent one. It never fails, and passes
+// over a node that is gone. It can be called at any time and from any thread, as dg_graph_discard.
+void DG_CALL dg_scene_discard(dg_scene *scene,
+                              dg_scene_node node);
+
+// Despawns one node. Its children become the last ones of its parent, in their order, and keep what a
+// DG_KEEP_ value says.
+dg_status DG_CALL dg_scene_despawn_keeping_children(dg_scene *scene,
+                                                    dg_scene_node node,
+                                                    uint32_t keep);
 
 // Makes a node the last child of parent, or with zero a root. It keeps what a DG_KEEP_ value
-// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. While
-// the graph has a frame open, this is queued.
-dg_status dg_scene_set_parent(dg_scene *scene,
-                              dg_scene_node node,
-                              dg_scene_node parent,
-                              uint32_t keep);
+// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. During a
+// frame, that refusal comes with the frame's errors.
+dg_status DG_CALL dg_scene_set_parent(dg_scene *scene,
+                                      dg_scene_node node,
+                                      dg_scene_node parent,
+                                      uint32_t keep);
 
-// Gives a node's parent; zero for a root. Its status also tells whether the node is alive.
-dg_status dg_scene_parent(dg_scene *scene,
-                          dg_scene_node node,
-                          dg_scene_node *parent);
+// 1 if the id names a node of the scene, and otherwise 0. It can be asked as dg_graph_contains can.
+uint32_t DG_CALL dg_scene_contains(dg_scene *scene,
+                                   dg_scene_node node);
+
+// Gives a node's parent; zero for a root.
+dg_status DG_CALL dg_scene_parent(dg_scene *scene,
+                                  dg_scene_node node,
+                                  dg_scene_node *parent);
 
 // Lists a node's children, or with zero the roots, in the order in which they were attached.
-dg_status dg_scene_children(dg_scene *scene,
-                            dg_scene_node parent,
-                            dg_scene_node *children,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_scene_children(dg_scene *scene,
+                                    dg_scene_node parent,
+                                    dg_scene_node *children,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // Lists every node, each after its parent. With capacity 0 it gives the count at no cost.
-dg_status dg_scene_nodes(dg_scene *scene,
-                         dg_scene_node *nodes,
-                         size_t capacity,
-                         size_t stride,
-                         size_t *count);
+dg_status DG_CALL dg_scene_nodes(dg_scene *scene,
+                                 dg_scene_node *nodes,
+                                 size_t capacity,
+                                 size_t stride,
+                                 size_t *count);
 
 // Gives a node a value of your own, such as an entity's id.
-dg_status dg_scene_set_user(dg_scene *scene,
-                            dg_scene_node node,
-                            uint64_t value);
+dg_status DG_CALL dg_scene_set_user(dg_scene *scene,
+                                    dg_scene_node node,
+                                    uint64_t value);
 
 // Gives that value back; 0 if none was set.
-dg_status dg_scene_user(dg_scene *scene, dg_scene_node node, uint64_t *value);
+dg_status DG_CALL dg_scene_user(dg_scene *scene, dg_scene_node node, uint64_t *value);
 
 // Gives a node a name for the audit's findings and for refusals. An empty one is none.
-dg_status dg_scene_set_name(dg_scene *scene,
-                            dg_scene_node node,
-                            dg_string name);
+dg_status DG_CALL dg_scene_set_name(dg_scene *scene,
+                                    dg_scene_node node,
+                                    dg_string name);
 
 // Copies that name.
-dg_status dg_scene_name(dg_scene *scene,
-                        dg_scene_node node,
-                        char *buffer,
-                        size_t capacity,
-                        size_t *length);
+dg_status DG_CALL dg_scene_name(dg_scene *scene,
+                                dg_scene_node node,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *length);
 
 // Gives the DG_INSTRUCTION_SET_ value in use: by default, the fastest that the processor has.
-dg_status dg_scene_instruction_set(dg_scene *scene, uint32_t *set);
+dg_status DG_CALL dg_scene_instruction_set(dg_scene *scene, uint32_t *set);
 
 // Chooses other instructions, as for a test. Worlds do not change.
-dg_status dg_scene_set_instruction_set(dg_scene *scene, uint32_t set);
+dg_status DG_CALL dg_scene_set_instruction_set(dg_scene *scene, uint32_t set);
 
 // The usual name of a DG_INSTRUCTION_SET_ value, in lower case. It is static.
-dg_string dg_instruction_set_name(uint32_t set);
+dg_string DG_CALL dg_instruction_set_name(uint32_t set);
 
 // == 8. Transforms ================================================================================
 
@@ -923,155 +965,155 @@ typedef struct dg_changes {
 } dg_changes;
 
 // Splits a matrix of 16 floats. A mirror becomes a negative x scale. Shear is lost.
-dg_status dg_transform_from_matrix(const float *matrix, dg_transform *transform);
+dg_status DG_CALL dg_transform_from_matrix(const float *matrix, dg_transform *transform);
 
 // Gives a node's transform relative to its parent.
-dg_status dg_scene_local(dg_scene *scene,
-                         dg_scene_node node,
-                         dg_transform *local);
+dg_status DG_CALL dg_scene_local(dg_scene *scene,
+                                 dg_scene_node node,
+                                 dg_transform *local);
 
 // Sets a node's transform relative to its parent. A null local is the identity.
-dg_status dg_scene_set_local(dg_scene *scene,
-                             dg_scene_node node,
-                             const dg_transform *local);
+dg_status DG_CALL dg_scene_set_local(dg_scene *scene,
+                                     dg_scene_node node,
+                                     const dg_transform *local);
 
 // Sets a node's local translation from 3 floats.
-dg_status dg_scene_set_translation(dg_scene *scene,
-                                   dg_scene_node node,
-                                   const float *translation);
+dg_status DG_CALL dg_scene_set_translation(dg_scene *scene,
+                                           dg_scene_node node,
+                                           const float *translation);
 
 // Sets a node's local rotation from 4 floats.
-dg_status dg_scene_set_rotation(dg_scene *scene,
-                                dg_scene_node node,
-                                const float *rotation);
+dg_status DG_CALL dg_scene_set_rotation(dg_scene *scene,
+                                        dg_scene_node node,
+                                        const float *rotation);
 
 // Sets a node's local scale from 3 floats.
-dg_status dg_scene_set_scale(dg_scene *scene,
-                             dg_scene_node node,
-                             const float *scale);
+dg_status DG_CALL dg_scene_set_scale(dg_scene *scene,
+                                     dg_scene_node node,
+                                     const float *scale);
 
 // Sets many locals. It is quickest with the nodes in the order in which they were spawned. The
 // scene's workers then share a long list, if nodes is packed.
 //
 // Every bulk call skips a bad id, does the rest, and reports the first one.
-dg_status dg_scene_set_locals(dg_scene *scene,
-                              const dg_scene_node *nodes,
-                              size_t count,
-                              size_t node_stride,
-                              const dg_transform *locals,
-                              size_t stride);
+dg_status DG_CALL dg_scene_set_locals(dg_scene *scene,
+                                      const dg_scene_node *nodes,
+                                      size_t count,
+                                      size_t node_stride,
+                                      const dg_transform *locals,
+                                      size_t stride);
 
 // Sets one part of many locals, from three floats each.
-dg_status dg_scene_set_translations(dg_scene *scene,
-                                    const dg_scene_node *nodes,
-                                    size_t count,
-                                    size_t node_stride,
-                                    const float *translations,
-                                    size_t stride);
+dg_status DG_CALL dg_scene_set_translations(dg_scene *scene,
+                                            const dg_scene_node *nodes,
+                                            size_t count,
+                                            size_t node_stride,
+                                            const float *translations,
+                                            size_t stride);
 
 // Sets one part of many locals, from four floats each.
-dg_status dg_scene_set_rotations(dg_scene *scene,
-                                 const dg_scene_node *nodes,
-                                 size_t count,
-                                 size_t node_stride,
-                                 const float *rotations,
-                                 size_t stride);
+dg_status DG_CALL dg_scene_set_rotations(dg_scene *scene,
+                                         const dg_scene_node *nodes,
+                                         size_t count,
+                                         size_t node_stride,
+                                         const float *rotations,
+                                         size_t stride);
 
 // Sets one part of many locals, from three floats each.
-dg_status dg_scene_set_scales(dg_scene *scene,
-                              const dg_scene_node *nodes,
-                              size_t count,
-                              size_t node_stride,
-                              const float *scales,
-                              size_t stride);
+dg_status DG_CALL dg_scene_set_scales(dg_scene *scene,
+                                      const dg_scene_node *nodes,
+                                      size_t count,
+                                      size_t node_stride,
+                                      const float *scales,
+                                      size_t stride);
 
 // Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
 // children may come in any order, except for a node that declares parts, which gives parents first.
 //
 // sheared counts those that would have needed a local with shear, and got one without. A node
 // whose parent's world cannot be inverted, or whose local would not be finite, is skipped.
-dg_status dg_scene_set_worlds(dg_scene *scene,
-                              const dg_scene_node *nodes,
-                              size_t count,
-                              size_t node_stride,
-                              const float *worlds,
-                              size_t stride,
-                              size_t *sheared);
+dg_status DG_CALL dg_scene_set_worlds(dg_scene *scene,
+                                      const dg_scene_node *nodes,
+                                      size_t count,
+                                      size_t node_stride,
+                                      const float *worlds,
+                                      size_t stride,
+                                      size_t *sheared);
 
 // Gives a node's world as 16 floats. It computes only what is out of date among its ancestors.
-dg_status dg_scene_world(dg_scene *scene, dg_scene_node node, float *world);
+dg_status DG_CALL dg_scene_world(dg_scene *scene, dg_scene_node node, float *world);
 
 // Computes every world that is out of date, with vector instructions and threads.
-dg_status dg_scene_checkpoint(dg_scene *scene);
+dg_status DG_CALL dg_scene_checkpoint(dg_scene *scene);
 
 // Computes at most budget worlds, going on where the last call stopped. is_clean becomes 1 if
 // none is left, and otherwise 0.
-dg_status dg_scene_clean_some(dg_scene *scene, size_t budget, uint32_t *is_clean);
+dg_status DG_CALL dg_scene_clean_some(dg_scene *scene, size_t budget, uint32_t *is_clean);
 
 // Says how many times a world has been computed. Any number of changes between two cleanings add
 // one for each node that they moved.
-dg_status dg_scene_worlds_computed(dg_scene *scene, uint64_t *count);
+dg_status DG_CALL dg_scene_worlds_computed(dg_scene *scene, uint64_t *count);
 
 // Starts to note changes for one reader. Its first list has every node.
-dg_status dg_scene_track(dg_scene *scene, dg_tracker **tracker);
+dg_status DG_CALL dg_scene_track(dg_scene *scene, dg_tracker **tracker);
 
 // Makes a checkpoint, and says what has moved, appeared or gone since the tracker last asked.
-dg_status dg_scene_changes(dg_scene *scene,
-                           dg_tracker *tracker,
-                           dg_changes *changes);
+dg_status DG_CALL dg_scene_changes(dg_scene *scene,
+                                   dg_tracker *tracker,
+                                   dg_changes *changes);
 
 // Frees a tracker, before or after its scene.
-dg_status dg_tracker_destroy(dg_tracker *tracker);
+dg_status DG_CALL dg_tracker_destroy(dg_tracker *tracker);
 
 // Makes a checkpoint, and writes each node's world as 16 floats. A node that declares parts makes
 // no checkpoint, and gets the worlds that it may read.
-dg_status dg_scene_export_4x4(dg_scene *scene,
-                              const dg_scene_node *nodes,
-                              size_t count,
-                              size_t node_stride,
-                              float *worlds,
-                              size_t stride);
+dg_status DG_CALL dg_scene_export_4x4(dg_scene *scene,
+                                      const dg_scene_node *nodes,
+                                      size_t count,
+                                      size_t node_stride,
+                                      float *worlds,
+                                      size_t stride);
 
 // Makes a checkpoint, and writes each node's world as three rows of four floats, as GPUs take it. The
 // translation is last in each row.
-dg_status dg_scene_export_3x4(dg_scene *scene,
-                              const dg_scene_node *nodes,
-                              size_t count,
-                              size_t node_stride,
-                              float *worlds,
-                              size_t stride);
+dg_status DG_CALL dg_scene_export_3x4(dg_scene *scene,
+                                      const dg_scene_node *nodes,
+                                      size_t count,
+                                      size_t node_stride,
+                                      float *worlds,
+                                      size_t stride);
 
 // Gives a node's local translation as 3 floats.
-dg_status dg_scene_translation(dg_scene *scene,
-                               dg_scene_node node,
-                               float *translation);
+dg_status DG_CALL dg_scene_translation(dg_scene *scene,
+                                       dg_scene_node node,
+                                       float *translation);
 
 // Gives a node's local rotation as 4 floats.
-dg_status dg_scene_rotation(dg_scene *scene,
-                            dg_scene_node node,
-                            float *rotation);
+dg_status DG_CALL dg_scene_rotation(dg_scene *scene,
+                                    dg_scene_node node,
+                                    float *rotation);
 
 // Gives a node's local scale as 3 floats.
-dg_status dg_scene_scale(dg_scene *scene, dg_scene_node node, float *scale);
+dg_status DG_CALL dg_scene_scale(dg_scene *scene, dg_scene_node node, float *scale);
 
 // Gives the world of a node's parent as 16 floats; the identity for a root.
-dg_status dg_scene_parent_world(dg_scene *scene,
-                                dg_scene_node node,
-                                float *world);
+dg_status DG_CALL dg_scene_parent_world(dg_scene *scene,
+                                        dg_scene_node node,
+                                        float *world);
 
 // Gives the translation of a node's world as 3 floats.
-dg_status dg_scene_position(dg_scene *scene,
-                            dg_scene_node node,
-                            float *position);
+dg_status DG_CALL dg_scene_position(dg_scene *scene,
+                                    dg_scene_node node,
+                                    float *position);
 
 // Gives the three axes of a node's world, with their scale, as 9 floats.
-dg_status dg_scene_orientation(dg_scene *scene,
-                               dg_scene_node node,
-                               float *axes);
+dg_status DG_CALL dg_scene_orientation(dg_scene *scene,
+                                       dg_scene_node node,
+                                       float *axes);
 
 // For a callback that has declared a DG_ACCESS_SUBJECT: gives that node, or zero if it is null
 // or despawned.
-dg_status dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
+dg_status DG_CALL dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
 
 // == 9. Constraints ===============================================================================
 
@@ -1084,6 +1126,9 @@ dg_status dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
 #define DG_CONSTRAINT_COPY_ROTATION 4
 #define DG_CONSTRAINT_COPY_SCALE 5
 #define DG_CONSTRAINT_COPY_WORLD 6
+// A zero in the descriptor's options is no default: at a top speed of 0 the node stays, and no limit
+// is INFINITY.
+#define DG_CONSTRAINT_LITERAL 1
 
 // A graph node that moves one scene node by another. With a zero or despawned subject, or where
 // its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
@@ -1107,36 +1152,39 @@ typedef struct dg_constraint_desc {
     // To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
     float forward[3];
     float up[3];
+    // DG_CONSTRAINT_LITERAL, or 0.
+    uint32_t flags;
+    uint32_t reserved;
 } dg_constraint_desc;
 
 // Adds a constraint as the node that desc describes, which has no run of its own. If the
 // constraint would move its own subject, that is a cycle.
-dg_status dg_graph_add_constraint(dg_graph *graph,
-                                  const dg_node_desc *desc,
-                                  const dg_constraint_desc *constraint,
-                                  dg_node *node);
+dg_status DG_CALL dg_graph_add_constraint(dg_graph *graph,
+                                          const dg_node_desc *desc,
+                                          const dg_constraint_desc *constraint,
+                                          dg_node *node);
 
 // Queues dg_graph_add_constraint.
-dg_status dg_context_add_constraint(dg_context *context,
-                                    const dg_node_desc *desc,
-                                    const dg_constraint_desc *constraint,
-                                    dg_node *node);
+dg_status DG_CALL dg_context_add_constraint(dg_context *context,
+                                            const dg_node_desc *desc,
+                                            const dg_constraint_desc *constraint,
+                                            dg_node *node);
 
 // Gives a constraint, or any node with a DG_ACCESS_SUBJECT, another subject. Zero means none.
-dg_status dg_graph_set_subject(dg_graph *graph,
-                               dg_node node,
-                               dg_scene_node subject);
+dg_status DG_CALL dg_graph_set_subject(dg_graph *graph,
+                                       dg_node node,
+                                       dg_scene_node subject);
 
 // Queues dg_graph_set_subject.
-dg_status dg_context_set_subject(dg_context *context,
-                                 dg_node node,
-                                 dg_scene_node subject);
+dg_status DG_CALL dg_context_set_subject(dg_context *context,
+                                         dg_node node,
+                                         dg_scene_node subject);
 
 // Sets the seconds that this frame and those after it stand for; at first, 1/60.
-dg_status dg_scene_set_delta_time(dg_scene *scene, float seconds);
+dg_status DG_CALL dg_scene_set_delta_time(dg_scene *scene, float seconds);
 
 // Gives that time back.
-dg_status dg_scene_delta_time(dg_scene *scene, float *seconds);
+dg_status DG_CALL dg_scene_delta_time(dg_scene *scene, float *seconds);
 
 // == 10. Drawing ==================================================================================
 
@@ -1168,40 +1216,40 @@ typedef struct dg_overrides {
 } dg_overrides;
 
 // Hides or shows a node, with the descendants that do not override it: a DG_VISIBILITY_ value.
-dg_status dg_scene_set_visibility(dg_scene *scene,
-                                  dg_scene_node node,
-                                  uint32_t visibility);
+dg_status DG_CALL dg_scene_set_visibility(dg_scene *scene,
+                                          dg_scene_node node,
+                                          uint32_t visibility);
 
 // Puts a node and such descendants in these layers, a bit for each. With null it inherits again.
-dg_status dg_scene_set_layers(dg_scene *scene,
-                              dg_scene_node node,
-                              const uint32_t *layers);
+dg_status DG_CALL dg_scene_set_layers(dg_scene *scene,
+                                      dg_scene_node node,
+                                      const uint32_t *layers);
 
 // Gives a node and such descendants a value of your own, such as a material's id. With null it
 // inherits again.
-dg_status dg_scene_set_user_state(dg_scene *scene,
-                                  dg_scene_node node,
-                                  const uint64_t *user_state);
+dg_status DG_CALL dg_scene_set_user_state(dg_scene *scene,
+                                          dg_scene_node node,
+                                          const uint64_t *user_state);
 
 // Gives what those three have set on this very node.
-dg_status dg_scene_overrides(dg_scene *scene,
-                             dg_scene_node node,
-                             dg_overrides *overrides);
+dg_status DG_CALL dg_scene_overrides(dg_scene *scene,
+                                     dg_scene_node node,
+                                     dg_overrides *overrides);
 
 // Gives a node's state.
-dg_status dg_scene_state(dg_scene *scene,
-                         dg_scene_node node,
-                         dg_state *state);
+dg_status DG_CALL dg_scene_state(dg_scene *scene,
+                                 dg_scene_node node,
+                                 dg_state *state);
 
 // Places a root and its descendants far away, at 3 doubles; null is zero. Their worlds stay relative
 // to this origin. A dg_view makes them relative to a camera, and constraints and reparenting that
 // keeps the world allow for it.
-dg_status dg_scene_set_origin(dg_scene *scene,
-                              dg_scene_node root,
-                              const double *origin);
+dg_status DG_CALL dg_scene_set_origin(dg_scene *scene,
+                                      dg_scene_node root,
+                                      const double *origin);
 
 // Gives the origin of a node's root as 3 doubles.
-dg_status dg_scene_origin(dg_scene *scene, dg_scene_node node, double *origin);
+dg_status DG_CALL dg_scene_origin(dg_scene *scene, dg_scene_node node, double *origin);
 
 // A box whose faces are parallel to the axes. It includes its faces.
 typedef struct dg_aabb {
@@ -1226,17 +1274,17 @@ typedef struct dg_frustum {
 //
 // Returns DG_ERROR_INVALID for an unknown depth, and for a matrix that is null, is not finite
 // or flattens space.
-dg_status dg_frustum_from_matrix(const float *view_projection,
-                                 uint32_t depth,
-                                 dg_frustum *frustum);
+dg_status DG_CALL dg_frustum_from_matrix(const float *view_projection,
+                                         uint32_t depth,
+                                         dg_frustum *frustum);
 
 // Gives 1 if the box may be in view, and 0 if one plane has all of it outside. It also gives 0 for
 // a box with a NaN, or with min above max.
 //
 // Returns DG_ERROR_INVALID for a null frustum or box, and for a plane that is not finite.
-dg_status dg_frustum_intersects(const dg_frustum *frustum,
-                                const dg_aabb *aabb,
-                                uint32_t *intersects);
+dg_status DG_CALL dg_frustum_intersects(const dg_frustum *frustum,
+                                        const dg_aabb *aabb,
+                                        uint32_t *intersects);
 
 // One way to draw a node, such as a mesh.
 typedef struct dg_representation {
@@ -1250,75 +1298,75 @@ typedef struct dg_representation {
 
 // Replaces a node's representations, in any order. A draw list has at most one of them: the nearest
 // level that reaches the node, in the case that its switch has chosen. Children are not affected.
-dg_status dg_scene_set_representations(dg_scene *scene,
-                                       dg_scene_node node,
-                                       const dg_representation *representations,
-                                       size_t count,
-                                       size_t stride);
+dg_status DG_CALL dg_scene_set_representations(dg_scene *scene,
+                                               dg_scene_node node,
+                                               const dg_representation *representations,
+                                               size_t count,
+                                               size_t stride);
 
 // Lists a node's representations, by case and then by distance.
-dg_status dg_scene_representations(dg_scene *scene,
-                                   dg_scene_node node,
-                                   dg_representation *representations,
-                                   size_t capacity,
-                                   size_t stride,
-                                   size_t *count);
+dg_status DG_CALL dg_scene_representations(dg_scene *scene,
+                                           dg_scene_node node,
+                                           dg_representation *representations,
+                                           size_t capacity,
+                                           size_t stride,
+                                           size_t *count);
 
 // Chooses the case that a node is drawn in. In one that it has no representation for, it is not.
-dg_status dg_scene_set_switch(dg_scene *scene,
-                              dg_scene_node node,
-                              uint32_t value);
+dg_status DG_CALL dg_scene_set_switch(dg_scene *scene,
+                                      dg_scene_node node,
+                                      uint32_t value);
 
 // Gives that case; at first, 0.
-dg_status dg_scene_switch_case(dg_scene *scene,
-                               dg_scene_node node,
-                               uint32_t *value);
+dg_status DG_CALL dg_scene_switch_case(dg_scene *scene,
+                                       dg_scene_node node,
+                                       uint32_t *value);
 
 // Gives a node a box, in its own space, that holds all its representations. With null it has none,
 // and is in every frustum.
-dg_status dg_scene_set_bounds(dg_scene *scene,
-                              dg_scene_node node,
-                              const dg_aabb *bounds);
+dg_status DG_CALL dg_scene_set_bounds(dg_scene *scene,
+                                      dg_scene_node node,
+                                      const dg_aabb *bounds);
 
 // Gives that box. With none, this and the next two return DG_ERROR_MISSING.
-dg_status dg_scene_bounds(dg_scene *scene,
-                          dg_scene_node node,
-                          dg_aabb *bounds);
-
-// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
-dg_status dg_scene_world_bounds(dg_scene *scene,
-                                dg_scene_node node,
-                                dg_aabb *bounds);
-
-// The same for a node with all its descendants. It costs in proportion to those.
-dg_status dg_scene_subtree_bounds(dg_scene *scene,
+dg_status DG_CALL dg_scene_bounds(dg_scene *scene,
                                   dg_scene_node node,
                                   dg_aabb *bounds);
 
+// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
+dg_status DG_CALL dg_scene_world_bounds(dg_scene *scene,
+                                        dg_scene_node node,
+                                        dg_aabb *bounds);
+
+// The same for a node with all its descendants. It costs in proportion to those.
+dg_status DG_CALL dg_scene_subtree_bounds(dg_scene *scene,
+                                          dg_scene_node node,
+                                          dg_aabb *bounds);
+
 // Unless it is given 0, makes a dg_view show a node between its local before the last tick and its
 // present one, from the next tick on. Its descendants follow with no setting of their own.
-dg_status dg_scene_set_interpolated(dg_scene *scene,
-                                    dg_scene_node node,
-                                    uint32_t is_interpolated);
+dg_status DG_CALL dg_scene_set_interpolated(dg_scene *scene,
+                                            dg_scene_node node,
+                                            uint32_t is_interpolated);
 
 // Gives 1 if it does, and otherwise 0.
-dg_status dg_scene_is_interpolated(dg_scene *scene,
-                                   dg_scene_node node,
-                                   uint32_t *is_interpolated);
+dg_status DG_CALL dg_scene_is_interpolated(dg_scene *scene,
+                                           dg_scene_node node,
+                                           uint32_t *is_interpolated);
 
 // Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
-dg_status dg_scene_begin_tick(dg_scene *scene);
+dg_status DG_CALL dg_scene_begin_tick(dg_scene *scene);
 
 // Has the graph do that before each tick of this fixed step. Zero means none. While the graph
 // has a frame open, this is queued.
-dg_status dg_scene_set_fixed_step(dg_scene *scene, dg_node step);
+dg_status DG_CALL dg_scene_set_fixed_step(dg_scene *scene, dg_node step);
 
 // Shows a node and its descendants with no streak until the next tick, however their locals are set
-// before or after this call. Reparenting does the same for the one node.
-dg_status dg_scene_teleport(dg_scene *scene, dg_scene_node node);
+// before or after this call. Constraints that follow them rigidly jump too.
+dg_status DG_CALL dg_scene_teleport(dg_scene *scene, dg_scene_node node);
 
 // What one camera remembers between frames: each node's level of detail, and room to work in. It
-// serves one call at a time, so threads that share a scene each need their own.
+// serves one call at a time, so threads that share a viewer wait for each other.
 typedef struct dg_viewer dg_viewer;
 
 // The view's fraction counts.
@@ -1359,49 +1407,49 @@ typedef struct dg_draw {
 } dg_draw;
 
 // Makes a viewer. Keep one for each camera.
-dg_status dg_viewer_create(dg_viewer **viewer);
+dg_status DG_CALL dg_viewer_create(dg_viewer **viewer);
 
 // Frees a viewer, before or after any scene.
-dg_status dg_viewer_destroy(dg_viewer *viewer);
+dg_status DG_CALL dg_viewer_destroy(dg_viewer *viewer);
 
 // Makes a checkpoint, and lists the nodes that have a representation, are visible, and are in the
 // view's layers and frustum. One whose world is not finite is left out. The same edits give the
 // same order, and asking again with more room gives the same list.
-dg_status dg_scene_cull(dg_scene *scene,
-                        const dg_view *view,
-                        dg_viewer *viewer,
-                        dg_draw *draws,
-                        size_t capacity,
-                        size_t stride,
-                        size_t *count);
+dg_status DG_CALL dg_scene_cull(dg_scene *scene,
+                                const dg_view *view,
+                                dg_viewer *viewer,
+                                dg_draw *draws,
+                                size_t capacity,
+                                size_t stride,
+                                size_t *count);
 
 // Gives the draws for which this viewer's last dg_scene_cull had no room, so that a list can
 // grow without a second cull.
-dg_status dg_viewer_remaining_draws(dg_viewer *viewer,
-                                    dg_draw *draws,
-                                    size_t capacity,
-                                    size_t stride,
-                                    size_t *count);
+dg_status DG_CALL dg_viewer_remaining_draws(dg_viewer *viewer,
+                                            dg_draw *draws,
+                                            size_t capacity,
+                                            size_t stride,
+                                            size_t *count);
 
 // dg_scene_export_4x4, of the worlds in a view: interpolated, and relative to its origin.
-dg_status dg_scene_view_4x4(dg_scene *scene,
-                            const dg_view *view,
-                            dg_viewer *viewer,
-                            const dg_scene_node *nodes,
-                            size_t count,
-                            size_t node_stride,
-                            float *worlds,
-                            size_t stride);
+dg_status DG_CALL dg_scene_view_4x4(dg_scene *scene,
+                                    const dg_view *view,
+                                    dg_viewer *viewer,
+                                    const dg_scene_node *nodes,
+                                    size_t count,
+                                    size_t node_stride,
+                                    float *worlds,
+                                    size_t stride);
 
 // dg_scene_export_3x4, of the worlds in a view.
-dg_status dg_scene_view_3x4(dg_scene *scene,
-                            const dg_view *view,
-                            dg_viewer *viewer,
-                            const dg_scene_node *nodes,
-                            size_t count,
-                            size_t node_stride,
-                            float *worlds,
-                            size_t stride);
+dg_status DG_CALL dg_scene_view_3x4(dg_scene *scene,
+                                    const dg_view *view,
+                                    dg_viewer *viewer,
+                                    const dg_scene_node *nodes,
+                                    size_t count,
+                                    size_t node_stride,
+                                    float *worlds,
+                                    size_t stride);
 
 // == 11. The grid =================================================================================
 
@@ -1447,20 +1495,20 @@ typedef struct dg_grid_desc {
 #define DG_ADJACENCY_SIDES_AND_CORNERS 1
 
 // Checks a grid, as every call on it does.
-dg_status dg_grid_check(const dg_grid_desc *grid);
+dg_status DG_CALL dg_grid_check(const dg_grid_desc *grid);
 
 // Gives the cell that holds a point, and sets found to 1. Off the grid, or for a NaN, it sets
 // found to 0 and leaves cell as it was.
-dg_status dg_grid_cell_at(const dg_grid_desc *grid,
-                          const double *point,
-                          int32_t *cell,
-                          uint32_t *found);
+dg_status DG_CALL dg_grid_cell_at(const dg_grid_desc *grid,
+                                  const double *point,
+                                  int32_t *cell,
+                                  uint32_t *found);
 
 // Gives the least and the greatest corner of a cell, with no margin. It may be off the grid.
-dg_status dg_grid_cell_box(const dg_grid_desc *grid,
-                           const int32_t *cell,
-                           double *min,
-                           double *max);
+dg_status DG_CALL dg_grid_cell_box(const dg_grid_desc *grid,
+                                   const int32_t *cell,
+                                   double *min,
+                                   double *max);
 
 // Lists the cells that overlap a box, which includes its faces and may be infinite. A NaN, or
 // min above max, is refused.
@@ -1469,45 +1517,45 @@ dg_status dg_grid_cell_box(const dg_grid_desc *grid,
 // that only touches the view may be among them. capacity and count are in cells. A call costs
 // in proportion to the cells written, plus the rows in view if count is not null. With over 2^22
 // rows to count, or more cells than size_t holds, it returns DG_ERROR_LIMIT.
-dg_status dg_grid_in_box(const dg_grid_desc *grid,
-                         const double *min,
-                         const double *max,
-                         int32_t *cells,
-                         size_t capacity,
-                         size_t stride,
-                         size_t *count);
+dg_status DG_CALL dg_grid_in_box(const dg_grid_desc *grid,
+                                 const double *min,
+                                 const double *max,
+                                 int32_t *cells,
+                                 size_t capacity,
+                                 size_t stride,
+                                 size_t *count);
 
 // Lists the cells of which some part is within radius of centre. A NaN, a negative radius, or
 // a centre beyond the range of float is refused.
-dg_status dg_grid_in_radius(const dg_grid_desc *grid,
-                            const double *centre,
-                            double radius,
-                            int32_t *cells,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_grid_in_radius(const dg_grid_desc *grid,
+                                    const double *centre,
+                                    double radius,
+                                    int32_t *cells,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // Lists the cells that overlap a frustum.
-dg_status dg_grid_in_frustum(const dg_grid_desc *grid,
-                             const dg_frustum *frustum,
-                             int32_t *cells,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count);
+dg_status DG_CALL dg_grid_in_frustum(const dg_grid_desc *grid,
+                                     const dg_frustum *frustum,
+                                     int32_t *cells,
+                                     size_t capacity,
+                                     size_t stride,
+                                     size_t *count);
 
 // Lists a cell's neighbours, for one of the DG_ADJACENCY_ values. Bit i of on_grid is set if
 // neighbour i is on the grid. One that is not keeps its place, which holds cell itself.
 //
 // They ascend, with the first index changing fastest. So in 2D the sides are -y, -x, +x and +y; in
 // 3D, -z comes before those and +z after.
-dg_status dg_grid_neighbours(const dg_grid_desc *grid,
-                             const int32_t *cell,
-                             uint32_t adjacency,
-                             int32_t *cells,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count,
-                             uint32_t *on_grid);
+dg_status DG_CALL dg_grid_neighbours(const dg_grid_desc *grid,
+                                     const int32_t *cell,
+                                     uint32_t adjacency,
+                                     int32_t *cells,
+                                     size_t capacity,
+                                     size_t stride,
+                                     size_t *count,
+                                     uint32_t *on_grid);
 
 // == 12. glTF =====================================================================================
 
@@ -1526,46 +1574,46 @@ typedef struct dg_clip {
 
 // Makes a model to load a file into. The dg_model_ functions need the gltf feature, which is on
 // by default.
-dg_status dg_model_create(dg_model **model);
+dg_status DG_CALL dg_model_create(dg_model **model);
 
 // Frees a model.
-dg_status dg_model_destroy(dg_model *model);
+dg_status DG_CALL dg_model_destroy(dg_model *model);
 
 // Copies the message of the model's last failed call, and returns its length.
-size_t dg_model_error(dg_model *model, char *buffer, size_t capacity);
+size_t DG_CALL dg_model_error(dg_model *model, char *buffer, size_t capacity);
 
 // Loads a .gltf or .glb file. What concerns only meshes or materials never stops it.
-dg_status dg_model_open(dg_model *model, dg_string path);
+dg_status DG_CALL dg_model_open(dg_model *model, dg_string path);
 
 // Loads a file's content. External buffers are looked for in folder; if that is empty, no file
 // is opened.
-dg_status dg_model_from_bytes(dg_model *model,
-                              const void *bytes,
-                              size_t length,
-                              dg_string folder);
+dg_status DG_CALL dg_model_from_bytes(dg_model *model,
+                                      const void *bytes,
+                                      size_t length,
+                                      dg_string folder);
 
 // Gives the hierarchy and the rest pose, in packed arrays that are good for as long as the model.
 // Set size before asking.
-dg_status dg_model_template(dg_model *model, dg_template *hierarchy);
+dg_status DG_CALL dg_model_template(dg_model *model, dg_template *hierarchy);
 
 // Gives a node's name, which is empty if it has none, and good for as long as the model.
-dg_status dg_model_node_name(dg_model *model, size_t index, dg_string *name);
+dg_status DG_CALL dg_model_node_name(dg_model *model, size_t index, dg_string *name);
 
 // Says how many animations there are.
-dg_status dg_model_clip_count(dg_model *model, size_t *count);
+dg_status DG_CALL dg_model_clip_count(dg_model *model, size_t *count);
 
 // Describes an animation.
-dg_status dg_model_clip(dg_model *model, size_t index, dg_clip *clip);
+dg_status DG_CALL dg_model_clip(dg_model *model, size_t index, dg_clip *clip);
 
 // Overwrites the parts of locals that an animation targets, and leaves the rest: start from the
 // template's. Nodes past count are left out. It is a pure function of time in seconds, which
 // is clamped.
-dg_status dg_model_sample(dg_model *model,
-                          size_t clip,
-                          float time,
-                          dg_transform *locals,
-                          size_t count,
-                          size_t stride);
+dg_status DG_CALL dg_model_sample(dg_model *model,
+                                  size_t clip,
+                                  float time,
+                                  dg_transform *locals,
+                                  size_t count,
+                                  size_t stride);
 
 // == 13. Debugging ================================================================================
 
@@ -1591,44 +1639,50 @@ typedef struct dg_finding {
     // The node that needs mending, and the other one, which for a refused access may be zero.
     dg_node node;
     dg_node other;
-    // In words: what both use, what happened, and the declaration that mends it.
+    // In words: what both use, what happened, and the calls that mend it.
     dg_string data;
     dg_string message;
     dg_string fix;
+    // The same calls as C++ has them.
+    dg_string cpp_fix;
 } dg_finding;
 
 // Unless it is given 0, holds each frame's real reads and writes against the declared order. It sees
 // attached scenes, and what callbacks note. Turning it on forgets the earlier findings.
-dg_status dg_graph_set_audit(dg_graph *graph,
-                             uint32_t is_on);
+dg_status DG_CALL dg_graph_set_audit(dg_graph *graph,
+                                     uint32_t is_on);
 
 // Says how many findings there are. Each comes once.
-dg_status dg_graph_finding_count(dg_graph *graph, size_t *count);
+dg_status DG_CALL dg_graph_finding_count(dg_graph *graph, size_t *count);
 
 // Gives one of them, in the order of finding.
-dg_status dg_graph_finding(dg_graph *graph, size_t index, dg_finding *finding);
+dg_status DG_CALL dg_graph_finding(dg_graph *graph, size_t index, dg_finding *finding);
+
+// Makes the calls that mend a finding, as one batch. It returns DG_ERROR_MISSING if there are none.
+dg_status DG_CALL dg_graph_apply_fix(dg_graph *graph,
+                                     size_t index);
 
 // Tells the audit that this node reads an atom's data, or unless is_write is 0, writes it. It needs
 // no declaration and wakes nobody, and with the audit off does nothing. A piece of a parallel loop
 // may call it too.
-dg_status dg_context_note(dg_context *context,
-                          dg_atom atom,
-                          uint32_t is_write);
+dg_status DG_CALL dg_context_note(dg_context *context,
+                                  dg_atom atom,
+                                  uint32_t is_write);
 
 // 1 if the audit is on, for when a note takes work to prepare.
-uint32_t dg_context_is_audited(dg_context *context);
+uint32_t DG_CALL dg_context_is_audited(dg_context *context);
 
 // Like dg_context_note, for data that has no atom.
 // id is the same at each use, and never means other data.
-dg_status dg_context_note_field(dg_context *context,
-                                uint64_t id,
-                                dg_string name,
-                                uint32_t is_write);
+dg_status DG_CALL dg_context_note_field(dg_context *context,
+                                        uint64_t id,
+                                        dg_string name,
+                                        uint32_t is_write);
 
 // With a seed, gives each frame another valid order, to shake out luck in tests. The same seed and
 // edits give the same orders. Members of a loop keep theirs. With null, the order is canonical again.
-dg_status dg_graph_set_shuffle(dg_graph *graph,
-                               const uint64_t *seed);
+dg_status DG_CALL dg_graph_set_shuffle(dg_graph *graph,
+                                       const uint64_t *seed);
 
 // An answer. Set size before asking. It is good until the graph's next one.
 typedef struct dg_why {
@@ -1641,7 +1695,7 @@ typedef struct dg_why {
 } dg_why;
 
 // Hears of one run, on the worker that makes it. The library's own work has a zero node.
-typedef void (*dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
+typedef void (DG_CALL *dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
 
 // The engine's own profiler. user must stay good until the graph has another, or is destroyed.
 typedef struct dg_profiler {
@@ -1654,20 +1708,20 @@ typedef struct dg_profiler {
 
 // Keeps this many of the last frames, for dg_graph_why and captures. With 0, the default, nothing is
 // recorded. A run takes 56 bytes.
-dg_status dg_graph_set_history(dg_graph *graph,
-                               size_t frames);
+dg_status DG_CALL dg_graph_set_history(dg_graph *graph,
+                                       size_t frames);
 
 // Says why a node ran in the last frame, or why it did not. It needs a history.
-dg_status dg_graph_why(dg_graph *graph, dg_node node, dg_why *why);
+dg_status DG_CALL dg_graph_why(dg_graph *graph, dg_node node, dg_why *why);
 
 // Says why node comes after other: one of the shortest chains. If it need not, the chain is empty.
-dg_status dg_graph_why_after(dg_graph *graph,
-                             dg_node node,
-                             dg_node other,
-                             dg_why *why);
+dg_status DG_CALL dg_graph_why_after(dg_graph *graph,
+                                     dg_node node,
+                                     dg_node other,
+                                     dg_why *why);
 
 // Tells the engine's own profiler of each run, or with null no longer.
-dg_status dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
+dg_status DG_CALL dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
 
 // The versioned file that depgraph view opens.
 #define DG_FORMAT_CAPTURE 0
@@ -1677,16 +1731,16 @@ dg_status dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
 #define DG_FORMAT_TRACE 2
 
 // Takes the next bytes of a file. Any status but DG_OK ends the call with that status.
-typedef dg_status (*dg_write)(void *user, const void *bytes, size_t length);
+typedef dg_status (DG_CALL *dg_write)(void *user, const void *bytes, size_t length);
 
 // Writes the graph, the frames of its history and the audit's findings, in a DG_FORMAT_.
-dg_status dg_graph_capture(dg_graph *graph,
-                           uint32_t format,
-                           dg_write write,
-                           void *user);
+dg_status DG_CALL dg_graph_capture(dg_graph *graph,
+                                   uint32_t format,
+                                   dg_write write,
+                                   void *user);
 
 // Saves that as a DG_FORMAT_CAPTURE file, whole or not at all.
-dg_status dg_graph_save_capture(dg_graph *graph, dg_string path);
+dg_status DG_CALL dg_graph_save_capture(dg_graph *graph, dg_string path);
 
 // == 14. The asset database =======================================================================
 
@@ -1775,24 +1829,24 @@ typedef struct dg_edge_desc {
 
 // Makes an empty builder. All that has to do with a database needs the assets feature, which is
 // on by default.
-dg_status dg_database_builder_create(dg_database_builder **builder);
+dg_status DG_CALL dg_database_builder_create(dg_database_builder **builder);
 
 // Frees a builder.
-dg_status dg_database_builder_destroy(dg_database_builder *builder);
+dg_status DG_CALL dg_database_builder_destroy(dg_database_builder *builder);
 
 // Copies the message of the builder's last failed call, and returns its length.
-size_t dg_database_builder_error(dg_database_builder *builder,
-                                 char *buffer,
-                                 size_t capacity);
+size_t DG_CALL dg_database_builder_error(dg_database_builder *builder,
+                                         char *buffer,
+                                         size_t capacity);
 
 // Adds an asset. One that has the same id gets this file, size and digest, and stays a root if it
 // is one.
-dg_status dg_database_builder_add_asset(dg_database_builder *builder,
-                                        const dg_asset_desc *asset);
+dg_status DG_CALL dg_database_builder_add_asset(dg_database_builder *builder,
+                                                const dg_asset_desc *asset);
 
 // Says that one asset needs another. Of equal edges the first in its file is kept.
-dg_status dg_database_builder_add_edge(dg_database_builder *builder,
-                                       const dg_edge_desc *edge);
+dg_status DG_CALL dg_database_builder_add_edge(dg_database_builder *builder,
+                                               const dg_edge_desc *edge);
 
 // Assets and the edges between them. It is loaded once and never changes, and any number of
 // threads may then use it at the same time. Destroy it only when none does.
@@ -1803,46 +1857,46 @@ dg_status dg_database_builder_add_edge(dg_database_builder *builder,
 typedef struct dg_database dg_database;
 
 // Makes a database to build or to load a file into.
-dg_status dg_database_create(dg_database **database);
+dg_status DG_CALL dg_database_create(dg_database **database);
 
 // Frees a database. Its content stays until every dg_reach and dg_plan of it is gone too.
-dg_status dg_database_destroy(dg_database *database);
+dg_status DG_CALL dg_database_destroy(dg_database *database);
 
 // Copies the message of the database's last failed call, and returns its length.
-size_t dg_database_error(dg_database *database, char *buffer, size_t capacity);
+size_t DG_CALL dg_database_error(dg_database *database, char *buffer, size_t capacity);
 
 // Loads what a builder holds, and leaves the builder as it is. An edge that names an asset which
 // was not added is DG_ERROR_NOT_FOUND.
-dg_status dg_database_build(dg_database *database,
-                            dg_database_builder *builder);
+dg_status DG_CALL dg_database_build(dg_database *database,
+                                    dg_database_builder *builder);
 
 // Reads a file into memory. Nothing that happens to the file later can affect the database.
-dg_status dg_database_open(dg_database *database, dg_string path);
+dg_status DG_CALL dg_database_open(dg_database *database, dg_string path);
 
 // Like dg_database_open, but on Unix it maps the file, outside the engine's allocator. Until the
 // database and all made from it are destroyed, the file may be deleted, or replaced as
 // dg_database_save does, but writing over it in place can crash the process.
-dg_status dg_database_map(dg_database *database, dg_string path);
+dg_status DG_CALL dg_database_map(dg_database *database, dg_string path);
 
 // Loads a copy of a file's content.
-dg_status dg_database_from_bytes(dg_database *database,
-                                 const void *bytes,
-                                 size_t length);
+dg_status DG_CALL dg_database_from_bytes(dg_database *database,
+                                         const void *bytes,
+                                         size_t length);
 
 // Loads a file's content where it lies, at any alignment. It must stay unchanged until the
 // database and all made from it are destroyed, or this call fails. Then release, unless it is
 // null, is called once with user.
-dg_status dg_database_borrow(dg_database *database,
-                             const void *bytes,
-                             size_t length,
-                             dg_release release,
-                             void *user);
+dg_status DG_CALL dg_database_borrow(dg_database *database,
+                                     const void *bytes,
+                                     size_t length,
+                                     dg_release release,
+                                     void *user);
 
 // Replaces a file, whole or not at all.
-dg_status dg_database_save(dg_database *database, dg_string path);
+dg_status DG_CALL dg_database_save(dg_database *database, dg_string path);
 
 // Gives the content of its file, which is good for as long as the database.
-dg_status dg_database_bytes(dg_database *database, const void **bytes, size_t *length);
+dg_status DG_CALL dg_database_bytes(dg_database *database, const void **bytes, size_t *length);
 
 // One edge of a cycle.
 typedef struct dg_cycle_edge {
@@ -1871,96 +1925,96 @@ typedef struct dg_patch_file {
 } dg_patch_file;
 
 // Says whether an asset has that id, by a binary search.
-dg_status dg_database_contains(dg_database *database,
-                               dg_string id,
-                               uint32_t *contains);
+dg_status DG_CALL dg_database_contains(dg_database *database,
+                                       dg_string id,
+                                       uint32_t *contains);
 
 // Describes an asset. Here and below, an unknown id is DG_ERROR_NOT_FOUND, after a look through
 // every id for one that differs only in case.
-dg_status dg_database_find(dg_database *database,
-                           dg_string id,
-                           dg_asset *asset);
+dg_status DG_CALL dg_database_find(dg_database *database,
+                                   dg_string id,
+                                   dg_asset *asset);
 
 // Gives the file that an id means for a variant. If none suits it and there is no default, that
 // is DG_ERROR_NOT_FOUND.
-dg_status dg_database_resolve(dg_database *database,
-                              dg_string id,
-                              dg_string variant,
-                              dg_entry *entry);
+dg_status DG_CALL dg_database_resolve(dg_database *database,
+                                      dg_string id,
+                                      dg_string variant,
+                                      dg_entry *entry);
 
 // Lists the root and all that must be in memory with it: dependencies first, and ties by id. The
 // assets of a hard cycle come together.
-dg_status dg_database_preload(dg_database *database,
-                              dg_string root,
-                              dg_string variant,
-                              dg_entry *entries,
-                              size_t capacity,
-                              size_t stride,
-                              size_t *count);
+dg_status DG_CALL dg_database_preload(dg_database *database,
+                                      dg_string root,
+                                      dg_string variant,
+                                      dg_entry *entries,
+                                      size_t capacity,
+                                      size_t stride,
+                                      size_t *count);
 
 // Lists every asset, by id.
-dg_status dg_database_assets(dg_database *database,
-                             dg_asset *assets,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count);
+dg_status DG_CALL dg_database_assets(dg_database *database,
+                                     dg_asset *assets,
+                                     size_t capacity,
+                                     size_t stride,
+                                     size_t *count);
 
 // Lists the assets that the game starts from, by id.
-dg_status dg_database_roots(dg_database *database,
-                            dg_asset *assets,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_database_roots(dg_database *database,
+                                    dg_asset *assets,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // Lists every edge, by referrer and then by target.
-dg_status dg_database_edges(dg_database *database,
-                            dg_edge *edges,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_database_edges(dg_database *database,
+                                    dg_edge *edges,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // Lists the assets whose ids match a pattern, by id.
-dg_status dg_database_matching(dg_database *database,
-                               dg_string pattern,
-                               dg_asset *assets,
-                               size_t capacity,
-                               size_t stride,
-                               size_t *count);
+dg_status DG_CALL dg_database_matching(dg_database *database,
+                                       dg_string pattern,
+                                       dg_asset *assets,
+                                       size_t capacity,
+                                       size_t stride,
+                                       size_t *count);
 
 // Lists the edges to what an asset needs, by target.
-dg_status dg_database_deps(dg_database *database,
-                           dg_string id,
-                           dg_edge *edges,
-                           size_t capacity,
-                           size_t stride,
-                           size_t *count);
+dg_status DG_CALL dg_database_deps(dg_database *database,
+                                   dg_string id,
+                                   dg_edge *edges,
+                                   size_t capacity,
+                                   size_t stride,
+                                   size_t *count);
 
 // Lists the edges from what needs an asset, by referrer.
-dg_status dg_database_users(dg_database *database,
-                            dg_string id,
-                            dg_edge *edges,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_database_users(dg_database *database,
+                                    dg_string id,
+                                    dg_edge *edges,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // For each knot of assets, lists a shortest cycle through its first id. kinds has the bit
 // 1 << kind for each DG_EDGE_ that counts; 0 means hard and inline, which is what stops a load.
-dg_status dg_database_cycles(dg_database *database,
-                             uint32_t kinds,
-                             dg_cycle_edge *edges,
-                             size_t capacity,
-                             size_t stride,
-                             size_t *count);
+dg_status DG_CALL dg_database_cycles(dg_database *database,
+                                     uint32_t kinds,
+                                     dg_cycle_edge *edges,
+                                     size_t capacity,
+                                     size_t stride,
+                                     size_t *count);
 
 // Lists the patch from an old database to this one, over what each one's roots ship: the added files,
 // then the changed, then the removed, each by file. The strings of the removed are the old one's.
-dg_status dg_database_patch(dg_database *database,
-                            dg_database *old,
-                            dg_string variant,
-                            dg_patch_file *files,
-                            size_t capacity,
-                            size_t stride,
-                            size_t *count);
+dg_status DG_CALL dg_database_patch(dg_database *database,
+                                    dg_database *old,
+                                    dg_string variant,
+                                    dg_patch_file *files,
+                                    size_t capacity,
+                                    size_t stride,
+                                    size_t *count);
 
 // == 15. What ships ===============================================================================
 
@@ -1970,52 +2024,52 @@ typedef struct dg_reach dg_reach;
 
 // Finds the roots and all that they lead to, by edges of every kind. The rest is unused. A root is
 // an id or a pattern, and a count of 0 means the database's own roots.
-dg_status dg_database_used(dg_database *database,
-                           const dg_string *roots,
-                           size_t count,
-                           size_t stride,
-                           dg_reach **reach);
+dg_status DG_CALL dg_database_used(dg_database *database,
+                                   const dg_string *roots,
+                                   size_t count,
+                                   size_t stride,
+                                   dg_reach **reach);
 
 // Likewise, but finds the assets whose files the roots need at run time. For a key that variant
 // leaves open, the files for all its values ship.
-dg_status dg_database_shipped(dg_database *database,
-                              const dg_string *roots,
-                              size_t count,
-                              size_t stride,
-                              dg_string variant,
-                              dg_reach **reach);
+dg_status DG_CALL dg_database_shipped(dg_database *database,
+                                      const dg_string *roots,
+                                      size_t count,
+                                      size_t stride,
+                                      dg_string variant,
+                                      dg_reach **reach);
 
 // Frees a reach.
-dg_status dg_reach_destroy(dg_reach *reach);
+dg_status DG_CALL dg_reach_destroy(dg_reach *reach);
 
 // Copies the message of the reach's last failed call, and returns its length.
-size_t dg_reach_error(dg_reach *reach, char *buffer, size_t capacity);
+size_t DG_CALL dg_reach_error(dg_reach *reach, char *buffer, size_t capacity);
 
 // Says whether an asset is used, or ships.
-dg_status dg_reach_contains(dg_reach *reach, dg_string id, uint32_t *contains);
+dg_status DG_CALL dg_reach_contains(dg_reach *reach, dg_string id, uint32_t *contains);
 
 // Lists the assets that it contains, by id.
-dg_status dg_reach_assets(dg_reach *reach,
-                          dg_asset *assets,
-                          size_t capacity,
-                          size_t stride,
-                          size_t *count);
+dg_status DG_CALL dg_reach_assets(dg_reach *reach,
+                                  dg_asset *assets,
+                                  size_t capacity,
+                                  size_t stride,
+                                  size_t *count);
 
 // Lists the assets that it started from, by id.
-dg_status dg_reach_roots(dg_reach *reach,
-                         dg_asset *assets,
-                         size_t capacity,
-                         size_t stride,
-                         size_t *count);
+dg_status DG_CALL dg_reach_roots(dg_reach *reach,
+                                 dg_asset *assets,
+                                 size_t capacity,
+                                 size_t stride,
+                                 size_t *count);
 
 // Lists the edges from a root to an asset: none for a root, and DG_ERROR_NOT_FOUND if no chain
 // leads there. An asset that is flattened, or replaced by its variants, has a chain but does not ship.
-dg_status dg_reach_why(dg_reach *reach,
-                       dg_string id,
-                       dg_edge *edges,
-                       size_t capacity,
-                       size_t stride,
-                       size_t *count);
+dg_status DG_CALL dg_reach_why(dg_reach *reach,
+                               dg_string id,
+                               dg_edge *edges,
+                               size_t capacity,
+                               size_t stride,
+                               size_t *count);
 
 // Packages and their files: those given, in order, and then any shared ones. It keeps its
 // database's content, and any number of threads may use it at the same time.
@@ -2050,68 +2104,68 @@ typedef struct dg_planned {
 // Gives each package what its roots ship, less what the packages that it requires hold. If share
 // is not zero, each overlap moves to a package of its own, which its holders then require.
 // packages has a pointer to each descriptor, as those may grow.
-dg_status dg_database_plan(dg_database *database,
-                           const dg_package_desc *const *packages,
-                           size_t count,
-                           size_t stride,
-                           uint32_t share,
-                           dg_plan **plan);
+dg_status DG_CALL dg_database_plan(dg_database *database,
+                                   const dg_package_desc *const *packages,
+                                   size_t count,
+                                   size_t stride,
+                                   uint32_t share,
+                                   dg_plan **plan);
 
 // Frees a plan.
-dg_status dg_plan_destroy(dg_plan *plan);
+dg_status DG_CALL dg_plan_destroy(dg_plan *plan);
 
 // Copies the message of the plan's last failed call, and returns its length.
-size_t dg_plan_error(dg_plan *plan, char *buffer, size_t capacity);
+size_t DG_CALL dg_plan_error(dg_plan *plan, char *buffer, size_t capacity);
 
 // Says how many packages there are.
-dg_status dg_plan_package_count(dg_plan *plan, size_t *count);
+dg_status DG_CALL dg_plan_package_count(dg_plan *plan, size_t *count);
 
 // Describes a package.
-dg_status dg_plan_package(dg_plan *plan, size_t package, dg_planned *planned);
+dg_status DG_CALL dg_plan_package(dg_plan *plan, size_t package, dg_planned *planned);
 
 // Lists the names of the packages that one requires directly, shared ones included.
-dg_status dg_plan_required(dg_plan *plan,
-                           size_t package,
-                           dg_string *names,
-                           size_t capacity,
-                           size_t stride,
-                           size_t *count);
-
-// Lists one asset for each file that a package holds, by file.
-dg_status dg_plan_files(dg_plan *plan,
-                        size_t package,
-                        dg_asset *files,
-                        size_t capacity,
-                        size_t stride,
-                        size_t *count);
-
-// As dg_reach_why, from a package's roots. A shared package has none: ask one that requires it.
-dg_status dg_plan_why(dg_plan *plan,
-                      size_t package,
-                      dg_string id,
-                      dg_edge *edges,
-                      size_t capacity,
-                      size_t stride,
-                      size_t *count);
-
-// Says how many sets of packages there are that each hold a copy of the same files.
-dg_status dg_plan_overlap_count(dg_plan *plan, size_t *count);
-
-// Lists the packages of an overlap, by their places in the plan.
-dg_status dg_plan_overlap_packages(dg_plan *plan,
-                                   size_t overlap,
-                                   size_t *packages,
+dg_status DG_CALL dg_plan_required(dg_plan *plan,
+                                   size_t package,
+                                   dg_string *names,
                                    size_t capacity,
                                    size_t stride,
                                    size_t *count);
 
-// Lists the files that exactly those packages hold, by file.
-dg_status dg_plan_overlap_files(dg_plan *plan,
-                                size_t overlap,
+// Lists one asset for each file that a package holds, by file.
+dg_status DG_CALL dg_plan_files(dg_plan *plan,
+                                size_t package,
                                 dg_asset *files,
                                 size_t capacity,
                                 size_t stride,
                                 size_t *count);
+
+// As dg_reach_why, from a package's roots. A shared package has none: ask one that requires it.
+dg_status DG_CALL dg_plan_why(dg_plan *plan,
+                              size_t package,
+                              dg_string id,
+                              dg_edge *edges,
+                              size_t capacity,
+                              size_t stride,
+                              size_t *count);
+
+// Says how many sets of packages there are that each hold a copy of the same files.
+dg_status DG_CALL dg_plan_overlap_count(dg_plan *plan, size_t *count);
+
+// Lists the packages of an overlap, by their places in the plan.
+dg_status DG_CALL dg_plan_overlap_packages(dg_plan *plan,
+                                           size_t overlap,
+                                           size_t *packages,
+                                           size_t capacity,
+                                           size_t stride,
+                                           size_t *count);
+
+// Lists the files that exactly those packages hold, by file.
+dg_status DG_CALL dg_plan_overlap_files(dg_plan *plan,
+                                        size_t overlap,
+                                        dg_asset *files,
+                                        size_t capacity,
+                                        size_t stride,
+                                        size_t *count);
 
 // == 16. Memory ===================================================================================
 
@@ -2120,14 +2174,14 @@ typedef struct dg_allocator {
     size_t size;
     void *user;
     // bytes is above zero, and alignment is a power of two.
-    void *(*allocate)(void *user, size_t bytes, size_t alignment);
+    void *(DG_CALL *allocate)(void *user, size_t bytes, size_t alignment);
     // Gets the same bytes and alignment back.
-    void (*deallocate)(void *user, void *block, size_t bytes, size_t alignment);
+    void (DG_CALL *deallocate)(void *user, void *block, size_t bytes, size_t alignment);
 } dg_allocator;
 
 // Makes the library use the engine's allocator; null for the system's. It is busy while any object
 // or job exists. After the last of those is gone, no byte and no thread is left.
-dg_status dg_set_allocator(const dg_allocator *allocator);
+dg_status DG_CALL dg_set_allocator(const dg_allocator *allocator);
 
 #ifdef __cplusplus
 }

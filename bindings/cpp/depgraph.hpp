@@ -4,7 +4,7 @@
 //     dg::Node camera = graph.add("camera", [&] { look_at = car_x; });
 //     dg::Node car = graph.add("car", [&] { car_x += 33.3f; });
 //     if (dg::Status s = graph.depend(camera, car); !s.ok()) std::cerr << s.message();
-//     graph.run();  // car, then camera
+//     if (dg::Status s = graph.run(); !s.ok()) std::cerr << s.message();  // car, then camera
 //
 // dg_graph_depend is Graph::depend, dg_scene_spawn is Scene::spawn, and so on. The wrapper throws
 // nothing of its own, and builds with -fno-exceptions -fno-rtti. What a node throws is caught, and

@@ -24,7 +24,9 @@ fn declarations(header: &str) -> BTreeSet<String> {
 
 /// A descriptor may grow at its end. Nothing else may change.
 fn breaks(old: &str, new: &str) -> Vec<String> {
-    let new = declarations(new);
+    let old = &old.replace("DG_CALL ", "");
+    // The convention that it names is the one that the functions have always had.
+    let new = declarations(&new.replace("DG_CALL ", ""));
     let has_grown = |old: &String| {
         let fields = old.split_once('}').filter(|_| old.contains("{ size_t size;"));
         fields.is_some_and(|(fields, _)| new.iter().any(|new| new.starts_with(fields)))

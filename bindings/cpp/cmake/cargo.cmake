@@ -6,17 +6,15 @@ if(NOT DEPGRAPH_CARGO)
     message(FATAL_ERROR "depgraph is built by cargo, which was not found. Install Rust, set "
                         "DEPGRAPH_CARGO to the path of cargo, or use a release archive.")
 endif()
-if(CMAKE_CROSSCOMPILING AND NOT DEPGRAPH_RUST_TARGET)
-    message(FATAL_ERROR "To build depgraph for another system, set DEPGRAPH_RUST_TARGET to that "
-                        "system's Rust target, such as aarch64-unknown-linux-gnu.")
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/rust_target.cmake")
+depgraph_rust_target(rust_target)
 
 # Always the release profile: a debug build of the engine should not slow its scheduler down.
 set(cargo_flags --release --locked --target-dir "${DEPGRAPH_CARGO_DIR}")
 set(output_dir "${DEPGRAPH_CARGO_DIR}/release")
-if(DEPGRAPH_RUST_TARGET)
-    list(APPEND cargo_flags --target "${DEPGRAPH_RUST_TARGET}")
-    set(output_dir "${DEPGRAPH_CARGO_DIR}/${DEPGRAPH_RUST_TARGET}/release")
+if(rust_target)
+    list(APPEND cargo_flags --target "${rust_target}")
+    set(output_dir "${DEPGRAPH_CARGO_DIR}/${rust_target}/release")
 endif()
 set(rust_archive
     "${output_dir}/${CMAKE_STATIC_LIBRARY_PREFIX}depgraph_ffi${CMAKE_STATIC_LIBRARY_SUFFIX}")

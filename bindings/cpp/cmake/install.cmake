@@ -39,8 +39,13 @@ file(RELATIVE_PATH include_from_lib
      "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(TRANSFORM system_libraries PREPEND -l OUTPUT_VARIABLE system_flags)
 list(JOIN system_flags " " system_flags)
+# The plain name links statically, so that a program starts with nothing more set up.
+set(library_flags "\${libdir}/libdepgraph.a ${drop_unused} ${system_flags}")
 configure_file("${CMAKE_CURRENT_LIST_DIR}/depgraph.pc.in" depgraph.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/depgraph.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+set(library_flags "-L\${libdir} -ldepgraph")
+configure_file("${CMAKE_CURRENT_LIST_DIR}/depgraph.pc.in" depgraph-shared.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/depgraph.pc" "${PROJECT_BINARY_DIR}/depgraph-shared.pc"
+        DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 if(PROJECT_IS_TOP_LEVEL)
     string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_SYSTEM_NAME)

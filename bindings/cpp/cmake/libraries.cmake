@@ -74,6 +74,16 @@ else()
     set(content depgraph_sealed)
 endif()
 
+# Each function has a section of its own, so the linker can drop what a program does not call.
+if(CMAKE_C_SIMULATE_ID STREQUAL MSVC OR MSVC)
+    # Its linker does so by itself in a release build.
+    set(drop_unused "")
+elseif(APPLE)
+    set(drop_unused -Wl,-dead_strip)
+else()
+    set(drop_unused -Wl,--gc-sections)
+endif()
+target_link_options(depgraph_static INTERFACE ${drop_unused})
 target_link_libraries(depgraph_static INTERFACE ${system_libraries})
 target_link_libraries(depgraph_shared PRIVATE ${system_libraries})
 set_target_properties(depgraph_shared PROPERTIES SOVERSION ${abi_version})

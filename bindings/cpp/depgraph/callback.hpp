@@ -105,6 +105,20 @@ class Thrown {
     std::vector<std::pair<std::uint64_t, std::exception_ptr>> kept_;
 };
 
+// What a Graph shares with its callbacks, its running calls and its owned nodes.
+struct GraphState : Thrown, std::enable_shared_from_this<GraphState> {
+    GraphState() {
+        auto desc = sized<dg_graph_desc>();
+        desc.user = this;
+        dg_graph_create(&desc, &handle);
+    }
+    ~GraphState() { dg_graph_destroy(handle); }
+
+    dg_graph* handle = nullptr;
+    // The failures of the last call that ran nodes, if that threw.
+    std::string thrown_message;
+};
+
 inline namespace DEPGRAPH_MODE {
 
 // Runs `body`. If that throws, `caught` gets the exception's text while it is being handled.

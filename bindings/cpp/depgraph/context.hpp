@@ -26,15 +26,23 @@ class Context : public Editor<dg_context> {
     std::size_t worker() const { return dg_context_worker(handle_); }
     bool is_audited() const { return dg_context_is_audited(handle_) != 0; }
 
-    Status unchanged() { return detail::call(dg_context_unchanged, handle_); }
-    Status report(Atom target, Store store) {
-        return detail::call(dg_context_report, handle_, target, static_cast<std::uint32_t>(store));
+    bool contains(Node target) const { return dg_graph_contains(state()->handle, target) != 0; }
+    // Empty for a node that is not there.
+    std::string name(Node target) const {
+        return detail::answer_text(dg_graph_name, state()->handle, target);
+    }
+
+    // These two and fail() return a reference, which may be dropped with no warning.
+    const Status& unchanged() { return last_ = detail::call(dg_context_unchanged, handle_); }
+    const Status& report(Atom target, Store store) {
+        return last_ = detail::call(dg_context_report, handle_, target,
+                                    static_cast<std::uint32_t>(store));
     }
     // Tells the audit of a use of the engine's own data. Audited does this for a field.
     void note_read(Atom target) const { dg_context_note(handle_, target, 0); }
     void note_write(Atom target) const { dg_context_note(handle_, target, 1); }
-    Status fail(std::string_view reason) {
-        return detail::call(dg_context_fail, handle_, detail::string(reason));
+    const Status& fail(std::string_view reason) {
+        return last_ = detail::call(dg_context_fail, handle_, detail::string(reason));
     }
 
     // A scene that this node has declared. Asking for another fails the node, and gives a scene
@@ -47,7 +55,9 @@ class Context : public Editor<dg_context> {
     }
 
     // Queued scene edits, for any node.
-    Result<SceneNode> spawn(Attached attached, SceneNode parent = {}, const Transform& local = {}) {
+    template <class T = Transform>
+    Result<SceneNode> spawn(Attached attached, SceneNode parent = {}, const T& given = {}) {
+        const Transform& local = detail::own<Transform>(given);
         return detail::ask<SceneNode>(dg_context_scene_spawn, handle_, attached, parent, &local);
     }
     Status despawn(Attached attached, SceneNode target) {
@@ -65,19 +75,19 @@ class Context : public Editor<dg_context> {
     Status teleport(Attached attached, SceneNode target) {
         return detail::call(dg_context_scene_teleport, handle_, attached, target);
     }
-    // `body(SceneRef)` returns nothing or a Status. The frame's end reports its failure, or throws
+    // `body(SceneRef)` returns nothing or a Status. The frame reports its failure, or throws
     // what it threw.
     template <class F>
     Status edit(Attached attached, F body) {
         using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
         const dg_scene_edit call = [](dg_scene* lent, void* user) noexcept {
             return Stored::with(user, [&](auto& stored) {
-                const auto invoke = [&] { return stored.first(SceneRef(lent)); };
+                const auto start = [&] { return stored.first(SceneRef(lent)); };
                 const auto refuse = [&](std::string_view reason) {
                     dg_scene_fail(lent, detail::string(reason));
                 };
                 const auto checked = [&] {
-                    return detail::outcome(invoke,
+                    return detail::outcome(start,
                                            [&](const Status& status) { refuse(status.message()); });
                 };
                 return detail::shield(checked, [&](const char* what) {
@@ -87,7 +97,7 @@ class Context : public Editor<dg_context> {
             });
         };
         return detail::call(dg_context_scene_edit, handle_, attached, call,
-                            Stored::store({std::move(body), thrown()}), Stored::release());
+                            Stored::store({std::move(body), state()}), Stored::release());
     }
 
     // Calls `body(begin, end)` or `body(begin, end, worker)` for each range of `grain` indices.
@@ -104,7 +114,7 @@ class Context : public Editor<dg_context> {
         const dg_piece piece = [](void* user, std::size_t begin, std::size_t end,
                                   [[maybe_unused]] std::uint32_t index) noexcept {
             Shared& self = *static_cast<Shared*>(user);
-            const auto invoke = [&] {
+            const auto start = [&] {
                 if constexpr (std::is_invocable_v<const F&, std::size_t, std::size_t>) {
                     return self.body(begin, end);
                 } else {
@@ -112,7 +122,7 @@ class Context : public Editor<dg_context> {
                 }
             };
             const auto run = [&] {
-                return detail::outcome(invoke, [&](const Status& status) {
+                return detail::outcome(start, [&](const Status& status) {
                     const std::lock_guard<std::mutex> guard(self.mutex);
                     if (begin < self.failed_at) self.failed_at = begin, self.failure = status;
                 });
@@ -133,22 +143,27 @@ class Context : public Editor<dg_context> {
     explicit Context(dg_context* context) : Editor(context, nullptr) {}
 
     template <class F>
+    auto invoke(F& body) {
+        if constexpr (std::is_invocable_v<F&, Context&>) {
+            return body(*this);
+        } else {
+            return body();
+        }
+    }
+
+    template <class F>
     dg_status run(F& body) noexcept {
-        const auto invoke = [&]() -> decltype(auto) {
-            if constexpr (std::is_invocable_v<F&, Context&>) {
-                return body(*this);
-            } else {
-                return body();
-            }
-        };
         const auto checked = [&] {
-            return detail::outcome(invoke, [&](const Status& status) { fail(status.message()); });
+            return detail::outcome([&] { return invoke(body); },
+                                   [&](const Status& status) { fail(status.message()); });
         };
         return detail::shield(checked, [&](const char* what) {
-            thrown()->keep(this_node().bits, std::current_exception());
+            state()->keep(this_node().bits, std::current_exception());
             fail(what);
         });
     }
+
+    Status last_;
 };
 
 template <class Handle>
@@ -162,7 +177,7 @@ Result<Node> NodeBuilder<Handle>::add(F body) {
                                           std::disjunction<std::is_invocable<const F&>,
                                                            std::is_invocable<const F&, Context&>>>>;
     if constexpr (std::is_pointer_v<F>) {
-        if (!body) return {Status("the node's function is null", DG_ERROR_INVALID), {}};
+        if (!body) return {detail::failure("the node's function is null", DG_ERROR_INVALID), {}};
     }
     dg_node_desc desc = descriptor();
     desc.user = Stored::store(std::move(body));
@@ -175,6 +190,18 @@ Result<Node> NodeBuilder<Handle>::add(F body) {
     } else {
         return detail::ask<Node>(dg_context_add, handle_, &desc);
     }
+}
+
+template <class Handle>
+template <class F>
+Result<OwnedNode> NodeBuilder<Handle>::add_owned(F body) {
+    const auto may_run = std::make_shared<std::atomic<bool>>(true);
+    auto guarded = [may_run, body = std::move(body)](Context& context) mutable {
+        using Returned = decltype(context.invoke(body));
+        using Outcome = std::conditional_t<std::is_void_v<Returned>, void, Status>;
+        return may_run->load() ? static_cast<Outcome>(context.invoke(body)) : Outcome();
+    };
+    return own(add(std::move(guarded)), may_run);
 }
 
 }  // namespace DEPGRAPH_MODE

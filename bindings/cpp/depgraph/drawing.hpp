@@ -32,8 +32,9 @@ class Drawing {
     Result<dg_state> state(SceneNode node) const {
         return detail::describe<dg_state>(dg_scene_state, scene_, node);
     }
-    Status set_origin(SceneNode root, const DVec3& value) {
-        return detail::call(dg_scene_set_origin, scene_, root, value.data());
+    template <class T = DVec3>
+    Status set_origin(SceneNode root, const T& value) {
+        return detail::call(dg_scene_set_origin, scene_, root, detail::own<DVec3>(value).data());
     }
     Result<DVec3> origin(SceneNode node) const { return numbers<DVec3>(dg_scene_origin, node); }
 
@@ -68,7 +69,7 @@ class Drawing {
     }
     // False for a node that is not there.
     bool is_interpolated(SceneNode node) const {
-        return detail::ask<std::uint32_t>(dg_scene_is_interpolated, scene_, node).value() != 0;
+        return detail::answer<std::uint32_t>(dg_scene_is_interpolated, scene_, node) != 0;
     }
     Status begin_tick() { return detail::call(dg_scene_begin_tick, scene_); }
     Status set_fixed_step(Node step) { return detail::call(dg_scene_set_fixed_step, scene_, step); }
@@ -89,7 +90,7 @@ class Drawing {
                                                          sizeof(Draw), nullptr);
         if (code == DG_OK) return status;
         draws.clear();
-        return Status("another call is using the viewer", code);
+        return detail::failure("another call is using the viewer", code);
     }
     // Worlds as a view shows them: interpolated, and relative to its origin.
     Result<Matrix4x4> view_world(const View& view, Viewer& viewer, SceneNode node) const {
@@ -108,8 +109,23 @@ class Drawing {
 
   protected:
     explicit Drawing(dg_scene* scene) : scene_(scene) {}
+    Drawing(const Drawing& other) : scene_(other.scene_) {}
+    // Through a reference to its base, a Scene could be made to name a scene that it does not own.
+    Drawing& operator=(const Drawing& other) {
+        if (is_owner_ && scene_ != other.scene_) {
+            detail::log_if_unheard(
+                detail::failure("a Scene cannot be pointed at another scene; assign to a SceneRef",
+                                DG_ERROR_INVALID));
+        } else {
+            scene_ = other.scene_;
+        }
+        return *this;
+    }
+    ~Drawing() = default;
 
-    static Status mismatch() { return Status("the arrays differ in length", DG_ERROR_INVALID); }
+    static Status mismatch() {
+        return detail::failure("the arrays differ in length", DG_ERROR_INVALID);
+    }
 
     template <class Element, class Function, class T, class... Rest>
     Status bulk(Function function, Nodes ids, Array<T> values, Rest... rest) const {
@@ -126,6 +142,7 @@ class Drawing {
     }
 
     dg_scene* scene_;
+    bool is_owner_ = false;
 
   private:
     template <class Function, class T>

@@ -5,6 +5,7 @@
 #include "callback.hpp"
 #include "constraint.hpp"
 #include "edit.hpp"
+#include "owned.hpp"
 
 namespace dg {
 inline namespace DEPGRAPH_MODE {
@@ -13,34 +14,38 @@ class Context;
 template <class Handle>
 class Editor;
 
+// Each option returns the builder. A chain that starts at node() and does not end in add() is a
+// warning.
+#define DEPGRAPH_OPTION(name, Argument, effect)                  \
+    NodeBuilder& name(Argument value)& { return effect, *this; } \
+    [[nodiscard]] NodeBuilder&& name(Argument value)&& { return std::move(name(value)); }
+#define DEPGRAPH_FLAG(name, flag)                               \
+    NodeBuilder& name()& { return desc_.flags |= flag, *this; } \
+    [[nodiscard]] NodeBuilder&& name()&& { return std::move(name()); }
+
 // A node being described. By default it runs every frame, on any worker.
 template <class Handle>
-class NodeBuilder {
+class [[nodiscard]] NodeBuilder {
   public:
-    NodeBuilder& on_change() { return desc_.flags |= DG_NODE_ON_CHANGE, *this; }
-    NodeBuilder& pinned() { return desc_.flags |= DG_NODE_PINNED, *this; }
-    NodeBuilder& group(Node loop_or_step) { return desc_.group = loop_or_step, *this; }
-    NodeBuilder& cost(Duration time) {
-        desc_.cost_ns = static_cast<std::uint32_t>(
-            (std::min<std::uint64_t>)(detail::nanoseconds(time), UINT32_MAX));
-        return *this;
-    }
-    NodeBuilder& depends_on(Node node) {
-        if (inputs_.empty()) inputs_.reserve(8);
-        return inputs_.push_back(node), *this;
-    }
-    NodeBuilder& declare(Access access) { return accesses_.push_back(access), *this; }
-    NodeBuilder& reads(Atom atom) { return declare(Access::read(atom)); }
-    NodeBuilder& writes(Atom atom) { return declare(Access::write(atom)); }
-    NodeBuilder& modifies(Atom atom) { return declare(Access::write(atom, 1)); }
-    NodeBuilder& reads_feedback(Atom atom) { return declare(Access::feedback(atom)); }
-    NodeBuilder& reads(Attached scene) { return declare(Access::read(scene)); }
-    NodeBuilder& writes(Attached scene) { return declare(Access::write(scene)); }
-    NodeBuilder& writes_late(Attached scene) { return declare(Access::write_late(scene)); }
-    NodeBuilder& reads(Part part) { return declare(Access::read(part)); }
-    NodeBuilder& writes(Part part) { return declare(Access::write(part)); }
-    NodeBuilder& reads_feedback(Part part) { return declare(Access::feedback(part)); }
-    NodeBuilder& reads_subject(Part part) { return declare(Access::subject(part)); }
+    DEPGRAPH_FLAG(on_change, DG_NODE_ON_CHANGE)
+    DEPGRAPH_FLAG(pinned, DG_NODE_PINNED)
+    // A loop or a fixed step.
+    DEPGRAPH_OPTION(group, Node, desc_.group = value)
+    DEPGRAPH_OPTION(cost, Duration, set_cost(value))
+    DEPGRAPH_OPTION(depends_on, Node, add_input(value))
+
+    DEPGRAPH_OPTION(declare, Access, accesses_.push_back(value))
+    DEPGRAPH_OPTION(reads, Atom, declare(Access::read(value)))
+    DEPGRAPH_OPTION(writes, Atom, declare(Access::write(value)))
+    DEPGRAPH_OPTION(modifies, Atom, declare(Access::write(value, 1)))
+    DEPGRAPH_OPTION(reads_feedback, Atom, declare(Access::feedback(value)))
+    DEPGRAPH_OPTION(reads, Attached, declare(Access::read(value)))
+    DEPGRAPH_OPTION(writes, Attached, declare(Access::write(value)))
+    DEPGRAPH_OPTION(writes_late, Attached, declare(Access::write_late(value)))
+    DEPGRAPH_OPTION(reads, Part, declare(Access::read(value)))
+    DEPGRAPH_OPTION(writes, Part, declare(Access::write(value)))
+    DEPGRAPH_OPTION(reads_feedback, Part, declare(Access::feedback(value)))
+    DEPGRAPH_OPTION(reads_subject, Part, declare(Access::subject(value)))
 
     // `body` takes a Context& or nothing. It returns nothing, or a Status that may fail the node.
     template <class F>
@@ -62,9 +67,33 @@ class NodeBuilder {
         }
     }
 
+    // The same as add, with a handle that removes the node when it is destroyed.
+    template <class F>
+    Result<OwnedNode> add_owned(F body);
+    template <class Kind>
+    Result<OwnedNode> add_owned(Attached scene, const Constraint<Kind>& constraint) {
+        return own(add(scene, constraint), {});
+    }
+
   private:
     friend class Editor<Handle>;
-    NodeBuilder(Handle* handle, std::string_view name) : handle_(handle), name_(name) {}
+    NodeBuilder(Handle* handle, detail::GraphState* state, std::string_view name)
+        : handle_(handle), state_(state), name_(name) {}
+
+    void set_cost(Duration time) {
+        desc_.cost_ns = static_cast<std::uint32_t>(
+            (std::min<std::uint64_t>)(detail::nanoseconds(time), UINT32_MAX));
+    }
+    void add_input(Node node) {
+        if (inputs_.empty()) inputs_.reserve(8);
+        inputs_.push_back(node);
+    }
+
+    Result<OwnedNode> own(const Result<Node>& added, std::shared_ptr<std::atomic<bool>> may_run) {
+        std::shared_ptr<dg_graph> graph;
+        if (added.ok()) graph = {state_->weak_from_this().lock(), state_->handle};
+        return {added, OwnedNode(graph, added.value(), std::move(may_run))};
+    }
 
     dg_node_desc descriptor() const {
         dg_node_desc desc = desc_;
@@ -77,11 +106,15 @@ class NodeBuilder {
     }
 
     Handle* handle_;
+    detail::GraphState* state_;
     std::string name_;
     dg_node_desc desc_ = detail::sized<dg_node_desc>();
     std::vector<Node> inputs_;
     std::vector<Access> accesses_;
 };
+
+#undef DEPGRAPH_OPTION
+#undef DEPGRAPH_FLAG
 
 // On a Graph between frames, each call takes effect at once. Between pulls and on a Context, most
 // are queued and succeed, and the frame's end reports a refusal: see dg_context_add.
@@ -90,7 +123,7 @@ class Editor {
   public:
     Handle* handle() const { return handle_; }
 
-    NodeBuilder<Handle> node(std::string_view name) { return {handle_, name}; }
+    NodeBuilder<Handle> node(std::string_view name) { return {handle_, state(), name}; }
     template <class F>
     Result<Node> add(std::string_view name, F body) {
         return node(name).add(std::move(body));
@@ -105,7 +138,7 @@ class Editor {
         using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
         auto desc = detail::sized<dg_previous_desc>();
         desc.atom = source;
-        desc.user = Stored::store({std::move(copy), thrown()});
+        desc.user = Stored::store({std::move(copy), state()});
         desc.release = Stored::release();
         desc.copy = [](void* user) noexcept {
             return Stored::with(user, [](auto& stored) {
@@ -115,7 +148,7 @@ class Editor {
             });
         };
         Result<Atom> result = make<Atom>(dg_graph_previous, dg_context_previous, &desc);
-        if (is_graph && result.code() == DG_ERROR_FAILED) detail::rethrow(thrown()->take());
+        if (is_graph && result.code() == DG_ERROR_FAILED) detail::rethrow(state()->take());
         return result;
     }
 
@@ -185,19 +218,22 @@ class Editor {
   protected:
     static constexpr bool is_graph = std::is_same_v<Handle, dg_graph>;
 
-    Editor(Handle* own, detail::Thrown* kept) : handle_(own), thrown_(kept) {}
+    Editor(Handle* own, detail::GraphState* shared) : handle_(own), state_(shared) {}
+    Editor(const Editor&) = default;
+    Editor& operator=(const Editor&) = default;
+    ~Editor() = default;
 
     // Only Graph makes the graphs that these callbacks run in, and sets their user pointer.
-    detail::Thrown* thrown() const {
+    detail::GraphState* state() const {
         if constexpr (is_graph) {
-            return thrown_;
+            return state_;
         } else {
-            return static_cast<detail::Thrown*>(dg_context_graph_user(handle_));
+            return static_cast<detail::GraphState*>(dg_context_graph_user(handle_));
         }
     }
 
     Handle* handle_;
-    detail::Thrown* thrown_;
+    detail::GraphState* state_;
 
   private:
     template <class OfGraph, class OfContext>

@@ -11,6 +11,8 @@ struct Aabb : dg_aabb {
     constexpr Aabb() : dg_aabb{} {}
     constexpr Aabb(Vec3 low, Vec3 high)
         : dg_aabb{{low[0], low[1], low[2]}, {high[0], high[1], high[2]}} {}
+    template <class T, class = std::enable_if_t<detail::stands_for<T, Vec3>>>
+    Aabb(const T& low, const T& high) : Aabb(from(low), from(high)) {}
     // A template, so that a braced list always means the corners above.
     template <class C, class = std::enable_if_t<std::is_same_v<C, dg_aabb>>>
     constexpr Aabb(const C& aabb) : dg_aabb(aabb) {}
@@ -27,12 +29,15 @@ struct Frustum : dg_frustum {
     constexpr Frustum() : dg_frustum{} {}
     constexpr Frustum(const dg_frustum& frustum) : dg_frustum(frustum) {}
 
-    static Result<Frustum> from_matrix(const Matrix4x4& view_projection, Depth depth) {
+    template <class T = Matrix4x4>
+    static Result<Frustum> from_matrix(const T& view_projection, Depth depth) {
         Frustum frustum;
-        const dg_status code = dg_frustum_from_matrix(view_projection.data(),
-                                                      static_cast<std::uint32_t>(depth), &frustum);
+        const dg_status code =
+            dg_frustum_from_matrix(detail::own<Matrix4x4>(view_projection).data(),
+                                   static_cast<std::uint32_t>(depth), &frustum);
         if (code == DG_OK) return {Status(), frustum};
-        return {Status("the view-projection matrix is degenerate or not finite", code), frustum};
+        return {detail::failure("the view-projection matrix is degenerate or not finite", code),
+                frustum};
     }
 
     // False if a plane is not finite.

@@ -11,37 +11,26 @@ inline namespace DEPGRAPH_MODE {
 // Nodes, what they depend on, and the order that follows from it. See Editor for the edits.
 class Graph : public Editor<dg_graph> {
   public:
-    Graph() : Editor(nullptr, new detail::Thrown) {
-        auto desc = detail::sized<dg_graph_desc>();
-        desc.user = thrown_;
-        dg_graph_create(&desc, &handle_);
-    }
-    Graph(Graph&& other) noexcept
-        : Editor(std::exchange(other.handle_, nullptr), std::exchange(other.thrown_, nullptr)) {}
-    Graph& operator=(Graph other) noexcept {
-        std::swap(handle_, other.handle_);
-        std::swap(thrown_, other.thrown_);
-        return *this;
-    }
-    ~Graph() {
-        if (dg_graph_destroy(handle_) == DG_OK) delete thrown_;
-    }
+    Graph() : Graph(std::make_shared<detail::GraphState>()) {}
+    Graph(Graph&& other) noexcept : Editor(nullptr, nullptr) { swap(other); }
+    Graph& operator=(Graph other) noexcept { return swap(other), *this; }
 
     // If nodes threw, these throw what the first of them in the order did, once all else has run.
     // A pull that throws leaves the frame open, so call end().
-    Status run() { return finish(dg_graph_run(handle_)); }
+    Status run() { return run_nodes(dg_graph_run); }
     Status begin() { return detail::call(dg_graph_begin, handle_); }
-    Status pull(Node target) { return finish(dg_graph_pull(handle_, &target, 1, 0)); }
+    Status pull(Node target) { return pull(Array<const Node>(&target, 1)); }
     Status pull(Array<const Node> targets) {
-        return finish(dg_graph_pull(handle_, targets.data(), targets.size(), targets.stride()));
+        return run_nodes(dg_graph_pull, targets.data(), targets.size(), targets.stride());
     }
     // Without this, a braced list of one would fit both of the above.
     Status pull(std::initializer_list<Node> targets) { return pull(Array<const Node>(targets)); }
-    Status pull_rest() { return finish(dg_graph_pull_rest(handle_)); }
-    Status end() { return finish(dg_graph_end(handle_)); }
+    Status pull_rest() { return run_nodes(dg_graph_pull_rest); }
+    Status end() { return run_nodes(dg_graph_end); }
 
     // After one of those has thrown: every failure and refused edit, a line for each.
     std::string last_error() const {
+        if (owner_ && !owner_->thrown_message.empty()) return owner_->thrown_message;
         return detail::text([&](char* buffer, std::size_t capacity) {
             return dg_graph_error(handle_, buffer, capacity);
         });
@@ -57,9 +46,7 @@ class Graph : public Editor<dg_graph> {
     Status set_job_system(const Pool& pool) {
         return detail::call(dg_graph_set_pool, handle_, pool.handle());
     }
-    std::size_t workers() const {
-        return detail::ask<std::size_t>(dg_graph_workers, handle_).value();
-    }
+    std::size_t workers() const { return detail::answer<std::size_t>(dg_graph_workers, handle_); }
 
     Result<Attached> attach(std::string_view label, Scene& scene) {
         return detail::ask<Attached>(dg_graph_attach, handle_, detail::string(label),
@@ -71,44 +58,41 @@ class Graph : public Editor<dg_graph> {
     }
 
     Status compact() { return detail::call(dg_graph_compact, handle_); }
-    // Empty if the graph is busy.
-    std::string order() const { return text(dg_graph_order); }
+    std::string order() const { return detail::answer_text(dg_graph_order, handle_); }
     std::vector<Node> order_nodes() const {
-        return detail::ask_list<Node>(dg_graph_order_nodes, handle_).value();
+        return detail::answer_list<Node>(dg_graph_order_nodes, handle_);
     }
-    // True while it is busy, too.
     bool is_in_frame() const {
-        std::uint32_t is_open = 0;
-        return dg_graph_is_in_frame(handle_, &is_open) == DG_ERROR_BUSY || is_open;
+        return detail::answer<std::uint32_t>(dg_graph_is_in_frame, handle_) != 0;
     }
     // Empty for a node that is not there.
-    std::string name(Node target) const { return text(dg_graph_name, target); }
-    bool contains(Node target) const {
-        return dg_graph_name(handle_, target, nullptr, 0, nullptr) == DG_OK;
+    std::string name(Node target) const {
+        return detail::answer_text(dg_graph_name, handle_, target);
     }
+    bool contains(Node target) const { return dg_graph_contains(handle_, target) != 0; }
     Result<std::vector<Node>> unneeded(Array<const Node> targets) const {
         return detail::ask_list<Node>(dg_graph_unneeded, handle_, targets.data(), targets.size(),
                                       targets.stride());
     }
     std::vector<Node> unsettled() const {
-        return detail::ask_list<Node>(dg_graph_unsettled, handle_).value();
+        return detail::answer_list<Node>(dg_graph_unsettled, handle_);
     }
 
     Status set_audit(bool is_on) {
         return detail::call(dg_graph_set_audit, handle_, std::uint32_t{is_on});
     }
-    // Empty if the graph is busy.
     std::vector<Finding> findings() const {
-        std::vector<Finding> all(detail::ask<std::size_t>(dg_graph_finding_count, handle_).value());
+        std::vector<Finding> all(detail::answer<std::size_t>(dg_graph_finding_count, handle_));
         for (std::size_t index = 0; index < all.size(); index++) {
             const dg_finding it =
                 detail::describe<dg_finding>(dg_graph_finding, handle_, index).value();
             const auto copy = [](dg_string words) { return std::string(detail::view(words)); };
             all[index] = {FindingKind{it.kind}, it.node,          it.other,
-                          copy(it.data),        copy(it.message), copy(it.fix)};
+                          copy(it.data),        copy(it.message), copy(it.cpp_fix)};
         }
         return all;
     }
+    Status apply_fix(std::size_t index) { return detail::call(dg_graph_apply_fix, handle_, index); }
     // With std::nullopt, the order is canonical again.
     Status set_shuffle(std::optional<std::uint64_t> seed) {
         return detail::call(dg_graph_set_shuffle, handle_, seed ? &*seed : nullptr);
@@ -150,20 +134,28 @@ class Graph : public Editor<dg_graph> {
         return {result, {std::string(detail::view(it.text)), {it.nodes, it.nodes + it.node_count}}};
     }
 
-    Status finish(dg_status code) {
-        Status status = detail::status(code, handle_);
-        if (code == DG_ERROR_FRAME) detail::rethrow(thrown_->take(status.nodes()));
+    explicit Graph(std::shared_ptr<detail::GraphState> shared)
+        : Editor(shared->handle, shared.get()), owner_(std::move(shared)) {}
+
+    void swap(Graph& other) noexcept {
+        std::swap(handle_, other.handle_);
+        std::swap(state_, other.state_);
+        std::swap(owner_, other.owner_);
+    }
+
+    // A node may destroy this object, so the call keeps what it needs.
+    template <class Function, class... Arguments>
+    Status run_nodes(Function function, Arguments... arguments) {
+        const std::shared_ptr<detail::GraphState> kept = owner_;
+        Status status = detail::call(function, handle_, arguments...);
+        if (!kept || status.code() == DG_ERROR_BUSY) return status;
+        const auto exception = status.ok() ? nullptr : kept->take(status.nodes());
+        kept->thrown_message = exception ? status.message() : std::string();
+        detail::rethrow(exception);
         return status;
     }
 
-    template <class Function, class... Arguments>
-    std::string text(Function function, Arguments... arguments) const {
-        return detail::text([&](char* buffer, std::size_t capacity) {
-            std::size_t length = 0;
-            function(handle_, arguments..., buffer, capacity, &length);
-            return length;
-        });
-    }
+    std::shared_ptr<detail::GraphState> owner_;
 };
 
 }  // namespace DEPGRAPH_MODE

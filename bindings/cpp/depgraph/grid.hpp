@@ -68,7 +68,8 @@ class Grid {
         grid.desc_.height[1] = high;
         return grid;
     }
-    Status check() const { return call(dg_grid_check); }
+    // The brackets keep it from a macro of that name, such as Unreal's.
+    Status(check)() const { return call(dg_grid_check); }
 
     // No value off the grid, or for a NaN.
     std::optional<Cell> cell_at(Point point) const {
@@ -133,7 +134,8 @@ class Grid {
         Status status = fill(&count);
         // An endless view of a huge grid must not end in std::bad_alloc.
         if (count > std::size_t{1} << 28) {
-            status = Status("too many cells are in view to list; narrow the view", DG_ERROR_LIMIT);
+            status = detail::failure("too many cells are in view to list; narrow the view",
+                                     DG_ERROR_LIMIT);
             count = 0;
         }
         const bool was_cut = count > cells.size();

@@ -4,6 +4,7 @@
 
 #include "drawing.hpp"
 #include "jobs.hpp"
+#include "owned.hpp"
 
 namespace dg {
 
@@ -48,7 +49,9 @@ class SceneRef : public Drawing {
   public:
     explicit SceneRef(dg_scene* scene = nullptr) : Drawing(scene) {}
 
-    Result<SceneNode> spawn(SceneNode parent = {}, const Transform& local = {}) {
+    template <class T = Transform>
+    Result<SceneNode> spawn(SceneNode parent = {}, const T& given = {}) {
+        const Transform& local = detail::own<Transform>(given);
         return detail::ask<SceneNode>(dg_scene_spawn, scene_, parent, &local);
     }
     Status despawn(SceneNode node) { return detail::call(dg_scene_despawn, scene_, node); }
@@ -76,11 +79,10 @@ class SceneRef : public Drawing {
     }
 
     std::size_t size() const {
-        std::size_t count = 0;
-        dg_scene_nodes(scene_, nullptr, 0, 0, &count);
-        return count;
+        return detail::answer<std::size_t>(dg_scene_nodes, scene_, nullptr, std::size_t{0},
+                                           std::size_t{0});
     }
-    bool contains(SceneNode node) const { return dg_scene_parent(scene_, node, nullptr) == DG_OK; }
+    bool contains(SceneNode node) const { return dg_scene_contains(scene_, node) != 0; }
     Result<SceneNode> parent(SceneNode node) const {
         return detail::ask<SceneNode>(dg_scene_parent, scene_, node);
     }
@@ -95,11 +97,7 @@ class SceneRef : public Drawing {
     }
     // Empty for a node that is not there.
     std::string name(SceneNode node) const {
-        return detail::text([&](char* buffer, std::size_t capacity) {
-            std::size_t length = 0;
-            dg_scene_name(scene_, node, buffer, capacity, &length);
-            return length;
-        });
+        return detail::answer_text(dg_scene_name, scene_, node);
     }
     Result<std::uint64_t> user(SceneNode node) const {
         return detail::ask<std::uint64_t>(dg_scene_user, scene_, node);
@@ -111,17 +109,23 @@ class SceneRef : public Drawing {
     Result<Transform> local(SceneNode node) const {
         return detail::ask<Transform>(dg_scene_local, scene_, node);
     }
-    Status set_local(SceneNode node, const Transform& value) {
-        return detail::call(dg_scene_set_local, scene_, node, &value);
+    template <class T = Transform>
+    Status set_local(SceneNode node, const T& value) {
+        const Transform& local = detail::own<Transform>(value);
+        return detail::call(dg_scene_set_local, scene_, node, &local);
     }
-    Status set_translation(SceneNode node, const Vec3& value) {
-        return detail::call(dg_scene_set_translation, scene_, node, value.data());
+    template <class T = Vec3>
+    Status set_translation(SceneNode node, const T& value) {
+        return detail::call(dg_scene_set_translation, scene_, node,
+                            detail::own<Vec3>(value).data());
     }
-    Status set_rotation(SceneNode node, const Quat& value) {
-        return detail::call(dg_scene_set_rotation, scene_, node, value.data());
+    template <class T = Quat>
+    Status set_rotation(SceneNode node, const T& value) {
+        return detail::call(dg_scene_set_rotation, scene_, node, detail::own<Quat>(value).data());
     }
-    Status set_scale(SceneNode node, const Vec3& value) {
-        return detail::call(dg_scene_set_scale, scene_, node, value.data());
+    template <class T = Vec3>
+    Status set_scale(SceneNode node, const T& value) {
+        return detail::call(dg_scene_set_scale, scene_, node, detail::own<Vec3>(value).data());
     }
 
     // A bulk call takes as many values as nodes. It skips a bad id, does the rest, and reports it.
@@ -151,8 +155,10 @@ class SceneRef : public Drawing {
     }
 
     // Its value is 1 if the local lost shear.
-    Result<std::size_t> set_world(SceneNode node, const Matrix4x4& value) {
-        return set_worlds({&node, 1}, {&value, 1});
+    template <class T = Matrix4x4>
+    Result<std::size_t> set_world(SceneNode node, const T& value) {
+        const Matrix4x4& matrix = detail::own<Matrix4x4>(value);
+        return set_worlds({&node, 1}, {&matrix, 1});
     }
 
     Result<Vec3> translation(SceneNode node) const {
@@ -210,13 +216,16 @@ class SceneRef : public Drawing {
 // A scene of its own. It and the graph that it is attached to may be destroyed in either order.
 class Scene : public SceneRef {
   public:
-    Scene() : SceneRef(detail::create<dg_scene>(dg_scene_create)) {}
-    Scene(Scene&& other) noexcept : SceneRef(std::exchange<SceneRef>(other, SceneRef())) {}
-    Scene& operator=(Scene other) noexcept {
-        std::swap<SceneRef>(*this, other);
-        return *this;
+    Scene()
+        : owner_(detail::create<dg_scene>(dg_scene_create),
+                 detail::Destroy<dg_scene, dg_scene_destroy>()) {
+        scene_ = owner_.get(), is_owner_ = true;
     }
-    ~Scene() { dg_scene_destroy(handle()); }
+    Scene(Scene&& other) noexcept : SceneRef() { is_owner_ = true, swap(other); }
+    Scene& operator=(Scene other) noexcept { return swap(other), *this; }
+
+    // A handle that despawns the node when it is destroyed. A running node may ask for one too.
+    [[nodiscard]] OwnedSceneNode own(SceneNode node) const { return {owner_, node}; }
 
     Status set_job_system(JobSystem& jobs) {
         const dg_job_system hook = jobs.descriptor();
@@ -228,6 +237,14 @@ class Scene : public SceneRef {
     Status set_job_system(const Pool& pool) {
         return detail::call(dg_scene_set_pool, handle(), pool.handle());
     }
+
+  private:
+    void swap(Scene& other) noexcept {
+        std::swap(scene_, other.scene_);
+        std::swap(owner_, other.owner_);
+    }
+
+    std::shared_ptr<dg_scene> owner_;
 };
 
 inline std::string_view instruction_set_name(std::uint32_t set) {

@@ -2,6 +2,7 @@
 #ifndef DEPGRAPH_STATUS_HPP
 #define DEPGRAPH_STATUS_HPP
 
+#include <atomic>
 #include <cassert>
 #include <cstdio>
 #include <memory>
@@ -14,7 +15,7 @@
 namespace dg {
 
 // The outcome of a call. It keeps its own copy of the detail, and allocates only on failure.
-class Status {
+class DEPGRAPH_NODISCARD Status {
   public:
     Status() = default;
     // For a node to fail with.
@@ -50,36 +51,92 @@ class Status {
     std::unique_ptr<const Detail> detail_;
 };
 
-// A status with a value, to which it converts. After a failure an id is null, which every call
+// Hears of each call that fails, on the thread that made it, before the call returns. It may not
+// throw.
+using ErrorHandler = void (*)(const Status& status);
+
+inline void log_error(const Status& status) {
+    std::fprintf(stderr, "depgraph: %s\n", status.message().c_str());
+}
+
+namespace detail {
+
+inline std::atomic<ErrorHandler> error_handler{nullptr};
+
+#ifdef DEPGRAPH_LOG_ERRORS
+inline const bool logs_errors = [] {
+    ErrorHandler none = nullptr;
+    return error_handler.compare_exchange_strong(none, log_error);
+}();
+#endif
+
+inline Status failure(std::string message, dg_status code, std::vector<Node> nodes = {}) {
+    Status status(std::move(message), code, std::move(nodes));
+    if (const ErrorHandler handler = error_handler.load()) handler(status);
+    return status;
+}
+
+// For a failure that the caller cannot check, or has not.
+inline void log_if_unheard(const Status& status) {
+    if (!error_handler.load()) log_error(status);
+}
+
+template <class>
+inline constexpr bool is_id = false;
+template <class C>
+inline constexpr bool is_id<Id<C>> = true;
+
+}  // namespace detail
+
+// For an engine that would rather log or assert than check each call. Returns the handler before.
+// With DEPGRAPH_LOG_ERRORS defined, results may be dropped, and the first handler is log_error.
+inline ErrorHandler set_error_handler(ErrorHandler handler) {
+    return detail::error_handler.exchange(handler);
+}
+
+// A status with a value, to which it converts. After a failure an id is one that every call
 // refuses. Any other value is empty, and converting to it asserts; value() never does.
 template <class T>
-class Result : public Status {
+class DEPGRAPH_NODISCARD Result : public Status {
   public:
-    Result(Status status, T value) : Status(std::move(status)), value_(std::move(value)) {}
+    Result(Status status, T value) : Status(std::move(status)), value_(std::move(value)) {
+        if constexpr (detail::is_id<T>) {
+            if (!ok()) value_.bits = DG_FAILED_ID;
+        }
+    }
 
     T& value() & { return value_; }
     const T& value() const& { return value_; }
     T value() && { return std::move(value_); }
-    const T& operator*() const& { return check(), value_; }
-    T operator*() && { return check(), std::move(value_); }
-    const T* operator->() const { return check(), &value_; }
+
+    const T& operator*() const& { return require_ok(), value_; }
+    T operator*() && { return require_ok(), std::move(value_); }
+    const T* operator->() const { return require_ok(), &value_; }
+
     // By value, so that a reference to the result of a call does not dangle.
-    operator T() const& { return check(), value_; }
-    operator T() && { return check(), std::move(value_); }
-    explicit operator bool() const& { return ok(); }
-    explicit operator bool() && { return ok(); }
+    operator T() const& { return require_ok(), value_; }
+    operator T() && { return require_ok(), std::move(value_); }
+    template <class Own, class = std::enable_if_t<detail::stands_for<Own, T>>>
+    operator Own() const {
+        return require_ok(), Math<Own>::out(value_);
+    }
+
+    // Whether the call succeeded, and for an id whether it also names something.
+    explicit operator bool() const& {
+        if constexpr (detail::is_id<T>) {
+            return static_cast<bool>(value_);
+        } else {
+            return ok();
+        }
+    }
+    explicit operator bool() && { return static_cast<bool>(std::as_const(*this)); }
 
   private:
-    template <class C>
-    static constexpr bool is_id(const Id<C>*) {
-        return true;
-    }
-    static constexpr bool is_id(const void*) { return false; }
-    void check() const {
-#ifndef NDEBUG
-        if (!ok() && !is_id(&value_)) std::fprintf(stderr, "depgraph: %s\n", message().c_str());
-#endif
-        assert((ok() || is_id(&value_)) && "the value of a call that failed was used");
+    void require_ok() const {
+        if (!ok() && !detail::is_id<T>) {
+            detail::log_if_unheard(*this);
+            assert(false && "the value of a call that failed was used");
+        }
     }
 
     T value_;
@@ -108,11 +165,12 @@ dg_status list(std::vector<T>& items, Copy copy) {
 }
 
 template <class Object>
-Status status(dg_status code, Object* object, std::size_t (*error)(Object*, char*, std::size_t),
+Status status(dg_status code, Object* object,
+              std::size_t(DG_CALL* error)(Object*, char*, std::size_t),
               std::vector<Node> nodes = {}) {
     if (code == DG_OK) return {};
     const auto copy = [&](char* buffer, std::size_t size) { return error(object, buffer, size); };
-    return Status(text(copy), code, std::move(nodes));
+    return failure(text(copy), code, std::move(nodes));
 }
 
 inline Status status(dg_status code, dg_graph* graph) {
@@ -145,6 +203,12 @@ inline Status status(dg_status code, dg_reach* reach) {
 }
 inline Status status(dg_status code, dg_plan* plan) { return status(code, plan, dg_plan_error); }
 
+// For a question whose answer has no room for a status. That something is not there is an answer.
+template <class Object>
+void expect_answer(dg_status code, Object* object) {
+    if (code != DG_OK && code != DG_ERROR_STALE) log_if_unheard(status(code, object));
+}
+
 // Calls a C function whose first parameter is the object.
 template <class Function, class Object, class... Arguments>
 Status call(Function function, Object* object, Arguments... arguments) {
@@ -160,7 +224,33 @@ Result<T> ask(Function function, Object* object, Arguments... arguments) {
     return {std::move(outcome), value};
 }
 
-// The same, for an output that starts with its size.
+// The same, for a question whose answer is a plain value.
+template <class T, class Function, class Object, class... Arguments>
+T answer(Function function, Object* object, Arguments... arguments) {
+    T value{};
+    expect_answer(function(object, arguments..., &value), object);
+    return value;
+}
+
+// The same, for one that is a text.
+template <class Function, class Object, class... Arguments>
+std::string answer_text(Function function, Object* object, Arguments... arguments) {
+    return text([&](char* buffer, std::size_t capacity) {
+        std::size_t length = 0;
+        expect_answer(function(object, arguments..., buffer, capacity, &length), object);
+        return length;
+    });
+}
+
+// The same, for one that is a list.
+template <class T, class Function, class Object>
+std::vector<T> answer_list(Function function, Object* object) {
+    std::vector<T> items;
+    expect_answer(list(items, [&](auto... out) { return function(object, out...); }), object);
+    return items;
+}
+
+// Calls a C function whose last parameter is an output that starts with its size.
 template <class T, class Function, class Object, class... Arguments>
 Result<T> describe(Function function, Object* object, Arguments... arguments) {
     T value = sized<T>();
@@ -168,7 +258,7 @@ Result<T> describe(Function function, Object* object, Arguments... arguments) {
     return {std::move(outcome), value};
 }
 
-// The same, for an output that is a list.
+// Calls one whose output is a list.
 template <class T, class Function, class Object, class... Arguments>
 Result<std::vector<T>> ask_list(Function function, Object* object, Arguments... arguments) {
     std::vector<T> items;

@@ -15,33 +15,42 @@
 #include <type_traits>
 #include <utility>
 
+#include "math.hpp"
+
+// Xlib defines Status as a macro. As a type it serves Xlib just as well, and leaves dg::Status
+// alone.
+#ifdef Status
+using DepgraphXlibStatus = Status;
+#undef Status
+using Status = DepgraphXlibStatus;
+#endif
+
+// A dropped result is a warning, unless DEPGRAPH_LOG_ERRORS leaves errors to the error handler.
+#ifdef DEPGRAPH_LOG_ERRORS
+#define DEPGRAPH_NODISCARD
+#else
+#define DEPGRAPH_NODISCARD [[nodiscard]]
+#endif
+
 namespace dg {
 
-// A C id that starts as null, and can be compared and hashed.
+// A C id that starts as null, and can be compared and hashed. That of a failed call counts as null
+// here, but no call takes it for "none".
 template <class C>
 struct Id : C {
     constexpr Id() : C{0} {}
     constexpr Id(C id) : C(id) {}
-    constexpr explicit operator bool() const { return this->bits != 0; }
-    friend constexpr bool operator==(Id a, Id b) { return a.bits == b.bits; }
-    friend constexpr bool operator!=(Id a, Id b) { return a.bits != b.bits; }
+    constexpr explicit operator bool() const {
+        return this->bits != 0 && this->bits != DG_FAILED_ID;
+    }
+    friend constexpr bool operator==(Id a, Id b) { return a.bits == b.bits || (!a && !b); }
+    friend constexpr bool operator!=(Id a, Id b) { return !(a == b); }
 };
 
 using Node = Id<dg_node>;
 using Atom = Id<dg_atom>;
 using Attached = Id<dg_attached>;
 using SceneNode = Id<dg_scene_node>;
-
-using Vec3 = std::array<float, 3>;
-using DVec3 = std::array<double, 3>;
-// xyzw.
-using Quat = std::array<float, 4>;
-// Three axes, one after the other.
-using Matrix3x3 = std::array<float, 9>;
-// Column-major: the translation is at 12, 13 and 14.
-using Matrix4x4 = std::array<float, 16>;
-// Three rows of four: the translation is at 3, 7 and 11.
-using Matrix3x4 = std::array<float, 12>;
 
 // A dg_transform that starts as the identity.
 struct Transform : dg_transform {
@@ -51,9 +60,17 @@ struct Transform : dg_transform {
     template <class C, class = std::enable_if_t<std::is_same_v<C, dg_transform>>>
     constexpr Transform(const C& transform) : dg_transform(transform) {}
 
-    static Transform from_matrix(const Matrix4x4& matrix) {
+    // From the engine's own types.
+    template <class T = Vec3, class R = Quat, class S = Vec3,
+              class = std::enable_if_t<detail::stands_for<T, Vec3> || detail::stands_for<R, Quat> ||
+                                       detail::stands_for<S, Vec3>>>
+    Transform(const T& t, const R& r = {0, 0, 0, 1}, const S& s = {1, 1, 1})
+        : Transform(detail::own<Vec3>(t), detail::own<Quat>(r), detail::own<Vec3>(s)) {}
+
+    template <class T = Matrix4x4>
+    static Transform from_matrix(const T& matrix) {
         Transform transform;
-        dg_transform_from_matrix(matrix.data(), &transform);
+        dg_transform_from_matrix(detail::own<Matrix4x4>(matrix).data(), &transform);
         return transform;
     }
 };
@@ -63,14 +80,14 @@ class Array;
 
 namespace detail {
 
-// Whether an array of U will do for one of T: U is a T, or plain floats stand for a vector or
-// matrix.
+// Whether an array of U will do for one of T: U is a T, or plain floats or the engine's own type
+// stand for a vector or matrix.
 template <class U, class T>
 inline constexpr bool fits = std::is_convertible_v<U*, T*>;
 template <class U, std::size_t N>
 inline constexpr bool fits<U, std::array<float, N>> =
     std::is_convertible_v<U*, std::array<float, N>*> || std::is_same_v<U, float[N]> ||
-    std::is_same_v<U, float>;
+    std::is_same_v<U, float> || is_packed_as<U, std::array<float, N>>;
 template <class U, std::size_t N>
 inline constexpr bool fits<U, const std::array<float, N>> =
     fits<std::remove_const_t<U>, std::array<float, N>>;
@@ -166,12 +183,12 @@ Descriptor sized() {
     return descriptor;
 }
 
-template <class Object, dg_status (*destroy)(Object*)>
+template <class Object, dg_status(DG_CALL* destroy)(Object*)>
 struct Destroy {
     void operator()(Object* object) const { destroy(object); }
 };
 
-template <class Object, dg_status (*destroy)(Object*)>
+template <class Object, dg_status(DG_CALL* destroy)(Object*)>
 using Owned = std::unique_ptr<Object, Destroy<Object, destroy>>;
 
 // Null on failure, which every call refuses.
@@ -188,7 +205,7 @@ Object* create(Function function, Arguments... arguments) {
 template <class C>
 struct std::hash<dg::Id<C>> {
     std::size_t operator()(dg::Id<C> id) const noexcept {
-        return std::hash<std::uint64_t>()(id.bits);
+        return std::hash<std::uint64_t>()(id ? id.bits : 0);
     }
 };
 

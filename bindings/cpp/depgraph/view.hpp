@@ -2,6 +2,8 @@
 #ifndef DEPGRAPH_VIEW_HPP
 #define DEPGRAPH_VIEW_HPP
 
+#include <cfloat>
+
 #include "geometry.hpp"
 
 namespace dg {
@@ -15,7 +17,8 @@ enum class Visibility : std::uint32_t {
 // A dg_representation that starts in case 0, at any distance.
 struct Representation : dg_representation {
     constexpr explicit Representation(std::uint64_t value = 0) : dg_representation{value, 0, 0} {}
-    Representation& up_to(float limit) { return distance = limit, *this; }
+    // In C, a distance of 0 means any.
+    Representation& up_to(float limit) { return distance = limit == 0 ? FLT_MIN : limit, *this; }
     Representation& in_case(std::uint32_t value) { return switch_case = value, *this; }
 };
 

@@ -60,12 +60,17 @@ pub use record::{Datum, Profiler};
 /// What the depgraph crates share. It is no part of the public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::{Handles, Issuer, Label, Mode, RunId, handle_index};
+    pub use crate::base::{FAILED_HANDLE, Handles, Issuer, Label, Mode, RunId, handle_index};
     pub use crate::data::{
         Attachment, Auditor, Body, InParts, KernelRun, Parts, UserRun, Waker, Wiring, Words,
     };
+    pub use crate::edit::Effect;
     pub use crate::exec::Report;
     pub use crate::frame::{Edits, Host, PartsRun, WriteAccess};
+    pub use crate::inspect::Language;
     pub use crate::jobs::Workers;
-    pub use crate::storage::{BitSet, Lock, Vertex, ones, prefetch, reserve_sparingly};
+    pub use crate::storage::{
+        Backoff, BitSet, Lock, Vertex, note_acquire, note_release, ones, prefetch,
+        reserve_sparingly, set_sanitizer,
+    };
 }

@@ -51,6 +51,6 @@ pub use graph::{PartsGuard, SceneGuard, SceneParts, SceneQueue};
 pub use grid::{Adjacency, Cells, Grid, GridPlane};
 pub use kernel::InstructionSet;
 pub use math::{Aabb, Depth, Frustum, Transform};
-pub use scene::{CleanScene, Keep, Scene};
+pub use scene::{CleanScene, Keep, Scene, Structure};
 pub use transforms::{Changes, Tracker};
 pub use tree::{SceneNode, Template, TemplateError};

@@ -3,10 +3,12 @@
 use alloc::{format, vec::Vec};
 use core::{any::Any, ffi::c_void, fmt, time::Duration};
 
-use crate::base::{Access, AnyAtom, Atom, Attached, Edit, Error, External, Item, Node, Ticks};
-use crate::data::{Copier, Value};
+use crate::base::{
+    Access, AnyAtom, Atom, Attached, Edit, Error, External, Issuer, Item, Node, Ticks,
+};
+use crate::data::{Body, Copier, Value};
 use crate::edit::{EditSender, Model, New, Op, Stopped, Transaction};
-use crate::frame::{Data, Editor, Extension, Frame, NodeBuilder, editing_methods};
+use crate::frame::{Data, Editor, Extension, Frame, Host, NodeBuilder, editing_methods};
 use crate::inspect::{Inspector, Order};
 use crate::jobs::{JobSystem, Workers};
 use crate::order::Way;
@@ -18,7 +20,7 @@ use crate::plan::Group;
 /// frame (groups aside), after all that it depends on. After warm-up, a frame with no edits and
 /// no errors allocates nothing. A graph holds up to 2²⁴ nodes and atoms, and 2²⁶ edges.
 ///
-/// Between [`begin`](Self::begin) and [`end`](Self::end), marks and locks count at once. Other
+/// Between [`begin`](Self::begin) and [`end`](Self::end), marks, locks and removals count at once. Other
 /// edits are queued and return `Ok`, and `end` reports those that it refuses.
 #[derive(Default)]
 pub struct Graph {
@@ -205,8 +207,20 @@ impl Graph {
 
     /// A pointer that [`Context::host`](crate::Context::host) gives back, for the C ABI.
     #[doc(hidden)]
-    pub fn set_host(&mut self, host: *mut c_void) {
-        self.frame.host = host.expose_provenance();
+    pub fn set_host(&mut self, host: &'static Host, address: *mut c_void) {
+        self.frame.host = Some((host, address.expose_provenance()));
+    }
+
+    /// The bodies of removed nodes. From the first call on, it is for the C ABI to release them.
+    #[doc(hidden)]
+    pub fn removed_bodies(&mut self) -> &mut Vec<Body> {
+        self.model.removed.bodies.get_or_insert_default()
+    }
+
+    /// The source of its handles, which any thread may ask.
+    #[doc(hidden)]
+    pub fn issuer(&self) -> &Issuer {
+        self.model.handles.issuer()
     }
 
     /// Lets the C ABI detach its scenes from a graph that it destroys in mid-frame.

@@ -20,33 +20,50 @@ const MAX_HANDLES: u64 = 1 << 24;
 const VACANT: u64 = INDEX_MASK;
 const LAST_GENERATION: u64 = (1 << (TAG_SHIFT - INDEX_BITS)) - 1;
 
-static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
-static TAGS_IN_USE: [AtomicU32; 2048] = [const { AtomicU32::new(0) }; 2048];
+/// What the C ABI gives in place of an id when a call fails. No container has its tag.
+pub const FAILED_HANDLE: u64 = u64::MAX;
 
-/// Tags go round, and skip those of live containers. Past 65,535 of those, they are shared.
-#[derive(Debug)]
-struct Tag {
-    value: u16,
-    owned: bool,
+static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
+/// For each tag, the first generation that none of its owners has used, above the bit [`IN_USE`].
+static TAGS: [AtomicU32; u16::MAX as usize] = [const { AtomicU32::new(0) }; u16::MAX as usize];
+const IN_USE: u32 = 1;
+
+/// What a container's handles are made from. Tags go round, and each owner of a tag starts above
+/// the generations of the last, so an old handle never names a new object.
+struct Source {
+    /// Zero if none was free.
+    tag: usize,
+    first_generation: u64,
+    /// With the highest generation that has been issued.
+    keys: Lock<(SlotMap<DefaultKey, ()>, u64)>,
 }
 
-impl Tag {
+impl Source {
     fn new() -> Self {
-        let candidates = (0..=u16::MAX).map(|_| NEXT_TAG.fetch_add(1, Relaxed) as u16);
-        let free = candidates.filter(|&tag| tag != 0).find(|&tag| {
-            let bit = 1 << (tag % 32);
-            TAGS_IN_USE[usize::from(tag / 32)].fetch_or(bit, Relaxed) & bit == 0
-        });
-        let shared = || (NEXT_TAG.fetch_add(1, Relaxed) as u16).max(1);
-        Self { value: free.unwrap_or_else(shared), owned: free.is_some() }
+        let candidates =
+            (0..TAGS.len()).map(|_| NEXT_TAG.fetch_add(1, Relaxed) as usize % TAGS.len());
+        let claim = |state: u32| {
+            (state & IN_USE == 0 && u64::from(state >> 1) <= LAST_GENERATION / 2)
+                .then_some(state | IN_USE)
+        };
+        let (tag, first_generation) = candidates
+            .filter(|&tag| tag != 0)
+            .find_map(|tag| {
+                Some((tag, u64::from(TAGS[tag].fetch_update(Relaxed, Relaxed, claim).ok()? >> 1)))
+            })
+            .unwrap_or_default();
+        Self { tag, first_generation, keys: Lock::new((SlotMap::new(), first_generation)) }
+    }
+
+    fn key(&self, handle: u64) -> DefaultKey {
+        let version = generation(handle).wrapping_sub(self.first_generation) << 1 | 1;
+        KeyData::from_ffi(version << 32 | handle & INDEX_MASK).into()
     }
 }
 
-impl Drop for Tag {
+impl Drop for Source {
     fn drop(&mut self) {
-        if self.owned {
-            TAGS_IN_USE[usize::from(self.value / 32)].fetch_and(!(1 << (self.value % 32)), Relaxed);
-        }
+        TAGS[self.tag].store((self.keys.get_mut().1 as u32 + 1) << 1, Relaxed);
     }
 }
 
@@ -56,14 +73,13 @@ pub fn handle_index(handle: u64) -> usize {
     (handle & INDEX_MASK) as usize
 }
 
-fn key(handle: u64) -> DefaultKey {
-    let version = (handle >> INDEX_BITS & LAST_GENERATION) << 1 | 1;
-    KeyData::from_ffi(version << 32 | handle & INDEX_MASK).into()
+fn generation(handle: u64) -> u64 {
+    handle >> INDEX_BITS & LAST_GENERATION
 }
 
 /// Hands out a container's handles, from any thread and with no access to the container.
 #[derive(Clone)]
-pub struct Issuer(Arc<(Tag, Lock<SlotMap<DefaultKey, ()>>)>);
+pub struct Issuer(Arc<Source>);
 
 impl PartialEq for Issuer {
     fn eq(&self, other: &Self) -> bool {
@@ -74,27 +90,38 @@ impl PartialEq for Issuer {
 impl Issuer {
     /// A handle that means nothing until it is bound.
     pub fn issue(&self) -> Result<u64, Error> {
-        let (tag, keys) = &*self.0;
-        keys.with(|keys| {
+        let Source { tag, first_generation, keys } = &*self.0;
+        if *tag == 0 {
+            let message = "at most 65,534 graphs and scenes can exist at once";
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        keys.with(|(keys, highest)| {
             let key = keys.insert(());
             let bits = key.data().as_ffi();
-            let (generation, index) = (bits >> 33, bits & 0xffff_ffff);
+            let (generation, index) = (first_generation + (bits >> 33), bits & 0xffff_ffff);
             if index > MAX_HANDLES {
-                keys.remove(key);
+                keys.detach(key);
                 let message = format!("a graph or scene holds at most {MAX_HANDLES} handles");
                 return Err(Error::new(ErrorKind::Limit, message));
             }
-            Ok(u64::from(tag.value) << TAG_SHIFT | generation << INDEX_BITS | index)
+            *highest = generation.max(*highest);
+            Ok((*tag as u64) << TAG_SHIFT | generation << INDEX_BITS | index)
         })
     }
 
+    /// Whether it has issued a handle, which has not yet ended for good.
+    pub fn contains(&self, handle: u64) -> bool {
+        handle >> TAG_SHIFT == self.0.tag as u64
+            && self.0.keys.with(|(keys, _)| keys.contains_key(self.0.key(handle)))
+    }
+
     fn retire(&self, handle: u64) {
-        self.0.1.with(|keys| {
+        self.0.keys.with(|(keys, _)| {
             // A slot whose generations are used up is never used again, so no handle returns.
-            if handle >> INDEX_BITS & LAST_GENERATION == LAST_GENERATION {
-                keys.detach(key(handle));
+            if generation(handle) == LAST_GENERATION {
+                keys.detach(self.0.key(handle));
             } else {
-                keys.remove(key(handle));
+                keys.remove(self.0.key(handle));
             }
         });
     }
@@ -102,30 +129,26 @@ impl Issuer {
 
 /// The index, of type `T`, that each live handle of one container stands for.
 pub struct Handles<T> {
-    tag: u64,
     /// By a handle's index: that handle, with its value in place of the index. So one subtraction
     /// checks tag and generation, and gives the value.
     entries: Vec<u64>,
     issuer: Issuer,
+    /// Those that were removed in this frame. Their entries keep the tag and the generation.
+    removed: Vec<u64>,
     values: PhantomData<T>,
 }
 
 impl<T> Default for Handles<T> {
     fn default() -> Self {
-        let tag = Tag::new();
-        Self {
-            tag: tag.value.into(),
-            entries: Vec::new(),
-            issuer: Issuer(Arc::new((tag, Lock::new(SlotMap::new())))),
-            values: PhantomData,
-        }
+        let issuer = Issuer(Arc::new(Source::new()));
+        Self { entries: Vec::new(), issuer, removed: Vec::new(), values: PhantomData }
     }
 }
 
 impl<T: From<u32> + Into<u32>> Handles<T> {
     /// The 16 bits that tell this container from every other live one.
     pub fn tag(&self) -> u64 {
-        self.tag
+        self.issuer.0.tag as u64
     }
 
     /// The source of this container's handles.
@@ -177,9 +200,7 @@ impl<T: From<u32> + Into<u32>> Handles<T> {
 
     /// Whether the handle is issued but not yet bound.
     pub fn is_pending(&self, handle: u64) -> bool {
-        handle >> TAG_SHIFT == self.tag
-            && self.get(handle).is_none()
-            && self.issuer.0.1.with(|keys| keys.contains_key(key(handle)))
+        self.get(handle).is_none() && !self.was_removed(handle) && self.issuer.contains(handle)
     }
 
     /// Ends a handle of this container for good, bound or not.
@@ -188,12 +209,37 @@ impl<T: From<u32> + Into<u32>> Handles<T> {
         self.issuer.retire(handle);
     }
 
+    /// Ends a handle during a frame. Edits that were queued before then may still name it.
+    pub fn remove_in_frame(&mut self, handle: u64) {
+        self.bind(handle, T::from(0));
+        self.entries[handle_index(handle)] |= VACANT;
+        self.removed.push(handle);
+    }
+
+    /// Whether a handle was removed in this frame.
+    #[inline]
+    pub fn was_removed(&self, handle: u64) -> bool {
+        handle >> TAG_SHIFT != 0
+            && self.entries.get(handle_index(handle)) == Some(&(handle | VACANT))
+    }
+
+    /// Ends the handles that were removed in this frame for good.
+    #[inline]
+    pub fn end_frame(&mut self) {
+        for handle in self.removed.drain(..) {
+            self.entries[handle_index(handle)] = VACANT;
+            self.issuer.retire(handle);
+        }
+    }
+
     /// Why `handle` does not resolve, for a `thing` such as "node" in a `container`.
     #[cold]
     pub fn refusal(&self, handle: u64, thing: &str, container: &str) -> Error {
         let (kind, cause) = if handle == 0 {
             (ErrorKind::Stale, "is null".into())
-        } else if handle >> TAG_SHIFT != self.tag {
+        } else if handle == FAILED_HANDLE {
+            (ErrorKind::Stale, "comes from a call that failed".into())
+        } else if handle >> TAG_SHIFT != self.tag() {
             (ErrorKind::Foreign, format!("belongs to something other than this {container}"))
         } else if self.is_pending(handle) {
             (ErrorKind::Stale, "cannot be used now: its creation or removal is under way".into())
@@ -224,6 +270,15 @@ mod tests {
     #[test]
     fn a_live_container_keeps_its_tag_to_itself_when_tags_go_round() {
         let kept = Handles::<u32>::default();
-        assert!((0..70_000).all(|_| Handles::<u32>::default().tag != kept.tag));
+        assert!((0..70_000).all(|_| Handles::<u32>::default().tag() != kept.tag()));
+    }
+
+    #[test]
+    fn a_handle_does_not_come_back_when_its_tag_does() {
+        let first = || Handles::<u32>::default().issuer().issue().unwrap();
+        let old = first();
+        let later: Vec<_> = (0..200_000).map(|_| first()).collect();
+        assert!(later.iter().any(|handle| handle >> TAG_SHIFT == old >> TAG_SHIFT));
+        assert!(!later.contains(&old));
     }
 }

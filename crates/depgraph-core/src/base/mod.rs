@@ -15,7 +15,7 @@ pub use access::{Access, External, Item, Mode, Store};
 pub use edit::Edit;
 pub use error::{Error, ErrorKind};
 pub use handle::{AnyAtom, Atom, Attached, Node};
-pub use handle_table::{Handles, Issuer, handle_index};
+pub use handle_table::{FAILED_HANDLE, Handles, Issuer, handle_index};
 pub use label::Label;
 pub(crate) use panic::{catch_failure, contain, describe};
 pub use run_id::RunId;

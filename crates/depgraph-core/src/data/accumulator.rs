@@ -30,6 +30,20 @@ impl Accumulator {
         }
     }
 
+    pub fn period(&self) -> u128 {
+        self.period.into()
+    }
+
+    /// How long ago the first of so many ticks fell due, just after they were drained.
+    pub fn age(&self, count: u32) -> Option<u128> {
+        Some(u128::from(self.time) + u128::from(count.checked_sub(1)?) * self.period())
+    }
+
+    /// For ticks that were drained, and could not run.
+    pub fn give_back(&mut self, count: u32) {
+        self.time = self.time.saturating_add(self.period.saturating_mul(count.into()));
+    }
+
     /// The ticks to run now, and the fraction of a period that is left.
     pub fn drain(&mut self) -> (u32, f32) {
         let whole = (self.time / self.period).min(self.cap.into()) as u32;

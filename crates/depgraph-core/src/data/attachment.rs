@@ -1,10 +1,10 @@
 //! A large shared structure, such as a scene, as the graph keeps it.
 
-use alloc::{boxed::Box, collections::BTreeMap, string::String};
+use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::any::Any;
 
 use super::{Chain, Lending, Parts, Value};
-use crate::base::{Issuer, Node, RunId};
+use crate::base::{Error, Issuer, Item, Node, RunId};
 use crate::jobs::Workers;
 use crate::plan::Group;
 use crate::storage::{Lock, Vertex};
@@ -17,8 +17,29 @@ pub trait Attachment: Any + Send + Sync {
     /// Hands over the graph's workers, or the default ones when it is detached.
     fn set_workers(&mut self, _workers: &Workers) {}
 
-    /// Called before each tick of any fixed step.
-    fn begin_tick(&mut self, _step: Node) {}
+    /// The fixed step of whose ticks it wants to hear.
+    fn fixed_step(&self) -> Option<Node> {
+        None
+    }
+
+    /// Called before each tick of that step.
+    fn begin_tick(&mut self) {}
+
+    /// Called once that step has had its turn in a frame, even if it had no tick.
+    fn end_ticks(&mut self, _parts: Option<&dyn Parts>, _fraction: f32) {}
+
+    /// Removes an item during a frame. One that was removed earlier in the frame is no error.
+    fn remove_item(&mut self, _item: Item) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Called once all of a frame's edits are applied.
+    fn end_frame(&mut self) {}
+
+    /// A part in words, as in "position of car".
+    fn describe_part(&self, _item: Item, _fields: u8) -> String {
+        String::new()
+    }
 
     /// The source of its handles, from which nodes draw while a writer has the rest.
     fn issuer(&self) -> Option<&Issuer> {
@@ -74,6 +95,11 @@ impl AttachmentData {
         self.lending.fit(workers.count());
     }
 
+    /// Its open gate, its closing gate and its settling gate in a group.
+    pub fn gates(&self, group: Group) -> Option<[Vertex; 3]> {
+        self.phases.get(&group).map(|phases| phases.gates)
+    }
+
     pub fn has_readers(&self, group: Group) -> bool {
         self.phases.get(&group).is_some_and(|phases| phases.readers > 0)
     }
@@ -111,4 +137,6 @@ pub struct Words {
     pub read: String,
     /// What was moved, as in "car".
     pub moved: String,
+    /// The parts that each of the two runs has used, and whether as a write; `None` if they are many.
+    pub uses: [Option<Vec<(Item, u8, bool)>>; 2],
 }

@@ -9,53 +9,104 @@ use crate::plan::{Group, Propagation};
 use crate::storage::{Table, Vertex};
 
 #[derive(Default)]
-pub(crate) struct Attachments(Vec<Vertex>);
+pub(crate) struct Attachments {
+    all: Vec<Vertex>,
+    /// The handle of each one's fixed step, sorted.
+    by_step: Vec<(u64, usize, Vertex)>,
+}
 
 impl Attachments {
     pub fn add(&mut self, vertex: Vertex) {
-        self.0.push(vertex);
+        self.all.push(vertex);
+        self.by_step.reserve(self.all.len());
     }
 
     pub fn remove(&mut self, vertex: Vertex) {
-        self.0.retain(|&other| other != vertex);
+        self.all.retain(|&other| other != vertex);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Vertex> {
-        self.0.iter().copied()
+        self.all.iter().copied()
     }
 
-    /// A guard lets users swap the whole value, so this is done again before each frame.
-    pub fn refresh(&self, records: &mut Table<Record>, workers: &Workers) {
-        for vertex in self.iter() {
-            records[vertex].attachment_mut().into_iter().for_each(|it| it.refresh(workers));
+    /// A guard lets users swap the whole value, so this is done again before each frame, and after
+    /// each stop.
+    pub fn refresh(&mut self, records: &mut Table<Record>, workers: &Workers) {
+        self.by_step.clear();
+        for (index, &vertex) in self.all.iter().enumerate() {
+            if let Some(attachment) = records[vertex].attachment_mut() {
+                attachment.refresh(workers);
+                let step = attachment.value.get().fixed_step();
+                self.by_step.extend(step.map(|step| (step.0, index, vertex)));
+            }
         }
+        self.by_step.sort_unstable();
     }
 
-    /// Does the open gate's work: around a pull, and after a tick.
-    pub fn open(&self, records: &mut Table<Record>, mut propagation: Propagation<'_>) {
+    /// Does the open gate's work: around a pull, and after a tick. `affected` gets the kernels whose
+    /// inputs have moved, asleep or not.
+    pub fn open(
+        &self,
+        records: &mut Table<Record>,
+        mut propagation: Propagation<'_>,
+        mut affected: Option<&mut Vec<Vertex>>,
+    ) {
         for vertex in self.iter() {
             if let Some(attachment) = records[vertex].attachment_mut()
                 && attachment.has_part_users(Group::ROOT)
                 && let Some(parts) = &attachment.parts
             {
-                parts.open(attachment.value.get_mut());
+                parts.open(attachment.value.get_mut(), affected.as_deref_mut());
                 parts.wake_for_outside_moves(&mut Waker::new(&mut propagation, vertex));
             }
         }
     }
 
-    /// Returns the first panic, if any.
-    pub fn begin_tick(&self, records: &mut Table<Record>, step: Vertex) -> Option<Error> {
-        let (step, mut problem) = (Node(records[step].handle), None);
-        for vertex in self.iter() {
+    fn of_step(&self, step: Node) -> impl Iterator<Item = Vertex> {
+        let rest = &self.by_step[self.by_step.partition_point(|it| it.0 < step.0)..];
+        rest.iter().take_while(move |it| it.0 == step.0).map(|it| it.2)
+    }
+
+    pub fn begin_tick(&self, records: &mut Table<Record>, step: Node, problems: &mut Vec<Error>) {
+        for vertex in self.of_step(step) {
             if let Some(attachment) = records[vertex].attachment_mut()
-                && let Err(error) = catch_failure(|| attachment.value.get_mut().begin_tick(step))
+                && let Err(error) = catch_failure(|| attachment.value.get_mut().begin_tick())
             {
-                let name = Label(&records[vertex].name);
-                problem.get_or_insert(error.at(format_args!("starting a tick in {name}")));
+                problems.push(
+                    error.at(format_args!("starting a tick in {}", Label(&records[vertex].name))),
+                );
             }
         }
-        problem
+    }
+
+    /// Wakes the nodes outside fixed steps that read what is drawn between two ticks.
+    pub fn end_ticks(
+        &self,
+        records: &mut Table<Record>,
+        mut propagation: Propagation<'_>,
+        step: Node,
+        fraction: f32,
+    ) {
+        for vertex in self.of_step(step) {
+            let Some(attachment) = records[vertex].attachment_mut() else { continue };
+            let parts =
+                attachment.parts.as_deref().filter(|_| attachment.has_part_users(Group::ROOT));
+            attachment.value.get_mut().end_ticks(parts, fraction);
+            if let Some(parts) = parts {
+                let mut waker = Waker::new(&mut propagation, vertex);
+                waker.leave_steps_alone();
+                parts.wake_for_outside_moves(&mut waker);
+            }
+        }
+    }
+
+    pub fn end_frame(&self, records: &mut Table<Record>) {
+        for vertex in self.iter() {
+            records[vertex]
+                .attachment_mut()
+                .into_iter()
+                .for_each(|it| it.value.get_mut().end_frame());
+        }
     }
 
     /// Settles again, for the readers still to come, where the settling gate has had its turn.

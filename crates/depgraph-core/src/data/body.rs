@@ -41,6 +41,10 @@ impl Body {
         Self { call: Call { function, user }, release }
     }
 
+    pub(crate) fn has_release(&self) -> bool {
+        self.release.is_some()
+    }
+
     pub(crate) fn call(&self) -> Call {
         self.call
     }

@@ -3,13 +3,13 @@
 //! The graph does not know what a part is. It puts each node that declares parts between the
 //! attachment's gates, and the tables say which edges it needs besides, and whom a write wakes.
 
-use alloc::{boxed::Box, collections::BTreeMap};
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::{any::Any, time::Duration};
 
 use crate::base::capture::Reason;
-use crate::base::{Access, Error, Item, RunId};
+use crate::base::{Access, Error, Item, Mode, RunId};
 use crate::exec::Report;
-use crate::plan::{Flags, Propagation, Status};
+use crate::plan::{Flags, Propagation, Repeat, Status};
 use crate::storage::{Table, Vertex};
 
 /// The tables of who declares which part of one attachment. They know each node, and each group
@@ -57,6 +57,19 @@ pub trait Parts: Any + Send + Sync {
     /// Whether a user reads a part as feedback.
     fn reads_feedback(&self, user: u32) -> bool;
 
+    /// Whether a user has declared a write.
+    fn writes(&self, user: u32) -> bool;
+
+    /// A node's declarations.
+    fn declarations(&self, user: u32) -> Vec<(Item, u8, Mode)>;
+
+    /// Frees the users of some items, which are going or gone, from those of their ancestors. Says
+    /// whether there were any.
+    fn isolate(&mut self, wiring: &mut dyn Wiring, items: &[Item]) -> bool;
+
+    /// Makes the edit for which a kernel has asked with [`Report::EDITS`].
+    fn edit_for_kernel(&self, value: &mut dyn Any, user: u32) -> Result<(), Error>;
+
     /// Notes that a group has become an [early writer](Wiring::is_early_writer), or ceased to be.
     fn phase_changed(&mut self);
 
@@ -67,7 +80,8 @@ pub trait Parts: Any + Send + Sync {
     fn finish(&mut self, value: &mut dyn Any, is_accepted: bool);
 
     /// Prepares for the users, and takes note of what anyone else has moved since the last call.
-    fn open(&self, value: &mut dyn Any);
+    /// `affected` gets the on-change kernels that use what has moved.
+    fn open(&self, value: &mut dyn Any, affected: Option<&mut Vec<Vertex>>);
 
     /// Wakes those who wait for what `open` has found.
     fn wake_for_outside_moves(&self, waker: &mut Waker<'_, '_>);
@@ -84,7 +98,7 @@ pub trait Parts: Any + Send + Sync {
 
     /// Panics unless the tables agree with each other and with the attachment. Returns the edges
     /// that the declarations call for, or `None` if it was built without such checks.
-    fn validate(&self, _wiring: &dyn Wiring) -> Option<alloc::vec::Vec<(Vertex, Vertex)>> {
+    fn validate(&self, _wiring: &dyn Wiring) -> Option<Vec<(Vertex, Vertex)>> {
         None
     }
 }
@@ -177,11 +191,24 @@ pub struct Waker<'a, 'b> {
     attachment: Vertex,
     /// The user that wrote, if it was a user.
     writer: Option<Vertex>,
+    wakes_steps: bool,
 }
 
 impl<'a, 'b> Waker<'a, 'b> {
     pub(crate) fn new(propagation: &'a mut Propagation<'b>, attachment: Vertex) -> Self {
-        Self { propagation, attachment, writer: None }
+        Self { propagation, attachment, writer: None, wakes_steps: true }
+    }
+
+    /// For a move that only the nodes outside fixed steps can see.
+    pub(crate) fn leave_steps_alone(&mut self) {
+        self.wakes_steps = false;
+    }
+
+    /// Whether a node is a member of a fixed step.
+    #[inline]
+    pub fn is_in_step(&self, node: Vertex) -> bool {
+        let groups = &self.propagation.layout.groups;
+        groups.homes(node).any(|home| groups.repeat(home) == Repeat::Step)
     }
 
     /// Names the user whose writes the next calls are about.
@@ -193,8 +220,10 @@ impl<'a, 'b> Waker<'a, 'b> {
     /// Makes a node due because of the write.
     #[inline(always)]
     pub fn wake(&mut self, node: Vertex, reason: Reason) {
-        self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
-        self.propagation.wake(node);
+        if self.wakes_steps || !self.is_in_step(node) {
+            self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
+            self.propagation.wake(node);
+        }
     }
 
     /// Starts to load what waking a node needs.

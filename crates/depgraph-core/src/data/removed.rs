@@ -2,7 +2,7 @@
 
 use alloc::{collections::BTreeMap, format, vec::Vec};
 
-use super::{Call, Gate, Record, Role};
+use super::{Body, Call, Gate, Record, Role};
 use crate::base::Node;
 use crate::base::capture::{self, NodeKind};
 use crate::plan::{Flags, Schedule};
@@ -17,6 +17,8 @@ pub(crate) struct Removed {
     placed: usize,
     /// Only while frames are watched.
     pub departed: Option<Vec<Departed>>,
+    /// If the C ABI releases the bodies itself, they wait here.
+    pub bodies: Option<Vec<Body>>,
 }
 
 impl Removed {
@@ -38,7 +40,13 @@ impl Removed {
 
     #[inline]
     pub fn release(&mut self) {
-        self.records.clear();
+        for record in self.records.drain(..) {
+            if let (Some(bodies), Role::Node { body, .. }) = (&mut self.bodies, record.role)
+                && body.has_release()
+            {
+                bodies.push(body);
+            }
+        }
         if core::mem::take(&mut self.placed) > 0 {
             self.places.clear();
         }

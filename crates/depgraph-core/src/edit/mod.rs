@@ -6,20 +6,23 @@
 mod atoms;
 mod creation;
 mod cycle;
+mod deaths;
 mod declarations;
 mod edits;
 mod groups;
 mod model;
 mod phases;
 mod queue;
+mod requests;
 mod transaction;
 #[cfg(feature = "checked")]
 mod validate;
 mod wiring;
 
 pub(crate) use creation::{Creation, Kernel, New, NewNode};
+pub(crate) use deaths::Deaths;
 pub(crate) use model::Model;
-pub(crate) use queue::{EditQueue, QueuedEdit, Request, has_other_end, stays_inside};
-pub use queue::{EditSender, Stopped};
+pub(crate) use queue::{EditQueue, ExtensionEdit, QueuedEdit, Request};
+pub use queue::{EditSender, Effect, Lent, Stopped};
 pub(crate) use transaction::{Op, Transaction};
 pub(crate) use wiring::PART;

@@ -4,8 +4,8 @@ use alloc::{collections::BTreeMap, format, vec, vec::Vec};
 use core::any::Any;
 
 use super::transaction::Journal;
-use super::{EditQueue, EditSender, Op, Request, Transaction};
-use crate::base::{Error, ErrorKind, Handles, Label, Node};
+use super::{Deaths, EditQueue, EditSender, Op, Request, Transaction};
+use crate::base::{Edit, Error, ErrorKind, Handles, Label, Node};
 use crate::data::{
     Accumulator, Attachments, Call, Catalog, Changes, Declared, Lowered, PartUsers, Record, Removed,
 };
@@ -30,6 +30,12 @@ pub(crate) struct Model {
     pub removed: Removed,
     /// The node whose queued edit is being applied.
     pub sender: Node,
+    /// What the frame has yet to report.
+    pub problems: Vec<Error>,
+    /// The items of attachments that go once all the other queued edits are applied.
+    pub deaths: Deaths,
+    /// The on-change kernels that the edits of a stop have added or rewired.
+    pub affected: Vec<Vertex>,
 }
 
 impl Model {
@@ -62,7 +68,8 @@ impl Model {
         Transaction::new(self).apply(op)
     }
 
-    /// Takes an operation of the caller's. Between pulls, all but marks go into the queue.
+    /// Takes an operation of the caller's. Between pulls, all but marks go into the queue, and a
+    /// removed node runs no more.
     pub fn submit(&mut self, op: Op, queue: Option<&EditQueue>) -> Result<(), Error> {
         let Some(queue) = queue else {
             let result = self.apply(op);
@@ -73,8 +80,20 @@ impl Model {
         {
             return self.apply(op);
         }
+        self.flag_removals(&op, true);
         EditSender::new(queue, self.handles.issuer(), None).post(Request::Op(op));
         Ok(())
+    }
+
+    /// Keeps the nodes that an operation removes from running, or lets them run again.
+    pub(super) fn flag_removals(&mut self, op: &Op, is_removed: bool) {
+        for edit in op.edits() {
+            if let Edit::Remove(node) = *edit
+                && let Ok(vertex) = self.node(node)
+            {
+                self.schedule.set(vertex, Flags::REMOVED, is_removed);
+            }
+        }
     }
 
     pub fn forbid_in_frame(&self, action: &str) -> Result<(), Error> {
@@ -88,6 +107,7 @@ impl Model {
 
     /// Does what edits leave until no frame is open.
     pub fn finish_edits(&mut self) {
+        self.handles.end_frame();
         self.schedule.catch_up();
         self.removed.release();
         self.changes.release_removed();

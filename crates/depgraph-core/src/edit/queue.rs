@@ -1,12 +1,12 @@
-//! What nodes ask for while they run, and carrying it out afterwards.
+//! What nodes ask for while they run.
 
-use alloc::{boxed::Box, string::String, vec, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::{any::Any, marker::PhantomData};
 
-use super::{Model, New, Op};
-use crate::base::{Edit, Error, ErrorKind, Issuer, Node, RunId, catch_failure};
-use crate::plan::{Flags, Group};
+use super::{Model, Op};
+use crate::base::{Error, ErrorKind, Issuer, Item, Node, RunId};
+use crate::plan::Group;
 use crate::storage::{Lock, Vertex};
 
 /// A datum of a graph in which nothing runs, and no edit has to wait.
@@ -21,17 +21,42 @@ impl<'a> Stopped<'a> {
     }
 }
 
-type ExtensionEdit = Box<dyn FnOnce(Stopped<'_>) -> Result<(), Error> + Send>;
+/// An attachment for the length of one edit.
+pub enum Lent<'a> {
+    /// While its writer runs.
+    InFrame(&'a mut dyn Any, EditSender<'a>),
+    /// While nothing runs.
+    Stopped(Stopped<'a>),
+}
 
+/// What a queued edit of an attachment does, which decides what must wait for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// It neither reads nor moves what is there.
+    Adds,
+    /// It may read and move anything.
+    Moves,
+    /// It also changes what follows from what, so it counts even if its sender writes nothing.
+    Restructures,
+    /// It brings the order up to date with what a writer of the whole has restructured.
+    Reorders,
+}
+
+pub(crate) type ExtensionEdit = Box<dyn FnOnce(Lent<'_>) -> Result<(), Error> + Send>;
+
+/// Each `u64` is the handle of an attachment.
 pub(crate) enum Request {
     Op(Op),
-    /// For the attachment with this handle.
-    Extension(u64, ExtensionEdit),
+    Extension(u64, Effect, ExtensionEdit),
+    /// A write of a part that its sender made after it had queued an edit. It is taken back before
+    /// the edits, and then made again in its place, which the argument tells.
+    Rewrite(u64, Box<dyn FnMut(&mut dyn Any, bool) + Send>),
+    Death(u64, Item),
     Failure(String),
+    /// What was refused, such as "a call", and why.
+    Refusal(&'static str, Error),
     /// An unlock that took effect at once. Whether there was a lock is known only at the end.
     Unlocked(Node),
-    /// A problem that only waits to be reported in its turn.
-    Problem(Error),
     Done,
 }
 
@@ -39,11 +64,9 @@ pub(crate) struct QueuedEdit {
     pub request: Request,
     /// The node that asked, or `None` for the caller. Good only until it is delivered.
     pub sender: Option<Vertex>,
-    signature: Node,
+    pub(super) signature: Node,
     /// The sender's place in the order, then its own among those of that place.
     rank: ((i32, u32), usize),
-    /// It has had to wait since a tick, when what else it names was still there.
-    pub was_in_time: bool,
 }
 
 #[derive(Default)]
@@ -75,7 +98,6 @@ impl<'a> EditSender<'a> {
             sender: self.sender,
             signature: Node(0),
             rank: Default::default(),
-            was_in_time: false,
         };
         self.queue.edits.with(|edits| {
             edits.push(queued);
@@ -98,142 +120,45 @@ impl EditQueue {
         }
     }
 
-    /// Appends the requests to `pile`, in the order of their senders in `group`, whatever the
-    /// timing of threads was.
-    pub fn deliver(&mut self, model: &Model, group: Group, pile: &mut Vec<QueuedEdit>) {
+    /// Appends the edits to `pile` and the failures to the model's problems, in the order of their
+    /// senders in `group`, whatever the timing of threads was.
+    pub fn deliver(&mut self, model: &mut Model, group: Group, pile: &mut Vec<QueuedEdit>) {
         if !core::mem::take(self.has_any.get_mut()) {
             return;
         }
         let first = pile.len();
-        self.edits.with(|edits| {
-            for mut queued in
-                edits.drain(..).filter(|queued| !matches!(queued.request, Request::Done))
-            {
-                if let Some(sender) = queued.sender.take() {
-                    queued.signature = Node(model.records[sender].handle);
-                    queued.rank.0 = model.schedule.layout.rank(sender, group);
-                }
-                queued.rank.1 = pile.len();
-                pile.push(queued);
+        for mut queued in self.edits.get_mut().drain(..) {
+            if let Some(sender) = queued.sender.take() {
+                queued.signature = Node(model.records[sender].handle);
+                queued.rank.0 = model.schedule.layout.rank(sender, group);
             }
-        });
+            queued.rank.1 = pile.len();
+            pile.push(queued);
+        }
         pile[first..].sort_unstable_by_key(|queued| queued.rank);
-    }
-}
-
-impl QueuedEdit {
-    /// A problem of a tick, for the frame to report.
-    pub fn of_problem(problem: Error) -> Self {
-        Self {
-            request: Request::Problem(problem),
-            sender: None,
-            signature: Node(0),
-            rank: Default::default(),
-            was_in_time: false,
-        }
-    }
-
-    pub fn is_report(&self) -> bool {
-        matches!(self.request, Request::Failure(_) | Request::Problem(_))
-    }
-
-    pub fn carry_out(self, model: &mut Model) -> Result<(), Error> {
-        let result = match self.request {
-            Request::Done => Ok(()),
-            Request::Problem(problem) => return Err(problem),
-            Request::Failure(reason) => {
-                let error = Error::new(ErrorKind::Failed, reason).with_nodes(vec![self.signature]);
-                return Err(error.at(format_args!("{} failed", model.last_label(self.signature))));
-            }
-            // What it refers to was removed by a later tick. In a frame of its own, it would have
-            // been applied and then undone by that removal.
-            Request::Op(Op::Edit(edit)) if self.was_in_time && !has_other_end(model, edit) => {
-                match edit {
-                    Edit::SetCaller(node, _) => model.apply(Op::Edit(Edit::SetCaller(node, None))),
-                    _ => Ok(()),
-                }
-            }
-            Request::Op(Op::Edit(Edit::Remove(node))) => remove(model, node),
-            Request::Op(op) => {
-                model.sender = self.signature;
-                let result = model.apply(op);
-                model.sender = Node(0);
-                result
-            }
-            Request::Unlocked(node) => check_unlock(model, node),
-            Request::Extension(handle, edit) => edit_attachment(model, handle, edit),
+        let is_report = |it: &mut QueuedEdit| {
+            matches!(it.request, Request::Failure(_) | Request::Refusal(..) | Request::Done)
         };
-        result.map_err(|error| match self.signature {
-            Node(0) => error.at("a queued edit was refused"),
-            sender => error.at(format_args!("an edit by {} was refused", model.last_label(sender))),
-        })
-    }
-}
-
-/// A group that loses a member can close a cycle through parts. That member must then run again.
-fn remove(model: &mut Model, node: Node) -> Result<(), Error> {
-    let result = model.apply(Op::Edit(Edit::Remove(node)));
-    if let (Err(_), Ok(vertex)) = (&result, model.node(node)) {
-        model.schedule.set(vertex, Flags::REMOVED, false);
-    }
-    result
-}
-
-fn check_unlock(model: &mut Model, node: Node) -> Result<(), Error> {
-    let Some(vertex) = model.handles.get(node.0) else { return Ok(()) };
-    if model.schedule.status.traits[vertex].locks >= 0 {
-        return Ok(());
-    }
-    model.schedule.status.add_locks(&model.schedule.layout, vertex, 1);
-    Err(model.not_locked(vertex))
-}
-
-fn edit_attachment(model: &mut Model, handle: u64, edit: ExtensionEdit) -> Result<(), Error> {
-    let (vertex, _) = model.catalog().attachment(handle)?;
-    catch_failure(|| edit(Stopped { model, vertex }))?
-}
-
-pub(crate) fn has_other_end(model: &Model, edit: Edit) -> bool {
-    model.handles.get(edit.handles().1).is_some()
-}
-
-/// Whether a request changes only the step's members, and names nothing that is still queued.
-pub(crate) fn stays_inside(model: &Model, group: Group, request: &Request) -> bool {
-    let groups = &model.schedule.layout.groups;
-    let is_member = |handle| {
-        model.handles.get(handle).is_some_and(|vertex| groups.member_of(group, vertex).is_some())
-    };
-    let is_step = |handle| model.handles.get(handle) == groups.vertex(group);
-    let exists = |handle| !model.handles.is_pending(handle);
-    let edit_stays = |edit: Edit| match (edit, edit.handles()) {
-        (Edit::RemoveAtom(_), (atom, _)) => {
-            model.handles.get(atom).is_some_and(|atom| model.user_of(atom).is_none())
-        }
-        (_, (node, other)) => is_member(node) && exists(other),
-    };
-    match request {
-        Request::Op(Op::Create(creation)) => {
-            let joins = creation.group.is_some_and(|home| is_step(home.0) || is_member(home.0));
-            match &creation.new {
-                New::Node(node) => {
-                    let inputs = node.inputs.iter().map(|input| input.0);
-                    joins
-                        && inputs.chain(node.accesses.iter().map(|access| access.data)).all(exists)
+        let mut reports = pile.extract_if(first.., is_report).peekable();
+        while let Some(QueuedEdit { request, signature, .. }) = reports.next() {
+            // A node that returns the refusal of its call is reported once.
+            let is_repeated = |error: &Error, next: &QueuedEdit| {
+                next.signature == signature
+                    && matches!(&next.request, Request::Failure(it) if it.ends_with(error.message()))
+            };
+            let (error, place) = match request {
+                Request::Failure(reason) => {
+                    let error = Error::new(ErrorKind::Failed, reason).with_nodes(vec![signature]);
+                    (error, format!("{} failed", model.last_label(signature)))
                 }
-                New::Loop { closing: Some((node, on)), .. } => is_member(node.0) && is_member(on.0),
-                New::Loop { closing: None, .. } => joins,
-                New::Atom(_) => true,
-                New::Previous(source, _) => exists(*source),
-                New::Step { .. } | New::Attachment(_) => false,
-            }
+                Request::Refusal(what, error)
+                    if !reports.peek().is_some_and(|it| is_repeated(&error, it)) =>
+                {
+                    (error, model.refusal_place(what, signature))
+                }
+                _ => continue,
+            };
+            model.problems.push(error.at(place));
         }
-        Request::Op(Op::Edit(edit)) => edit_stays(*edit),
-        // A batch may remove a member together with its atoms.
-        Request::Op(Op::Batch(edits)) => edits.iter().all(|&edit| match edit {
-            Edit::RemoveAtom(atom) => exists(atom.0),
-            edit => edit_stays(edit),
-        }),
-        Request::Unlocked(node) => is_member(node.0),
-        Request::Extension(..) | Request::Failure(_) | Request::Problem(_) | Request::Done => true,
     }
 }

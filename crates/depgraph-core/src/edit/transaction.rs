@@ -5,12 +5,12 @@ use core::{any::TypeId, mem::take};
 
 use super::{Creation, Model};
 use crate::base::capture::Reason;
-use crate::base::{Edit, Error, ErrorKind};
+use crate::base::{Edit, Error, ErrorKind, Node};
 use crate::data::{
     Accumulator, Attachment, Call, Declared, Departed, Gate, Lowered, Parts, Role, Wiring,
 };
 use crate::order::{FEW, Order};
-use crate::plan::{Edge, Group};
+use crate::plan::{Edge, Flags, Group, Schedule};
 use crate::storage::Vertex;
 
 /// What is applied or refused by itself.
@@ -18,6 +18,16 @@ pub(crate) enum Op {
     Create(Creation),
     Edit(Edit),
     Batch(Vec<Edit>),
+}
+
+impl Op {
+    pub fn edits(&self) -> &[Edit] {
+        match self {
+            Self::Create(_) => &[],
+            Self::Edit(edit) => core::slice::from_ref(edit),
+            Self::Batch(edits) => edits,
+        }
+    }
 }
 
 /// A staged step, as what is needed to take it back.
@@ -154,18 +164,36 @@ impl<'a> Transaction<'a> {
         let result = staged.and_then(|()| {
             self.rewire();
             self.check_room(0)?;
-            self.model
-                .schedule
-                .layout
-                .order
-                .resolve()
-                .map_err(|cycle| self.model.cycle_error(&cycle))
+            let mut resolved = self.model.schedule.layout.order.resolve();
+            if resolved.is_err() && self.isolate_dying() {
+                resolved = self.model.schedule.layout.order.resolve();
+                self.model.deaths.are_isolated |= resolved.is_ok();
+            }
+            resolved.map_err(|cycle| self.model.cycle_error(&cycle))
         });
         if result.is_ok() {
             self.commit(reshapes);
         } else {
             self.roll_back();
         }
+        self.end(reshapes);
+        result
+    }
+
+    /// Asks `judge` about the edges that a batch would leave, whose levels are not resolved, and then
+    /// takes the batch back.
+    pub fn try_out(&mut self, edits: &[Edit], judge: impl FnOnce(&Model) -> bool) -> bool {
+        let is_good = edits.iter().all(|&edit| self.stage(edit).is_ok()) && {
+            self.rewire();
+            judge(self.model)
+        };
+        self.roll_back();
+        self.end(true);
+        is_good
+    }
+
+    #[cfg_attr(not(feature = "checked"), allow(unused_variables))]
+    fn end(&mut self, reshapes: bool) {
         let Journal { undo, created, removed, woken, marked, headroom, .. } =
             &mut self.model.journal;
         undo.clear();
@@ -181,7 +209,6 @@ impl<'a> Transaction<'a> {
         if reshapes && self.model.schedule.layout.order.bound() < 256 {
             self.validate();
         }
-        result
     }
 
     pub(super) fn check_room(&self, edges: usize) -> Result<(), Error> {
@@ -238,15 +265,38 @@ impl<'a> Transaction<'a> {
                 _ => {}
             }
         }
+        if self.model.is_in_frame && reshapes {
+            self.note_turns();
+        }
         if self.model.schedule.status.causes.is_some() {
             self.record_edit_causes();
         }
         for index in 0..self.model.journal.removed.len() {
-            self.free(self.model.journal.removed[index]);
+            self.free(self.model.journal.removed[index], self.model.is_in_frame);
         }
         for &vertex in &self.model.journal.woken {
             self.model.schedule.propagation().wake(vertex);
         }
+    }
+
+    /// What a stop adds first runs in the next frame, apart from the on-change kernels. A loop around
+    /// nodes that have all yet to run has its turn too.
+    fn note_turns(&mut self) {
+        let Model { schedule: Schedule { layout, status, .. }, journal, affected, .. } =
+            &mut *self.model;
+        for &vertex in &journal.created {
+            let members =
+                || layout.groups.owned(vertex).into_iter().flat_map(|it| layout.groups.members(it));
+            let is_waiting = |member| layout.seat(member).is_some() && !layout.is_done(member);
+            let has_turn =
+                members().any(is_waiting) && !members().any(|member| layout.is_done(member));
+            let is_gate = status.flags(vertex).contains(Flags::HIDDEN);
+            if layout.groups.home(vertex) == Group::ROOT && !has_turn && !is_gate {
+                layout.set_done(vertex, true);
+            }
+        }
+        let is_kernel = |&it: &Vertex| status.flags(it).contains(Flags::KERNEL | Flags::ON_CHANGE);
+        affected.extend(journal.created.iter().chain(&journal.woken).copied().filter(is_kernel));
     }
 
     #[cold]
@@ -305,28 +355,34 @@ impl<'a> Transaction<'a> {
             }
         }
         while let Some(vertex) = self.model.journal.created.pop() {
-            self.free(vertex);
+            self.free(vertex, false);
         }
         self.model.schedule.abandon();
     }
 
     /// Frees a vertex that nothing refers to any more, and keeps its record for a while.
-    fn free(&mut self, vertex: Vertex) {
+    fn free(&mut self, vertex: Vertex, may_be_named: bool) {
         if let Some(departed) = &mut self.model.removed.departed {
             departed.push(Departed::of(&self.model.schedule, &self.model.records, vertex));
         }
         let record = take(&mut self.model.records[vertex]);
 
         match &record.role {
-            Role::Step(_) => _ = self.model.accumulators.remove(&vertex),
+            Role::Step(_) => {
+                let Model { accumulators, attachments, records, schedule, .. } = &mut *self.model;
+                accumulators.remove(&vertex);
+                attachments.end_ticks(records, schedule.propagation(), Node(record.handle), 1.0);
+            }
             Role::Atom(atom) => self.forget_atom(vertex, atom),
             Role::Attachment(_) => self.model.attachments.remove(vertex),
             Role::Hidden(Gate::Junction, _) => {}
             Role::Hidden(_, attachment) => self.forget_gate(*attachment, vertex),
             _ => {}
         }
-        if record.handle != 0 {
-            self.model.handles.remove(record.handle);
+        match record.handle {
+            0 => {}
+            handle if may_be_named => self.model.handles.remove_in_frame(handle),
+            handle => self.model.handles.remove(handle),
         }
         self.model.schedule.remove(vertex);
         self.model.removed.add(record);

@@ -35,6 +35,12 @@ bitflags::bitflags! {
         const STAYS_DUE = 1 << 3;
 /// It is a kernel that has no more work, and asks to be removed.
 const FINISHED = 1 << 4;
+        /// It is a kernel that needs an edit of its attachment before its dependents run.
+        const EDITS = 1 << 5;
+        /// It has queued an edit that must come before its later writes.
+        const QUEUED = 1 << 6;
+        /// A call of its was refused, and the frame has heard.
+        const REFUSED = 1 << 7;
     }
 }
 

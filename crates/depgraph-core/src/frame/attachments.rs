@@ -1,14 +1,14 @@
 //! Lending an attachment to a running node, a gate or a batch of kernels.
 #![allow(unsafe_code)]
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use core::any::Any;
 
 use super::borrow::granted;
-use super::{Context, Divisible, PartsRun};
-use crate::base::{Attached, Edit, Error, ErrorKind, Label, catch_failure};
+use super::{Context, Divisible, PartsRun, extension::QueuesEdits};
+use crate::base::{Attached, Edit, Error, ErrorKind, Label, Node, catch_failure};
 use crate::data::{AttachmentData, Gate, InParts, KernelRun, Parts, Use};
-use crate::edit::{Op, Request};
+use crate::edit::{Effect, ExtensionEdit, Lent, Op, Request, Stopped};
 use crate::exec::Report;
 use crate::storage::Vertex;
 
@@ -44,10 +44,9 @@ impl<'a> Context<'a> {
         let user = stage.part_users.get(node, attachment)?;
         Some(self.take_parts(attachment).and_then(|(value, tables)| {
             let (run_id, worker, report) = (self.run_id, self.worker(), self.report);
-            let (catalog, probe) = (&stage.catalog, stage.probe);
-            let run = PartsRun { user, run_id, node, attachment, worker, report, catalog, probe };
+            let run = PartsRun { user, run_id, node, attachment, worker, report, stage };
             let parts = value.downcast().and_then(|value| E::parts(value, tables, run));
-            parts.ok_or_else(|| catalog.unreadable(attachment))
+            parts.ok_or_else(|| stage.catalog.unreadable(attachment))
         }))
     }
 
@@ -120,6 +119,21 @@ impl<'a> Context<'a> {
         Ok((InParts(unsafe { data.value.erased().as_ref() }), tables))
     }
 
+    /// Makes the edits that this writer has queued for the attachments that it has to itself.
+    #[cold]
+    pub(super) fn apply_own_edits(&mut self) {
+        self.is_busy.set(true);
+        for (handle, edit) in core::mem::take(self.own_edits.get_mut()) {
+            let result = self.stage.catalog.datum(handle).and_then(|attachment| {
+                // SAFETY: this batch has the attachment to itself, and the context is held mutably.
+                let value = unsafe { self.take(attachment, Use::Write)?.value.erased().as_mut() };
+                catch_failure(|| edit(Lent::InFrame(value, self.sender())))?
+            });
+            result.unwrap_or_else(|error| self.sender().post(Request::Refusal("an edit", error)));
+        }
+        self.is_busy.set(false);
+    }
+
     /// The work of a gate: preparing for the users of parts, or for the readers.
     pub(crate) fn run_gate(&mut self, gate: Gate, attachment: Vertex) -> Result<(), Error> {
         let (records, home) =
@@ -135,7 +149,7 @@ impl<'a> Context<'a> {
         // SAFETY: this batch has the attachment to itself, and a gate borrows nothing else.
         let value = unsafe { self.take(attachment, Use::Write)?.value.pointer().as_mut() };
         if gate == Gate::Open {
-            data.parts.iter().for_each(|parts| parts.open(value));
+            data.parts.iter().for_each(|parts| parts.open(value, None));
         } else if !data.note_revision(home, value.settle()) {
             self.unchanged();
         }
@@ -201,7 +215,7 @@ impl<'a> Context<'a> {
                 catch_failure(|| tables.run_kernels(&run, &users[..count], their_reports))
             });
             let all = their_reports.iter().fold(Report::empty(), |all, &report| all | report);
-            if result.is_err() || all.contains(Report::FINISHED) {
+            if result.is_err() || all.intersects(Report::FINISHED | Report::EDITS) {
                 self.post_for_kernels(these, their_reports, result);
             }
         }
@@ -221,7 +235,39 @@ impl<'a> Context<'a> {
                 self.sender().post(Request::Failure(error.message().into()));
             } else if report.contains(Report::FINISHED) {
                 self.sender().post(Request::Op(Op::Edit(Edit::Remove(self.this()))));
+            } else if let Some((attachment, _)) =
+                self.user_at(position).filter(|_| report.contains(Report::EDITS))
+            {
+                let (handle, node) = (self.stage.catalog.records[attachment].handle, self.this());
+                let edit = Box::new(move |lent: Lent<'_>| edit_for_kernel(lent, node));
+                self.sender().post(Request::Extension(handle, Effect::Moves, edit));
             }
         }
+    }
+}
+
+impl QueuesEdits for Context<'_> {
+    fn queue_edit(&self, attachment: u64, effect: Effect, edit: ExtensionEdit) {
+        let declared = self.stage.catalog.records[self.vertex()].declaration(attachment);
+        let is_own = declared.is_some_and(|declared| declared.mode.is_write());
+        if is_own || effect != Effect::Adds {
+            self.add_to_report(Report::QUEUED);
+        }
+        match is_own {
+            true => self.own_edits.borrow_mut().push((attachment, edit)),
+            false => self.sender().post(Request::Extension(attachment, effect, edit)),
+        }
+    }
+}
+
+/// An earlier edit may have removed the kernel.
+fn edit_for_kernel(lent: Lent<'_>, kernel: Node) -> Result<(), Error> {
+    let Lent::Stopped(Stopped { model, vertex }) = lent else { return Ok(()) };
+    let user = model.handles.get(kernel.0).and_then(|kernel| model.part_users.get(kernel, vertex));
+    match (model.records[vertex].attachment_mut(), user) {
+        (Some(AttachmentData { parts: Some(parts), value, .. }), Some(user)) => {
+            parts.edit_for_kernel(value.get_mut(), user)
+        }
+        _ => Ok(()),
     }
 }

@@ -91,6 +91,9 @@ impl Context<'_> {
     /// or if something that is borrowed mutably is named twice.
     #[inline]
     pub fn try_borrow<B: Borrow>(&mut self, wanted: B) -> Result<B::Output<'_>, Error> {
+        if !self.own_edits.get_mut().is_empty() {
+            self.apply_own_edits();
+        }
         let mut aliased = None;
         wanted.visit(&mut |data, mutably| {
             let mut uses = 0;

@@ -1,8 +1,15 @@
 //! What a node sees while it runs.
 
-use alloc::{format, string::ToString};
+use alloc::{format, string::ToString, vec::Vec};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use core::{any::Any, cell::Cell, ffi::c_void, fmt, ops::Range, time::Duration};
+use core::{
+    any::Any,
+    cell::{Cell, RefCell},
+    ffi::c_void,
+    fmt,
+    ops::Range,
+    time::Duration,
+};
 
 use super::borrow::granted;
 use super::{Editor, Edits, Extension, NodeBuilder, Stage, editing_methods};
@@ -10,13 +17,13 @@ use crate::base::{
     Access, AnyAtom, Atom, Attached, Edit, Error, ErrorKind, External, Item, Node, RunId, Ticks,
 };
 use crate::data::{Copier, Value};
-use crate::edit::{EditSender, New, Op, Request};
+use crate::edit::{EditSender, ExtensionEdit, New, Op, Request};
 use crate::exec::Report;
 use crate::storage::Vertex;
 
 /// A running node's way to its data, to other workers, and to the graph.
 ///
-/// Edits are queued. After the frame (in a fixed step, after the tick) each is applied or refused
+/// Edits are queued. By the end of the frame (in a fixed step, of the tick) each is applied or refused
 /// by itself, in the order of the nodes that made them. A spawned node has its handle at once,
 /// first runs in the next frame or tick, and joins its spawner's fixed step.
 ///
@@ -31,15 +38,18 @@ pub struct Context<'a> {
     pub(crate) report: &'a AtomicU8,
     /// Only under the audit.
     pub(crate) run_id: Option<RunId>,
-    splitting: Cell<bool>,
+    pub(super) is_busy: Cell<bool>,
     /// The first in the list of attachments that this batch has taken.
     pub(super) last_taken: Cell<Option<Vertex>>,
-    /// Set once the C ABI keeps something for this batch.
-    host: Option<&'static Host>,
+
+    /// What a writer of a whole attachment has queued for it. The graph never sees these.
+    pub(super) own_edits: RefCell<Vec<(u64, ExtensionEdit)>>,
 }
 
-/// What the graph asks of the C ABI, for a batch in which that keeps errors or lends objects.
+/// What the graph asks of the C ABI.
 pub struct Host {
+    /// Called on the worker's thread, with a context that stays where it is until the batch ends.
+    pub begin_batch: fn(&mut Context<'_>),
     /// Takes back all that points to the context, which is about to go.
     pub end_batch: fn(&Context<'_>),
     /// The last error that the running callback has met.
@@ -48,7 +58,7 @@ pub struct Host {
 
 impl Drop for Context<'_> {
     fn drop(&mut self) {
-        if let Some(host) = self.host {
+        if let Some((host, _)) = self.stage.host {
             (host.end_batch)(self);
         }
         self.give_back_attachments();
@@ -62,18 +72,28 @@ impl<'a> Context<'a> {
         world: Option<&'a mut dyn Any>,
         report: &'a AtomicU8,
     ) -> Self {
-        let (position, run_id, splitting, last_taken, host) = Default::default();
-        Self { stage, worker, world, position, report, run_id, splitting, last_taken, host }
+        let (position, run_id, is_busy, last_taken, own_edits) = Default::default();
+        Self { stage, worker, world, position, report, run_id, is_busy, last_taken, own_edits }
     }
 
     #[inline]
-    pub(crate) fn add_to_report(&mut self, report: Report) {
+    pub(crate) fn add_to_report(&self, report: Report) {
         self.report.store(self.report.load(Relaxed) | report.bits(), Relaxed);
     }
 
     /// The node that is running.
     pub fn this(&self) -> Node {
         Node(self.stage.catalog.records[self.vertex()].handle)
+    }
+
+    /// Whether the handle names a node or group of this graph.
+    pub fn contains(&self, node: Node) -> bool {
+        self.stage.catalog.node(node).is_ok()
+    }
+
+    /// A node's or a group's name.
+    pub fn name(&self, node: Node) -> Result<&str, Error> {
+        Ok(&self.stage.catalog.records[self.stage.catalog.node(node)?].name)
     }
 
     /// An index below [`Graph::workers`](crate::Graph::workers) that nothing else has right now.
@@ -121,9 +141,9 @@ impl<'a> Context<'a> {
         grain: usize,
         body: impl Fn(Range<usize>, usize) + Sync,
     ) {
-        self.splitting.set(true);
+        self.is_busy.set(true);
         self.stage.workers.split(count, grain, self.worker, &body);
-        self.splitting.set(false);
+        self.is_busy.set(false);
     }
 
     /// What a fixed step has done. It runs alone, so this needs no declaration to be safe.
@@ -154,7 +174,7 @@ impl<'a> Context<'a> {
     /// [`queue`](Self::queue), with an error if the handle is stale or another graph's.
     pub fn try_queue<E: Extension>(&self, attached: Attached<E>) -> Result<E::Queue<'_>, Error> {
         let issuer = self.stage.catalog.issuer::<E>(attached.0)?;
-        Ok(E::queue(issuer, Edits::new(attached, self.sender())))
+        Ok(E::queue(issuer, Edits::new(attached, self.sender(), Some(self))))
     }
 
     editing_methods!(());
@@ -162,29 +182,31 @@ impl<'a> Context<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn host(&self) -> *mut c_void {
-        core::ptr::with_exposed_provenance_mut(self.stage.host)
+        core::ptr::with_exposed_provenance_mut(self.stage.host.map_or(0, |host| host.1))
     }
 
-    /// Whether the pieces of a `parallel_for` are running. Rust's pieces cannot reach a context.
+    /// Whether the pieces of a `parallel_for` are running, or the node's own edits. In Rust, neither
+    /// can reach a context.
     #[doc(hidden)]
     #[inline]
-    pub fn is_splitting(&self) -> bool {
-        self.splitting.get()
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.get()
     }
 
     /// For a C callback that returned an error and gave no reason, other than its last failed call.
     #[cold]
     pub(crate) fn fail_with_status(&mut self, status: i32) {
-        match self.host.and_then(|host| (host.last_error)(self)) {
+        match self.stage.host.and_then(|(host, _)| (host.last_error)(self)) {
             Some(error) => self.fail(error),
             None => self.fail(format_args!("its callback returned status {status}")),
         }
     }
 
+    /// Has the frame report the first refused call of this run, in case the node drops its status.
     #[doc(hidden)]
-    #[inline]
-    pub fn set_host(&mut self, host: &'static Host) {
-        self.host = Some(host);
+    #[cold]
+    pub fn report_refusal(&self, error: &Error) {
+        self.stage.report_refusal(self.vertex(), self.report, error);
     }
 
     /// Tells the runs of one batch apart.
@@ -200,11 +222,7 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn sender(&self) -> EditSender<'_> {
-        let mut sender = EditSender::new(
-            self.stage.queue,
-            self.stage.catalog.handles.issuer(),
-            Some(self.vertex()),
-        );
+        let mut sender = self.stage.sender(self.vertex());
         sender.run_id = self.run_id;
         sender
     }

@@ -3,9 +3,9 @@
 use core::any::{Any, TypeId};
 use core::cmp::Reverse;
 
-use super::{Edits, Extension, WriteAccess};
+use super::{Extension, WriteAccess};
 use crate::base::{Access, Atom, Attached, Mode};
-use crate::edit::{EditSender, Stopped};
+use crate::edit::{EditSender, Lent, Stopped};
 
 pub trait Sealed: Copy {}
 
@@ -109,7 +109,7 @@ impl<E: Extension> Data for Attached<E> {
     }
 
     fn lend<'a>(self, value: &'a mut dyn Any, sender: EditSender<'a>) -> Option<E::Guard<'a>> {
-        Some(E::guard(WriteAccess::in_frame(value.downcast_mut()?, Edits::new(self, sender))))
+        WriteAccess::new(self, Lent::InFrame(value, sender)).map(E::guard)
     }
 
     fn lend_stopped(stopped: Stopped<'_>) -> Option<E::Guard<'_>> {

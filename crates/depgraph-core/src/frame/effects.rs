@@ -2,13 +2,14 @@
 
 use alloc::collections::BTreeMap;
 
+use super::stops::Stop;
 use crate::base::capture::Reason;
 use crate::base::{Edit, Node};
 use crate::data::{Accumulator, Catalog, Changes, PartUsers, UserRun, Waker};
 use crate::edit::{EditQueue, Op, QueuedEdit, Request};
 use crate::exec::{Observer, Outcome, Report};
 use crate::order::Reach;
-use crate::plan::{Flags, Propagation};
+use crate::plan::{Flags, Group, Propagation};
 use crate::storage::Vertex;
 
 pub(super) struct Effects<'a> {
@@ -21,6 +22,9 @@ pub(super) struct Effects<'a> {
     pub changes: &'a mut Changes,
     pub accumulators: &'a mut BTreeMap<Vertex, Accumulator>,
     pub reach: &'a mut Reach,
+    /// The root, or the fixed step that is ticking.
+    pub group: Group,
+    pub stop: &'a mut Stop,
 }
 
 /// The runs of which one attachment's tables have yet to hear.
@@ -62,7 +66,10 @@ impl Observer for Effects<'_> {
     fn batch_finished(&mut self, propagation: &mut Propagation<'_>) {
         self.tell_parts(propagation);
         let (queue, mut read) = (self.queue, self.read);
-        queue.read(&mut read, |queued| self.act_now_if_safe(propagation, queued));
+        queue.read(&mut read, |queued| {
+            self.act_now_if_safe(propagation, queued);
+            self.stop_if_needed(propagation, queued);
+        });
         self.read = read;
     }
 }
@@ -126,7 +133,7 @@ impl Effects<'_> {
     fn is_ahead(&mut self, propagation: &Propagation<'_>, sender: Vertex, target: Vertex) -> bool {
         let layout = propagation.layout;
         let (from, to) = layout.groups.siblings(sender, target);
-        // After a tick's edits, a new path may lead to a node that has had its turn.
+        // After a stop, a new path may lead to a node that has had its turn.
         !layout.is_done(to) && self.reach.connects(&layout.order, from, to)
     }
 }

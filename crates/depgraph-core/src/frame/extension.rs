@@ -4,9 +4,9 @@ use alloc::boxed::Box;
 use core::fmt;
 
 use super::WriteAccess;
-use crate::base::{Attached, Error, Issuer};
+use crate::base::{Attached, Error, Issuer, Item};
 use crate::data::Attachment;
-use crate::edit::{EditSender, Request, Stopped};
+use crate::edit::{EditSender, Effect, ExtensionEdit, Lent, Request};
 
 /// A structure that a graph owns, and lends to nodes in phases with no lock.
 ///
@@ -37,26 +37,46 @@ pub trait Extension: Attachment + Sized {
     fn queue<'a>(issuer: Option<&'a Issuer>, edits: Edits<'a, Self>) -> Self::Queue<'a>;
 }
 
+pub(crate) trait QueuesEdits {
+    fn queue_edit(&self, attachment: u64, effect: Effect, edit: ExtensionEdit);
+}
+
 /// The graph's queue of edits, as an [`Extension`] sees it.
 pub struct Edits<'a, E> {
     target: Attached<E>,
     pub(super) sender: EditSender<'a>,
+    /// A running node, unless it has the extension in hand.
+    context: Option<&'a dyn QueuesEdits>,
 }
 
 impl<'a, E: Extension> Edits<'a, E> {
-    pub(crate) fn new(target: Attached<E>, sender: EditSender<'a>) -> Self {
-        Self { target, sender }
+    pub(crate) fn new(
+        target: Attached<E>,
+        sender: EditSender<'a>,
+        context: Option<&'a dyn QueuesEdits>,
+    ) -> Self {
+        Self { target, sender, context }
     }
 
-    /// Queues `edit` for the end of the frame or tick, in the order of the callers. Its error is
-    /// reported with the frame's.
+    /// Queues `edit`. Its error is reported with the frame's. That of a writer of the whole is made
+    /// before the writer next borrows anything, or when it returns.
     pub fn push(
         &self,
-        edit: impl FnOnce(&mut WriteAccess<'_, E>) -> Result<(), Error> + Send + 'static,
+        effect: Effect,
+        edit: impl FnOnce(WriteAccess<'_, E>) -> Result<(), Error> + Send + 'static,
     ) {
-        let erased =
-            move |stopped: Stopped<'_>| WriteAccess::stopped(stopped).as_mut().map_or(Ok(()), edit);
-        self.sender.post(Request::Extension(self.target.0, Box::new(erased)));
+        let target = self.target;
+        let edit =
+            Box::new(move |lent: Lent<'_>| WriteAccess::new(target, lent).map_or(Ok(()), edit));
+        match self.context {
+            Some(context) => context.queue_edit(target.0, effect, edit),
+            None => self.sender.post(Request::Extension(target.0, effect, edit)),
+        }
+    }
+
+    /// Queues the removal of an item, which comes after all the other edits.
+    pub fn remove(&self, item: Item) {
+        self.sender.post(Request::Death(self.target.0, item));
     }
 }
 

@@ -15,6 +15,8 @@ mod notes;
 mod part;
 mod pulls;
 mod stage;
+mod steps;
+mod stops;
 mod ticks;
 mod write_access;
 

@@ -1,15 +1,16 @@
 //! Declaring less than a whole attachment, such as one transform of a scene.
 
-use alloc::{format, string::String};
+use alloc::{boxed::Box, format, string::String};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use core::{cmp::Reverse, fmt, marker::PhantomData};
+use core::{any::Any, cmp::Reverse, fmt, marker::PhantomData};
 
-use super::{Data, Extension};
+use super::{Data, Extension, Stage};
 use crate::base::{Access, Attached, Error, ErrorKind, Item, Label, Mode, RunId};
-use crate::data::Parts;
-use crate::data::{Catalog, InParts};
+use crate::data::{InParts, Parts};
+use crate::edit::Request;
 use crate::exec::Report;
-use crate::record::Probe;
+
+use crate::plan::Group;
 use crate::storage::Vertex;
 
 /// Some of an attachment, for a node to declare. A scene makes them: see its `SceneParts`.
@@ -114,8 +115,7 @@ pub struct PartsRun<'a> {
     pub(super) attachment: Vertex,
     pub(super) worker: usize,
     pub(super) report: &'a AtomicU8,
-    pub(super) catalog: &'a Catalog<'a>,
-    pub(super) probe: &'a Probe,
+    pub(super) stage: &'a Stage<'a>,
 }
 
 impl PartsRun<'_> {
@@ -126,19 +126,41 @@ impl PartsRun<'_> {
         self.report.store(self.report.load(Relaxed) | Report::MAY_WAKE.bits(), Relaxed);
     }
 
-    /// The error for a part, such as "the position of car", that the node has not declared.
+    /// Whether the node is a member of a fixed step.
+    #[inline]
+    pub fn is_in_step(&self) -> bool {
+        self.stage.group != Group::ROOT
+    }
+
+    /// Whether the node has queued an edit that its writes must not overtake.
+    #[inline]
+    pub fn has_queued(&self) -> bool {
+        self.report.load(Relaxed) & Report::QUEUED.bits() != 0
+    }
+
+    /// For such a write. `rewrite` is called with `false` to take it back before the queued edits, and
+    /// with `true` to make it again after those that came before it.
+    pub fn queue_rewrite(&self, rewrite: impl FnMut(&mut dyn Any, bool) + Send + 'static) {
+        let handle = self.stage.catalog.records[self.attachment].handle;
+        self.stage.sender(self.node).post(Request::Rewrite(handle, Box::new(rewrite)));
+    }
+
+    /// The error for a part that the node has not declared, which the frame reports too. `words` are
+    /// such as "the position of car".
     #[cold]
-    pub fn refusal(&self, is_write: bool, part: String) -> Error {
+    pub fn refusal(&self, is_write: bool, part: (Item, u8), words: String) -> Error {
         let (node, verb) = (
-            Label(&self.catalog.records[self.node].name),
+            Label(&self.stage.catalog.records[self.node].name),
             if is_write { "writes" } else { "reads" },
         );
-        let message = format!("{node} {verb} {part} without declaring it; declare that part too");
+        let message = format!("{node} {verb} {words} without declaring it; declare that part too");
         if let Some(run_id) = self.run_id {
-            self.probe.note(self.worker, |notes| {
-                notes.refuse(run_id, self.attachment, is_write, Some(part))
+            self.stage.probe.note(self.worker, |notes| {
+                notes.refuse(run_id, self.attachment, is_write, Some((part, words)))
             });
         }
-        Error::new(ErrorKind::Access, message)
+        let error = Error::new(ErrorKind::Access, message);
+        self.stage.report_refusal(self.node, self.report, &error);
+        error
     }
 }

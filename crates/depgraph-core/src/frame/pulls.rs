@@ -4,15 +4,16 @@ use alloc::{format, vec::Vec};
 use core::any::Any;
 use core::mem::take;
 
+use super::{Host, steps::Steps, stops::Stop, ticks::Turns};
 use crate::base::{Error, Node};
 use crate::data::Role;
-use crate::edit::{EditQueue, Model, QueuedEdit};
+use crate::edit::{EditQueue, Effect, Model, QueuedEdit, Request};
 use crate::exec::Sweep;
 use crate::jobs::Workers;
 use crate::order::Reach;
-use crate::plan::{Group, Propagation, Pulls};
+use crate::plan::{Flags, Group, Propagation, Pulls, Schedule};
 use crate::record::Probe;
-use crate::storage::Vertex;
+use crate::storage::{BitSet, Vertex};
 
 pub(super) type World<'a> = Option<&'a mut (dyn Any + 'static)>;
 
@@ -33,8 +34,8 @@ pub(crate) struct Frame<W> {
     pub workers: Workers,
     pub probe: Probe,
     pub watcher: W,
-    /// An address that the C ABI wants back in its callbacks.
-    pub host: usize,
+    /// The C ABI, with an address that it wants back in its callbacks.
+    pub host: Option<(&'static Host, usize)>,
 
     /// How many frames have begun.
     pub(super) count: u64,
@@ -43,11 +44,16 @@ pub(crate) struct Frame<W> {
     pub(super) sweeps: [Sweep; 2],
     pub(super) reach: Reach,
     pub(super) queue: EditQueue,
-    /// The requests that wait for the end of the frame, in the order in which they are applied.
+    /// The requests that wait for a stop or the end of the frame, in the order in which they are applied.
     pub(super) queued: Vec<QueuedEdit>,
-    /// Those of the current tick.
-    pub(super) ticked: Vec<QueuedEdit>,
-    pub(super) problems: Vec<Error>,
+    /// As for `sweeps`.
+    pub(super) stops: [Stop; 2],
+    /// The vertices that the last stop has given another turn.
+    pub(super) again: BitSet,
+    /// The positions over which a tick goes on after a stop.
+    pub(super) resumed: BitSet,
+    pub(super) steps: Steps,
+    pub(super) turns: Turns,
     #[cfg(feature = "checked")]
     pub(super) borrow_states: super::borrow_states::BorrowStates,
 }
@@ -60,7 +66,7 @@ impl<W: Watcher> Frame<W> {
 
     pub fn run(&mut self, model: &mut Model, world: World<'_>) -> Result<(), Error> {
         self.begin(model)?;
-        self.settle(model, true, world);
+        self.settle(model, None, world);
         self.end(model)
     }
 
@@ -92,16 +98,28 @@ impl<W: Watcher> Frame<W> {
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
         let vertices = listed.iter().filter_map(|target| model.handles.get(target.0));
         self.pulls.aim(&mut model.schedule.layout, vertices);
+        let first = self.queued.len();
         self.queue.deliver(model, Group::ROOT, &mut self.queued);
-        self.settle_again(model);
-        self.settle(model, targets.is_none(), world);
-        Error::of_frame(take(&mut self.problems))
+        // The caller has written the attachment at once, so the rest of its calls cannot wait.
+        let restructures = |it: &QueuedEdit| {
+            matches!(
+                it.request,
+                Request::Death(..)
+                    | Request::Extension(_, Effect::Reorders | Effect::Restructures, _)
+            )
+        };
+        if self.queued[first..].iter().any(restructures) {
+            self.stop(model, true);
+            self.aim_again(model, targets);
+        }
+        let has_run = |gate| self.pulls.is_settled(&model.schedule.layout, gate);
+        model.attachments.settle_again(&mut model.records, &mut model.problems, has_run);
+        self.settle(model, targets, world);
+        Error::of_frame(take(&mut model.problems))
     }
 
     pub fn end(&mut self, model: &mut Model) -> Result<(), Error> {
         require_open(model, "end a frame")?;
-        model.is_in_frame = false;
-        self.pulls.end_frame(&mut model.schedule.layout);
         model.changes.pause += 1;
         if self.probe.is_on() {
             self.watcher.end_frame(model, &self.probe, &self.workers);
@@ -111,49 +129,88 @@ impl<W: Watcher> Frame<W> {
             &mut model.records,
             model.schedule.propagation(),
             Group::ROOT,
-            &mut self.problems,
+            &mut model.problems,
         );
         self.queue.deliver(model, Group::ROOT, &mut self.queued);
-        for queued in self.queued.drain(..) {
-            self.problems.extend(queued.carry_out(model).err());
-        }
-        let problems = take(&mut self.problems);
+        model.carry_out(&mut self.queued, true);
+        model.attachments.end_frame(&mut model.records);
+        model.affected.clear();
+        self.pulls.end_frame(&mut model.schedule.layout);
+        model.is_in_frame = false;
+        let problems = take(&mut model.problems);
         model.finish_edits();
         Error::of_frame(problems)
     }
 
-    /// One pull: the sweep, with each fixed step at its place.
-    fn settle(&mut self, model: &mut Model, everything: bool, mut world: World<'_>) {
-        let (first, workers) = (self.queued.len(), self.workers.clone());
-
-        model.attachments.open(&mut model.records, model.schedule.propagation());
-        self.start_sweep(model, Group::ROOT);
+    /// One pull: the sweep, with each fixed step at its place, and again after each stop.
+    fn settle(&mut self, model: &mut Model, targets: Option<&[Node]>, mut world: World<'_>) {
+        let (everything, workers) = (targets.is_none(), self.workers.clone());
+        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
+        self.stops[0] = Stop::default();
         workers.then_wait(|| {
-            loop {
-                self.sweep(model, Group::ROOT, everything, world.as_deref_mut());
-                self.queue.deliver(model, Group::ROOT, &mut self.queued);
-                let Some(step) = self.sweeps[0].take_step() else { break };
-                self.run_ticks(model, step, everything, world.as_deref_mut());
+            while self.sweep_to_a_stop(model, everything, world.as_deref_mut()) {
+                self.aim_again(model, targets);
             }
         });
-        model.attachments.open(&mut model.records, model.schedule.propagation());
+        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
         self.pulls.end_pull(&mut model.schedule.layout, everything);
         if self.probe.is_on() {
             self.watcher.end_pull();
         }
         model.changes.pause += 1;
 
-        let reports = self.queued.extract_if(first.., |queued| queued.is_report());
-        self.problems.extend(reports.filter_map(|queued| queued.carry_out(model).err()));
         let layout = &model.schedule.layout;
         let born =
             |&group: &Group| layout.groups.vertex(group).map(|vertex| layout.order.born(vertex));
         model.schedule.status.unsettled.sort_unstable_by_key(born);
     }
 
-    pub(super) fn settle_again(&mut self, model: &mut Model) {
-        let has_run = |gate| self.pulls.is_settled(&model.schedule.layout, gate);
-        model.attachments.settle_again(&mut model.records, &mut self.problems, has_run);
+    /// Says whether the sweep must start again, over all that has not had its turn.
+    fn sweep_to_a_stop(
+        &mut self,
+        model: &mut Model,
+        everything: bool,
+        mut world: World<'_>,
+    ) -> bool {
+        self.start_sweep(model, Group::ROOT);
+        loop {
+            self.sweep(model, Group::ROOT, everything, world.as_deref_mut());
+            self.queue.deliver(model, Group::ROOT, &mut self.queued);
+            let Some(step) = self.sweeps[0].take_step() else { break };
+            if model.schedule.status.flags(step).intersects(Flags::SKIP) {
+                continue;
+            }
+            if self.stops[0].is_early || self.steps.is_linked(model, step) {
+                model.schedule.propagation().postpone(step);
+            } else {
+                self.steps.ready.push(step);
+                if self.run_ticks(model, Some((step, everything)), world.as_deref_mut()) {
+                    model.schedule.propagation().postpone_dependents_from(0);
+                    return true;
+                }
+            }
+        }
+        if !self.stops[0].is_due && model.schedule.status.postponed.is_empty() {
+            return false;
+        }
+        let Schedule { layout, status, .. } = &mut model.schedule;
+        self.pulls.stop_at(layout, status, None, everything);
+        if self.stops[0].is_due {
+            self.stop_and_resume(model, Group::ROOT, 0, |_| {});
+        } else {
+            self.steps.find_ready(model, self.pulls.scope(&model.schedule.layout, everything));
+            self.steps.ready.iter().for_each(|&step| model.schedule.layout.set_done(step, true));
+            model.schedule.propagation().resume(0, |_| {});
+            self.run_ticks(model, None, world);
+        }
+        true
+    }
+
+    fn aim_again(&mut self, model: &mut Model, targets: Option<&[Node]>) {
+        if let Some(targets) = targets {
+            let vertices = targets.iter().filter_map(|target| model.handles.get(target.0));
+            self.pulls.aim_again(&mut model.schedule.layout, vertices);
+        }
     }
 
     pub(super) fn start_sweep(&mut self, model: &mut Model, group: Group) {

@@ -4,11 +4,11 @@ use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::effects::Effects;
 use super::pulls::World;
-use super::{Context, Frame, Watcher};
-use crate::base::Node;
+use super::{Context, Frame, Host, Watcher};
+use crate::base::{Error, Node};
 use crate::data::Call;
 use crate::data::{Catalog, PartUsers};
-use crate::edit::{EditQueue, Model};
+use crate::edit::{EditQueue, EditSender, Model, Request};
 use crate::exec::{Batch, Report, Runner, Sweep};
 use crate::jobs::{Source, Workers};
 use crate::plan::{Group, Layout, Propagation, Schedule, Scope};
@@ -24,7 +24,9 @@ pub(crate) struct Stage<'a> {
     pub probe: &'a Probe,
     /// The root, or the fixed step that is ticking.
     pub group: Group,
-    pub host: usize,
+    pub host: Option<(&'static Host, usize)>,
+    /// Whether the sweep goes on after a stop.
+    is_resumed: bool,
     pub part_users: &'a PartUsers,
     /// The number of this frame, or of this tick.
     round: u32,
@@ -44,7 +46,8 @@ struct Progress<'a> {
 }
 
 impl<W: Watcher> Frame<W> {
-    /// Runs a group's sweep until it ends, or stands at a fixed step.
+    /// Runs a group's sweep until it ends, or stands at a fixed step. Short of `everything`, that
+    /// is over what a pull needs, or over what a tick resumes after a stop.
     pub(super) fn sweep(
         &mut self,
         model: &mut Model,
@@ -77,6 +80,7 @@ impl<W: Watcher> Frame<W> {
             probe,
             group,
             host: self.host,
+            is_resumed: self.stops[usize::from(is_tick)].is_resumed,
             part_users,
             round,
             calls,
@@ -87,7 +91,11 @@ impl<W: Watcher> Frame<W> {
             propagation: Propagation { layout, status },
             #[cfg(feature = "checked")]
             borrow_states: &mut self.borrow_states,
-            scope: if is_tick { Scope::All } else { self.pulls.scope(layout, everything) },
+            scope: match (is_tick, everything) {
+                (false, _) => self.pulls.scope(layout, everything),
+                (true, true) => Scope::All,
+                (true, false) => Scope::Only(&self.resumed, i32::MAX),
+            },
             effects: Effects {
                 catalog,
                 user_runs: Default::default(),
@@ -97,6 +105,8 @@ impl<W: Watcher> Frame<W> {
                 changes,
                 accumulators,
                 reach: &mut self.reach,
+                group,
+                stop: &mut self.stops[usize::from(is_tick)],
             },
         };
         let on_job = |batch: &mut Batch, worker| stage.run(batch, worker, None);
@@ -109,10 +119,24 @@ impl Stage<'_> {
     fn run(&self, batch: &mut Batch, worker: usize, world: World<'_>) {
         let report = AtomicU8::new(0);
         let mut context = Context::new(self, worker, world, &report);
+        if let Some((host, _)) = self.host {
+            (host.begin_batch)(&mut context);
+        }
         if self.probe.is_on() {
-            return run_watched(batch, context);
+            return run_watched(batch, &mut context);
         }
         batch.run(self.calls, &mut context);
+    }
+
+    pub(super) fn sender(&self, node: Vertex) -> EditSender<'_> {
+        EditSender::new(self.queue, self.catalog.handles.issuer(), Some(node))
+    }
+
+    /// Queues a run's first refusal.
+    pub(super) fn report_refusal(&self, node: Vertex, report: &AtomicU8, error: &Error) {
+        if report.fetch_or(Report::REFUSED.bits(), Relaxed) & Report::REFUSED.bits() == 0 {
+            self.sender(node).post(Request::Refusal("a call", error.clone()));
+        }
     }
 }
 
@@ -133,6 +157,9 @@ impl Runner for Context<'_> {
         self.call(call);
         let report = Report::from_bits_retain(self.report.load(Relaxed));
         if !report.is_empty() {
+            if report.contains(Report::QUEUED) {
+                self.apply_own_edits();
+            }
             self.report.store(0, Relaxed);
         }
         report
@@ -156,14 +183,14 @@ impl Runner for Context<'_> {
 }
 
 /// Runs each node by itself, and tells the probe of it.
-struct Watched<'a>(Context<'a>);
+struct Watched<'a, 'b>(&'a mut Context<'b>);
 
 #[inline(never)]
-fn run_watched(batch: &mut Batch, context: Context<'_>) {
+fn run_watched(batch: &mut Batch, context: &mut Context<'_>) {
     batch.run(context.stage.calls, &mut Watched(context));
 }
 
-impl Runner for Watched<'_> {
+impl Runner for Watched<'_, '_> {
     type Call = Call;
 
     fn data(call: Call) -> *const u8 {
@@ -179,7 +206,8 @@ impl Runner for Watched<'_> {
         let (vertex, place) =
             (stage.layout.occupant(position as usize), (self.0.worker(), stage.workers));
         stage.probe.watch((vertex, &stage.catalog.records[vertex]), place, |run_id| {
-            self.0.run_id = run_id;
+            // A kernel that catches up with a stop's edits makes nobody lag.
+            self.0.run_id = run_id.filter(|_| !stage.is_resumed || !call.is_built_in());
             report = self.0.run(position, call);
             report.outcome()
         });

@@ -4,9 +4,9 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use super::{Edits, Extension};
-use crate::base::{Error, Node, RunId};
+use crate::base::{Attached, Error, Item, Node, RunId};
 use crate::data::{Parts, Wiring};
-use crate::edit::{Stopped, Transaction};
+use crate::edit::{Effect, Lent, Request, Stopped, Transaction};
 
 /// Exclusive access to an [`Extension`], with the graph's way to edit it.
 pub struct WriteAccess<'a, E>(Terms<'a, E>);
@@ -18,8 +18,14 @@ enum Terms<'a, E> {
 }
 
 impl<'a, E: Extension> WriteAccess<'a, E> {
-    pub(crate) fn in_frame(extension: &'a mut E, edits: Edits<'a, E>) -> Self {
-        Self(Terms::InFrame(extension, edits))
+    pub(crate) fn new(attached: Attached<E>, lent: Lent<'a>) -> Option<Self> {
+        match lent {
+            Lent::InFrame(value, sender) => Some(Self(Terms::InFrame(
+                value.downcast_mut()?,
+                Edits::new(attached, sender, None),
+            ))),
+            Lent::Stopped(stopped) => Self::stopped(stopped),
+        }
     }
 
     pub(crate) fn stopped(stopped: Stopped<'a>) -> Option<Self> {
@@ -27,21 +33,50 @@ impl<'a, E: Extension> WriteAccess<'a, E> {
         is_right.then_some(Self(Terms::Stopped(stopped)))
     }
 
-    /// Whether a frame is open, so that [`edit`](Self::edit) queues.
+    /// Whether a frame is open, though it may stand at a stop.
     pub fn is_in_frame(&self) -> bool {
-        matches!(self.0, Terms::InFrame(..))
+        match &self.0 {
+            Terms::InFrame(..) => true,
+            Terms::Stopped(stopped) => stopped.model.is_in_frame,
+        }
     }
 
-    /// Runs `edit` now, or during a frame queues it as [`Edits::push`] does.
+    /// The queue, if nodes may be running, so that the graph cannot be edited.
+    pub fn queue(&self) -> Option<&Edits<'a, E>> {
+        if let Terms::InFrame(_, edits) = &self.0 { Some(edits) } else { None }
+    }
+
+    /// Runs `edit` now, or else queues it as [`Edits::push`] does.
     pub fn edit(
         &mut self,
+        effect: Effect,
         edit: impl FnOnce(&mut WriteAccess<'_, E>) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         match &self.0 {
-            Terms::InFrame(_, edits) => edits.push(edit),
+            Terms::InFrame(_, edits) => edits.push(effect, |mut access| edit(&mut access)),
             Terms::Stopped(_) => edit(self)?,
         }
         Ok(())
+    }
+
+    /// Removes an item after the other queued edits, and says whether there can be any.
+    pub fn remove_later(&mut self, item: Item) -> bool {
+        match &mut self.0 {
+            Terms::InFrame(_, edits) => edits.remove(item),
+            Terms::Stopped(Stopped { model, vertex }) if model.is_in_frame => {
+                model.deaths.waiting.push((*vertex, item, model.sender))
+            }
+            Terms::Stopped(_) => return false,
+        }
+        true
+    }
+
+    /// Has this frame, or else the next, report the refusal of an edit.
+    pub fn report(&mut self, error: Error) {
+        match &mut self.0 {
+            Terms::InFrame(_, edits) => edits.sender.post(Request::Refusal("an edit", error)),
+            Terms::Stopped(stopped) => stopped.model.refuse(stopped.model.sender, error),
+        }
     }
 
     /// The running writer's, under the audit.

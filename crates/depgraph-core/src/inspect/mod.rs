@@ -9,7 +9,7 @@ mod wakers;
 mod why;
 
 pub(crate) use audit::Audit;
-pub use audit::Finding;
+pub use audit::{Finding, Language};
 pub(crate) use history::History;
 pub(crate) use inspector::Inspector;
 pub use order_text::Order;

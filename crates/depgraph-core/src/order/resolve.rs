@@ -26,7 +26,8 @@ pub(super) struct Repair {
 }
 
 impl Order {
-    /// Moves vertices until every edge goes up, or returns a cycle with the levels as they were.
+    /// Moves vertices until every edge goes up, or returns a cycle with the levels as they were. It
+    /// can then be asked again, once an edge has been dropped.
     ///
     /// Each edge moves the smaller side. Once that has cost as much as one pass over the whole
     /// graph, such a pass finishes the job, which keeps any batch linear.
@@ -73,8 +74,7 @@ impl Order {
             }
         }
         self.repair = repair;
-        self.forget_pending();
-        result
+        result.inspect(|()| self.forget_pending())
     }
 
     /// For after a rollback, when the edges are the old ones again.

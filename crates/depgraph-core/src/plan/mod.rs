@@ -80,6 +80,11 @@ impl Layout {
         self.occupants.get(level.seats)
     }
 
+    /// It goes up with every edit.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// One more than the highest position.
     pub fn positions(&self) -> usize {
         self.occupants.items.len()
@@ -94,6 +99,15 @@ impl Layout {
     #[inline]
     pub fn is_done(&self, vertex: Vertex) -> bool {
         self.seat(vertex).is_some_and(|seat| self.done.contains(seat.position as usize))
+    }
+
+    /// Says whether a vertex outside any group has had its turn in this frame.
+    pub fn set_done(&mut self, vertex: Vertex, is_done: bool) {
+        match self.seat(vertex).map(|seat| seat.position as usize) {
+            Some(position) if is_done => self.done.insert(position),
+            Some(position) => _ = self.done.remove(position),
+            None => {}
+        }
     }
 
     /// Sorts the vertices in or below `group` as they run. A nested group's members all tie.

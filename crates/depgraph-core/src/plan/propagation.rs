@@ -135,6 +135,43 @@ impl Propagation<'_> {
         }
     }
 
+    /// Has the sweep pass over a vertex and all that depends on it, until it is resumed.
+    pub fn postpone(&mut self, vertex: Vertex) {
+        let next = self.status.postponed.len();
+        self.note_postponed(vertex);
+        self.postpone_dependents_from(next);
+    }
+
+    /// Postpones all that depends on the postponed vertices from an index on.
+    pub fn postpone_dependents_from(&mut self, mut next: usize) {
+        while let Some(&vertex) = self.status.postponed.get(next) {
+            if self.status.flags(vertex).contains(Flags::POSTPONED) {
+                let dependents = self.layout.order.neighbours(vertex, Way::Forward, Kind::ORDER);
+                dependents.for_each(|dependent| self.note_postponed(dependent));
+            }
+            next += 1;
+        }
+    }
+
+    fn note_postponed(&mut self, vertex: Vertex) {
+        if !self.status.flags(vertex).contains(Flags::POSTPONED) {
+            self.status.set(self.layout, vertex, Flags::POSTPONED, true);
+            self.status.postponed.push(vertex);
+        }
+    }
+
+    /// Ends the postponement of the vertices from an index on, and shows each to `resumed`.
+    pub fn resume(&mut self, first: usize, mut resumed: impl FnMut(Vertex)) {
+        while self.status.postponed.len() > first
+            && let Some(vertex) = self.status.postponed.pop()
+        {
+            if self.status.flags(vertex).contains(Flags::POSTPONED) {
+                self.status.set(self.layout, vertex, Flags::POSTPONED, false);
+                resumed(vertex);
+            }
+        }
+    }
+
     /// Ends the skipping inside `group`, whose frame or tick is over.
     pub fn clear_skips(&mut self, group: Group) {
         let mut skipped = core::mem::take(&mut self.status.skipped);

@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::Range;
 
-use super::{Group, Layout, Levels};
+use super::{Group, Layout, Levels, Status};
 use crate::order::{Kind, Way};
 use crate::storage::{BitSet, Vertex, ones};
 
@@ -182,11 +182,11 @@ impl Pulls {
         self.open_needs(layout);
     }
 
-    /// Works out anew what the targets need, after a tick's edits.
-    pub fn aim_again(&mut self, layout: &mut Layout) {
+    /// Works out anew what the targets need, after a stop.
+    pub fn aim_again(&mut self, layout: &mut Layout, targets: impl Iterator<Item = Vertex>) {
         self.search.covered.clear();
         self.open.clear();
-        self.open_needs(layout);
+        self.aim(layout, targets);
     }
 
     fn open_needs(&mut self, layout: &mut Layout) {
@@ -227,19 +227,30 @@ impl Pulls {
         }
     }
 
-    /// Notes that the pull has come as far as a fixed step, before edits move any seat.
-    pub fn stop_at(&self, layout: &mut Layout, step: Vertex, everything: bool) {
-        let Some(seat) = layout.seat(step).filter(|_| !layout.is_done(step)) else { return };
+    /// Notes that the pull has come as far as a fixed step, or with none to its end, before edits
+    /// move any seat. What is postponed has not had its turn.
+    pub fn stop_at(
+        &mut self,
+        layout: &mut Layout,
+        status: &Status,
+        step: Option<Vertex>,
+        everything: bool,
+    ) {
+        self.search.stack.extend(status.postponed.iter().filter(|&&it| !layout.is_done(it)));
+        let last = step.and_then(|step| layout.seat(step));
         let Levels { base, list, .. } = &layout.levels[Group::ROOT.index()];
-        for (level, number) in list.iter().zip(*base..=seat.level) {
+        for (level, number) in list.iter().zip(*base..=last.map_or(i32::MAX, |seat| seat.level)) {
             let Range { start, end } = level.seats.range();
-            let end = if number == seat.level { seat.position as usize + 1 } else { end };
+            let end = last
+                .filter(|seat| seat.level == number)
+                .map_or(end, |seat| seat.position as usize + 1);
             for word in (start / 64..end.div_ceil(64)).filter(|_| start < end) {
                 let (low, high) = (start.saturating_sub(word * 64), (end - word * 64).min(64));
                 let pulled = if everything { !0 } else { self.open.word(word) };
                 layout.done.insert_word(word, pulled & !0 << low & !0 >> (64 - high));
             }
         }
+        self.search.stack.drain(..).for_each(|vertex| layout.set_done(vertex, false));
     }
 
     pub fn end_pull(&mut self, layout: &mut Layout, everything: bool) {

@@ -33,8 +33,12 @@ bitflags::bitflags! {
         /// It declares parts of an attachment, which must hear when it goes to sleep.
         const USES_PARTS = 1 << 14;
 
-        const GROUP = Self::LOOP.bits() | Self::STEP.bits();
-        const SKIP = Self::LOCKED.bits() | Self::INPUT_FAILED.bits() | Self::REMOVED.bits() | Self::PARKED.bits();
+        /// It waits for a stop, or for the other fixed steps with which it ticks.
+const POSTPONED = 1 << 15;
+
+const GROUP = Self::LOOP.bits() | Self::STEP.bits();
+        const SKIP = Self::LOCKED.bits() | Self::INPUT_FAILED.bits() | Self::REMOVED.bits() | Self::PARKED.bits()
+                | Self::POSTPONED.bits();
     }
 }
 
@@ -131,6 +135,8 @@ pub(crate) struct Status {
     pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
     pub(super) skipped: Vec<Vertex>,
+    /// Those with [`Flags::POSTPONED`], and some that have since been removed.
+    pub postponed: Vec<Vertex>,
     /// How many laps have begun, in all groups.
     pub laps: u64,
     /// The loops that reached their limit in this frame.

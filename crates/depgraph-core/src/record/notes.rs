@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, string::String, vec::Vec};
 use core::ops::Range;
 
-use crate::base::{Atom, External, RunId};
+use crate::base::{Atom, External, Item, RunId};
 use crate::storage::Vertex;
 
 /// Data that the engine keeps, as a node names it to the audit: an external atom, or a field.
@@ -48,8 +48,8 @@ pub(crate) struct Refusal {
     pub run_id: RunId,
     pub datum: Vertex,
     pub is_write: bool,
-    /// Which part of it, in words.
-    pub part: Option<String>,
+    /// Which part of it, and the same in words.
+    pub part: Option<((Item, u8), String)>,
 }
 
 #[derive(Default)]
@@ -85,7 +85,13 @@ impl Notes {
         }
     }
 
-    pub fn refuse(&mut self, run_id: RunId, datum: Vertex, is_write: bool, part: Option<String>) {
+    pub fn refuse(
+        &mut self,
+        run_id: RunId,
+        datum: Vertex,
+        is_write: bool,
+        part: Option<((Item, u8), String)>,
+    ) {
         let refusal = Refusal { run_id, datum, is_write, part };
         if self.refusals.last() != Some(&refusal) {
             self.refusals.push(refusal);

@@ -17,6 +17,8 @@ use loom::{
 
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::{note_acquire, note_release};
+
 /// A spin lock, for sections that run no user code.
 pub struct Lock<T> {
     held: AtomicBool,
@@ -55,6 +57,7 @@ impl<T> Lock<T> {
         impl Drop for Unlock<'_> {
             #[inline]
             fn drop(&mut self) {
+                note_release(self.0);
                 self.0.store(false, Release);
             }
         }
@@ -65,6 +68,7 @@ impl<T> Lock<T> {
                 backoff.pause();
             }
         }
+        note_acquire(&self.held);
         let _unlock = Unlock(&self.held);
         #[cfg(not(loom))]
         // SAFETY: the lock is held until `_unlock` is dropped.
@@ -93,12 +97,13 @@ impl Signal {
 
 /// Spins at first, then gives the core away, in case the awaited thread needs it.
 #[derive(Default)]
-pub(crate) struct Backoff(u32);
+pub struct Backoff(u32);
 
 impl Backoff {
     const SPINS: u32 = if cfg!(loom) { 0 } else { 256 };
     const PATIENCE: u32 = if cfg!(loom) { 1 } else { 2048 };
 
+    /// Waits a little.
     pub fn pause(&mut self) {
         self.0 = self.0.saturating_add(1);
         if self.0 > Self::SPINS {

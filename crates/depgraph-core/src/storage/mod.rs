@@ -6,14 +6,16 @@ mod growth;
 mod lists;
 mod lock;
 mod prefetch;
+mod sanitizer;
 mod table;
 
 pub use bitset::{BitSet, ones};
 pub use growth::reserve_sparingly;
 
 pub(crate) use lists::{Lists, Span};
-pub use lock::Lock;
-pub(crate) use lock::{Backoff, Signal};
+pub(crate) use lock::Signal;
+pub use lock::{Backoff, Lock};
 pub use prefetch::prefetch;
+pub use sanitizer::{note_acquire, note_release, set_sanitizer};
 pub(crate) use table::Table;
 pub use table::Vertex;

@@ -9,6 +9,8 @@ use depgraph_core::{
     Access, Atom, Attached, Context, Data, Edit, Error, External, Mut, Node, NodeBuilder,
 };
 
+use depgraph_core::internal::Effect;
+
 use crate::coverage::Coverage;
 use crate::program::{Act, Change, Ending, Id, Op, SCENE, Spawn, Use, Write, is_external, stir};
 use crate::scene::Scene;
@@ -219,7 +221,7 @@ impl Actor {
         act.writes.iter().for_each(|&(datum, write)| self.write(f, datum, write));
         for op in &act.requests {
             if let Op::Nudge(by) = *op {
-                f.queue(stage.scene()).push(move |scene| {
+                f.queue(stage.scene()).push(Effect::Moves, move |mut scene| {
                     scene.value = stir(scene.value, by);
                     Ok(())
                 });

@@ -12,7 +12,8 @@ const FEATURES: &str = "\
     frame: Node, frame: Batch, frame: Depend, frame: Declare, frame: Remove, frame: MarkDirty, \
     frame: Lock, frame: Unlock, frame: Nudge, frame: Previous, frame: CloseLoop, frame: Join, \
     tick: Node, tick: Batch, tick: Depend, tick: Declare, tick: Remove, tick: MarkDirty, \
-    tick: Lock, tick: Nudge, tick: Previous, tick: CloseLoop, tick's edit waits for the frame, \
+    tick: Lock, tick: Nudge, tick: Previous, tick: CloseLoop, stop, stop with outer edits, \
+    steps take turns, edit of what has just gone, a writer's own edit, \
         resumed after a tick's edits, at once: MarkDirty, at once: Lock, at once: Unlock, at once: Remove, at once: Advance, \
     error: Cycle, error: Stale, error: Missing, error: Invalid, error: Access, error: Failed, \
     run: Changed, run: Unchanged, run: Fail, run: Panic, \

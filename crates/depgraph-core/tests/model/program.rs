@@ -111,15 +111,11 @@ impl Op {
         }
     }
 
-    pub fn touches_scene(&self) -> bool {
-        let declares = |change: &Change| matches!(change, Change::Declare(_, SCENE, _));
-        match self {
-            Self::Node(_, spawn) => spawn.uses.iter().any(|&(datum, _)| datum == SCENE),
-            Self::One(change) => declares(change),
-            Self::Batch(changes) => changes.iter().any(declares),
-            other => matches!(other, Self::Nudge(_)),
-        }
-    }
+    /// The nodes that it removes.
+pub fn removals(&self) -> impl Iterator<Item = Id> {
+let changes = match self { Self::One(change) => std::slice::from_ref(change), Self::Batch(changes) => changes, _ => &[] };
+changes.iter().filter_map(|change| if let Change::Remove(id) = *change { Some(id) } else { None })
+}
 }
 
 /// One line of a program.

@@ -3,6 +3,7 @@
 use std::{ffi::c_char, marker::PhantomData, mem::MaybeUninit};
 
 use super::Failure;
+use crate::types::{Id, dg_status};
 
 /// An output pointer, which may be null.
 pub(crate) type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
@@ -12,6 +13,20 @@ pub(crate) fn put<T>(out: Out<'_, T>, value: T) {
     if let Some(out) = out {
         out.write(value);
     }
+}
+
+/// Runs an export whose output is an id, and gives a failed one unless it gives its own. The output
+/// is written last, since it may also be an input.
+#[inline]
+pub(crate) fn give_id<T: Id>(
+    out: Out<'_, T>,
+    call: impl FnOnce(Out<'_, T>) -> dg_status,
+) -> dg_status {
+    let mut id = MaybeUninit::new(T::FAILED);
+    let status = call(Some(&mut id));
+    // SAFETY: it has had a value from the start.
+    put(out, unsafe { id.assume_init() });
+    status
 }
 
 /// Writes a vector or a matrix.

@@ -31,13 +31,28 @@ impl ContextPointer {
         body(unsafe { &mut *self.0 })
     }
 
-    /// Runs an export's body behind the panic guard, and keeps its error.
+    /// Runs an export's body behind the panic guard, and keeps its error. The frame reports that too.
     #[inline]
     pub(crate) fn call(
         self,
         body: impl FnOnce(&mut Context<'_>) -> Result<(), Failure>,
     ) -> dg_status {
-        self.report(guard(|| self.enter(body)))
+        self.report(guard(|| self.enter(body)).inspect_err(|failure| self.tell_frame(failure)))
+    }
+
+    /// The same for a question, to which a stale id is an answer.
+    pub(crate) fn ask(self, body: impl FnOnce(&Context<'_>) -> Result<(), Failure>) -> dg_status {
+        let result = guard(|| self.enter(|context| body(context)));
+        self.report(result.inspect_err(|failure| {
+            if !failure.is_answer() {
+                self.tell_frame(failure)
+            }
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn tell_frame(self, failure: &Failure) {
+        self.peek(|context| context.report_refusal(&failure.error));
     }
 
     #[inline]
@@ -57,11 +72,11 @@ impl ContextPointer {
 
     #[inline]
     pub(crate) fn check(self) -> Result<(), Failure> {
-        match self.peek(|context| context.is_splitting()) {
+        match self.peek(|context| context.is_busy()) {
             None => Err(Failure::invalid("the context is null")),
             Some(true) => Err(Failure::new(
                 DG_ERROR_BUSY,
-                "busy: a piece of a parallel loop cannot use its node's context",
+                "busy: a piece of a parallel loop, or an edit, cannot use its node's context",
             )),
             Some(false) => Ok(()),
         }

@@ -4,11 +4,10 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use depgraph_core::{Error, ErrorKind};
+use depgraph_core::{Error, ErrorKind, internal::Lock};
 
-use super::{put_list, put_text};
+use super::{put_list, put_text, this_thread};
 use crate::types::*;
 
 /// An [`Error`], with a status that is not always one of its kinds.
@@ -26,6 +25,11 @@ impl Failure {
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(DG_ERROR_INVALID, message)
+    }
+
+    /// Whether it may be the true answer to a question, and not only a refusal.
+    pub fn is_answer(&self) -> bool {
+        matches!(self.status, DG_ERROR_STALE | DG_ERROR_MISSING)
     }
 
     pub fn at(self, place: impl std::fmt::Display) -> Self {
@@ -59,10 +63,14 @@ pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Failure>) -> Result<T, F
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(bug)
 }
 
-/// An object's last error. It has its own lock, so that a call refused as busy can leave one too.
+/// How many threads' last errors an object keeps.
+const THREADS: usize = 64;
+
+/// An object's last errors. It has its own lock, so that a call refused as busy can leave one too.
 #[derive(Default)]
 pub(crate) struct ErrorSlot {
-    last: Mutex<Option<Error>>,
+    /// One for each thread, the latest last.
+    errors: Lock<Vec<(usize, Error)>>,
     /// Spares [`take`](Self::take) the lock.
     is_set: AtomicBool,
 }
@@ -78,22 +86,31 @@ impl ErrorSlot {
     }
 
     #[cold]
-    fn keep(&self, failure: Failure) -> dg_status {
-        *self.last() = Some(failure.error);
+    pub fn keep(&self, failure: Failure) -> dg_status {
+        let thread = this_thread();
+        self.errors.with(|errors| {
+            errors.retain(|other| other.0 != thread);
+            errors.drain(..errors.len().saturating_sub(THREADS));
+            errors.push((thread, failure.error));
+        });
         self.is_set.store(true, Relaxed);
         failure.status
     }
 
     #[inline]
     pub fn take(&self) -> Option<Error> {
-        self.is_set
-            .load(Relaxed)
-            .then(|| self.is_set.store(false, Relaxed))
-            .and_then(|()| self.last().take())
+        self.is_set.load(Relaxed).then(|| self.last()).flatten().inspect(|_| {
+            self.is_set.store(false, Relaxed);
+            self.errors.with(Vec::clear);
+        })
     }
 
-    pub fn last(&self) -> MutexGuard<'_, Option<Error>> {
-        self.last.lock().unwrap_or_else(PoisonError::into_inner)
+    /// That of this thread, or else the latest.
+    fn last(&self) -> Option<Error> {
+        let thread = this_thread();
+        self.errors.with(|errors| {
+            Some(errors.iter().find(|it| it.0 == thread).or(errors.last())?.1.clone())
+        })
     }
 
     /// # Safety

@@ -6,17 +6,20 @@ mod context;
 mod descriptor;
 mod failure;
 mod object;
+mod release;
+mod sanitizer;
 mod string;
 mod thread;
 mod worker;
 
 #[cfg(any(feature = "assets", feature = "gltf"))]
 pub(crate) use array::bytes_of;
-pub(crate) use array::{Array, Out, put, put_list, put_numbers, put_text};
+pub(crate) use array::{Array, Out, give_id, put, put_list, put_numbers, put_text};
 pub(crate) use context::ContextPointer;
 pub(crate) use descriptor::{Descriptor, UserData, read_descriptor, write_descriptor};
 pub(crate) use failure::{ErrorSlot, Failure, guard};
-pub(crate) use object::{Object, create, destroy};
+pub(crate) use object::{Object, create, create_raw, destroy};
+pub(crate) use release::{Kept, Releases};
 pub(crate) use string::dg_string;
-pub(crate) use thread::apart;
-pub(crate) use worker::{LentObjects, Workers};
+pub(crate) use thread::{apart, this_thread};
+pub(crate) use worker::{HOST, LentObjects, Workers};

@@ -1,9 +1,16 @@
-//! Starting threads without pinning the library.
+//! Telling threads apart, and starting them, without pinning the library.
 //!
 //! Rust registers a thread-local destructor on each thread that starts another, and glibc keeps a
 //! library loaded while one is waiting. So that must not be the engine's thread.
 
 use std::io;
+
+/// A number that is not zero, and that no other living thread has.
+#[inline]
+pub(crate) fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
 
 /// Calls `work` on a thread that Rust did not start, and that has ended when this returns.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

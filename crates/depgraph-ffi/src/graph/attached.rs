@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use depgraph_core::Graph;
 
 use crate::boundary::Failure;
-use crate::types::*;
+use crate::types::DG_ERROR_BUSY;
 
 /// Takes the attachment with this handle from the graph, and gives it to its owner if it has one.
 pub(crate) type Detach = fn(&mut Graph, u64, Option<NonNull<()>>) -> Result<(), Failure>;
@@ -23,7 +23,6 @@ struct Table {
 #[derive(Default)]
 pub(crate) struct AttachedObjects {
     table: Mutex<Table>,
-    is_running: AtomicBool,
 }
 
 impl AttachedObjects {
@@ -44,24 +43,25 @@ impl AttachedObjects {
         Ok(())
     }
 
-    pub fn detach_all(&self, graph: &mut Graph) -> Result<(), Failure> {
+    /// An object that is busy is being destroyed, and is about to disown its content.
+    pub fn detach_all(&self, graph: &mut Graph) {
         while let Some((handle, detach)) =
             { self.lock().objects.last_key_value().map(|(&key, it)| (key, it.1)) }
         {
-            self.detach(graph, handle, detach)?;
+            if self
+                .detach(graph, handle, detach)
+                .is_err_and(|failure| failure.status != DG_ERROR_BUSY)
+            {
+                self.lock().objects.remove(&handle);
+            }
         }
-        Ok(())
     }
 
     /// Leaves a destroyed object's content to the graph.
-    pub fn disown(&self, handle: u64) -> Result<(), Failure> {
-        if self.is_running.load(Relaxed) {
-            return Err(Failure::new(DG_ERROR_BUSY, "busy: the scene's graph is running"));
-        }
+    pub fn disown(&self, handle: u64) {
         let mut table = self.lock();
         table.objects.get_mut(&handle).into_iter().for_each(|object| object.0 = None);
         table.disowned.push(handle);
-        Ok(())
     }
 
     /// Frees what was disowned, unless a frame is open.
@@ -71,12 +71,5 @@ impl AttachedObjects {
         {
             let _ = self.detach(graph, handle, |_, _, _| Ok(()));
         }
-    }
-
-    pub fn while_running<R>(&self, run: impl FnOnce() -> R) -> R {
-        self.is_running.store(true, Relaxed);
-        let result = run();
-        self.is_running.store(false, Relaxed);
-        result
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use depgraph_core::capture::FindingKind;
-use depgraph_core::{Atom, Datum, External};
+use depgraph_core::{Atom, Datum, External, Finding, Graph, internal::Language};
 
 use super::{dg_graph, with_graph};
 use crate::boundary::*;
@@ -32,10 +32,12 @@ pub struct dg_finding {
     /// The node that needs mending, and the other one, which for a refused access may be zero.
     node: dg_node,
     other: dg_node,
-    /// In words: what both use, what happened, and the declaration that mends it.
+    /// In words: what both use, what happened, and the calls that mend it.
     data: dg_string,
     message: dg_string,
     fix: dg_string,
+    /// The same calls as C++ has them.
+    cpp_fix: dg_string,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and pointers.
@@ -67,10 +69,7 @@ pub unsafe extern "C" fn dg_graph_finding(
     finding: *mut dg_finding,
 ) -> dg_status {
     with_graph(graph, |graph, _| {
-        let (all, count) = (graph.findings(), graph.findings().len());
-        let found = all
-            .get(index)
-            .ok_or_else(|| Failure::invalid(format!("there is no finding {index}, of {count}")))?;
+        let found = finding_at(graph, index)?;
         let kind = match found.kind() {
             FindingKind::Lag => DG_FINDING_LAG,
             FindingKind::Luck => DG_FINDING_LUCK,
@@ -81,11 +80,31 @@ pub unsafe extern "C" fn dg_graph_finding(
         };
         let [node, other] =
             [0, 1].map(|at| found.nodes().get(at).copied().unwrap_or_default().into());
-        let [data, message, fix] = [found.data(), found.message(), found.fix()].map(dg_string::of);
+        let [data, message, fix, cpp_fix] =
+            [found.data(), found.message(), found.fix_in(Language::C), found.fix_in(Language::Cpp)]
+                .map(dg_string::of);
         // SAFETY: C's promise for descriptors.
         unsafe {
-            write_descriptor(finding, dg_finding { size: 0, kind, node, other, data, message, fix })
+            write_descriptor(
+                finding,
+                dg_finding { size: 0, kind, node, other, data, message, fix, cpp_fix },
+            )
         }
+    })
+}
+
+fn finding_at(graph: &Graph, index: usize) -> Result<&Finding, Failure> {
+    let (all, count) = (graph.findings(), graph.findings().len());
+    all.get(index)
+        .ok_or_else(|| Failure::invalid(format!("there is no finding {index}, of {count}")))
+}
+
+/// Makes the calls that mend a finding, as one batch. It returns `DG_ERROR_MISSING` if there are none.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_apply_fix(graph: Option<&dg_graph>, index: usize) -> dg_status {
+    with_graph(graph, |graph, _| match finding_at(graph, index)? {
+        found if found.edits().is_empty() => Err(Failure::new(DG_ERROR_MISSING, found.fix())),
+        found => Ok(graph.apply(found.edits().to_vec())?),
     })
 }
 

@@ -26,22 +26,24 @@ pub unsafe extern "C" fn dg_graph_capture(
     write: dg_write,
     user: *mut c_void,
 ) -> dg_status {
-    with_graph(graph, |graph, _| {
-        let write = write.ok_or_else(|| Failure::invalid("write is null"))?;
-        let bytes = match format {
+    let mut bytes = Vec::new();
+    let status = with_graph(graph, |graph, _| {
+        write.ok_or_else(|| Failure::invalid("write is null"))?;
+        Ok(bytes = match format {
             DG_FORMAT_CAPTURE => depgraph_capture::to_bytes(&graph.capture()),
             DG_FORMAT_DOT => depgraph_capture::to_dot(&graph.capture()).into(),
             DG_FORMAT_TRACE => depgraph_capture::to_trace(&graph.capture()).into(),
             _ => return Err(Failure::invalid(format!("{format} is no DG_FORMAT_ value"))),
-        };
-        // SAFETY: C's promise for callbacks.
-        match unsafe { write(user, bytes.as_ptr().cast(), bytes.len()) } {
-            DG_OK => Ok(()),
-            DG_ERROR_INTERNAL => Err(Failure::new(DG_ERROR_FAILED, "the write callback failed")),
-            status => {
-                Err(Failure::new(status, format!("the write callback returned status {status}")))
-            }
-        }
+        })
+    });
+    let (DG_OK, Some(host), Some(write)) = (status, graph.map(dg_graph::share), write) else {
+        return status;
+    };
+    // SAFETY: C's promise for callbacks.
+    host.error.call(|| match unsafe { write(user, bytes.as_ptr().cast(), bytes.len()) } {
+        DG_OK => Ok(()),
+        DG_ERROR_INTERNAL => Err(Failure::new(DG_ERROR_FAILED, "the write callback failed")),
+        status => Err(Failure::new(status, format!("the write callback returned status {status}"))),
     })
 }
 

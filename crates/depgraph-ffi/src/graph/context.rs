@@ -1,15 +1,17 @@
 //! What a callback can do, besides queueing edits of its graph.
 
 use std::ffi::{c_char, c_void};
-use std::sync::Mutex;
 
-use depgraph_core::{Error, Store};
+use depgraph_core::{Error, Store, internal::Lock};
 
 use super::frames::dg_ticks;
 use crate::boundary::*;
 use crate::types::*;
 
 /// A running node's way to everything. It is good on the callback's thread, until that returns.
+///
+/// The frame reports a call that is refused to a callback, even if that drops the status. The one
+/// exception is a question about what is not there, to which the status is the answer.
 pub struct dg_context {
     _opaque: (),
 }
@@ -105,23 +107,29 @@ pub unsafe extern "C" fn dg_context_parallel_for(
     user: *mut c_void,
 ) -> dg_status {
     context.report(guard(|| {
-        context.check()?;
-        let piece = piece.ok_or_else(|| Failure::invalid("piece is null"))?;
+        let piece = context
+            .check()
+            .and_then(|()| piece.ok_or_else(|| Failure::invalid("piece is null")))
+            .inspect_err(|failure| context.tell_frame(failure))?;
         // SAFETY: there is nothing to release.
-        let (user, first_failure) = (unsafe { UserData::new(user, None) }, Mutex::new(None));
+        let [user, shared] = [user, context.0.cast()].map(|it| unsafe { UserData::new(it, None) });
+        let first_failure = Lock::new(None);
         let body = |range: std::ops::Range<usize>, worker| {
-            let user = &user;
+            let (user, shared) = (&user, &shared);
+            let context = ContextPointer(shared.pointer.cast());
             // SAFETY: C's promise for callbacks.
-            let status = unsafe { piece(user.pointer, range.start, range.end, worker as u32) };
-            if status != DG_OK
-                && let Ok(mut first) = first_failure.lock()
-            {
-                *first = first.iter().copied().chain([(range.start, status)]).min();
+            let run = || unsafe { piece(user.pointer, range.start, range.end, worker as u32) };
+            let status =
+                context.peek(|it| Workers::of(it).run_piece(worker, context, run)).unwrap_or(DG_OK);
+            if status != DG_OK {
+                first_failure.with(|first: &mut Option<_>| {
+                    *first = first.iter().copied().chain([(range.start, status)]).min()
+                });
             }
         };
         context.peek(|context| context.parallel_for(count, grain, body));
-        match first_failure.into_inner() {
-            Ok(Some((begin, status))) => Err(Failure::new(
+        match first_failure.with(|first| *first) {
+            Some((begin, status)) => Err(Failure::new(
                 status,
                 format!("the piece from index {begin} returned status {status}"),
             )),
@@ -144,5 +152,5 @@ pub unsafe extern "C" fn dg_context_ticks(
     ticks: *mut dg_ticks,
 ) -> dg_status {
     // SAFETY: C's promise for descriptors.
-    context.call(|context| unsafe { write_descriptor(ticks, context.ticks(step.into())?.into()) })
+    context.ask(|context| unsafe { write_descriptor(ticks, context.ticks(step.into())?.into()) })
 }

@@ -1,6 +1,6 @@
 //! The structs that describe edits and new nodes, and carrying them out on a graph or a context.
 
-use std::{ffi::c_void, mem::transmute, time::Duration};
+use std::{ffi::c_void, mem::transmute, sync::Arc, time::Duration};
 
 use depgraph_core::{Atom, Context, Edit, External, Graph, Node, NodeBuilder, internal::Body};
 use depgraph_scene::SceneNode;
@@ -30,7 +30,7 @@ pub struct dg_node_desc {
     run: dg_callback,
     /// Passed to `run`, and prefetched before it.
     user: *mut c_void,
-    /// Called once the node is removed, and never while a frame is open.
+    /// Called once the node is removed, as the call that has removed it or ended its frame returns.
     release: dg_release,
     /// `DG_NODE_` bits.
     flags: u32,
@@ -153,6 +153,12 @@ impl dg_edit {
     }
 }
 
+/// Rust gives a null atom when the graph is full.
+pub(crate) fn added_atom(atom: Atom<External>) -> Result<dg_atom, Failure> {
+    let full = || Failure::new(DG_ERROR_LIMIT, "the graph has no room for another atom");
+    (atom.to_bits() != 0).then(|| atom.into()).ok_or_else(full)
+}
+
 /// A graph to edit now, or a context to queue on.
 pub(crate) enum Target<'a, 'b> {
     Graph(&'a mut Graph),
@@ -160,7 +166,7 @@ pub(crate) enum Target<'a, 'b> {
 }
 
 /// A descriptor that owns its user data, so that every way out of a call releases it.
-pub(crate) struct NewNode(dg_node_desc, Body);
+pub(crate) struct NewNode(dg_node_desc, Option<Body>);
 
 impl NewNode {
     /// # Safety
@@ -179,16 +185,17 @@ impl NewNode {
                 desc.user,
                 desc.release,
             );
-            Ok(Self(desc, body))
+            Ok(Self(desc, Some(body)))
         }
     }
 
-    pub fn add(self, target: Target<'_, '_>) -> Result<Node, Failure> {
-        Ok(self.describe(target)?.add_body(self.1)?)
+    pub fn add(&mut self, target: Target<'_, '_>) -> Result<Node, Failure> {
+        let builder = self.describe(target)?;
+        self.1.take().map_or(Ok(Node::default()), |body| Ok(builder.add_body(body)?))
     }
 
     /// For a node whose code is the library's.
-    pub fn without_body<'a>(self, target: Target<'a, '_>) -> Result<NodeBuilder<'a>, Failure> {
+    pub fn without_body<'a>(&self, target: Target<'a, '_>) -> Result<NodeBuilder<'a>, Failure> {
         if self.0.run.is_some() {
             return Err(Failure::invalid("a constraint's dg_node_desc has no run of its own"));
         }
@@ -254,14 +261,17 @@ impl NewPrevious {
         }
     }
 
-    pub fn add(self, target: Target<'_, '_>) -> Result<Atom<External>, Failure> {
-        let Self(desc, user) = self;
+    pub fn add(
+        self,
+        target: Target<'_, '_>,
+        releases: &Arc<Releases>,
+    ) -> Result<Atom<External>, Failure> {
+        let (desc, user) = (self.0, Kept::new(self.1, releases));
         let callback =
             desc.copy.ok_or_else(|| Failure::invalid("dg_previous_desc.copy is null"))?;
         let copy = move || {
-            let user = &user;
             // SAFETY: `read` was promised this callback.
-            match unsafe { callback(user.pointer) } {
+            match unsafe { callback(user.pointer()) } {
                 DG_OK => Ok(()),
                 status => Err(format!("its callback returned status {status}")),
             }

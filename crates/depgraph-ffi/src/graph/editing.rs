@@ -2,11 +2,11 @@
 
 use std::{mem::MaybeUninit, time::Duration};
 
-use depgraph_core::{Atom, External};
+use depgraph_core::{Atom, External, Node};
 
 use super::access::dg_access;
 use super::edit_types::*;
-use super::{dg_graph, with_graph};
+use super::{dg_graph, with_busy_graph, with_graph};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -17,9 +17,13 @@ pub unsafe extern "C" fn dg_graph_add(
     desc: *const dg_node_desc,
     node: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let new = unsafe { NewNode::read(desc) };
-    with_graph(graph, |graph, _| Ok(put(node, new?.add(Target::Graph(graph))?.into())))
+    give_id(node, |node| {
+        // SAFETY: C's promise for descriptors.
+        let mut new = unsafe { NewNode::read(desc) };
+        with_graph(graph, |graph, _| {
+            Ok(put(node, new.as_mut().map_err(|it| it.clone())?.add(Target::Graph(graph))?.into()))
+        })
+    })
 }
 
 /// Adds an atom: a name for a piece of the engine's data, at any grain.
@@ -29,7 +33,11 @@ pub extern "C" fn dg_graph_add_atom(
     name: dg_string,
     atom: Option<&mut MaybeUninit<dg_atom>>,
 ) -> dg_status {
-    with_graph(graph, |graph, _| Ok(put(atom, graph.external_atom(name.text("name")?).into())))
+    give_id(atom, |atom| {
+        with_graph(graph, |graph, _| {
+            Ok(put(atom, added_atom(graph.external_atom(name.text("name")?))?))
+        })
+    })
 }
 
 /// Adds a read-only atom for the final value of another from the frame before. It is copied now,
@@ -41,9 +49,13 @@ pub unsafe extern "C" fn dg_graph_previous(
     desc: *const dg_previous_desc,
     atom: Option<&mut MaybeUninit<dg_atom>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let new = unsafe { NewPrevious::read(desc) };
-    with_graph(graph, |graph, _| Ok(put(atom, new?.add(Target::Graph(graph))?.into())))
+    give_id(atom, |atom| {
+        // SAFETY: C's promise for descriptors.
+        let new = unsafe { NewPrevious::read(desc) };
+        with_busy_graph(graph, |graph, host| {
+            Ok(put(atom, new?.add(Target::Graph(graph), &host.workers.releases)?.into()))
+        })
+    })
 }
 
 /// Adds an empty loop: a group that repeats its members, one at a time in canonical order, until
@@ -55,7 +67,11 @@ pub extern "C" fn dg_graph_add_loop(
     limit: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    with_graph(graph, |graph, _| Ok(put(group, graph.add_loop(name.text("name")?, limit)?.into())))
+    give_id(group, |group| {
+        with_graph(graph, |graph, _| {
+            Ok(put(group, graph.add_loop(name.text("name")?, limit)?.into()))
+        })
+    })
 }
 
 /// For a refused `dg_graph_depend`: makes a loop of every node on any path between the two, with
@@ -69,8 +85,13 @@ pub extern "C" fn dg_graph_close_loop(
     limit: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    with_graph(graph, |graph, _| {
-        Ok(put(group, graph.close_loop(name.text("name")?, node.into(), on.into(), limit)?.into()))
+    give_id(group, |group| {
+        with_graph(graph, |graph, _| {
+            Ok(put(
+                group,
+                graph.close_loop(name.text("name")?, node.into(), on.into(), limit)?.into(),
+            ))
+        })
     })
 }
 
@@ -85,11 +106,15 @@ pub extern "C" fn dg_graph_add_fixed_step(
     cap: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    with_graph(graph, |graph, _| {
-        Ok(put(
-            group,
-            graph.add_fixed_step(name.text("name")?, Duration::from_nanos(period_ns), cap)?.into(),
-        ))
+    give_id(group, |group| {
+        with_graph(graph, |graph, _| {
+            Ok(put(
+                group,
+                graph
+                    .add_fixed_step(name.text("name")?, Duration::from_nanos(period_ns), cap)?
+                    .into(),
+            ))
+        })
     })
 }
 
@@ -184,6 +209,21 @@ pub extern "C" fn dg_graph_remove_atom(graph: Option<&dg_graph>, atom: dg_atom) 
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_remove(graph: Option<&dg_graph>, node: dg_node) -> dg_status {
     with_graph(graph, |graph, _| Ok(graph.remove(node.into())?))
+}
+
+/// `dg_graph_remove` for a destructor. It never fails, and passes over a node that is gone. It can be
+/// called at any time and from any thread: a callback's call is `dg_context_remove`, and another
+/// thread's waits in the running graph until that call returns.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_discard(graph: Option<&dg_graph>, node: dg_node) {
+    let node = Node::from(node);
+    let Some(host) = graph.filter(|host| host.issuer.contains(node.to_bits())) else { return };
+    match host.workers.running_here() {
+        Some(context) => _ = context.peek(|context| context.remove(node)),
+        None => host.discard(move |graph| {
+            if graph.issuer().contains(node.to_bits()) { graph.remove(node) } else { Ok(()) }
+        }),
+    }
 }
 
 /// Makes an on-change node due, or all the members of a group.

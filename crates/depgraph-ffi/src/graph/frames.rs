@@ -1,26 +1,14 @@
 //! Creating a graph, running its frames, and asking about it.
 
 use std::ffi::{c_char, c_void};
-use std::mem::MaybeUninit;
+use std::{mem::MaybeUninit, sync::Arc};
 
-use depgraph_core::{Graph, Node, Ticks};
+use depgraph_core::{Node, Ticks};
 
-use super::attached::AttachedObjects;
+use super::{dg_graph, with_graph, with_running_graph};
 use crate::boundary::*;
 
 use crate::types::*;
-
-/// Nodes, what they depend on, and the order that follows from it.
-pub struct dg_graph {
-    pub(crate) graph: Object<Graph>,
-    pub(crate) attached: AttachedObjects,
-    pub(crate) workers: Workers,
-    error: ErrorSlot,
-    /// A pull's targets, kept so that a frame does not allocate.
-    targets: Object<Vec<Node>>,
-    /// What the last `dg_why` points to.
-    pub(crate) answer: Object<(String, Vec<dg_node>)>,
-}
 
 /// For `dg_graph_create`.
 #[repr(C)]
@@ -60,64 +48,32 @@ impl From<Ticks> for dg_ticks {
     }
 }
 
-/// Runs an export's body on a graph.
-#[inline]
-pub(crate) fn with_graph(
-    graph: Option<&dg_graph>,
-    body: impl FnOnce(&mut Graph, &dg_graph) -> Result<(), Failure>,
-) -> dg_status {
-    graph.map_or(DG_ERROR_INVALID, |host| {
-        host.error.call(|| host.graph.enter(|graph| body(graph, host)))
-    })
-}
-
-fn run_nodes(
-    graph: Option<&dg_graph>,
-    run: impl FnOnce(&mut Graph, &dg_graph) -> Result<(), Failure>,
-) -> dg_status {
-    with_graph(graph, |graph, host| {
-        graph.set_host(std::ptr::from_ref(&host.workers).cast_mut().cast());
-        host.attached.while_running(|| run(graph, host))
-    })
-}
-
 /// Makes an empty graph that runs on the calling thread. `desc` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_create(
     desc: *const dg_graph_desc,
     graph: Option<&mut MaybeUninit<*mut dg_graph>>,
 ) -> dg_status {
-    create(graph, || {
+    create_raw(graph, || {
         let user = if desc.is_null() {
             std::ptr::null_mut()
         } else {
             // SAFETY: C's promise for descriptors.
             unsafe { read_descriptor(desc) }?.user
         };
-        let (graph, targets) = (Object::new(Graph::new()), Object::new(Vec::new()));
-        let (attached, error, answer) =
-            (AttachedObjects::default(), ErrorSlot::default(), Object::new(Default::default()));
-        Ok(dg_graph { graph, attached, workers: Workers::new(user), error, targets, answer })
+        Ok(Arc::into_raw(dg_graph::new(user)).cast_mut())
     })
 }
 
 /// Detaches the scenes, releases all user data and frees the graph. An open frame is dropped, with
-/// its queued edits.
+/// its queued edits. It never fails: a graph that is running goes when that call returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_destroy(graph: *mut dg_graph) -> dg_status {
-    let close = |host: &dg_graph| {
-        host.error.call(|| {
-            host.graph.enter_last(|graph| {
-                graph.abandon_frame();
-                host.attached.detach_all(graph)?;
-                // Here, so that a release function that calls the graph finds it busy, not gone.
-                drop(std::mem::take(graph));
-                Ok(())
-            })
-        })
-    };
-    // SAFETY: C's promise for objects.
-    unsafe { destroy(graph, close) }
+    if !graph.is_null() {
+        // SAFETY: C's promise for objects.
+        unsafe { Arc::from_raw(graph) }.destroy();
+    }
+    DG_OK
 }
 
 /// Copies the message of the graph's last failed call, and returns its length.
@@ -150,20 +106,14 @@ pub unsafe extern "C" fn dg_graph_error_nodes(
 /// call returns `DG_ERROR_FRAME`. After warm-up, a frame with no edits or errors allocates nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_run(graph: Option<&dg_graph>) -> dg_status {
-    run_nodes(graph, |graph, host| {
-        host.attached.free_disowned(graph);
-        Ok(graph.run()?)
-    })
+    with_running_graph(graph, |graph, _| Ok(graph.run()?))
 }
 
-/// Opens a frame that is run in steps, by `dg_graph_pull`. Until `dg_graph_end`, marks and locks
-/// count at once, and other edits are queued.
+/// Opens a frame that is run in steps, by `dg_graph_pull`. Until `dg_graph_end`, marks, locks and
+/// removals count at once, and other edits are queued.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_begin(graph: Option<&dg_graph>) -> dg_status {
-    with_graph(graph, |graph, host| {
-        host.attached.free_disowned(graph);
-        Ok(graph.begin()?)
-    })
+    with_running_graph(graph, |graph, _| Ok(graph.begin()?))
 }
 
 /// Settles the targets and all that they depend on, and touches nothing else. What is settled does
@@ -175,7 +125,7 @@ pub unsafe extern "C" fn dg_graph_pull(
     count: usize,
     stride: usize,
 ) -> dg_status {
-    run_nodes(graph, |graph, host| {
+    with_running_graph(graph, |graph, host| {
         // SAFETY: C's promise for arrays.
         let targets = unsafe { Array::new("targets", targets, count, stride) }?;
         host.targets.enter(|packed| {
@@ -189,13 +139,13 @@ pub unsafe extern "C" fn dg_graph_pull(
 /// Settles all that earlier pulls have not.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_pull_rest(graph: Option<&dg_graph>) -> dg_status {
-    run_nodes(graph, |graph, _| Ok(graph.pull_rest()?))
+    with_running_graph(graph, |graph, _| Ok(graph.pull_rest()?))
 }
 
 /// Closes the frame and applies its queued edits. What was not pulled stays due.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_end(graph: Option<&dg_graph>) -> dg_status {
-    with_graph(graph, |graph, _| Ok(graph.end()?))
+    with_running_graph(graph, |graph, _| Ok(graph.end()?))
 }
 
 /// Makes the order canonical: by depth, then by creation, whatever the history of edits.
@@ -237,12 +187,16 @@ pub unsafe extern "C" fn dg_graph_order_nodes(
     })
 }
 
-/// Says whether a frame has begun and not ended.
+/// Says whether a frame has begun and not ended. A callback may ask too.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_is_in_frame(
     graph: Option<&dg_graph>,
     is_in_frame: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
+    if graph.is_some_and(dg_graph::is_running) {
+        put(is_in_frame, 1);
+        return DG_OK;
+    }
     with_graph(graph, |graph, _| Ok(put(is_in_frame, graph.is_in_frame().into())))
 }
 
@@ -301,7 +255,20 @@ pub unsafe extern "C" fn dg_graph_ticks(
     })
 }
 
-/// Copies a node's name. Its status also tells whether the node is alive.
+/// 1 if the id names a node or a group of the graph, and otherwise 0. It can be asked at any time, from
+/// any thread, and leaves the last error alone. To another thread, a running graph's node is there
+/// from when its adding is queued until the end of the frame in which it is removed.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_contains(graph: Option<&dg_graph>, node: dg_node) -> u32 {
+    let (Some(host), node) = (graph, Node::from(node)) else { return 0 };
+    let found = match host.workers.running_here() {
+        Some(context) => context.peek(|context| context.contains(node)),
+        None => host.try_enter(|graph| graph.contains(node)),
+    };
+    found.unwrap_or_else(|| host.issuer.contains(node.to_bits())).into()
+}
+
+/// Copies a node's name. A callback may ask too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_name(
     graph: Option<&dg_graph>,
@@ -310,10 +277,14 @@ pub unsafe extern "C" fn dg_graph_name(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    with_graph(graph, |graph, _| {
-        // SAFETY: C's promise for results.
-        Ok(put(length, unsafe { put_text(graph.name(node.into())?, buffer, capacity) }))
-    })
+    // SAFETY: C's promise for results.
+    let copy = |name: &str| put(length, unsafe { put_text(name, buffer, capacity) });
+    match graph.and_then(|host| Some((host, host.workers.running_here()?))) {
+        Some((host, context)) => {
+            host.error.call(|| context.peek(|it| Ok(copy(it.name(node.into())?))).unwrap_or(Ok(())))
+        }
+        None => with_graph(graph, |graph, _| Ok(copy(graph.name(node.into())?))),
+    }
 }
 
 /// Says that the engine has changed an atom's data outside any node. Its writers and readers wake.

@@ -10,7 +10,9 @@ pub(crate) mod edit_types;
 mod editing;
 mod frames;
 mod history;
+mod host;
 pub(crate) mod jobs;
 mod queueing;
 
-pub(crate) use frames::{dg_graph, with_graph};
+use host::with_running_graph;
+pub(crate) use host::{dg_graph, with_busy_graph, with_graph};

@@ -12,7 +12,7 @@ use crate::types::*;
 /// Queues `dg_graph_add`. The id can be used in other queued edits at once. The node first runs in
 /// the next frame or tick, and joins the caller's fixed step.
 ///
-/// Each queued edit is applied or refused by itself after the frame or tick, in the order of the
+/// Each queued edit is applied or refused by itself by the end of the frame or tick, in the order of the
 /// nodes that made them. But marking, locking, unlocking, removing or advancing a node counts in
 /// this very frame if that node depends on the caller, and the call is not part of a batch.
 #[unsafe(no_mangle)]
@@ -21,9 +21,11 @@ pub unsafe extern "C" fn dg_context_add(
     desc: *const dg_node_desc,
     node: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let new = unsafe { NewNode::read(desc) };
-    context.call(|context| Ok(put(node, new?.add(Target::Context(context))?.into())))
+    give_id(node, |node| {
+        // SAFETY: C's promise for descriptors.
+        let new = unsafe { NewNode::read(desc) };
+        context.call(|context| Ok(put(node, new?.add(Target::Context(context))?.into())))
+    })
 }
 
 /// Queues `dg_graph_add_atom`.
@@ -33,7 +35,10 @@ pub extern "C" fn dg_context_add_atom(
     name: dg_string,
     atom: Option<&mut MaybeUninit<dg_atom>>,
 ) -> dg_status {
-    context.call(|context| Ok(put(atom, context.external_atom(name.text("name")?).into())))
+    give_id(atom, |atom| {
+        context
+            .call(|context| Ok(put(atom, added_atom(context.external_atom(name.text("name")?))?)))
+    })
 }
 
 /// Queues `dg_graph_previous`.
@@ -43,9 +48,16 @@ pub unsafe extern "C" fn dg_context_previous(
     desc: *const dg_previous_desc,
     atom: Option<&mut MaybeUninit<dg_atom>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let new = unsafe { NewPrevious::read(desc) };
-    context.call(|context| Ok(put(atom, new?.add(Target::Context(context))?.into())))
+    give_id(atom, |atom| {
+        // SAFETY: C's promise for descriptors.
+        let new = unsafe { NewPrevious::read(desc) };
+        context.call(|context| {
+            Ok(put(
+                atom,
+                new?.add(Target::Context(context), &Workers::of(context).releases)?.into(),
+            ))
+        })
+    })
 }
 
 /// Queues `dg_graph_add_loop`.
@@ -56,7 +68,9 @@ pub extern "C" fn dg_context_add_loop(
     limit: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    context.call(|context| Ok(put(group, context.add_loop(name.text("name")?, limit)?.into())))
+    give_id(group, |group| {
+        context.call(|context| Ok(put(group, context.add_loop(name.text("name")?, limit)?.into())))
+    })
 }
 
 /// Queues `dg_graph_close_loop`.
@@ -69,11 +83,13 @@ pub extern "C" fn dg_context_close_loop(
     limit: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    context.call(|context| {
-        Ok(put(
-            group,
-            context.close_loop(name.text("name")?, node.into(), on.into(), limit)?.into(),
-        ))
+    give_id(group, |group| {
+        context.call(|context| {
+            Ok(put(
+                group,
+                context.close_loop(name.text("name")?, node.into(), on.into(), limit)?.into(),
+            ))
+        })
     })
 }
 
@@ -86,13 +102,15 @@ pub extern "C" fn dg_context_add_fixed_step(
     cap: u32,
     group: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    context.call(|context| {
-        Ok(put(
-            group,
-            context
-                .add_fixed_step(name.text("name")?, Duration::from_nanos(period_ns), cap)?
-                .into(),
-        ))
+    give_id(group, |group| {
+        context.call(|context| {
+            Ok(put(
+                group,
+                context
+                    .add_fixed_step(name.text("name")?, Duration::from_nanos(period_ns), cap)?
+                    .into(),
+            ))
+        })
     })
 }
 

@@ -7,7 +7,7 @@ use depgraph_scene::Scene;
 
 use super::{access::Home, dg_scene, lending::Views};
 use crate::boundary::*;
-use crate::graph::{dg_graph, with_graph};
+use crate::graph::{dg_graph, with_busy_graph};
 use crate::types::*;
 
 /// Attaches a scene, so that nodes can declare it. It then uses the graph's job system, and is busy
@@ -22,21 +22,23 @@ pub extern "C" fn dg_graph_attach(
     scene: Option<&dg_scene>,
     attached: Option<&mut MaybeUninit<dg_attached>>,
 ) -> dg_status {
-    with_graph(graph, |graph, host| {
-        let scene = scene.ok_or_else(|| Failure::invalid("the scene is null"))?;
-        let name = name.text("name")?;
-        scene.kind.owner()?.enter(|home| {
-            let Home::Own(own) = home else {
-                return Err(Failure::invalid("the scene is already attached; detach it first"));
-            };
-            // A placeholder goes first, so that a refusal cannot lose the scene.
-            let handle = graph.attach(name, Scene::new())?;
-            std::mem::swap(&mut *graph.get_mut(handle)?, own);
-            *home = Home::Graph(host.into(), handle);
-            host.attached.add(handle.to_bits(), NonNull::from(scene).cast(), detach);
-            // SAFETY: this is inside the gate, and the graph has just shown that no frame is open.
-            unsafe { host.workers.fit(graph.workers(), Some(Views::boxed)) };
-            Ok(put(attached, handle.into()))
+    give_id(attached, |attached| {
+        with_busy_graph(graph, |graph, host| {
+            let scene = scene.ok_or_else(|| Failure::invalid("the scene is null"))?;
+            let name = name.text("name")?;
+            scene.kind.owner()?.enter(|home| {
+                let Home::Own(own) = home else {
+                    return Err(Failure::invalid("the scene is already attached; detach it first"));
+                };
+                // A placeholder goes first, so that a refusal cannot lose the scene.
+                let handle = graph.attach(name, Scene::new())?;
+                std::mem::swap(&mut *graph.get_mut(handle)?, own);
+                *home = Home::Graph(host.share(), handle);
+                host.attached.add(handle.to_bits(), NonNull::from(scene).cast(), detach);
+                // SAFETY: this is inside the gate, and the graph has just shown that no frame is open.
+                unsafe { host.workers.fit(graph.workers(), Some(Views::boxed)) };
+                Ok(put(attached, handle.into()))
+            })
         })
     })
 }
@@ -52,7 +54,7 @@ fn detach(graph: &mut Graph, handle: u64, owner: Option<NonNull<()>>) -> Result<
 /// Gives a scene back, with no job system, and drops every declaration of it.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_detach(graph: Option<&dg_graph>, attached: dg_attached) -> dg_status {
-    with_graph(graph, |graph, host| {
+    with_busy_graph(graph, |graph, host| {
         host.attached.detach(graph, Attached::<Scene>::from(attached).to_bits(), detach)
     })
 }

@@ -6,7 +6,7 @@ use depgraph_core::Node;
 use depgraph_scene::glam::Vec3;
 use depgraph_scene::{CopyFrom, Follow, LookAt, SceneNode};
 
-use super::{Lent, dg_scene, with_scene};
+use super::{Call, dg_scene, with_scene};
 use crate::boundary::*;
 use crate::graph::edit_types::*;
 use crate::graph::{dg_graph, with_graph};
@@ -21,6 +21,10 @@ pub const DG_CONSTRAINT_COPY_POSITION: u32 = 3;
 pub const DG_CONSTRAINT_COPY_ROTATION: u32 = 4;
 pub const DG_CONSTRAINT_COPY_SCALE: u32 = 5;
 pub const DG_CONSTRAINT_COPY_WORLD: u32 = 6;
+
+/// A zero in the descriptor's options is no default: at a top speed of 0 the node stays, and no limit
+/// is `INFINITY`.
+pub const DG_CONSTRAINT_LITERAL: u32 = 1;
 
 /// A graph node that moves one scene node by another. With a zero or despawned subject, or where
 /// its result would not be finite, it leaves the node alone. Once the node is despawned, it removes
@@ -45,6 +49,9 @@ pub struct dg_constraint_desc {
     /// To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
     forward: [f32; 3],
     up: [f32; 3],
+    /// `DG_CONSTRAINT_LITERAL`, or 0.
+    flags: u32,
+    reserved: u32,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers.
@@ -53,9 +60,17 @@ unsafe impl Descriptor for dg_constraint_desc {
 }
 
 impl dg_constraint_desc {
-    fn add(self, new: NewNode, target: Target<'_, '_>) -> Result<Node, Failure> {
+    fn add(self, new: &NewNode, target: Target<'_, '_>) -> Result<Node, Failure> {
         let (scene, node, subject) = (self.attached.into(), self.node.into(), self.subject.into());
-        let or = |given: [f32; 3], default| if given == [0.0; 3] { default } else { given.into() };
+        if self.flags & !DG_CONSTRAINT_LITERAL != 0 || self.reserved != 0 {
+            return Err(Failure::invalid(
+                "the dg_constraint_desc sets a flag or field that this library does not know",
+            ));
+        }
+        let has_defaults = self.flags == 0;
+        let or = |given: [f32; 3], default| {
+            if has_defaults && given == [0.0; 3] { default } else { given.into() }
+        };
         let builder = new.without_body(target)?;
         let copy = match self.kind {
             DG_CONSTRAINT_FOLLOW => {
@@ -63,7 +78,11 @@ impl dg_constraint_desc {
                     .offset(self.offset.into())
                     .local_offset(self.local_offset.into())
                     .half_life(self.half_life)
-                    .max_speed(if self.max_speed == 0.0 { f32::INFINITY } else { self.max_speed });
+                    .max_speed(if has_defaults && self.max_speed == 0.0 {
+                        f32::INFINITY
+                    } else {
+                        self.max_speed
+                    });
                 return Ok(follow.priority(self.priority).add(builder, scene)?);
             }
             DG_CONSTRAINT_LOOK_AT => {
@@ -91,9 +110,18 @@ pub unsafe extern "C" fn dg_graph_add_constraint(
     constraint: *const dg_constraint_desc,
     node: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
-    with_graph(graph, |graph, _| Ok(put(node, constraint?.add(new?, Target::Graph(graph))?.into())))
+    give_id(node, |node| {
+        // SAFETY: C's promise for descriptors.
+        let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
+        with_graph(graph, |graph, _| {
+            Ok(put(
+                node,
+                constraint?
+                    .add(new.as_ref().map_err(Failure::clone)?, Target::Graph(graph))?
+                    .into(),
+            ))
+        })
+    })
 }
 
 /// Queues `dg_graph_add_constraint`.
@@ -104,9 +132,12 @@ pub unsafe extern "C" fn dg_context_add_constraint(
     constraint: *const dg_constraint_desc,
     node: Option<&mut MaybeUninit<dg_node>>,
 ) -> dg_status {
-    // SAFETY: C's promise for descriptors.
-    let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
-    context.call(|context| Ok(put(node, constraint?.add(new?, Target::Context(context))?.into())))
+    give_id(node, |node| {
+        // SAFETY: C's promise for descriptors.
+        let (new, constraint) = unsafe { (NewNode::read(desc), read_descriptor(constraint)) };
+        context
+            .call(|context| Ok(put(node, constraint?.add(&new?, Target::Context(context))?.into())))
+    })
 }
 
 /// Gives a constraint, or any node with a `DG_ACCESS_SUBJECT`, another subject. Zero means none.
@@ -132,7 +163,7 @@ pub extern "C" fn dg_context_set_subject(
 /// Sets the seconds that this frame and those after it stand for; at first, 1/60.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_delta_time(scene: Option<&dg_scene>, seconds: f32) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_delta_time(seconds)?))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_delta_time(seconds)?))
 }
 
 /// Gives that time back.
@@ -141,8 +172,5 @@ pub extern "C" fn dg_scene_delta_time(
     scene: Option<&dg_scene>,
     seconds: Option<&mut MaybeUninit<f32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
-        Lent::Parts(parts) => Ok(put(seconds, parts.delta_time())),
-        _ => Ok(put(seconds, scene.read()?.delta_time())),
-    })
+    with_scene(scene, Call::Asks, |scene| Ok(put(seconds, scene.structure().delta_time())))
 }

@@ -1,7 +1,7 @@
 //! Reading a scene's worlds in bulk.
 
 use super::transforms::nodes_of;
-use super::{Lent, dg_scene, with_scene};
+use super::{Call, Lent, dg_scene, with_scene};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -17,7 +17,7 @@ pub unsafe extern "C" fn dg_scene_export_4x4(
     stride: usize,
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
-    with_scene(scene, |scene| unsafe {
+    with_scene(scene, Call::Asks, |scene| unsafe {
         let items = nodes_of((nodes, count, node_stride))?
             .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
         match scene {
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn dg_scene_export_3x4(
     stride: usize,
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
-    with_scene(scene, |scene| unsafe {
+    with_scene(scene, Call::Asks, |scene| unsafe {
         let items = nodes_of((nodes, count, node_stride))?
             .zip(Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?);
         match scene {

@@ -4,7 +4,7 @@ use std::{ffi::c_char, mem::MaybeUninit};
 
 use depgraph_scene::{InstructionSet, Keep, Template, TemplateError, Transform};
 
-use super::{Lent, SceneKind, with_scene};
+use super::{Call, Lent, SceneKind, with_scene};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -83,8 +83,8 @@ pub extern "C" fn dg_scene_create(scene: Option<&mut MaybeUninit<*mut dg_scene>>
     create(scene, || Ok(dg_scene::new(SceneKind::new())))
 }
 
-/// Detaches and frees a scene. It is busy while its graph runs. Between pulls, or in a release
-/// function, the graph keeps the content until its next frame begins.
+/// Detaches and frees a scene, at any time. During a frame, the graph keeps the content until that
+/// frame ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_destroy(scene: *mut dg_scene) -> dg_status {
     // SAFETY: C's promise for objects. A lent scene refuses to close.
@@ -123,8 +123,12 @@ pub extern "C" fn dg_scene_spawn(
     local: Option<&dg_transform>,
     node: Option<&mut MaybeUninit<dg_scene_node>>,
 ) -> dg_status {
-    let local = local.map(|&local| local.into()).unwrap_or_default();
-    with_scene(scene, |scene| Ok(put(node, scene.write()?.spawn(parent.some(), local)?.into())))
+    give_id(node, |node| {
+        let local = local.map(|&local| local.into()).unwrap_or_default();
+        with_scene(scene, Call::Changes, |scene| {
+            Ok(put(node, scene.write()?.spawn(parent.some(), local)?.into()))
+        })
+    })
 }
 
 /// Adds a copy of a template under `parent`, and lists its nodes by template index.
@@ -137,7 +141,7 @@ pub unsafe extern "C" fn dg_scene_instantiate(
     capacity: usize,
     stride: usize,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    let status = with_scene(scene, Call::Changes, |scene| {
         // SAFETY: C's promises for descriptors and arrays.
         let (parents, locals, slots) = unsafe {
             let source = read_descriptor(source)?;
@@ -159,35 +163,54 @@ pub unsafe extern "C" fn dg_scene_instantiate(
             })?;
         let spawned = scene.write()?.instantiate(&template, parent.some())?;
         Ok(slots.zip(spawned).for_each(|(slot, node)| *slot = node.into()))
-    })
+    });
+    if status != DG_OK {
+        // SAFETY: C's promise for arrays.
+        let _ = unsafe {
+            put_list(
+                std::iter::repeat_n(dg_scene_node::FAILED, capacity),
+                (nodes, capacity, stride),
+                None,
+            )
+        };
+    }
+    status
 }
 
-/// Removes a node and all its descendants. While its graph has a frame open, this is queued.
+/// Removes a node and all its descendants. During a frame of its graph, this comes after the other
+/// edits, and twice is once.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_despawn(scene: Option<&dg_scene>, node: dg_scene_node) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Changes, |scene| match scene {
         Lent::Guard(guard) => Ok(guard.despawn(node.into())?),
         _ => Ok(scene.write()?.despawn(node.into())?),
     })
 }
 
-/// Removes one node. Its children become the last ones of its parent, in their order, and keep what a
-/// `DG_KEEP_` value says. While its graph has a frame open, this is queued.
+/// `dg_scene_despawn` for a destructor, on a scene that is not a lent one. It never fails, and passes
+/// over a node that is gone. It can be called at any time and from any thread, as `dg_graph_discard`.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_discard(scene: Option<&dg_scene>, node: dg_scene_node) {
+    scene.into_iter().for_each(|scene| scene.kind.discard(node.into()));
+}
+
+/// Despawns one node. Its children become the last ones of its parent, in their order, and keep what a
+/// `DG_KEEP_` value says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_despawn_keeping_children(
     scene: Option<&dg_scene>,
     node: dg_scene_node,
     keep: u32,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Changes, |scene| match scene {
         Lent::Guard(guard) => Ok(guard.despawn_keeping_children(node.into(), keep_of(keep)?)?),
         _ => Ok(scene.write()?.despawn_keeping_children(node.into(), keep_of(keep)?)?),
     })
 }
 
 /// Makes a node the last child of `parent`, or with zero a root. It keeps what a `DG_KEEP_` value
-/// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. While
-/// the graph has a frame open, this is queued.
+/// says. Its graph reorders the nodes that declare parts, and refuses if that gives a cycle. During a
+/// frame, that refusal comes with the frame's errors.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_parent(
     scene: Option<&dg_scene>,
@@ -195,7 +218,7 @@ pub extern "C" fn dg_scene_set_parent(
     parent: dg_scene_node,
     keep: u32,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Changes, |scene| match scene {
         Lent::Guard(guard) => {
             Ok(guard.set_parent_keeping(node.into(), parent.some(), keep_of(keep)?)?)
         }
@@ -203,19 +226,23 @@ pub extern "C" fn dg_scene_set_parent(
     })
 }
 
-/// Gives a node's parent; zero for a root. Its status also tells whether the node is alive.
+/// 1 if the id names a node of the scene, and otherwise 0. It can be asked as `dg_graph_contains` can.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_contains(scene: Option<&dg_scene>, node: dg_scene_node) -> u32 {
+    scene.is_some_and(|scene| scene.kind.contains(node.into())).into()
+}
+
+/// Gives a node's parent; zero for a root.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_parent(
     scene: Option<&dg_scene>,
     node: dg_scene_node,
     parent: Option<&mut MaybeUninit<dg_scene_node>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let found = match scene {
-            Lent::Parts(parts) => parts.parent(node.into())?,
-            _ => scene.read()?.parent(node.into())?,
-        };
-        Ok(put(parent, found.unwrap_or_default().into()))
+    give_id(parent, |parent| {
+        with_scene(scene, Call::Asks, |scene| {
+            Ok(put(parent, scene.structure().parent(node.into())?.unwrap_or_default().into()))
+        })
     })
 }
 
@@ -231,13 +258,8 @@ pub unsafe extern "C" fn dg_scene_children(
 ) -> dg_status {
     let out = (children, capacity, stride);
     // SAFETY: C's promise for arrays.
-    with_scene(scene, |scene| unsafe {
-        match scene {
-            Lent::Parts(parts) => {
-                put_list(parts.children(parent.some())?.map(Into::into), out, count)
-            }
-            _ => put_list(scene.read()?.children(parent.some())?.map(Into::into), out, count),
-        }
+    with_scene(scene, Call::Asks, |scene| unsafe {
+        put_list(scene.structure().children(parent.some())?.map(Into::into), out, count)
     })
 }
 
@@ -250,16 +272,16 @@ pub unsafe extern "C" fn dg_scene_nodes(
     stride: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         // SAFETY: C's promise for arrays.
         unsafe {
             put_list(
-                scene.read()?.nodes().take(capacity).map(Into::into),
+                scene.structure().nodes().take(capacity).map(Into::into),
                 (nodes, capacity, stride),
                 None,
             )
         }?;
-        Ok(put(count, scene.read()?.len()))
+        Ok(put(count, scene.structure().len()))
     })
 }
 
@@ -270,7 +292,7 @@ pub extern "C" fn dg_scene_set_user(
     node: dg_scene_node,
     value: u64,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_user(node.into(), value)?))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_user(node.into(), value)?))
 }
 
 /// Gives that value back; 0 if none was set.
@@ -280,10 +302,7 @@ pub extern "C" fn dg_scene_user(
     node: dg_scene_node,
     value: Option<&mut MaybeUninit<u64>>,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
-        Lent::Parts(parts) => Ok(put(value, parts.user(node.into())?)),
-        _ => Ok(put(value, scene.read()?.user(node.into())?)),
-    })
+    with_scene(scene, Call::Asks, |scene| Ok(put(value, scene.structure().user(node.into())?)))
 }
 
 /// Gives a node a name for the audit's findings and for refusals. An empty one is none.
@@ -293,7 +312,9 @@ pub extern "C" fn dg_scene_set_name(
     node: dg_scene_node,
     name: dg_string,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_name(node.into(), name.text("name")?)?))
+    with_scene(scene, Call::Changes, |scene| {
+        Ok(scene.write()?.set_name(node.into(), name.text("name")?)?)
+    })
 }
 
 /// Copies that name.
@@ -305,8 +326,9 @@ pub unsafe extern "C" fn dg_scene_name(
     capacity: usize,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let name = scene.read()?.name(node.into())?;
+    with_scene(scene, Call::Asks, |scene| {
+        let structure = scene.structure();
+        let name = structure.name(node.into())?;
         // SAFETY: C's promise for results.
         Ok(put(length, unsafe { put_text(name, buffer, capacity) }))
     })
@@ -318,8 +340,8 @@ pub extern "C" fn dg_scene_instruction_set(
     scene: Option<&dg_scene>,
     set: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let in_use = scene.read()?.instruction_set();
+    with_scene(scene, Call::Asks, |scene| {
+        let in_use = scene.structure().instruction_set();
         let entry = INSTRUCTION_SETS.iter().find(|entry| entry.1 == in_use);
         Ok(put(set, entry.map_or(0, |entry| entry.0)))
     })
@@ -328,7 +350,7 @@ pub extern "C" fn dg_scene_instruction_set(
 /// Chooses other instructions, as for a test. Worlds do not change.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_instruction_set(scene: Option<&dg_scene>, set: u32) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         let set = instruction_set(set)
             .ok_or_else(|| Failure::invalid(format!("{set} is no DG_INSTRUCTION_SET_ value")))?;
         Ok(scene.write()?.set_instruction_set(set)?)

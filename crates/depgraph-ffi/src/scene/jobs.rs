@@ -2,13 +2,13 @@
 
 use depgraph_core::JobSystem;
 
-use super::{Lent, dg_scene, with_scene};
+use super::{Call, Lent, dg_scene, with_scene};
 use crate::boundary::*;
 use crate::graph::jobs::{dg_job_system, dg_pool, shared};
 use crate::types::*;
 
 fn equip_scene(scene: Option<&dg_scene>, job_system: Result<impl JobSystem, Failure>) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Changes, |scene| match scene {
         Lent::Own(scene) => Ok(scene.set_job_system(job_system?)),
         _ => Err(Failure::invalid("an attached scene uses its graph's job system; set that one")),
     })

@@ -5,7 +5,7 @@ use std::cell::UnsafeCell;
 use std::mem::{MaybeUninit, transmute};
 
 use depgraph_core::{Attached, Context, Error, ErrorKind, Mut};
-use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard};
+use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneQueue};
 
 use super::{Lent, SceneKind, dg_scene};
 use crate::boundary::*;
@@ -45,6 +45,10 @@ impl View {
     #[inline(always)]
     pub fn parts(&self) -> Option<&PartsGuard<'_>> {
         if let Access::Parts(parts) = &self.borrow()?.access { Some(parts) } else { None }
+    }
+
+    pub fn tell_frame(&self, failure: &Failure) {
+        self.borrow().into_iter().for_each(|borrow| borrow.context.tell_frame(failure));
     }
 
     pub fn lend(
@@ -136,16 +140,33 @@ impl Views {
         if std::mem::replace(&mut self.position, position) != position {
             self.recall();
         }
-        let is_of = |scene: &dg_scene| matches!(&scene.kind, SceneKind::View(view) if view.borrow().is_some_and(|it| it.attached == attached));
-        if let Some(index) = self.views[..self.lent].iter().position(|scene| is_of(scene)) {
+        if let Some(index) = self.find(attached) {
             return Ok(&self.views[index]);
         }
         if self.lent == self.views.len() {
             self.views.push(new_view());
         }
-        let view = &self.views[self.lent];
+        self.fill(self.lent, pointer, context, attached)?;
+        self.lent += 1;
+        Ok(&self.views[self.lent - 1])
+    }
+
+    fn find(&self, attached: Attached<Scene>) -> Option<usize> {
+        self.views[..self.lent].iter().position(|scene| matches!(&scene.kind, SceneKind::View(view) if view.borrow().is_some_and(|it| it.attached == attached)))
+    }
+
+    /// Resolves what the node has declared, for a view that no call is using.
+    #[inline(always)]
+    fn fill(
+        &self,
+        index: usize,
+        pointer: ContextPointer,
+        context: &mut Context<'_>,
+        attached: Attached<Scene>,
+    ) -> Result<(), Error> {
+        let (view, position) = (&self.views[index], context.position());
         let store = |access: Access<'_>| {
-            // SAFETY: the view is not lent yet. Only a lifetime changes: the borrow is used only by this
+            // SAFETY: no call is using the view. Only a lifetime changes: the borrow is used only by this
             // callback, and is dropped before the context. The context lends nothing else of this scene.
             unsafe {
                 let access = transmute::<Access<'_>, Access<'static>>(access);
@@ -161,9 +182,36 @@ impl Views {
         } else {
             store(Access::Clean(context.try_get(attached)?));
         }
-        self.lent += 1;
-        Ok(view)
+        Ok(())
     }
+}
+
+/// Queues an edit of a scene. A writer that has been lent the scene then finds the edit made.
+pub(super) fn queue_edit(
+    pointer: ContextPointer,
+    attached: dg_attached,
+    edit: impl FnOnce(SceneQueue<'_>, &Context<'_>) -> Result<(), Failure>,
+) -> dg_status {
+    let attached = Attached::<Scene>::from(attached);
+    pointer.call(|context| {
+        edit(context.try_queue(attached)?, context)?;
+        if !context.may_write(attached) {
+            return Ok(());
+        }
+        Workers::with_kept(context, |worker, context| {
+            let views = worker
+                .lent_objects
+                .as_deref()
+                .and_then(|it| (it as &dyn Any).downcast_ref::<Views>());
+            let Some((views, index)) = views.and_then(|views| Some((views, views.find(attached)?)))
+            else {
+                return Ok(());
+            };
+            // SAFETY: the callback is in this call, and none of its pieces is running.
+            unsafe { borrow_of(&views.views[index]) }.into_iter().for_each(|borrow| *borrow = None);
+            Ok(views.fill(index, pointer, context, attached)?)
+        })
+    })
 }
 
 impl LentObjects for Views {
@@ -187,8 +235,9 @@ impl LentObjects for Views {
 
 /// Lends a scene that this node has declared, for the `dg_scene_` functions, until the callback
 /// returns. A reader's may be read by many threads at once. A writer's changes take effect at once,
-/// except that despawning and reparenting are queued. With parts declared, it can get and set those,
-/// and give parents, children, user values, origins and the delta time; so can the node's pieces.
+/// except that a despawn waits for the other edits. With parts declared, it can get, set and view those,
+/// and answer all that is not about a transform; so can the node's pieces. Outside a fixed step, such a
+/// node reads worlds as they are drawn between two ticks.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_scene(
     context: ContextPointer,

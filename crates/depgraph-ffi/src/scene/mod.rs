@@ -15,5 +15,5 @@ mod parts;
 mod queueing;
 mod transforms;
 
-use access::{Lent, SceneKind, with_borrowed, with_scene, with_scene_inlined};
+use access::{Call, Lent, SceneKind, with_borrowed, with_scene, with_scene_inlined};
 use hierarchy::dg_scene;

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::{Affine3A, Mat4};
 
-use super::{Lent, dg_scene, with_scene, with_scene_inlined};
+use super::{Call, Lent, dg_scene, with_scene, with_scene_inlined};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -17,6 +17,7 @@ pub unsafe extern "C" fn dg_scene_translation(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -38,6 +39,7 @@ pub unsafe extern "C" fn dg_scene_rotation(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -59,6 +61,7 @@ pub unsafe extern "C" fn dg_scene_scale(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -80,6 +83,7 @@ pub unsafe extern "C" fn dg_scene_parent_world(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -104,6 +108,7 @@ pub unsafe extern "C" fn dg_scene_position(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -125,6 +130,7 @@ pub unsafe extern "C" fn dg_scene_orientation(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = match scene {
@@ -144,8 +150,12 @@ pub extern "C" fn dg_scene_subject(
     scene: Option<&dg_scene>,
     subject: Option<&mut MaybeUninit<dg_scene_node>>,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
-        Lent::Parts(parts) => Ok(put(subject, parts.subject().unwrap_or_default().into())),
-        _ => Err(Failure::new(DG_ERROR_ACCESS, "only a node that declares parts has a subject")),
+    give_id(subject, |subject| {
+        with_scene(scene, Call::Asks, |scene| match scene {
+            Lent::Parts(parts) => Ok(put(subject, parts.subject().unwrap_or_default().into())),
+            _ => {
+                Err(Failure::new(DG_ERROR_ACCESS, "only a node that declares parts has a subject"))
+            }
+        })
     })
 }

@@ -3,20 +3,21 @@
 use std::{ffi::c_void, mem::MaybeUninit};
 
 use depgraph_core::{Error, ErrorKind};
-use depgraph_scene::Scene;
 
 use super::hierarchy::keep_of;
-use super::{dg_scene, with_borrowed};
+use super::{dg_scene, lending::queue_edit, with_borrowed};
 use crate::boundary::*;
 use crate::types::*;
 
 /// Edits a scene that is lent to it until it returns. Any status but `DG_OK` is reported as a refusal,
-/// with the scene's last error; what it has done by then stands. It cannot reparent a node that
-/// has declared parts in its subtree: use `dg_context_scene_set_parent`.
+/// with the scene's last error; what it has done by then stands.
 pub type dg_scene_edit =
     Option<unsafe extern "C" fn(scene: *mut dg_scene, user: *mut c_void) -> dg_status>;
 
 /// Queues `dg_scene_spawn`, from any node. The id can be used in other queued edits at once.
+///
+/// If the node writes the scene or parts of it, its queued edits keep their order among its writes,
+/// and are made before the scene's readers run.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_scene_spawn(
     context: ContextPointer,
@@ -25,12 +26,11 @@ pub extern "C" fn dg_context_scene_spawn(
     local: Option<&dg_transform>,
     node: Option<&mut MaybeUninit<dg_scene_node>>,
 ) -> dg_status {
-    context.call(|context| {
-        let local = local.map(|&local| local.into()).unwrap_or_default();
-        Ok(put(
-            node,
-            context.try_queue::<Scene>(attached.into())?.spawn(parent.some(), local)?.into(),
-        ))
+    give_id(node, |node| {
+        queue_edit(context, attached, |queue, _| {
+            let local = local.map(|&local| local.into()).unwrap_or_default();
+            Ok(put(node, queue.spawn(parent.some(), local)?.into()))
+        })
     })
 }
 
@@ -41,7 +41,7 @@ pub extern "C" fn dg_context_scene_despawn(
     attached: dg_attached,
     node: dg_scene_node,
 ) -> dg_status {
-    context.call(|context| Ok(context.try_queue::<Scene>(attached.into())?.despawn(node.into())))
+    queue_edit(context, attached, |queue, _| Ok(queue.despawn(node.into())))
 }
 
 /// Queues `dg_scene_set_parent`, from any node.
@@ -53,12 +53,8 @@ pub extern "C" fn dg_context_scene_set_parent(
     parent: dg_scene_node,
     keep: u32,
 ) -> dg_status {
-    context.call(|context| {
-        Ok(context.try_queue::<Scene>(attached.into())?.set_parent_keeping(
-            node.into(),
-            parent.some(),
-            keep_of(keep)?,
-        ))
+    queue_edit(context, attached, |queue, _| {
+        Ok(queue.set_parent_keeping(node.into(), parent.some(), keep_of(keep)?))
     })
 }
 
@@ -70,10 +66,8 @@ pub extern "C" fn dg_context_scene_despawn_keeping_children(
     node: dg_scene_node,
     keep: u32,
 ) -> dg_status {
-    context.call(|context| {
-        Ok(context
-            .try_queue::<Scene>(attached.into())?
-            .despawn_keeping_children(node.into(), keep_of(keep)?))
+    queue_edit(context, attached, |queue, _| {
+        Ok(queue.despawn_keeping_children(node.into(), keep_of(keep)?))
     })
 }
 
@@ -84,7 +78,7 @@ pub extern "C" fn dg_context_scene_teleport(
     attached: dg_attached,
     node: dg_scene_node,
 ) -> dg_status {
-    context.call(|context| Ok(context.try_queue::<Scene>(attached.into())?.teleport(node.into())))
+    queue_edit(context, attached, |queue, _| Ok(queue.teleport(node.into())))
 }
 
 /// Queues any other edit, such as hiding a node or giving a new one its representations. `release`
@@ -99,21 +93,19 @@ pub unsafe extern "C" fn dg_context_scene_edit(
 ) -> dg_status {
     // SAFETY: C's promise for callbacks.
     let user = unsafe { UserData::new(user, release) };
-    context.call(|context| {
+    queue_edit(context, attached, |queue, context| {
         let edit = edit.ok_or_else(|| Failure::invalid("edit is null"))?;
+        let user = Kept::new(user, &Workers::of(context).releases);
         let call = move |scene: &dg_scene| {
-            let user = &user;
             // SAFETY: C's promise for callbacks.
-            match unsafe { edit(std::ptr::from_ref(scene).cast_mut(), user.pointer) } {
+            match unsafe { edit(std::ptr::from_ref(scene).cast_mut(), user.pointer()) } {
                 DG_OK => Ok(()),
                 status => Err(scene.error.take().unwrap_or_else(|| {
                     Error::new(ErrorKind::Failed, format!("its callback returned status {status}"))
                 })),
             }
         };
-        Ok(context
-            .try_queue::<Scene>(attached.into())?
-            .edit(move |scene| with_borrowed(scene, call)))
+        Ok(queue.edit(move |scene| with_borrowed(scene, call)))
     })
 }
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use depgraph_scene::glam::{Affine3A, Mat4, Quat, Vec3};
 use depgraph_scene::{SceneNode, Tracker, Transform};
 
-use super::{Lent, dg_scene, with_scene, with_scene_inlined};
+use super::{Call, Lent, dg_scene, with_scene, with_scene_inlined};
 use crate::boundary::*;
 use crate::types::*;
 
@@ -75,6 +75,7 @@ unsafe fn set_part<const N: usize>(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Changes,
         #[inline(always)]
         move |scene| {
             // SAFETY: the caller's promise.
@@ -119,7 +120,7 @@ pub extern "C" fn dg_scene_local(
     node: dg_scene_node,
     local: Option<&mut MaybeUninit<dg_transform>>,
 ) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Asks, |scene| match scene {
         Lent::Parts(parts) => Ok(put(local, parts.local(node.into())?.into())),
         _ => Ok(put(local, scene.read()?.local(node.into())?.into())),
     })
@@ -135,6 +136,7 @@ pub extern "C" fn dg_scene_set_local(
     let local = local.map(|&local| local.into()).unwrap_or_default();
     with_scene_inlined(
         scene,
+        Call::Changes,
         #[inline(always)]
         |scene| Ok(write!(scene, set_local(node.into(), local))),
     )
@@ -215,12 +217,14 @@ pub unsafe extern "C" fn dg_scene_set_locals(
             Array::new("locals", locals, count, stride),
         )
     };
-    with_scene(scene, |scene| match (scene, ids.ok().and_then(|ids| ids.as_slice()), values) {
-        (Lent::Parts(parts), ..) => Ok(parts.set_locals(items?)?),
-        (whole, Some(ids), Ok(values)) => Ok(whole
-            .write()?
-            .set_locals_with(ids, |at| values.get(at).map(Into::into).unwrap_or_default())?),
-        (whole, ..) => Ok(whole.write()?.set_locals(items?)?),
+    with_scene(scene, Call::Changes, |scene| {
+        match (scene, ids.ok().and_then(|ids| ids.as_slice()), values) {
+            (Lent::Parts(parts), ..) => Ok(parts.set_locals(items?)?),
+            (whole, Some(ids), Ok(values)) => Ok(whole
+                .write()?
+                .set_locals_with(ids, |at| values.get(at).map(Into::into).unwrap_or_default())?),
+            (whole, ..) => Ok(whole.write()?.set_locals(items?)?),
+        }
     })
 }
 
@@ -238,7 +242,7 @@ pub unsafe extern "C" fn dg_scene_set_translations(
     let items = unsafe {
         pairs((nodes, count, node_stride), (translations.cast(), stride), Vec3::from_array)
     };
-    with_scene(scene, |scene| Ok(write!(scene, set_translations(items?))))
+    with_scene(scene, Call::Changes, |scene| Ok(write!(scene, set_translations(items?))))
 }
 
 /// Sets one part of many locals, from four floats each.
@@ -254,7 +258,7 @@ pub unsafe extern "C" fn dg_scene_set_rotations(
     // SAFETY: C's promise for arrays.
     let items =
         unsafe { pairs((nodes, count, node_stride), (rotations.cast(), stride), Quat::from_array) };
-    with_scene(scene, |scene| Ok(write!(scene, set_rotations(items?))))
+    with_scene(scene, Call::Changes, |scene| Ok(write!(scene, set_rotations(items?))))
 }
 
 /// Sets one part of many locals, from three floats each.
@@ -270,7 +274,7 @@ pub unsafe extern "C" fn dg_scene_set_scales(
     // SAFETY: C's promise for arrays.
     let items =
         unsafe { pairs((nodes, count, node_stride), (scales.cast(), stride), Vec3::from_array) };
-    with_scene(scene, |scene| Ok(write!(scene, set_scales(items?))))
+    with_scene(scene, Call::Changes, |scene| Ok(write!(scene, set_scales(items?))))
 }
 
 /// Sets the locals that give these worlds of 16 floats each, as after a physics step. Parents and
@@ -290,7 +294,7 @@ pub unsafe extern "C" fn dg_scene_set_worlds(
 ) -> dg_status {
     // SAFETY: C's promise for arrays.
     let items = unsafe { pairs((nodes, count, node_stride), (worlds.cast(), stride), affine) };
-    with_scene(scene, |scene| Ok(put(sheared, write!(scene, set_worlds(items?)))))
+    with_scene(scene, Call::Changes, |scene| Ok(put(sheared, write!(scene, set_worlds(items?)))))
 }
 
 /// Gives a node's world as 16 floats. It computes only what is out of date among its ancestors.
@@ -302,6 +306,7 @@ pub unsafe extern "C" fn dg_scene_world(
 ) -> dg_status {
     with_scene_inlined(
         scene,
+        Call::Asks,
         #[inline(always)]
         |scene| {
             let found = Mat4::from(scene.world(node.into())?).to_cols_array();
@@ -314,7 +319,7 @@ pub unsafe extern "C" fn dg_scene_world(
 /// Computes every world that is out of date, with vector instructions and threads.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_checkpoint(scene: Option<&dg_scene>) -> dg_status {
-    with_scene(scene, |scene| Ok(_ = scene.clean()?))
+    with_scene(scene, Call::Asks, |scene| Ok(_ = scene.clean()?))
 }
 
 /// Computes at most `budget` worlds, going on where the last call stopped. `is_clean` becomes 1 if
@@ -325,7 +330,9 @@ pub extern "C" fn dg_scene_clean_some(
     budget: usize,
     is_clean: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(is_clean, scene.write()?.clean_some(budget).into())))
+    with_scene(scene, Call::Asks, |scene| {
+        Ok(put(is_clean, scene.write()?.clean_some(budget).into()))
+    })
 }
 
 /// Says how many times a world has been computed. Any number of changes between two cleanings add
@@ -335,7 +342,7 @@ pub extern "C" fn dg_scene_worlds_computed(
     scene: Option<&dg_scene>,
     count: Option<&mut MaybeUninit<u64>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(count, scene.read()?.worlds_computed())))
+    with_scene(scene, Call::Asks, |scene| Ok(put(count, scene.structure().worlds_computed())))
 }
 
 /// Starts to note changes for one reader. Its first list has every node.
@@ -344,7 +351,7 @@ pub extern "C" fn dg_scene_track(
     scene: Option<&dg_scene>,
     tracker: Option<&mut MaybeUninit<*mut dg_tracker>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         let out = tracker.ok_or_else(|| Failure::invalid("tracker is null"))?;
         let new = scene.write()?.track();
         create(Some(out), || Ok(dg_tracker { tracker: Object::new(new) }));
@@ -359,7 +366,7 @@ pub unsafe extern "C" fn dg_scene_changes(
     tracker: Option<&dg_tracker>,
     changes: *mut dg_changes,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         let report = |changed: &[SceneNode], despawned: &[SceneNode]| {
             let (changed_count, despawned_count) = (changed.len(), despawned.len());
             let (changed, despawned) = (changed.as_ptr().cast(), despawned.as_ptr().cast());

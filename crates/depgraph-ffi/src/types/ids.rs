@@ -44,7 +44,18 @@ pub struct dg_transform {
     pub(crate) scale: [f32; 3],
 }
 
-/// Frees a user pointer. It is called inside a call on the graph, so the graph is busy.
+/// The bits of the id that a call gives when it fails. Every call refuses that id, even where zero
+/// means none.
+pub const DG_FAILED_ID: u64 = 0xffff_ffff_ffff_ffff;
+
+const _: () = assert!(DG_FAILED_ID == depgraph_core::internal::FAILED_HANDLE);
+
+pub(crate) trait Id: Copy {
+    const FAILED: Self;
+}
+
+/// Frees a user pointer. It may call the graph and its scenes, except that a graph which is being
+/// destroyed is busy.
 pub type dg_release = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
 macro_rules! id {
@@ -61,6 +72,10 @@ macro_rules! id {
             fn from(handle: $rust) -> Self {
                 Self { bits: handle.to_bits() }
             }
+        }
+
+        impl Id for $c {
+            const FAILED: Self = Self { bits: DG_FAILED_ID };
         }
 
         impl $c {

@@ -10,7 +10,7 @@ pub const DG_ABI_VERSION: u32 = 1;
 pub const DG_OK: dg_status = 0;
 /// A null pointer, a bad size, enum or text, or a call at the wrong point of a frame.
 pub const DG_ERROR_INVALID: dg_status = 1;
-/// The object is in another call.
+/// The graph is running, or a piece of a parallel loop has used its node's context.
 pub const DG_ERROR_BUSY: dg_status = 2;
 /// An id is zero, or what it named is gone or not there yet.
 pub const DG_ERROR_STALE: dg_status = 3;

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 /// Each title, and the modules whose items it holds, in their order.
 const CHAPTERS: [(&str, &str); 16] = [
     ("Statuses and ids", "types/status boundary/string types/ids"),
-    ("Graphs and frames", "graph/frames scene/attaching"),
+    ("Graphs and frames", "graph/host graph/frames scene/attaching"),
     ("Editing a graph", "graph/access graph/edit_types graph/editing"),
     ("Inside a node", "graph/context scene/lending"),
     ("Edits from inside a node", "graph/queueing scene/queueing"),

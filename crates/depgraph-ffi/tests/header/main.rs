@@ -21,7 +21,42 @@ fn generate(folder: &Path) -> String {
         true => format!("{line}\n"),
         false => format!("{}\n", line.replace("struct dg_", "dg_")),
     };
-    chapters::arrange(&header.lines().map(line).collect::<String>().replace('`', ""), folder)
+    let header = header.lines().map(line).collect::<String>().replace('`', "");
+    name_convention(&chapters::arrange(&header, folder))
+}
+
+const CONVENTION: &str = "
+// The calling convention of every function and callback. A callback must name it too if the
+// compiler has another default, as with MSVC's /Gz, /Gr or /Gv.
+#if defined(_WIN32)
+#define DG_CALL __cdecl
+#elif defined(__i386__)
+#define DG_CALL __attribute__((__cdecl__))
+#else
+#define DG_CALL
+#endif
+";
+
+/// Puts `DG_CALL` in each function and function pointer, and keeps their parameters aligned.
+fn name_convention(header: &str) -> String {
+    let (mut named, mut is_continued) = (String::new(), false);
+    for line in header.lines() {
+        let is_code = !line.trim_start().starts_with(['/', '#']);
+        let function = line.find('(').filter(|_| is_code && !is_continued).map(|open| {
+            match line[open..].starts_with("(*") {
+                true => open + 1,
+                false => line[..open].rfind([' ', '*']).unwrap() + 1,
+            }
+        });
+        match function {
+            Some(at) => named.extend([&line[..at], "DG_CALL ", &line[at..]]),
+            None if is_continued => named.extend([&" ".repeat("DG_CALL ".len()), line]),
+            None => named += line,
+        }
+        named.extend(["\n", if line == "#include <stdint.h>" { CONVENTION } else { "" }]);
+        is_continued = (is_continued || function.is_some()) && !line.ends_with(';');
+    }
+    named
 }
 
 #[test]

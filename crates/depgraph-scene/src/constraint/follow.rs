@@ -1,7 +1,9 @@
 //! Keeping a node at, or bringing it to, a place beside another.
 
+use core::sync::atomic::Ordering::Relaxed;
+
 use depgraph_core::{Attached, Error, Node, NodeBuilder};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{Common, FOLLOW, in_doubles, origin_shift, require};
 use crate::graph::{Ends, Kernels};
@@ -65,7 +67,7 @@ impl Follow {
         Self { half_life: seconds, ..self }
     }
 
-    /// Limits the move, in units a second, as for a homing rocket.
+    /// Limits the move, in units a second, as for a homing rocket. At 0 the node stays.
     pub fn max_speed(self, max_speed: f32) -> Self {
         Self { max_speed, ..self }
     }
@@ -86,57 +88,115 @@ impl Follow {
             "a half-life is finite and at least 0",
             half_life,
         )?;
-        require(max_speed > 0.0, "a top speed is above 0", max_speed)?;
+        require(max_speed >= 0.0, "a top speed is at least 0", max_speed)?;
         let read = if local_offset == Vec3::ZERO { Fields::POSITION } else { Fields::WORLD };
-        let builder = if takes_time(half_life, max_speed) { builder } else { builder.on_change() };
+
         let ([x, y, z], [u, v, w]) = (offset.to_array(), local_offset.to_array());
         let kernel = (FOLLOW, [x, y, z, u, v, w, half_life, max_speed]);
-        common.add(builder, scene, [Fields::TRANSLATION, read], kernel)
+        common.add(
+            builder,
+            scene,
+            [Fields::TRANSLATION, read],
+            kernel,
+            half_life > 0.0 || max_speed < f32::INFINITY,
+        )
     }
-}
-
-#[inline(always)]
-fn takes_time(half_life: f32, max_speed: f32) -> bool {
-    half_life > 0.0 || max_speed < f32::INFINITY
 }
 
 /// The last half-life that was met, and the share of the way that it leaves after this run.
 #[derive(Default)]
 pub(super) struct Easing(f32, f64);
 
+impl Easing {
+    /// The share of a way that is left after this run.
+    #[inline(always)]
+    fn share_left(&mut self, way: DVec3, [half_life, max_speed]: [f32; 2], seconds: f64) -> f64 {
+        if half_life != self.0 {
+            *self = Self(
+                half_life,
+                if half_life > 0.0 { libm::exp2(-seconds / f64::from(half_life)) } else { 0.0 },
+            );
+        }
+        if max_speed == f32::INFINITY {
+            return self.1;
+        }
+        let reach = f64::from(max_speed) * seconds;
+        self.1.max(1.0 - reach / length(way).max(reach).max(f64::MIN_POSITIVE))
+    }
+}
+
+/// What rounding to floats has cut from a translation, as three signed numbers of 21 bits. A slow
+/// move far from the origin would stall without it.
+struct Remainder(u64);
+
+impl Remainder {
+    /// The unit of a number: a millionth of the gap between two floats of that size.
+    fn unit(coordinate: f32) -> f64 {
+        f64::from_bits((u64::from(coordinate.to_bits() >> 23 & 0xff) + 1023 - 127 - 43) << 52)
+    }
+
+    #[cold]
+    fn new(exact: DVec3, rounded: Vec3) -> Self {
+        let number = |axis: usize| {
+            ((exact[axis] - f64::from(rounded[axis])) / Self::unit(rounded[axis])) as i64 as u64
+        };
+        Self((0..3).map(|axis| (number(axis) & 0x1f_ffff) << (21 * axis)).sum())
+    }
+
+    #[cold]
+    fn add_to(self, rounded: Vec3) -> DVec3 {
+        let number = |axis: usize| ((self.0 << (43 - 21 * axis)) as i64 >> 43) as f64;
+        rounded.as_dvec3()
+            + DVec3::from([0, 1, 2].map(|axis| number(axis) * Self::unit(rounded[axis])))
+    }
+}
+
 /// It works in double precision, so that origins and slow moves lose nothing.
 #[inline(always)]
 pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) {
-    let (transforms, seconds) = (&kernels.transforms, kernels.seconds);
+    let (worlds, shift) = (&kernels.worlds, origin_shift(kernels, ends));
     let [x, y, z, u, v, w, half_life, max_speed] = ends.kernel.options;
     let anchor = if [u, v, w] == [0.0; 3] {
-        transforms.position(ends.subject).as_dvec3()
+        worlds.position(ends.subject).as_dvec3()
     } else {
-        in_doubles(transforms.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
+        in_doubles(worlds.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
     };
-    let mut goal = anchor + origin_shift(kernels, ends) + Vec3::new(x, y, z).as_dvec3();
-    let (parent, old) = (
-        transforms.parent(ends.node).map(|parent| in_doubles(transforms.world(parent))),
-        transforms.translation(ends.node),
-    );
-    if takes_time(half_life, max_speed) && old.is_finite() {
-        if half_life != easing.0 {
-            let left =
-                if half_life > 0.0 { libm::exp2(-seconds / f64::from(half_life)) } else { 0.0 };
-            *easing = Easing(half_life, left);
+    let mut goal = anchor + shift + Vec3::new(x, y, z).as_dvec3();
+    let parent = worlds.transforms.parent(ends.node).map(|parent| in_doubles(worlds.world(parent)));
+    let (old, memory) = (worlds.transforms.translation(ends.node), &ends.kernel.memory);
+    let takes_time = ends.kernel.takes_time && old.is_finite();
+    if takes_time {
+        let at = match memory.load(Relaxed) {
+            0 => old.as_dvec3(),
+            bits => Remainder(bits).add_to(old),
+        };
+        let way = goal - parent.map_or(at, |it| it.transform_point3(at));
+        let left = easing.share_left(way, [half_life, max_speed], kernels.seconds);
+        if left == 1.0 {
+            return;
         }
-        let way = goal - parent.map_or(old.as_dvec3(), |it| it.transform_point3(old.as_dvec3()));
-        // `max` skips the NaN of no limit in no time, or of no way to go.
-        goal -= way * easing.1.max(1.0 - f64::from(max_speed) * seconds / length(way));
+        goal -= way * left;
     }
-    let new = parent.map_or(goal, |parent| {
+    let exact = parent.map_or(goal, |parent| {
         let ([x, y, z], way) =
             ([0, 1, 2].map(|axis| parent.matrix3.col(axis)), goal - parent.translation);
-        glam::DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way))
+        DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way))
             / x.dot(y.cross(z))
     });
-    let new = new.as_vec3();
-    if new.is_finite() && new != old {
+    let new = exact.as_vec3();
+    if !new.is_finite() {
+        return;
+    }
+    if takes_time {
+        let is_slow = (new - old).abs().max_element() < new.abs().max_element() * 1e-4;
+        let bits =
+            if is_slow && exact != new.as_dvec3() { Remainder::new(exact, new).0 } else { 0 };
+        if bits != memory.load(Relaxed) {
+            memory.store(bits, Relaxed);
+        }
+    }
+    if new != old {
         kernels.write(ends, Fields::TRANSLATION, &Local::from(Transform::from_translation(new)));
     }
+    kernels.check_precision(ends, shift, exact);
 }

@@ -4,7 +4,7 @@ use depgraph_core::{Attached, Error, Node, NodeBuilder};
 use glam::{DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
 
 use super::{Common, LOOK_AT, in_doubles, origin_shift, require};
-use crate::graph::{Ends, Kernels, SceneParts};
+use crate::graph::{Ends, Kernels, part};
 use crate::kernel::{Local, World};
 use crate::math::{Transform, length, normal_to, rotation};
 use crate::scene::Scene;
@@ -29,12 +29,13 @@ impl LookAt {
         Self { common: Common::new(node, subject), forward: Vec3::NEG_Z, up: Vec3::Y }
     }
 
-    /// The node's own axis that is to point at the subject.
+    /// The node's own axis that is to point at the subject, as it is drawn with the node's scale.
     pub fn forward(self, forward: Vec3) -> Self {
         Self { forward, ..self }
     }
 
-    /// The way up, of both the world and the node. Looking straight along it, the roll is arbitrary.
+    /// The way up, of both the world and the node. If that is also the node's forward axis, the node's
+    /// own way up is Y, or else Z. While it looks straight up or down, the node keeps its roll.
     pub fn up(self, up: Vec3) -> Self {
         Self { up, ..self }
     }
@@ -51,12 +52,23 @@ impl LookAt {
         let rule = "a direction is finite and not zero";
         require(unit(forward.as_dvec3()).is_some(), rule, forward)?;
         require(unit(up.as_dvec3()).is_some(), rule, up)?;
-        let own = basis(forward.as_dvec3(), up.as_dvec3()).unwrap_or_default();
-        let [a, b, c, d] = rotation(own.x_axis, own.y_axis, own.z_axis).conjugate().to_array();
+        let own = [up, Vec3::Y, Vec3::Z]
+            .into_iter()
+            .find_map(|up| basis(forward.as_dvec3(), up.as_dvec3()))
+            .unwrap_or_default();
+        let [a, b, c, d] = turn_from(own).to_array();
+        let is_along_axes =
+            [own.y_axis, own.z_axis].iter().all(|axis| axis.abs().max_element() == 1.0);
         let [x, y, z] = unit(up.as_dvec3()).unwrap_or_default().as_vec3().to_array();
-        let builder = builder.on_change().reads(scene.translation(common.node));
+        let builder = builder.reads(part(scene, common.node, Fields::TRANSLATION | Fields::SCALE));
         let parts = [Fields::ROTATION, Fields::POSITION];
-        common.add(builder, scene, parts, (LOOK_AT, [a, b, c, d, x, y, z, 0.0]))
+        common.add(
+            builder,
+            scene,
+            parts,
+            (LOOK_AT, [a, b, c, d, x, y, z, is_along_axes.into()]),
+            false,
+        )
     }
 }
 
@@ -79,10 +91,10 @@ pub(super) struct Lanes<'a> {
 impl<'a> Lanes<'a> {
     #[inline(always)]
     pub fn add(&mut self, kernels: &mut Kernels<'_>, ends: Ends<'a>) {
-        let (transforms, shift) = (&kernels.transforms, origin_shift(kernels, &ends));
-        let target = transforms.position(ends.subject);
-        let parent = transforms.parent_world(ends.node);
-        let own = transforms.position_under(ends.node, &parent);
+        let (worlds, shift) = (&kernels.worlds, origin_shift(kernels, &ends));
+        let target = worlds.position(ends.subject);
+        let parent = worlds.parent_world(ends.node);
+        let own = worlds.position_under(ends.node, &parent);
         let way = if shift == DVec3::ZERO {
             target - own
         } else {
@@ -93,6 +105,12 @@ impl<'a> Lanes<'a> {
         (self.ends[lane], self.ways[lane]) = (Some(ends), way.extend(0.0));
         (self.from_own[lane], self.ups[lane]) =
             (Vec4::from_slice(options), Vec4::from_slice(&options[4..]));
+        let scale = worlds.transforms.scale(ends.node);
+        if scale != Vec3::ONE
+            && (scale.min_element() < 0.0 || options[7] == 0.0 && scale != Vec3::splat(scale.x))
+        {
+            self.from_own[lane] = scaled(self.from_own[lane], scale);
+        }
         self.len += 1;
         if self.len == 4 {
             self.run(kernels);
@@ -107,12 +125,13 @@ impl<'a> Lanes<'a> {
         }
         let (rotations, is_exact) = self.rotations();
         for (lane, ends) in self.ends.iter().flatten().take(len).enumerate() {
+            let old = kernels.worlds.transforms.rotation(ends.node);
             let new = if is_exact >> lane & 1 != 0 {
                 Some(rotations[lane].to_array())
             } else {
-                self.in_doubles(lane)
+                self.in_doubles(lane, Quat::from_array(old))
             };
-            if let Some(new) = new.filter(|&new| new != kernels.transforms.rotation(ends.node)) {
+            if let Some(new) = new.filter(|&new| new != old) {
                 let local = Local { rotation: new, ..Transform::IDENTITY.into() };
                 kernels.write(ends, Fields::ROTATION, &local);
             }
@@ -170,13 +189,23 @@ impl<'a> Lanes<'a> {
 
     /// For a way that is nearly straight up or down, and for very large or small numbers.
     #[cold]
-    fn in_doubles(&self, lane: usize) -> Option<[f32; 4]> {
+    fn in_doubles(&self, lane: usize, old: Quat) -> Option<[f32; 4]> {
         let into_parent = in_doubles(World(self.parents.map(|rows| rows[lane]))).matrix3.inverse();
         let [way, up] =
             [self.ways, self.ups].map(|lanes| into_parent * lanes[lane].truncate().as_dvec3());
         let turn = Quat::from_vec4(self.from_own[lane]).as_dquat();
-        let DMat3 { x_axis, y_axis, z_axis } = basis(way, up)? * DMat3::from_quat(turn);
-        Some(rotation(x_axis, y_axis, z_axis).to_array())
+        let upright = basis(way, up);
+        // Straight up or down, it keeps the side that it has.
+        let rolled = || {
+            basis(way, way.cross(old.as_dquat() * turn.conjugate() * DVec3::X))
+                .or_else(|| basis(way, normal_to(unit(way)?)))
+        };
+        let DMat3 { x_axis, y_axis, z_axis } = upright.or_else(rolled)? * DMat3::from_quat(turn);
+        let new = rotation(x_axis, y_axis, z_axis);
+        // Rounding must not let the roll creep.
+        let is_same =
+            upright.is_none() && (new.abs_diff_eq(old, 1e-6) || new.abs_diff_eq(-old, 1e-6));
+        (!is_same && new.is_finite()).then(|| new.to_array())
     }
 }
 
@@ -200,10 +229,24 @@ fn unit(v: DVec3) -> Option<DVec3> {
     Some(v / length(v)).filter(|unit| unit.is_finite())
 }
 
-/// Right-handed axes, of which the last is `forward` and the second leans towards `up`.
+/// Right-handed axes, of which the last is `forward` and the second leans towards `up`, unless the two
+/// are in line.
 fn basis(forward: DVec3, up: DVec3) -> Option<DMat3> {
     let forward = unit(forward)?;
     let side = unit(up)?.cross(forward);
-    let side = if length(side) > 1e-6 { side / length(side) } else { normal_to(forward) };
+    let side = (length(side) > 1e-4).then(|| side / length(side))?;
     Some(DMat3::from_cols(side, forward.cross(side), forward))
+}
+
+/// The turn that brings these axes to X, Y and Z.
+fn turn_from(axes: DMat3) -> Quat {
+    rotation(axes.x_axis, axes.y_axis, axes.z_axis).conjugate()
+}
+
+/// That turn for a node's own axes once they are scaled. A collapsed axis counts as unscaled.
+#[cold]
+fn scaled(from_own: Vec4, scale: Vec3) -> Vec4 {
+    let own = DMat3::from_quat(Quat::from_vec4(from_own).as_dquat().conjugate());
+    let scale = Vec3::select(scale.cmpeq(Vec3::ZERO), Vec3::ONE, scale).as_dvec3();
+    basis(own.z_axis * scale, own.y_axis * scale).map_or(from_own, |axes| turn_from(axes).into())
 }

@@ -45,11 +45,14 @@ impl Common {
         scene: Attached<Scene>,
         [written, read]: [Fields; 2],
         (kind, options): (u8, [f32; 8]),
+        takes_time: bool,
     ) -> Result<Node, Error> {
         let write = part(scene, self.node, written).write_at(self.priority);
         let builder = builder.declare(write).declare(part(scene, self.subject, read).subject());
-        let kernel = NewKernel(Kernel::new(self.node, self.subject, written, kind, options), run);
-        builder.reads(scene.parent_world(self.node)).add_kernel(scene, kernel)
+        let mut kernel = Kernel::new(self.node, self.subject, written, kind, options);
+        kernel.takes_time = takes_time;
+        let builder = if takes_time { builder } else { builder.on_change() };
+        builder.reads(scene.parent_world(self.node)).add_kernel(scene, NewKernel(kernel, run))
     }
 }
 

@@ -15,53 +15,41 @@ use crate::extras::{Extras, Sparse};
 use crate::transforms::Transforms;
 use crate::tree::{Hierarchy, SceneNode};
 pub use cull::Draw;
-use interpolation::Past;
+pub(crate) use interpolation::Interpolation;
 use representation::Drawable;
 pub use representation::Representation;
 pub use view::{View, ViewedScene, Viewer};
 
-/// What the nodes are drawn as, and where the interpolated ones come from.
+/// What the nodes are drawn as.
 pub(crate) struct Drawing {
     drawables: Sparse<Drawable>,
     /// Culling keeps it up, so it has a lock for parallel readers.
     index: Lock<index::Index>,
-    pasts: Sparse<Past>,
-    /// A number that no other scene has had, and a count of the edits of `pasts`.
-    version: (u64, u64),
+    /// A number that no other scene has had.
+    identity: u64,
 }
 
 impl Default for Drawing {
     fn default() -> Self {
         static SCENES: AtomicU64 = AtomicU64::new(0);
-        let (drawables, index, pasts) = Default::default();
-        Self { drawables, index, pasts, version: (SCENES.fetch_add(1, Relaxed), 0) }
+        let (drawables, index) = Default::default();
+        Self { drawables, index, identity: SCENES.fetch_add(1, Relaxed) }
     }
 }
 
 impl Drawing {
-    #[inline]
-    pub fn remove(&mut self, node: SceneNode) {
-        self.remove_drawable(node);
-        self.pasts.remove(node);
-    }
-
     /// For a node that has other bounds.
     pub fn forget_bounds(&mut self, node: SceneNode) {
         self.drawables.place(node).into_iter().for_each(|place| self.index.get_mut().remove(place));
     }
 
     #[inline]
-    fn remove_drawable(&mut self, node: SceneNode) {
+    pub fn remove(&mut self, node: SceneNode) {
         if let Some(place) = self.drawables.place(node) {
             self.drawables.remove(node);
             self.index.get_mut().remove(place);
             self.index.get_mut().remove(self.drawables.items().len());
         }
-    }
-
-    fn pasts_mut(&mut self) -> &mut Sparse<Past> {
-        self.version.1 += 1;
-        &mut self.pasts
     }
 }
 
@@ -72,4 +60,5 @@ pub(crate) struct Source<'a> {
     pub transforms: &'a Transforms,
     pub extras: &'a Extras,
     pub drawing: &'a Drawing,
+    pub interpolation: &'a Interpolation,
 }

@@ -101,7 +101,7 @@ impl Drawing {
         }
         let all = match all[..] {
             [] => {
-                self.remove_drawable(node);
+                self.remove(node);
                 return Ok(());
             }
             [one] => Representations::One(one),

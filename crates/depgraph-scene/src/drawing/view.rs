@@ -6,7 +6,6 @@ use core::fmt;
 use depgraph_core::{Error, ErrorKind};
 use glam::{Affine3A, DVec3, Vec3};
 
-use super::interpolation::blend;
 use super::{Source, index::Candidates};
 use crate::kernel::World;
 use crate::math::Frustum;
@@ -39,7 +38,19 @@ impl Default for View {
 }
 
 impl View {
-    fn check(&self) -> Result<(), Error> {
+    /// Makes a world that is relative to `origin` relative to the view's.
+    #[inline]
+    pub(crate) fn rebase(&self, mut world: World, origin: DVec3) -> World {
+        let shift = origin - self.origin;
+        if shift != DVec3::ZERO {
+            for (row, shift) in world.0.iter_mut().zip(shift.to_array()) {
+                row.w = (f64::from(row.w) + shift) as f32;
+            }
+        }
+        world
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
         let Self { origin, fraction, eye, hysteresis, .. } = self;
         let message = if !origin.is_finite() || !eye.is_finite() {
             format!("a view's origin and eye must be finite, not {origin} and {eye}")
@@ -77,37 +88,34 @@ impl Viewer {
     /// It costs in proportion to the interpolated nodes, and to what hangs from those that move.
     fn blend(&mut self, scene: Source<'_>, fraction: f32) {
         let counts = [scene.transforms.computed(), scene.hierarchy.tree().revision()];
-        let source = (scene.drawing.version, counts, fraction);
+        let source = ((scene.drawing.identity, scene.interpolation.revision()), counts, fraction);
         if self.blended_from.replace(source) == Some(source) {
             return;
         }
-        let (pasts, blended) = (&scene.drawing.pasts, &mut self.blended);
+        let (interpolation, blended) = (scene.interpolation, &mut self.blended);
         blended.spread_stale(scene.hierarchy.tree()).clear();
-        if fraction == 1.0 || pasts.items().is_empty() {
+        if fraction == 1.0 || !interpolation.is_used() {
             return;
         }
         blended.grow(scene.hierarchy.tree().len());
         self.worlds.resize(scene.hierarchy.tree().len(), World::IDENTITY);
-        for (node, past) in pasts.items() {
-            let slot = scene.hierarchy.find(*node).map(|slot| slot as usize);
-            let moving =
-                slot.filter(|&slot| past.before(&scene.transforms.locals()[slot]).is_some());
-            moving.into_iter().for_each(|slot| blended.touch(slot as u32));
-        }
+        interpolation
+            .moving(scene.hierarchy, scene.transforms.locals())
+            .for_each(|slot| blended.touch(slot));
         let blended = blended.spread_stale(scene.hierarchy.tree());
         scene.hierarchy.tree().drain_parents_first(blended, &mut self.scratch);
         for slot in self.scratch.drain(..).map(|slot| slot as usize) {
             blended.insert(slot);
             let (now, parent) =
                 (&scene.transforms.locals()[slot], scene.hierarchy.tree().parents()[slot] as usize);
-            let before = pasts.get(scene.hierarchy.nodes()[slot]).and_then(|past| past.before(now));
+
             let parent = if blended.contains(parent) {
                 self.worlds[parent]
             } else {
                 scene.transforms.worlds()[parent]
             };
             self.worlds[slot] =
-                parent.times(&before.map_or(*now, |before| blend(before, now, fraction)));
+                parent.times(&interpolation.local(scene.hierarchy.nodes()[slot], now, fraction));
         }
     }
 }
@@ -185,14 +193,7 @@ impl ViewedScene<'_> {
         let is_blended = self.viewer.blended.stale().contains(slot as usize);
         let worlds: &[World] =
             if is_blended { &self.viewer.worlds } else { self.scene.transforms.worlds() };
-        let (mut world, shift) =
-            (worlds[slot as usize], self.scene.extras.origin(slot) - self.view.origin);
-        if shift != DVec3::ZERO {
-            for (row, shift) in world.0.iter_mut().zip(shift.to_array()) {
-                row.w = (f64::from(row.w) + shift) as f32;
-            }
-        }
-        world
+        self.view.rebase(worlds[slot as usize], self.scene.extras.origin(slot))
     }
 
     /// The level that a node was last seen at, for the caller to update.

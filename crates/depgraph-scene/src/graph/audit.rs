@@ -1,30 +1,41 @@
 //! Finding where the reads, moves and computed worlds of an audited frame meet.
 
-use alloc::{format, string::String, vec};
+use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
+
+use depgraph_core::Item;
 
 use depgraph_core::internal::{Auditor, RunId, Words};
 use depgraph_core::internal::{BitSet, ones};
 
 use crate::scene::Scene;
 use crate::transforms::{AccessLog, Dirty, Fields, LogEntry};
-use crate::tree::{TOP, Tree};
+use crate::tree::{SceneNode, TOP, Tree};
 
 pub(super) struct Audit<'s> {
     scene: &'s Scene,
     tree: &'s Tree,
     log: &'s AccessLog,
+    /// The reads and the moves.
+    by_run: [Vec<LogEntry>; 2],
 }
 
 impl<'s> Audit<'s> {
     pub fn new(scene: &'s Scene) -> Self {
-        Self { scene, tree: scene.hierarchy().tree(), log: scene.transforms().log() }
+        Self {
+            scene,
+            tree: scene.hierarchy().tree(),
+            log: scene.transforms().log(),
+            by_run: Default::default(),
+        }
     }
 
     /// Goes through the frame's log, and ends it.
-    pub fn run(&self, auditor: &mut dyn Auditor) {
+    pub fn run(mut self, auditor: &mut dyn Auditor) {
         let [mut reads, mut moves, mut computed] = self.log.replace(Default::default());
         moves.sort_unstable_by_key(|step| (step.word, step.run));
         reads.sort_by_key(|step| step.run);
+        self.by_run = [reads.clone(), moves.clone()];
+        self.by_run[1].sort_by_key(|step| step.run);
         for read in &reads {
             ones(read.mask).for_each(|bit| {
                 self.audit_read(read, (read.word * 64 + bit) as u32, &moves, auditor)
@@ -70,7 +81,9 @@ impl<'s> Audit<'s> {
         let movers = self.movers(slot, read.fields, moves);
         if !movers.clone().any(|(mover, _)| mover.is_by_same_node(read.run)) {
             for (mover, moved) in movers.filter(|&(mover, _)| mover > read.run) {
-                auditor.read_then_moved(read.run, mover, &|| self.words(read.fields, slot, moved));
+                auditor.read_then_moved(read.run, mover, &|| {
+                    self.words([read.run, mover], read.fields, slot, moved)
+                });
             }
         }
     }
@@ -112,7 +125,14 @@ impl<'s> Audit<'s> {
                             Some(self.tree.parent(it))
                         });
                         let top = top.take_while(|&it| moved.contains(it as usize)).last();
-                        let words = || self.words(Fields::WORLD, slot as u32, top.unwrap_or(TOP));
+                        let words = || {
+                            self.words(
+                                [first, own[0].run],
+                                Fields::WORLD,
+                                slot as u32,
+                                top.unwrap_or(TOP),
+                            )
+                        };
                         auditor.computed_then_moved(first, own[0].run, &words);
                     }
                 }
@@ -122,26 +142,66 @@ impl<'s> Audit<'s> {
         }
     }
 
-    fn words(&self, fields: Fields, read: u32, moved: u32) -> Words {
+    /// The parts that a run has read or written, if they are few and still there.
+    fn uses(&self, run: RunId) -> Option<Vec<(Item, u8, bool)>> {
+        const FEW: usize = 8;
+        let mut found = BTreeMap::new();
+        for (entries, is_write) in self.by_run.iter().zip([false, true]) {
+            let own = &entries[entries.partition_point(|it| it.run < run)..];
+            for entry in own.iter().take_while(|it| it.run == run) {
+                for bit in ones(entry.mask) {
+                    let fields = if is_write { entry.fields & Fields::OWN } else { entry.fields };
+                    *found.entry((is_write, entry.word * 64 + bit)).or_insert(fields) |= fields;
+                    if found.len() > FEW {
+                        return None;
+                    }
+                }
+            }
+        }
+        let parts =
+            found.into_iter().filter(|it| !it.1.is_empty()).map(|((is_write, slot), fields)| {
+                let named = [
+                    Fields::TRANSLATION,
+                    Fields::ROTATION,
+                    Fields::SCALE,
+                    Fields::OWN,
+                    Fields::INHERITED,
+                    Fields::POSITION,
+                    Fields::ORIENTATION,
+                ];
+                let fields =
+                    named.into_iter().find(|it| it.contains(fields)).unwrap_or(Fields::WORLD);
+                (self.scene.hierarchy().node(slot as u32).into(), fields.bits(), is_write)
+            });
+        Some(parts.collect())
+    }
+
+    fn words(&self, runs: [RunId; 2], fields: Fields, read: u32, moved: u32) -> Words {
         let moved = if moved == read {
             "it".into()
         } else {
             format!("its ancestor {}", self.scene.label(moved))
         };
-        Words { read: part_in_words(self.scene, fields, read), moved }
+        let read =
+            format!("the {}", part_in_words(self.scene, fields, self.scene.hierarchy().node(read)));
+        Words { read, moved, uses: runs.map(|run| self.uses(run)) }
     }
 }
 
-pub(super) fn part_in_words(scene: &Scene, fields: Fields, slot: u32) -> String {
+pub(super) fn part_in_words(scene: &Scene, fields: Fields, node: SceneNode) -> String {
     let part = match (fields.contains(Fields::INHERITED), fields & Fields::OWN) {
         (false, Fields::TRANSLATION) => "translation",
         (false, Fields::ROTATION) => "rotation",
         (false, Fields::SCALE) => "scale",
+        (false, _) if fields.contains(Fields::BELOW) => "subtree",
         (false, _) => "local",
         (true, Fields::TRANSLATION) => "position",
         (true, Fields::OWN) => "world",
         (true, own) if own.is_empty() => "parent's world",
         (true, _) => "orientation",
     };
-    format!("the {part} of {}", scene.label(slot))
+    format!(
+        "{part} of {}",
+        scene.slot(node).map_or_else(|_| format!("{node:?}"), |slot| scene.label(slot))
+    )
 }

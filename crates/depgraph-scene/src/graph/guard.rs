@@ -1,5 +1,6 @@
 //! A running node's access to the parts that it has declared.
 
+use alloc::format;
 use core::{any::Any, fmt};
 
 use depgraph_core::internal::{InParts, Parts, PartsRun};
@@ -7,20 +8,24 @@ use depgraph_core::{Context, Divisible, Error};
 use glam::{Affine3A, DVec3, Mat3A, Quat, Vec3};
 
 use super::users::{Declaration, declarations_of};
-use super::{SharedScene, Tables, anchors::Anchor, journal::Id, rows::Role};
-use crate::kernel::Local;
-use crate::math::Transform;
-use crate::scene::Scene;
+use super::{SharedScene, Tables, Worlds, anchors::Anchor, journal::Id, rows::Role};
+use crate::drawing::{Representation, View};
+use crate::extras::{Overrides, State};
+use crate::kernel::{InstructionSet, Local, World};
+use crate::math::{Aabb, Transform};
+use crate::scene::{Scene, Structure, structure_questions};
 use crate::transforms::{AccessKind, Fields, SubtreeRoot};
-use crate::tree::{SceneNode, Skipped, TOP};
+use crate::tree::{SceneNode, Skipped};
 
 /// An attached scene, for a node that has declared [parts](crate::SceneParts) of it. It comes from
 /// [`Context::parts`](depgraph_core::Context::parts).
 ///
-/// Each call checks the declarations. A read is never stale, and has the checkpoint's bits. The
+/// Each call checks the declarations, and the frame reports one that is refused. A read is never
+/// stale. Outside a fixed step, a world is read as it is drawn between two ticks. The
 /// pieces of a parallel loop can share it, if each keeps to nodes that no other one moves.
 pub struct PartsGuard<'a> {
     scene: SharedScene<'a>,
+    structure: Structure<'a>,
     tables: &'a Tables,
     declarations: &'a [Declaration],
     run: PartsRun<'a>,
@@ -37,7 +42,8 @@ impl Divisible for Scene {
     ) -> Option<PartsGuard<'a>> {
         let tables: &Tables = (tables as &dyn Any).downcast_ref()?;
         let declarations = tables.users.declarations(Id::new(run.user));
-        Some(PartsGuard { scene: SharedScene::new(scene), tables, declarations, run })
+        let scene = SharedScene::new(scene);
+        Some(PartsGuard { scene, structure: scene.structure(), tables, declarations, run })
     }
 }
 
@@ -61,44 +67,22 @@ impl<'a> PartsGuard<'a> {
         Some(subject.node).filter(|&subject| self.contains(subject))
     }
 
-    /// [`Scene::contains`]. Like the next five, it needs no declaration.
+    structure_questions!(structure);
+
+    #[doc(hidden)]
     #[inline]
-    pub fn contains(&self, node: SceneNode) -> bool {
-        self.scene.hierarchy().find(node).is_some()
+    pub fn structure(&self) -> Structure<'a> {
+        self.structure
     }
 
-    /// [`Scene::parent`].
-    pub fn parent(&self, node: SceneNode) -> Result<Option<SceneNode>, Error> {
-        let hierarchy = self.scene.hierarchy();
-        let parent = hierarchy.tree().parent(hierarchy.slot(node)?);
-        Ok((parent != TOP).then(|| hierarchy.node(parent)))
-    }
-
-    /// [`Scene::children`].
-    pub fn children(
-        &self,
-        parent: Option<SceneNode>,
-    ) -> Result<impl Iterator<Item = SceneNode>, Error> {
-        let hierarchy = self.scene.hierarchy();
-        Ok(hierarchy
-            .tree()
-            .children(hierarchy.slot_or_top(parent)?)
-            .map(|child| hierarchy.node(child)))
-    }
-
-    /// [`Scene::user`].
-    pub fn user(&self, node: SceneNode) -> Result<u64, Error> {
-        self.scene.hierarchy().slot(node).map(|_| self.scene.extras().user(node))
-    }
-
-    /// [`Scene::origin`].
+    /// [`Scene::origin`]. It needs no declaration.
     pub fn origin(&self, node: SceneNode) -> Result<DVec3, Error> {
         Ok(self.scene.extras().origin(self.scene.hierarchy().slot(node)?))
     }
 
-    /// [`Scene::delta_time`].
-    pub fn delta_time(&self) -> f32 {
-        self.scene.delta_time()
+    /// [`Scene::state`]. It needs no declaration.
+    pub fn state(&self, node: SceneNode) -> Result<State, Error> {
+        Ok(self.scene.extras().state(self.scene.hierarchy().slot(node)?))
     }
 
     /// A node's local translation.
@@ -130,25 +114,20 @@ impl<'a> PartsGuard<'a> {
     /// The world of a node's parent; the identity for a root.
     #[inline]
     pub fn parent_world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        Ok(self
-            .scene
-            .transforms()
-            .parent_world(self.readable(node, Fields::INHERITED)?)
-            .to_affine())
+        Ok(self.worlds().parent_world(self.readable(node, Fields::INHERITED)?).to_affine())
     }
 
     /// The translation of a node's world.
     #[inline(always)]
     pub fn position(&self, node: SceneNode) -> Result<Vec3, Error> {
-        Ok(self.scene.transforms().position(self.readable(node, Fields::POSITION)?))
+        Ok(self.worlds().position(self.readable(node, Fields::POSITION)?))
     }
 
     /// The three axes of a node's world, with their scale.
     #[inline]
     pub fn orientation(&self, node: SceneNode) -> Result<Mat3A, Error> {
         Ok(self
-            .scene
-            .transforms()
+            .worlds()
             .unstored_world(self.readable(node, Fields::ORIENTATION)?)
             .to_affine()
             .matrix3)
@@ -157,7 +136,47 @@ impl<'a> PartsGuard<'a> {
     /// A node's world.
     #[inline]
     pub fn world(&self, node: SceneNode) -> Result<Affine3A, Error> {
-        Ok(self.scene.transforms().world(self.readable(node, Fields::WORLD)?).to_affine())
+        Ok(self.worlds().world(self.readable(node, Fields::WORLD)?).to_affine())
+    }
+
+    /// A node's world as a view shows it: at the view's fraction, and relative to its origin.
+    pub fn view_world(&self, view: &View, node: SceneNode) -> Result<Affine3A, Error> {
+        self.viewed(view, node).map(World::to_affine)
+    }
+
+    /// [`export_4x4`](Self::export_4x4), of those worlds.
+    pub fn view_4x4<'b>(
+        &self,
+        view: &View,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 16])>,
+    ) -> Result<(), Error> {
+        for_each(items, |node, out| {
+            self.viewed(view, node).map(|world| *out = world.to_mat4().to_cols_array())
+        })
+    }
+
+    /// [`export_3x4`](Self::export_3x4), of those worlds.
+    pub fn view_3x4<'b>(
+        &self,
+        view: &View,
+        items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
+    ) -> Result<(), Error> {
+        for_each(items, |node, out| self.viewed(view, node).map(|world| *out = world.to_array()))
+    }
+
+    fn viewed(&self, view: &View, node: SceneNode) -> Result<World, Error> {
+        view.check()?;
+        let slot = self.readable(node, Fields::WORLD)?;
+        Ok(view.rebase(
+            self.scene.drawn_world(slot, view.fraction, false),
+            self.scene.extras().origin(slot),
+        ))
+    }
+
+    /// [`CleanScene::world_bounds`](crate::CleanScene::world_bounds), for a node that reads the world.
+    pub fn world_bounds(&self, node: SceneNode) -> Result<Option<Aabb>, Error> {
+        let world = self.world(node)?;
+        Ok(self.bounds(node)?.map(|bounds| bounds.transformed(world)).filter(|it| it.is_valid()))
     }
 
     /// Sets a node's local translation.
@@ -230,7 +249,18 @@ impl<'a> PartsGuard<'a> {
     pub fn set_world(&self, node: SceneNode, world: Affine3A) -> Result<bool, Error> {
         let parent = self.parent_world(node)?.as_daffine3();
         let (local, lost_shear) = Transform::under(parent, world.as_daffine3(), node)?;
-        self.set_local(node, local).map(|()| lost_shear)
+        self.set_local(node, local)?;
+        if self.run.has_queued() {
+            // The queued edits may give it another parent.
+            self.run.queue_rewrite(move |scene, is_due| {
+                scene
+                    .downcast_mut::<Scene>()
+                    .filter(|_| is_due)
+                    .into_iter()
+                    .for_each(|scene| _ = scene.set_world(node, world));
+            });
+        }
+        Ok(lost_shear)
     }
 
     /// [`Scene::set_worlds`], for which parents must come before their children.
@@ -250,7 +280,7 @@ impl<'a> PartsGuard<'a> {
         &self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 16])>,
     ) -> Result<(), Error> {
-        let world = |node| Ok(self.scene.transforms().world(self.readable(node, Fields::WORLD)?));
+        let world = |node| Ok(self.worlds().world(self.readable(node, Fields::WORLD)?));
         for_each(items, |node, out| world(node).map(|world| *out = world.to_mat4().to_cols_array()))
     }
 
@@ -259,13 +289,35 @@ impl<'a> PartsGuard<'a> {
         &self,
         items: impl IntoIterator<Item = (SceneNode, &'b mut [f32; 12])>,
     ) -> Result<(), Error> {
-        let world = |node| Ok(self.scene.transforms().world(self.readable(node, Fields::WORLD)?));
+        let world = |node| Ok(self.worlds().world(self.readable(node, Fields::WORLD)?));
         for_each(items, |node, out| world(node).map(|world| *out = world.to_array()))
+    }
+
+    #[inline(always)]
+    fn worlds(&self) -> Worlds<'a> {
+        Worlds::new(self.scene, self.run.is_in_step())
+    }
+
+    /// Has a write that is about to be made land after the edits that this node has queued.
+    #[cold]
+    fn queue_rewrite(&self, node: SceneNode, slot: u32, fields: Fields) {
+        let mut other = self.scene.transforms().local(slot);
+        self.run.queue_rewrite(move |scene, _| {
+            if let Some(scene) = scene.downcast_mut::<Scene>()
+                && let Ok(slot) = scene.slot(node)
+            {
+                scene.merge_flags();
+                scene.transforms_mut().1.swap_fields(slot, fields, &mut other);
+            }
+        });
     }
 
     #[inline(always)]
     fn write(&self, node: SceneNode, fields: Fields, local: Transform) -> Result<(), Error> {
         let slot = self.writable(node, fields)?;
+        if self.run.has_queued() {
+            self.queue_rewrite(node, slot, fields);
+        }
         self.scene.transforms().write(slot, fields, &local.into());
         Ok(())
     }
@@ -278,6 +330,11 @@ impl<'a> PartsGuard<'a> {
         items: impl IntoIterator<Item = (SceneNode, T)>,
         convert: impl Fn(T) -> Transform,
     ) -> Result<(), Error> {
+        if self.run.has_queued() {
+            return for_each(items, |node, value| {
+                self.write(node, Fields::from_bits_retain(FIELDS), convert(value))
+            });
+        }
         let (transforms, hierarchy) = (self.scene.transforms(), self.scene.hierarchy());
         let (fields, slot_of, mut allowed) =
             (Fields::from_bits_retain(FIELDS), hierarchy.handles().lookup(), None);
@@ -440,7 +497,12 @@ impl<'a> PartsGuard<'a> {
 
     #[cold]
     fn refusal(&self, is_write: bool, fields: Fields, slot: u32) -> Error {
-        self.run.refusal(is_write, self.scene.part_in_words(fields, slot))
+        let node = self.scene.hierarchy().node(slot);
+        self.run.refusal(
+            is_write,
+            (node.into(), fields.bits()),
+            format!("the {}", self.scene.part_in_words(fields, node)),
+        )
     }
 }
 

@@ -1,14 +1,18 @@
 //! Nodes that have a row of plain data in place of a closure, so that a batch can run together.
 
+use alloc::format;
 use core::ops::Range;
-use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use depgraph_core::internal::prefetch;
 use depgraph_core::internal::{KernelRun, Report};
+use depgraph_core::{Error, ErrorKind};
+use glam::DVec3;
 
-use super::{SharedScene, Tables, anchors::Anchor, journal::Id, rows::Role};
-use crate::kernel::Local;
-use crate::transforms::{AccessKind, Fields, Shared};
+use super::{SharedScene, Tables, Worlds, anchors::Anchor, journal::Id, rows::Role};
+use crate::kernel::{Local, in_default_float_mode};
+use crate::scene::Scene;
+use crate::transforms::{AccessKind, Fields};
 use crate::tree::{SceneNode, TOP};
 
 /// A pure function that moves one scene node by another.
@@ -26,9 +30,14 @@ pub(crate) struct Kernel {
     pub(super) anchor: Option<Id<Anchor>>,
     /// A loop may run it again before its removal is applied.
     is_finished: AtomicBool,
-    /// The frame or tick after the one in which it last moved its node.
-    next_round: AtomicU32,
+    /// Whether it runs every frame, and not on change.
+    pub takes_time: bool,
+    /// If so, this is for the function that runs it. If not, it marks the frame or tick after the one
+    /// in which it last moved its node.
+    pub memory: AtomicU64,
 }
+
+const _: () = assert!(size_of::<Kernel>() == 64);
 
 impl Kernel {
     pub fn new(
@@ -38,16 +47,36 @@ impl Kernel {
         kind: u8,
         options: [f32; 8],
     ) -> Self {
-        Self {
-            node,
-            subject,
-            written,
-            options,
-            kind,
-            next_round: AtomicU32::new(u32::MAX),
-            ..Self::default()
-        }
+        Self { node, subject, written, options, kind, ..Self::default() }
     }
+
+    /// Moves the origin of a node that it has taken too far from that to keep its precision.
+    pub(super) fn move_origin(&self, scene: &mut Scene) -> Result<(), Error> {
+        scene.merge_flags();
+        let (Ok(origin), Ok(subjects)) = (scene.origin(self.node), scene.origin(self.subject))
+        else {
+            return Ok(());
+        };
+        if scene.parent(self.node)?.is_some() {
+            let [node, subject] =
+                [scene.slot(self.node)?, scene.slot(self.subject)?].map(|slot| scene.label(slot));
+            let message = format!(
+                "{node} loses precision so far from the origin of its root; make it a root, or give that root the origin of {subject}"
+            );
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        let position = origin + scene.translation(self.node)?.as_dvec3();
+        let is_on_its_way = self.takes_time && is_far(position - subjects);
+        let new = if is_on_its_way { position } else { subjects };
+        scene.set_origin(self.node, new)?;
+        scene.set_translation(self.node, (position - new).as_vec3())
+    }
+}
+
+/// Whether a float there is coarser than a millimetre or two.
+#[inline(always)]
+fn is_far(position: DVec3) -> bool {
+    position.abs().max_element() > 16_384.0
 }
 
 /// Runs all the kernels that [`Kernels::next_burst`] gives, and calls [`Kernels::write`] for each that
@@ -72,7 +101,7 @@ const BURST: usize = 8;
 /// A batch of kernels, and what they work on.
 pub(crate) struct Kernels<'a> {
     pub scene: SharedScene<'a>,
-    pub transforms: Shared<'a>,
+    pub worlds: Worlds<'a>,
     /// The time that this run stands for.
     pub seconds: f64,
     pub has_origins: bool,
@@ -119,8 +148,11 @@ impl<'a> Kernels<'a> {
 
     #[inline(always)]
     fn find_slots(&mut self, indices: Range<usize>) {
-        let (slot_of, kernels, transforms) =
-            (self.scene.hierarchy().handles().lookup(), &*self.tables.kernels, self.transforms);
+        let (slot_of, kernels, transforms) = (
+            self.scene.hierarchy().handles().lookup(),
+            &*self.tables.kernels,
+            self.worlds.transforms,
+        );
         for index in self.within(indices) {
             let kernel = &kernels[self.users[index] as usize];
             self.slots[index % (4 * BURST)] =
@@ -134,7 +166,7 @@ impl<'a> Kernels<'a> {
 
     #[inline(always)]
     fn prefetch_parents(&self, indices: Range<usize>) {
-        let transforms = self.transforms;
+        let transforms = self.worlds.transforms;
         for index in self.within(indices) {
             self.slots[index % (4 * BURST)]
                 .into_iter()
@@ -159,20 +191,35 @@ impl<'a> Kernels<'a> {
     /// As its field's one writer, it can run once too often with no effect.
     #[inline(always)]
     pub fn write(&mut self, ends: &Ends<'_>, fields: Fields, local: &Local) {
-        self.transforms.write(ends.node, fields, local);
-        let (sleepers, Kernel { anchor, next_round, .. }) = (&self.tables.sleepers, ends.kernel);
+        self.worlds.transforms.write(ends.node, fields, local);
+        let (sleepers, Kernel { anchor, memory: next_round, takes_time, .. }) =
+            (&self.tables.sleepers, ends.kernel);
         let mut report = Report::empty();
         if let Some(anchor) = *anchor {
             report.set(Report::MAY_WAKE, sleepers.may_wake(anchor, fields));
-            if let Some(round) = self.round {
+            if let Some(round) =
+                self.round.filter(|_| !takes_time).map(|round| u64::from(round) + 1)
+            {
                 if next_round.load(Relaxed) == round && sleepers.has_single_writers(anchor) {
                     report |= Report::STAYS_DUE;
                     sleepers.set_listed(Id::new(self.users[ends.index]), false);
                 }
-                next_round.store(round.wrapping_add(1), Relaxed);
+                next_round.store(round + 1, Relaxed);
             }
         }
         self.reports[ends.index] = report;
+    }
+
+    /// Asks for [`Kernel::move_origin`], if a subject with another origin has led to this translation.
+    /// It is due after the write.
+    #[inline(always)]
+    pub fn check_precision(&mut self, ends: &Ends<'_>, shift: DVec3, translation: DVec3) {
+        if shift != DVec3::ZERO && is_far(translation) {
+            let lost = (translation.as_vec3().as_dvec3() - translation).abs().max_element();
+            if self.worlds.transforms.parent(ends.node).is_none() || lost > 1e-3 {
+                self.reports[ends.index] |= Report::EDITS;
+            }
+        }
     }
 }
 
@@ -184,14 +231,15 @@ impl Tables {
         users: &[u32],
         reports: &mut [Report],
     ) {
-        let seconds = run.period.map_or(scene.delta_time().into(), |period| period.as_secs_f64());
-        let (transforms, round, (first, slots)) =
-            (scene.transforms(), run.round, Default::default());
+        let seconds =
+            run.period.map_or(scene.structure().delta_time().into(), |period| period.as_secs_f64());
+        let (worlds, round, (first, slots)) =
+            (Worlds::new(scene, run.period.is_some()), run.round, Default::default());
         let has_origins = scene.extras().has_origins();
         reports.fill(Report::UNCHANGED);
         let mut kernels = Kernels {
             scene,
-            transforms,
+            worlds,
             seconds,
             has_origins,
             tables: self,
@@ -201,7 +249,9 @@ impl Tables {
             first,
             slots,
         };
-        self.run_kernels.into_iter().for_each(|run_kernels| run_kernels(&mut kernels));
+        self.run_kernels
+            .into_iter()
+            .for_each(|run_kernels| in_default_float_mode(run_kernels, &mut kernels));
         for (&user, &report) in users.iter().zip(&*reports).take_while(|_| run.run_id.is_some()) {
             self.note_for_audit(scene, run, user, report);
         }

@@ -5,10 +5,11 @@ use alloc::string::String;
 use depgraph_core::internal::InParts;
 
 use super::audit::part_in_words;
+use crate::drawing::Interpolation;
 use crate::extras::Extras;
-use crate::scene::Scene;
+use crate::scene::{Scene, Structure};
 use crate::transforms::{AccessLog, Fields, Shared};
-use crate::tree::Hierarchy;
+use crate::tree::{Hierarchy, SceneNode};
 
 /// It keeps the scene to itself, so that locals and worlds can be reached only as atomics.
 #[derive(Clone, Copy)]
@@ -40,11 +41,17 @@ impl<'a> SharedScene<'a> {
         self.0.get().transforms().log()
     }
 
-    pub fn delta_time(self) -> f32 {
-        self.0.get().delta_time()
+    #[inline]
+    pub fn structure(self) -> Structure<'a> {
+        self.0.get().structure()
     }
 
-    pub fn part_in_words(self, fields: Fields, slot: u32) -> String {
-        part_in_words(self.0.get(), fields, slot)
+    #[inline]
+    pub fn interpolation(self) -> &'a Interpolation {
+        self.0.get().interpolation()
+    }
+
+    pub fn part_in_words(self, fields: Fields, node: SceneNode) -> String {
+        part_in_words(self.0.get(), fields, node)
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Tables {
     pub run_kernels: Option<RunKernels>,
     pub has_subtree_writers: bool,
     /// What others have moved, until the sleepers are woken.
-    moved: Lock<Vec<(Id<Anchor>, Fields)>>,
+    pub moved: Lock<Vec<(Id<Anchor>, Fields)>>,
 
     pub group_sites: Map<(Id<Anchor>, Id<User>), Site>,
     pub group_rows: Map<GroupRow, Counted>,
@@ -84,7 +84,8 @@ fn unpack(access: Access) -> (SceneNode, Fields, Role, i32) {
 }
 
 impl Tables {
-    /// The anchor of a living node, which is made along with its ancestors' if need be.
+    /// The anchor of a node that lives or has gone in this frame. It is made along with its ancestors'
+    /// if need be.
     fn anchor_of(
         &mut self,
         scene: &Scene,
@@ -92,8 +93,9 @@ impl Tables {
         may_be_null: bool,
     ) -> Result<Id<Anchor>, Error> {
         let hierarchy = scene.hierarchy();
-        let slot = hierarchy
-            .slot_or_top(Some(node).filter(|&it| !may_be_null || it != SceneNode::default()))?;
+        let slot = hierarchy.slot_or_top(Some(node).filter(|&it| {
+            !(may_be_null && it == SceneNode::default() || hierarchy.was_removed(it))
+        }))?;
         if let Some(anchor) = self.anchors.find(node) {
             return Ok(anchor);
         }
@@ -152,10 +154,10 @@ impl Tables {
     pub fn stage_parents(
         &mut self,
         wiring: &mut dyn Wiring,
-        moves: &[(SceneNode, Option<SceneNode>)],
+        moves: impl Iterator<Item = (SceneNode, Option<SceneNode>)>,
     ) -> bool {
         let mut is_staged = false;
-        for &(node, parent) in moves {
+        for (node, parent) in moves {
             let Some(anchor) = self.anchors.find(node) else { continue };
             let parent = parent
                 .and_then(|parent| self.anchor_of(scene_of(wiring).ok()?, parent, false).ok());
@@ -322,6 +324,31 @@ impl Parts for Tables {
         self.declared(Id::new(user)).any(|row| self.rows[row].role == Role::Feedback)
     }
 
+    fn writes(&self, user: u32) -> bool {
+        self.users[Id::new(user)].writes > 0
+    }
+
+    fn declarations(&self, user: u32) -> Vec<(Item, u8, Mode)> {
+        let pack = |(node, fields, role, priority): (SceneNode, Fields, Role, i32)| {
+            let mode = match role {
+                Role::Write => Mode::Write(Reverse(priority)),
+                Role::Subject => Mode::Subject,
+                Role::Feedback => Mode::Feedback,
+                _ => Mode::Read,
+            };
+            (node.into(), fields.bits(), mode)
+        };
+        self.declared(Id::new(user)).map(|row| pack(self.unpacked(row))).collect()
+    }
+
+    fn isolate(&mut self, wiring: &mut dyn Wiring, items: &[Item]) -> bool {
+        self.stage_parents(wiring, items.iter().map(|item| (SceneNode::from_bits(item.0), None)))
+    }
+
+    fn edit_for_kernel(&self, value: &mut dyn Any, user: u32) -> Result<(), Error> {
+        value.downcast_mut().map_or(Ok(()), |scene| self.kernels[user as usize].move_origin(scene))
+    }
+
     fn phase_changed(&mut self) {
         let places: Vec<_> = self.contested.range(..).map(|(&place, ())| place).collect();
         places.into_iter().for_each(|place| self.outdate(place));
@@ -360,18 +387,23 @@ impl Parts for Tables {
         self.outdated.shrink_to(64);
     }
 
-    fn open(&self, value: &mut dyn Any) {
+    fn open(&self, value: &mut dyn Any, mut affected: Option<&mut Vec<Vertex>>) {
         let Some(scene) = value.downcast_mut::<Scene>() else { return };
         scene.resolve_extras();
+        scene.share_pasts();
         let (hierarchy, transforms) = scene.transforms_mut();
         transforms.share(hierarchy.tree(), self.has_subtree_writers);
         self.moved.with(|moved| {
             transforms.watch_mut().drain(hierarchy.nodes(), |node, fields| {
-                let anchor = self
-                    .anchors
-                    .find(node)
-                    .filter(|&it| self.sleepers.outside_may_wake(it, fields));
-                moved.extend(anchor.map(|anchor| (anchor, fields)));
+                let Some(anchor) = self.anchors.find(node) else { return };
+                moved.extend(
+                    self.sleepers.outside_may_wake(anchor, fields).then_some((anchor, fields)),
+                );
+                if let Some(affected) =
+                    affected.as_deref_mut().filter(|_| hierarchy.find(node).is_some())
+                {
+                    self.list_affected(anchor, affected);
+                }
             });
         });
     }

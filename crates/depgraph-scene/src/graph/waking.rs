@@ -29,6 +29,8 @@ const ANY: u16 = READERS | WRITERS | ANY_BELOW;
 /// These two follow from the declarations: it is in a written subtree, and a field has two writers.
 const COVERED: u16 = 1 << 9;
 const CONTESTED: u16 = 1 << 10;
+/// A node outside the fixed steps has slept here or further down. This one stays.
+const DRAWN: u16 = 1 << 11;
 
 /// Where sleepers may be. A bit may be set with no sleeper, but never the reverse. Running nodes
 /// only read the bits; whoever has the schedule changes them.
@@ -50,7 +52,7 @@ fn bits_of(fields: Fields, role: Role) -> u16 {
 #[inline]
 fn bits_for_ancestors(bits: u16) -> u16 {
     let inherited = if bits & (INHERITED | INHERITED_BELOW) != 0 { INHERITED_BELOW } else { 0 };
-    inherited | if bits & ANY != 0 { ANY_BELOW } else { 0 }
+    bits & DRAWN | inherited | if bits & ANY != 0 { ANY_BELOW } else { 0 }
 }
 
 impl Sleepers {
@@ -118,6 +120,11 @@ impl Sleepers {
         bits & (self.covered | if fields.contains(Fields::BELOW) { ANY } else { own }) != 0
     }
 
+    #[inline]
+    pub fn is_read_as_drawn(&self, anchor: Id<Anchor>) -> bool {
+        self.get(anchor) & DRAWN != 0
+    }
+
     /// Whether each field of an anchor has at most one writer.
     #[inline]
     pub fn has_single_writers(&self, anchor: Id<Anchor>) -> bool {
@@ -176,17 +183,17 @@ impl Tables {
             waker.set_writer(run.vertex);
             self.wake_for_writes(waker, Id::new(run.user));
         }
-        for user in runs.iter().filter(|run| run.sleeps).map(|run| Id::new(run.user)) {
-            if !self.sleepers.is_listed(user) {
-                self.list(user);
-            }
+        for run in
+            runs.iter().filter(|run| run.sleeps && !self.sleepers.is_listed(Id::new(run.user)))
+        {
+            self.list(Id::new(run.user), if waker.is_in_step(run.vertex) { 0 } else { DRAWN });
         }
     }
 
-    fn list(&self, user: Id<User>) {
+    fn list(&self, user: Id<User>, drawn: u16) {
         self.sleepers.set_listed(user, true);
         for row in self.declared(user).map(|row| &self.rows[row]) {
-            self.sleepers.add(&self.anchors, row.anchor, bits_of(row.fields, row.role));
+            self.sleepers.add(&self.anchors, row.anchor, bits_of(row.fields, row.role) | drawn);
             self.fill_new_wake_lists(row.anchor);
         }
     }

@@ -5,6 +5,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod float_mode;
 mod formula;
 mod instruction_set;
 mod lanes;
@@ -14,6 +15,7 @@ mod run;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::math::Transform;
+pub(crate) use float_mode::in_default_float_mode;
 pub use instruction_set::InstructionSet;
 use lanes::{Four, Lanes, Scalar};
 pub(crate) use passes::Passes;

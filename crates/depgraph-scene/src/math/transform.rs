@@ -34,7 +34,7 @@ impl Transform {
     ///
     /// A mirror becomes a negative x scale, and a collapsed axis a zero scale. Shear is lost.
     pub fn from_matrix(matrix: Affine3A) -> Self {
-        Self::split(matrix.as_daffine3()).0
+        Self::split(matrix.as_daffine3(), None).0
     }
 
     /// The local that gives `node` a world under a parent's, and whether that lost shear.
@@ -43,11 +43,9 @@ impl Transform {
         world: DAffine3,
         node: impl core::fmt::Debug,
     ) -> Result<(Self, bool), Error> {
-        let is_root = parent == DAffine3::IDENTITY;
-        let (local, lost_shear) =
-            Self::split(if is_root { world } else { parent.inverse() * world });
-        if local.translation.is_finite() && local.rotation.is_finite() && local.scale.is_finite() {
-            return Ok((local, lost_shear));
+        let split = relative(parent, world).map(|local| Self::split(local, None));
+        if let Some(split) = split.filter(|split| split.0.is_finite()) {
+            return Ok(split);
         }
         let message = format!(
             "no local gives {node:?} that world: it is not finite, or an ancestor has a zero scale"
@@ -55,19 +53,25 @@ impl Transform {
         Err(Error::new(ErrorKind::Invalid, message))
     }
 
-    /// The parts of `matrix`, and whether it held shear that they cannot express.
+    pub(crate) fn is_finite(self) -> bool {
+        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
+    }
+
+    /// The parts of `matrix`, and whether it held shear that they cannot express. `signs` are those of
+    /// the scale, if they are known.
     ///
     /// glam's `f64` types are plain scalar code, so their bits do not vary by target.
-    fn split(matrix: DAffine3) -> (Self, bool) {
+    pub(crate) fn split(matrix: DAffine3, signs: Option<DVec3>) -> (Self, bool) {
         let columns = [matrix.matrix3.x_axis, matrix.matrix3.y_axis, matrix.matrix3.z_axis];
-        let mut scale = columns.map(length);
-        if matrix.matrix3.determinant() < 0.0 {
-            scale[0] = -scale[0];
-        }
-        let [x, y, z] =
-            complete([0, 1, 2].map(|i| (scale[i] != 0.0).then(|| columns[i] / scale[i])));
+        let mirror = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let scale =
+            DVec3::from(columns.map(length)) * signs.unwrap_or(DVec3::new(mirror, 1.0, 1.0));
+        let [x, y, z] = complete([0, 1, 2].map(|i| {
+            (scale[i] != 0.0)
+                .then(|| columns[i] / scale[i].abs().max(f64::MIN_POSITIVE).copysign(scale[i]))
+        }));
         let sheared = [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > 1e-4);
-        let scale = DVec3::from_array(scale).as_vec3();
+        let scale = scale.as_vec3();
         (Self::new(matrix.translation.as_vec3(), rotation(x, y, z), scale), sheared)
     }
 }
@@ -76,6 +80,14 @@ impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
     }
+}
+
+/// A world as a matrix in its parent's space, unless that has collapsed.
+pub(crate) fn relative(parent: DAffine3, world: DAffine3) -> Option<DAffine3> {
+    if parent == DAffine3::IDENTITY {
+        return Some(world);
+    }
+    (parent.matrix3.determinant() != 0.0).then(|| parent.inverse() * world)
 }
 
 pub(crate) fn length(v: DVec3) -> f64 {

@@ -1,4 +1,4 @@
-//! Representations, interpolation and views.
+//! Representations and views.
 
 use depgraph_core::Error;
 
@@ -37,43 +37,16 @@ impl Scene {
     pub fn switch_case(&self, node: SceneNode) -> Result<u32, Error> {
         self.slot(node).map(|_| self.drawing.switch_case(node))
     }
-
-    /// Makes a [`View`](crate::View) show a node between its local before the last tick and its
-    /// present one, from the next tick on. Its descendants follow with no setting of their own.
-    pub fn set_interpolated(
-        &mut self,
-        node: SceneNode,
-        is_interpolated: bool,
-    ) -> Result<(), Error> {
-        self.slot(node).map(|_| self.drawing.set_interpolated(node, is_interpolated))
-    }
-
-    /// Whether it does.
-    pub fn is_interpolated(&self, node: SceneNode) -> Result<bool, Error> {
-        self.slot(node).map(|_| self.drawing.is_interpolated(node))
-    }
-
-    /// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
-    pub fn begin_tick(&mut self) {
-        self.drawing.begin_tick(&self.hierarchy, self.transforms.locals());
-    }
-
-    /// Shows a node and its descendants with no streak until the next tick, however their locals
-    /// are set before or after this call. Reparenting does the same for the one node.
-    pub fn teleport(&mut self, node: SceneNode) -> Result<(), Error> {
-        self.hierarchy.tree().walk(self.slot(node)?, |slot| {
-            self.drawing.cut_past(self.hierarchy.node(slot));
-            true
-        });
-        self.edits += 1;
-        Ok(())
-    }
 }
 
 impl<'a> CleanScene<'a> {
     /// The scene as `view` shows it. Keep one `viewer` for each camera.
     pub fn view(self, view: &View, viewer: &'a mut Viewer) -> Result<ViewedScene<'a>, Error> {
-        let Scene { hierarchy, transforms, extras, drawing, .. } = self.scene();
-        ViewedScene::new(Source { hierarchy, transforms, extras, drawing }, view, viewer)
+        let Scene { hierarchy, transforms, extras, drawing, interpolation, .. } = self.scene();
+        ViewedScene::new(
+            Source { hierarchy, transforms, extras, drawing, interpolation },
+            view,
+            viewer,
+        )
     }
 }

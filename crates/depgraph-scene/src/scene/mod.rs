@@ -3,25 +3,30 @@
 mod clean;
 mod drawing;
 mod extras;
+mod interpolation;
 mod locals;
 mod reparent;
 mod spawn;
+mod structure;
 mod worlds;
 
 use alloc::{format, sync::Arc, vec::Vec};
-use core::{fmt, sync::atomic::AtomicBool};
+use core::fmt;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use depgraph_core::internal::Workers;
 use depgraph_core::{Error, ErrorKind, JobSystem, Node};
 
-use crate::drawing::Drawing;
+use crate::drawing::{Drawing, Interpolation};
 use crate::extras::Extras;
 use crate::kernel::InstructionSet;
 use crate::transforms::Transforms;
 use crate::tree::{Hierarchy, SceneNode, TOP};
 pub use clean::CleanScene;
 pub use reparent::Keep;
-pub(crate) use reparent::Move;
+pub(crate) use reparent::{Move, Moved, Restructured};
+pub use structure::Structure;
+pub(crate) use structure::structure_questions;
 
 /// A hierarchy of transforms, stored flat. It holds up to 2²⁴ nodes.
 ///
@@ -33,11 +38,13 @@ pub struct Scene {
     transforms: Transforms,
     extras: Extras,
     drawing: Drawing,
+    interpolation: Interpolation,
+    restructured: Restructured,
     /// Counts what readers must hear of, besides new worlds.
     edits: u64,
     delta_time: f32,
     fixed_step: Option<Node>,
-    /// Set during a frame, when reparenting and despawning must go through the graph's queue.
+    /// Set while a graph lends it during a frame, in which edits may name what has just been despawned.
     /// The guard shares it, so that it is cleared even if the scene has been moved out.
     is_lent: Arc<AtomicBool>,
     /// It is kept only for its memory.
@@ -53,7 +60,8 @@ impl Default for Scene {
 impl Scene {
     /// An empty scene that works on the calling thread, with the best instructions there are.
     pub fn new() -> Self {
-        let (hierarchy, transforms, extras, drawing) = Default::default();
+        let (hierarchy, transforms, extras, drawing, interpolation, restructured) =
+            Default::default();
         let (edits, fixed_step, is_lent, subtree) = Default::default();
         let delta_time = 1.0 / 60.0;
         Self {
@@ -61,6 +69,8 @@ impl Scene {
             transforms,
             extras,
             drawing,
+            interpolation,
+            restructured,
             edits,
             delta_time,
             fixed_step,
@@ -185,9 +195,19 @@ impl Scene {
         (self.transforms.computed() + self.edits) ^ self.hierarchy.handles().tag() << 48
     }
 
-    /// The step before whose ticks the graph calls [`begin_tick`](Self::begin_tick).
-    pub(crate) fn fixed_step_mut(&mut self) -> &mut Option<Node> {
-        &mut self.fixed_step
+    /// Whether an edit may pass over a node, because that was despawned in this very frame.
+    #[inline]
+    pub(crate) fn is_forgiven(&self, node: SceneNode) -> bool {
+        self.is_lent.load(Relaxed) && self.hierarchy.was_removed(node)
+    }
+
+    pub(crate) fn end_frame(&mut self) {
+        self.hierarchy.end_frame();
+    }
+
+    #[inline]
+    pub(crate) fn restructured(&mut self) -> &mut Restructured {
+        &mut self.restructured
     }
 
     pub(crate) fn is_lent(&self) -> &Arc<AtomicBool> {

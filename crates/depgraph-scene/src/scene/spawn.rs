@@ -1,7 +1,7 @@
 //! Spawning and despawning.
 
 use alloc::vec::Vec;
-use core::mem::take;
+use core::{mem::take, sync::atomic::Ordering::Relaxed};
 
 use depgraph_core::Error;
 
@@ -47,7 +47,15 @@ impl Scene {
 
     /// Removes a node and all its descendants.
     pub fn despawn(&mut self, node: SceneNode) -> Result<(), Error> {
-        self.require_unguarded(None)?;
+        if self.is_forgiven(node) {
+            return Ok(());
+        }
+        self.note_restructuring(self.slot(node)?);
+        self.remove(node, self.is_lent.load(Relaxed))
+    }
+
+    /// The caller sees to it that a graph hears of it.
+    pub(crate) fn remove(&mut self, node: SceneNode, is_in_frame: bool) -> Result<(), Error> {
         let slot = self.slot(node)?;
         self.hierarchy.tree().prefetch_slot(slot);
         let mut subtree = take(&mut self.subtree);
@@ -60,8 +68,9 @@ impl Scene {
         for &slot in &subtree {
             self.extras.remove(self.hierarchy.node(slot), slot);
             self.drawing.remove(self.hierarchy.node(slot));
+            self.interpolation.remove(self.hierarchy.node(slot));
         }
-        self.hierarchy.remove(&subtree);
+        self.hierarchy.remove(&subtree, is_in_frame);
         self.edits += 1;
         self.subtree = subtree;
         Ok(())

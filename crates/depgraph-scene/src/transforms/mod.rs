@@ -145,6 +145,13 @@ impl Transforms {
         &mut self.locals[slot as usize]
     }
 
+    /// Exchanges some fields of a slot's local for those of another, and wakes nobody.
+    pub fn swap_fields(&mut self, slot: u32, fields: Fields, other: &mut Local) {
+        self.dirty.touch(slot);
+        let own = &mut self.locals[slot as usize];
+        (*own, *other) = (fields.choose(other, own), *own);
+    }
+
     /// Tells the graph of a move.
     #[inline]
     pub fn note_move(&mut self, slot: u32, fields: Fields) {

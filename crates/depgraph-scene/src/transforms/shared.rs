@@ -200,6 +200,11 @@ impl<'a> Shared<'a> {
     }
 
     #[inline(always)]
+    pub fn scale(&self, slot: u32) -> Vec3 {
+        Vec3::from(load(&self.locals[slot as usize][7..]))
+    }
+
+    #[inline(always)]
     pub fn translation(&self, slot: u32) -> Vec3 {
         Vec3::from(load(&self.locals[slot as usize][4..]))
     }

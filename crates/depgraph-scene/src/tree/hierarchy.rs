@@ -79,6 +79,16 @@ impl Hierarchy {
         self.handles.remove(node.to_bits());
     }
 
+    /// Whether a node was despawned in the frame that is open.
+    #[inline]
+    pub fn was_removed(&self, node: SceneNode) -> bool {
+        self.handles.was_removed(node.to_bits())
+    }
+
+    pub fn end_frame(&mut self) {
+        self.handles.end_frame();
+    }
+
     /// Gives an issued handle a slot, which is a hole or the next at the end.
     pub fn add(&mut self, node: SceneNode, parent: u32) -> u32 {
         let slot = self.tree.add(parent);
@@ -98,10 +108,15 @@ impl Hierarchy {
     }
 
     /// Removes the slots of a whole subtree, whose root comes first.
-    pub fn remove(&mut self, subtree: &[u32]) {
+    pub fn remove(&mut self, subtree: &[u32], is_in_frame: bool) {
         self.tree.detach(subtree[0]);
         for &slot in subtree {
-            self.handles.remove(core::mem::take(&mut self.nodes[slot as usize]).to_bits());
+            let handle = core::mem::take(&mut self.nodes[slot as usize]).to_bits();
+            if is_in_frame {
+                self.handles.remove_in_frame(handle)
+            } else {
+                self.handles.remove(handle)
+            }
             self.tree.vacate(slot);
         }
         self.len -= subtree.len();

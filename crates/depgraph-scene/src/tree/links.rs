@@ -104,6 +104,11 @@ impl Tree {
         })
     }
 
+    /// The next child of the same parent, or [`TOP`].
+    pub fn next_sibling(&self, slot: u32) -> u32 {
+        self.links[slot as usize].next
+    }
+
     /// Every slot in use, depth first.
     pub fn slots(&self) -> impl Iterator<Item = u32> {
         core::iter::successors(Some(TOP), |&slot| self.after(slot, TOP, true)).skip(1)

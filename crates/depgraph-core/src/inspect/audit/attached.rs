@@ -1,10 +1,11 @@
 //! Judging the uses of an attachment, which knows best which of them meet.
 
-use alloc::{format, string::String};
+use alloc::{format, string::String, vec, vec::Vec};
+use core::cmp::Reverse;
 
-use super::{Actor, Judge};
+use super::{Actor, Judge, Remedies};
 use crate::base::capture::FindingKind::{self, *};
-use crate::base::{Mode, RunId};
+use crate::base::{Access, Edit, Item, Mode, Node, RunId};
 use crate::data::{Auditor, Words};
 use crate::record::Key;
 use crate::storage::Vertex;
@@ -81,7 +82,7 @@ impl<'a> AttachmentAuditor<'a> {
         kind: FindingKind,
         first: Actor,
         writer: Actor,
-        Words { read, moved }: Words,
+        Words { read, moved, uses }: Words,
     ) {
         let (name, other) = (self.judge.name(first), self.judge.name(writer));
         let scene = self.judge.model.label(self.attachment);
@@ -96,28 +97,91 @@ impl<'a> AttachmentAuditor<'a> {
                 "{name} computed {read}, then {other} moved {moved}, so it was computed twice"
             ),
         };
-        let is_late =
-            |actor: Actor| actor.step.is_none() && self.mode(actor.vertex) == Some(Mode::LATE);
-        let fix = match (kind, self.mode(first.vertex)) {
-            (Lag | ComputedTwice, _) if is_late(writer) => {
-                format!(
-                    "make {other} an early writer of {scene}, or declare only the parts that it writes"
-                )
-            }
-            (ComputedTwice, _) => format!(
-                "leave the checkpoint to the readers of {scene}, or make {name} a late writer"
+        let remedies = Remedies {
+            candidates: self.candidates(kind, [first, writer], uses),
+            order: Some((self.judge.node(writer), self.judge.node(first))),
+            is_mutual: false,
+            advice: format!(
+                "no declaration of theirs puts {other} before {name}, so drop what makes {other} wait"
             ),
-            (_, Some(_)) => format!(
-                "declare that {name} reads {read}, with the parts that it writes, in place of the whole of {scene}"
-            ),
-            (_, None) => format!("make {other} write at a lower priority than {name} or its group"),
         };
+        let words = [format!("{read} in {scene}"), message];
         self.judge.report(
             self.identity(kind, first, writer),
             kind,
             &[first, writer],
-            [format!("{read} in {scene}"), message, fix],
+            words,
+            remedies,
         );
+    }
+
+    /// The ways to put the second node before the first, from the one that says most to the graph.
+    fn candidates(
+        &self,
+        kind: FindingKind,
+        actors: [Actor; 2],
+        uses: [Option<Vec<(Item, u8, bool)>>; 2],
+    ) -> Vec<Vec<Edit>> {
+        let (model, [first, writer]) = (self.judge.model, actors);
+        let data = model.records[self.attachment].handle;
+        // It is empty unless the node writes the whole.
+        let in_place_of_whole = |actor: Actor, new: Vec<Access>| -> Vec<Edit> {
+            let node = self.judge.node(actor);
+            if !self.mode(actor.vertex).is_some_and(Mode::is_write) || new.is_empty() {
+                return Vec::new();
+            }
+            let rows = model.records[actor.vertex].declared().iter().filter(|row| row.data == data);
+            let old = rows.flat_map(|row| {
+                (0..row.count).map(|_| Edit::Undeclare(node, Access::whole(data, row.mode)))
+            });
+            old.chain(new.into_iter().map(|access| Edit::Declare(node, access))).collect()
+        };
+        let [own_parts, its_parts] = [0, 1].map(|at| {
+            let access = |&(item, fields, is_write)| Access {
+                data,
+                item,
+                fields,
+                mode: if is_write { Mode::EARLY } else { Mode::Read },
+            };
+            in_place_of_whole(actors[at], uses[at].iter().flatten().map(access).collect())
+        });
+        let in_phase = |actor: Actor, mode| {
+            let new = (self.mode(actor.vertex) != Some(mode)).then_some(Access::whole(data, mode));
+            in_place_of_whole(actor, new.into_iter().collect())
+        };
+        let writes = |actor: Actor| {
+            let user = model.part_users.get(actor.vertex, self.attachment);
+            let parts =
+                model.records[self.attachment].attachment().and_then(|it| it.parts.as_deref());
+            let all =
+                user.zip(parts).map(|(user, parts)| parts.declarations(user)).unwrap_or_default();
+            all.into_iter().filter_map(move |(item, fields, mode)| match mode {
+                Mode::Write(Reverse(priority)) => {
+                    Some((Access { data, item, fields, mode }, priority))
+                }
+                _ => None,
+            })
+        };
+        let (lowest, node) =
+            (writes(first).map(|it| it.1).min().unwrap_or(0), self.judge.node(writer));
+        let mode = Mode::Write(Reverse(lowest.saturating_sub(1)));
+        let lowered: Vec<_> = (writes(writer).filter(|it| it.1 >= lowest))
+            .flat_map(|(old, _)| {
+                [Edit::Undeclare(node, old), Edit::Declare(node, Access { mode, ..old })]
+            })
+            .collect();
+        let groups = &model.schedule.layout.groups;
+        let group =
+            groups.vertex(groups.home(first.vertex)).map(|it| Node(model.records[it].handle));
+        let joined = Vec::from_iter(group.map(|group| Edit::Join(node, group)));
+
+        let (early, mut all) = (in_phase(writer, Mode::EARLY), vec![own_parts.clone()]);
+        all.extend([&early, &its_parts].map(|its| [&own_parts[..], its].concat()));
+        if kind != CannotWake {
+            all.push(in_phase(first, Mode::LATE));
+        }
+        all.extend([lowered.clone(), joined.clone(), [joined, lowered].concat()]);
+        all
     }
 }
 

@@ -1,10 +1,10 @@
 //! Judging the uses of atoms and fields.
 
-use alloc::{format, string::String, string::ToString, vec::Vec};
+use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
-use super::{Actor, Judge};
-use crate::base::Label;
+use super::{Actor, Judge, Remedies};
 use crate::base::capture::FindingKind::{self, *};
+use crate::base::{Access, Edit, Label, Mode};
 use crate::order::Way;
 use crate::record::{Key, Note, Notes, Refusal};
 use crate::storage::Vertex;
@@ -133,13 +133,14 @@ impl<'a> Judge<'a> {
             Luck => format!("{name} read {data} after {other} wrote it, but only by luck"),
             _ => format!("{other} and {name} both write {data}, and nothing says which goes first"),
         };
-        let mut fix = self.fix(used, writer, named);
-        if is_first && self.is_ordered(used.actor, writer.actor) {
-            fix = format!(
-                "{name} is bound to run first, so undo that and {fix}, or read a previous value"
-            );
-        }
-        self.report(identity, kind, &culprit_first(used, writer), [data.to_string(), message, fix]);
+        let remedies = self.remedies(used, writer, named);
+        self.report(
+            identity,
+            kind,
+            &culprit_first(used, writer),
+            [data.to_string(), message],
+            remedies,
+        );
     }
 
     /// One declaration mends all of a node's uses of an atom, but a field needs an edge a pair.
@@ -162,18 +163,30 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn fix(&self, used: Use, writer: Use, Named(key, data): Named<'_>) -> String {
-        if matches!(key, Key::Field(_)) {
-            return format!("make {} depend on {}", self.name(used.actor), self.name(writer.actor));
+    fn remedies(&self, used: Use, writer: Use, Named(key, data): Named<'_>) -> Remedies {
+        let (node, other) = (self.node(used.actor), self.node(writer.actor));
+        let edits = match key {
+            Key::Field(_) => vec![Edit::Depend(node, other)],
+            Key::Atom(atom) => {
+                let missing =
+                    [(node, used), (other, writer)].into_iter().filter(|it| !it.1.is_declared);
+                missing
+                    .map(|(node, it)| {
+                        Edit::Declare(node, Access::whole(atom, mode_of(it.is_write)))
+                    })
+                    .collect()
+            }
+        };
+        let turned_round = [&[Edit::Undepend(other, node)], &edits[..]].concat();
+        let (name, writer) = (self.name(used.actor), self.name(writer.actor));
+        Remedies {
+            candidates: vec![edits, turned_round],
+            order: Some((other, node)),
+            is_mutual: used.is_write,
+            advice: format!(
+                "{name} cannot run after {writer} without a cycle, so have it read a previous value of {data}"
+            ),
         }
-        let missing = [used, writer].into_iter().filter(|it| !it.is_declared).map(|it| {
-            format!(
-                "that {} {} {data}",
-                self.name(it.actor),
-                if it.is_write { "writes" } else { "reads" }
-            )
-        });
-        format!("declare {}", missing.collect::<Vec<_>>().join(", and "))
     }
 
     /// Looks for on-change nodes that have slept through a write of what they last read.
@@ -225,14 +238,21 @@ impl<'a> Judge<'a> {
         let (name, other, data) = (self.name(reader.actor), self.name(writer.actor), named.1);
         let message =
             format!("{name} runs on change and reads {data}, but {other}'s write cannot wake it");
-        let words = [data.to_string(), message, self.fix(reader, writer, named)];
-        self.report(identity, CannotWake, &culprit_first(reader, writer), words);
+        let (words, remedies) = ([data.to_string(), message], self.remedies(reader, writer, named));
+        self.report(identity, CannotWake, &culprit_first(reader, writer), words, remedies);
     }
 
     pub fn refusal(&mut self, Refusal { run_id, datum, is_write, part }: Refusal) {
         let Some(actor) = self.audit.actor(run_id) else { return };
         let (key, whole) = (Key::Atom(self.model.records[datum].handle), self.model.label(datum));
-        let data = part.map_or_else(|| whole.to_string(), |part| format!("{part} in {whole}"));
+        let (item, fields) = part.as_ref().map(|part| part.0).unwrap_or_default();
+        let access = Access {
+            data: self.model.records[datum].handle,
+            item,
+            fields,
+            mode: mode_of(is_write),
+        };
+        let data = part.map_or_else(|| whole.to_string(), |(_, part)| format!("{part} in {whole}"));
         // The other node is its last writer, or else its first reader.
         let users = self.model.records[datum].atom().into_iter().flat_map(|atom| {
             atom.writers
@@ -250,15 +270,25 @@ impl<'a> Judge<'a> {
         let shared =
             other.map(|other| format!(", which {} uses too", self.name(other))).unwrap_or_default();
         let message = format!("{name} {verb} {data} without declaring it{shared}");
-        let fix = format!("declare that {name} {verb} {data}");
+        let remedies = Remedies {
+            candidates: vec![vec![Edit::Declare(self.node(actor), access)]],
+            order: None,
+            is_mutual: false,
+            advice: "declaring that would close a cycle, so leave it to another node".into(),
+        };
         let actors: Vec<_> = [actor].into_iter().chain(other).collect();
         self.report(
             (Undeclared, actor.born, 0, key, format!("{verb} {data}")),
             Undeclared,
             &actors,
-            [data, message, fix],
+            [data, message],
+            remedies,
         );
     }
+}
+
+fn mode_of(is_write: bool) -> Mode {
+    if is_write { Mode::EARLY } else { Mode::Read }
 }
 
 fn culprit_first(used: Use, writer: Use) -> [Actor; 2] {

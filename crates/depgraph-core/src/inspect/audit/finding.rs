@@ -1,10 +1,11 @@
 //! What the audit reports.
 
-use alloc::{collections::BTreeMap, string::String, string::ToString, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::fmt::{self, Write};
 
-use crate::base::Node;
+use super::Language;
 use crate::base::capture::FindingKind;
+use crate::base::{Edit, Node};
 use crate::data::Departed;
 
 /// A use of data that the declared order does not protect. `Display` gives the message and the fix.
@@ -15,7 +16,9 @@ pub struct Finding {
     pub(in crate::inspect) named: Vec<Departed>,
     pub(super) data: String,
     pub(super) message: String,
-    pub(super) fix: String,
+    pub(super) edits: Vec<Edit>,
+    /// By language.
+    pub(super) fixes: [String; 3],
     pub(super) count: usize,
 }
 
@@ -40,9 +43,20 @@ impl Finding {
         &self.message
     }
 
-    /// The declaration that mends it, in words.
+    /// The calls that mend it, such as `camera.reads(position of car)`, or advice if no declaration does.
     pub fn fix(&self) -> &str {
-        &self.fix
+        self.fix_in(Language::Rust)
+    }
+
+    #[doc(hidden)]
+    pub fn fix_in(&self, language: Language) -> &str {
+        &self.fixes[language as usize]
+    }
+
+    /// The same calls for [`Graph::apply`](crate::Graph::apply). They have been tried on the graph, and
+    /// put the two nodes in order. The list is empty if no declaration does.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
     }
 
     /// How many findings in the same words this one stands for. Its nodes are those of the first.
@@ -55,7 +69,7 @@ impl Finding {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub list: Vec<Finding>,
-    /// By message and fix: the index, and the length of the message without its count.
+    /// By message: the index, and the length of the message without its count.
     by_words: BTreeMap<String, (usize, usize)>,
 }
 
@@ -63,23 +77,28 @@ impl Findings {
     /// From this many findings on, names that differ only in their digits count as the same.
     const MANY: usize = 1000;
 
-    pub(super) fn add(&mut self, finding: Finding) {
-        let mut words = finding.to_string();
+    /// Returns its index, unless it was merged.
+    pub(super) fn add(&mut self, finding: Finding) -> Option<usize> {
+        let mut words = finding.message.clone();
         if self.list.len() >= Self::MANY && !self.by_words.contains_key(&words) {
             words.retain(|queued| !queued.is_ascii_digit());
         }
         let new = (self.list.len(), finding.message.len());
         let (index, len) = *self.by_words.entry(words).or_insert(new);
-        let Some(first) = self.list.get_mut(index) else { return self.list.push(finding) };
+        let Some(first) = self.list.get_mut(index) else {
+            self.list.push(finding);
+            return Some(index);
+        };
         first.message.truncate(len);
         let _ = write!(first.message, " (and {} more like it)", first.count);
         first.count += 1;
+        None
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}; {}", self.message, self.fix)
+        write!(f, "{}; {}", self.message, self.fix())
     }
 }
 

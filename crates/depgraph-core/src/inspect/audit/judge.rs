@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 use alloc::{string::String, string::ToString, vec, vec::Vec};
 
-use super::{Actor, Audit, Finding, Identity};
+use super::{Actor, Audit, Finding, Identity, Remedies};
 use crate::base::capture::FindingKind;
 use crate::base::{Label, Mode, Node};
 use crate::data::Departed;
@@ -26,7 +26,11 @@ impl<'a> Judge<'a> {
     /// Whether `later` is bound to run after `earlier`: by edges, or by the caller's pulls.
     pub fn is_ordered(&mut self, earlier: Actor, later: Actor) -> bool {
         let (from, to) = self.ends(earlier, later);
+        // A stop may have removed one of them, with the edges that kept the two in order.
+        let is_gone =
+            |actor: Actor| self.model.schedule.layout.order.born(actor.vertex) != actor.born;
         earlier.pull < later.pull
+            || [earlier, later].into_iter().any(is_gone)
             || self.audit.reach.connects(&self.model.schedule.layout.order, from, to)
     }
 
@@ -84,19 +88,36 @@ impl<'a> Judge<'a> {
         self.audit.known.contains(identity)
     }
 
-    /// `words` are the data, the message and the fix.
+    /// The handle of a run's node, even if that is gone.
+    pub fn node(&self, actor: Actor) -> Node {
+        Node(self.describe(actor).map_or(0, |it| it.handle))
+    }
+
+    /// `words` are the data and the message.
     pub fn report(
         &mut self,
         identity: Identity,
         kind: FindingKind,
         actors: &[Actor],
-        words: [String; 3],
+        words: [String; 2],
+        remedies: Remedies,
     ) {
         if self.audit.known.insert(identity) {
             let named: Vec<_> = actors.iter().filter_map(|&actor| self.describe(actor)).collect();
-            let (nodes, [data, message, fix]) =
+            let (nodes, [data, message]) =
                 (named.iter().map(|it| Node(it.handle)).collect(), words);
-            self.audit.findings.add(Finding { kind, nodes, named, data, message, fix, count: 1 });
+            let (edits, fixes) = Default::default();
+            let index = self.audit.findings.add(Finding {
+                kind,
+                nodes,
+                named,
+                data,
+                message,
+                edits,
+                fixes,
+                count: 1,
+            });
+            self.audit.untried.extend(index.map(|index| (index, remedies)));
         }
     }
 }

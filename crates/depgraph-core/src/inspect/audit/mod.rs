@@ -6,6 +6,7 @@
 mod attached;
 mod data;
 mod finding;
+mod fix;
 mod judge;
 
 use alloc::collections::{BTreeMap, BTreeSet};
@@ -22,6 +23,8 @@ use crate::storage::{Table, Vertex};
 
 use attached::AttachmentAuditor;
 pub use finding::Finding;
+pub use fix::Language;
+use fix::Remedies;
 use judge::Judge;
 
 /// One run of a node.
@@ -60,6 +63,8 @@ pub(crate) struct Audit {
     /// What on-change nodes have read without declaring it, with the run that did.
     sleepers: BTreeMap<(Key, u64), RunId>,
     reach: Reach,
+    /// This frame's new findings, by index.
+    untried: Vec<(usize, Remedies)>,
 }
 
 impl Audit {
@@ -116,6 +121,10 @@ impl Audit {
                 let mut auditor = AttachmentAuditor::new(Judge::new(self, model, None), vertex);
                 let _ = contain(|| attachment.value.get().audit(&mut auditor));
             }
+        }
+        for (index, remedies) in self.untried.drain(..) {
+            let finding = &mut self.findings.list[index];
+            (finding.edits, finding.fixes) = remedies.choose(model);
         }
         let gone: BTreeSet<_> = model.removed.departed.iter().flatten().map(|it| it.born).collect();
         if !gone.is_empty() {

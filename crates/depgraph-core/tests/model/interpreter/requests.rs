@@ -4,7 +4,7 @@ use depgraph_core::ErrorKind;
 
 use super::Interpreter;
 use crate::coverage::variant;
-use crate::program::{Change, Id, Op};
+use crate::program::{Change, Id, Op, SCENE, Use};
 use crate::world::{Home, Kind};
 
 pub(super) struct Request {
@@ -13,13 +13,12 @@ pub(super) struct Request {
     home: Home,
     /// An unlock that counted at once. Those commute with locks, so one too many shows only later.
     unlocked: Option<Id>,
-    /// It is from a tick, at whose end the other thing that it names was still there.
-    pub was_valid: bool,
+    
 }
 
 impl Request {
     fn new(op: Op, home: Home) -> Self {
-        Self { op, home, unlocked: None, was_valid: false }
+        Self { op, home, unlocked: None }
     }
 }
 
@@ -31,6 +30,7 @@ impl Interpreter {
             self.coverage.hit(if is_mark { "mark between pulls" } else { "edit between pulls" });
         }
         if self.is_in_frame && !is_mark {
+self.frame.removed.extend(op.removals().filter(|id| self.world.nodes.contains_key(id)));
             self.frame.pending.extend(op.created());
             self.frame.queue.push(request);
         } else {
@@ -54,13 +54,16 @@ impl Interpreter {
                 self.world.lineage(sender).find(|&id| self.world.home(id) == Some(tick.step));
             let has_floor = !tick.is_shuffled
                 || *tick.speaker.get_or_insert(member.unwrap()) == member.unwrap();
-            ops.retain(|op| has_floor && (tick.may_touch_scene || !op.touches_scene()));
+            ops.retain(|_| has_floor);
         }
-        ops.iter().for_each(|op| self.post(sender, op));
+        ops.iter().filter(|op| !self.is_own_edit(sender, op)).collect::<Vec<_>>().into_iter().for_each(|op| self.post(sender, op));
         ops
     }
 
-    fn post(&mut self, sender: Id, op: &Op) {
+    /// A writer of the scene makes its edits of it itself.
+pub(super) fn is_own_edit(&self, sender: Id, op: &Op) -> bool { matches!((op, self.world.use_of(sender, SCENE)), (Op::Nudge(_), Some(Use::Write(_)))) }
+
+fn post(&mut self, sender: Id, op: &Op) {
         let mut request = Request::new(op.clone(), self.world.step_around(sender));
         if let Op::One(change) = *op
             && self.counts_at_once(sender, change)
@@ -97,12 +100,7 @@ impl Interpreter {
         may && self.world.before(to).contains(&from) && !self.frame.settled.contains(&to)
     }
 
-    pub(super) fn has_other_end(&self, change: Change) -> bool {
-        let exists = |id| self.world.nodes.contains_key(&id) || self.world.atoms.contains_key(&id);
-        change.ends().1.is_some_and(exists)
-    }
-
-    pub(super) fn carry_out(&mut self, Request { op, home, unlocked, was_valid }: Request) {
+    pub(super) fn carry_out(&mut self, Request { op, home, unlocked }: Request) {
         self.frame.pending.retain(|&id| Some(id) != op.created());
         if let Some(id) = unlocked {
             if let Some(node) = self.world.nodes.get_mut(&id).filter(|node| node.locks < 0) {
@@ -111,19 +109,26 @@ impl Interpreter {
             }
             return;
         }
-        // Had the tick been a frame, the edit would have been applied, and undone by the removal.
-        let op = match op {
-            Op::One(change) if was_valid && !self.has_other_end(change) => match change {
-                Change::SetCaller(id, _) => Op::One(Change::SetCaller(id, None)),
-                _ => return,
-            },
-            op => op,
-        };
-        let step = self.frame.tick.as_ref().map(|tick| tick.step);
-        let woken = match self.world.apply(&op, home) {
+        let created = op.created();
+let Some(op) = self.without_removed(op, home) else {
+self.coverage.hit("edit of what has just gone");
+return self.frame.gone.extend(created);
+};
+let step = self.frame.tick.as_ref().map(|tick| tick.step);
+        let before: Vec<_> = self.world.nodes.keys().chain(self.world.atoms.keys()).copied().collect();
+op.removals().for_each(|id| _ = self.frame.removed.remove(&id));
+let woken = match self.world.apply(&op, home) {
             Ok(woken) => woken,
-            Err(problem) => return self.report(problem),
-        };
+            Err(problem) => return self.report(problem), };
+if self.is_in_frame {
+self.frame.gone.extend(before.into_iter().filter(|id| !self.world.nodes.contains_key(id) && !self.world.atoms.contains_key(id)));
+// What is new waits for the next frame, unless it is a loop of nodes that have yet to run.
+let is_outside = |id: &Id| self.world.nodes.get(id).is_some_and(|node| node.home.is_none());
+if let Some(id) = op.created().filter(is_outside) {
+let members = self.world.members(Some(id));
+if members.is_empty() || members.iter().any(|member| self.frame.settled.contains(member)) { self.frame.settled.insert(id); }
+}
+}
         let time = if step.is_some() {
             "tick"
         } else if self.is_in_frame {
@@ -136,33 +141,26 @@ impl Interpreter {
         woken.into_iter().for_each(|id| self.world.wake(id));
     }
 
-    /// Rule 14: whether an edit changes only the step's members, and names nothing still queued.
-    pub(super) fn stays_inside(&self, step: Id, op: &Op) -> bool {
-        let world = &self.world;
-        let is_member = |id| world.nodes.contains_key(&id) && world.step_around(id) == Some(step);
-        let is_known = |id| !self.frame.pending.contains(&id);
-        let is_unused = |atom| world.ids(|id, _| world.use_of(id, atom).is_some()).is_empty();
-        let stays =
-            |change: Change| is_member(change.ends().0) && change.ends().1.is_none_or(is_known);
-        match *op {
-            Op::Node(_, ref spawn) => {
-                let mut named =
-                    spawn.inputs.iter().copied().chain(spawn.uses.iter().map(|used| used.0));
-                spawn.group.is_none_or(|group| group == step || is_member(group))
-                    && named.all(is_known)
-            }
-            Op::Atom(_) | Op::Loop { .. } | Op::Nudge(_) => true,
-            Op::Previous { of, .. } => is_known(of),
-            Op::CloseLoop { node, on, .. } => is_member(node) && is_member(on),
-            Op::FixedStep { .. } => false,
-            Op::One(Change::RemoveAtom(atom)) => {
-                world.atoms.contains_key(&atom) && world.family(atom).into_iter().all(is_unused)
-            }
-            Op::One(change) => stays(change),
-            Op::Batch(ref changes) => changes.iter().all(|&change| match change {
-                Change::RemoveAtom(atom) => is_known(atom),
-                change => stays(change),
-            }),
-        }
-    }
+    /// What is left of an edit once this frame's removals have undone it.
+fn without_removed(&self, op: Op, home: Home) -> Option<Op> {
+let is_gone = |id: Id| self.frame.gone.contains(&id);
+let outlast = |change: Change| match (change, change.ends()) {
+(_, (id, _)) if is_gone(id) => None,
+(Change::SetCaller(id, Some(caller)), _) if is_gone(caller) => Some(Change::SetCaller(id, None)),
+(_, (_, other)) => (!other.is_some_and(is_gone)).then_some(change),
+};
+match op {
+Op::One(change) => outlast(change).map(Op::One),
+Op::Batch(changes) => Some(Op::Batch(changes.into_iter().filter_map(outlast).collect())),
+Op::Node(id, mut spawn) => {
+spawn.inputs.retain(|&input| !is_gone(input));
+spawn.uses.retain(|used| !is_gone(used.0));
+(!spawn.group.or(home).is_some_and(is_gone)).then_some(Op::Node(id, spawn))
+}
+Op::Loop { .. } | Op::CloseLoop { .. } if home.is_some_and(is_gone) => None,
+Op::CloseLoop { id, node, on, limit } if is_gone(node) || is_gone(on) => Some(Op::Loop { id, limit }),
+Op::Previous { of, .. } if is_gone(of) => None,
+op => Some(op),
+}
+}
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use depgraph_core::{ErrorKind, Store};
 
 use super::Interpreter;
-use crate::program::{Act, Ending, Id, Problem, SCENE, Use, Write, is_external, stir};
+use crate::program::{Act, Ending, Id, Op, Problem, SCENE, Use, Write, is_external, stir};
 use crate::random::Random;
 use crate::world::{Home, Kind, search};
 
@@ -24,12 +24,14 @@ impl Interpreter {
             Kind::Plain if node.on_change && !node.due => self.coverage.hit("asleep"),
             Kind::Plain => self.run(id),
             Kind::Loop(limit) => self.run_loop(id, limit),
-            Kind::FixedStep => self.run_step(id),
+            Kind::FixedStep => self.run_steps(&[id]),
         }
     }
 
-    /// Scene rule 5: on-change readers wake only if the scene has moved.
-    fn settle_scene(&mut self, home: Home) {
+    pub(super) fn is_skipped(&self, id: Id) -> bool { self.world.nodes[&id].locks > 0 || self.frame.doomed.contains(&id) || self.frame.removed.contains(&id) }
+
+/// Scene rule 5: on-change readers wake only if the scene has moved.
+    pub(super) fn settle_scene(&mut self, home: Home) {
         let value = self.world.atoms[&SCENE].value;
         if self.frame.scene_settled.insert(home)
             && self.scene_seen.insert(home, value) != Some(value)
@@ -70,7 +72,13 @@ impl Interpreter {
                 writes.extend(self.write(id, datum, ending, random).map(|write| (datum, write)));
             }
         }
-        // Rule 17: the writes of a failed node stand, so it has changed.
+        for op in &requests {
+if let Op::Nudge(by) = *op && self.is_own_edit(id, op) {
+self.coverage.hit("a writer's own edit");
+self.world.atom(SCENE).value = stir(self.world.atoms[&SCENE].value, by);
+}
+}
+// Rule 17: the writes of a failed node stand, so it has changed.
         if ending != Ending::Unchanged {
             self.node_changed(id);
         }

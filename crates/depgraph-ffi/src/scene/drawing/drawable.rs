@@ -6,7 +6,7 @@ use depgraph_scene::{Aabb, Representation};
 
 use super::geometry::dg_aabb;
 use crate::boundary::*;
-use crate::scene::{Lent, dg_scene, with_scene};
+use crate::scene::{Call, Lent, dg_scene, with_scene};
 use crate::types::*;
 
 /// One way to draw a node, such as a mesh.
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn dg_scene_set_representations(
     count: usize,
     stride: usize,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         // SAFETY: C's promise for arrays.
         let given = unsafe { Array::new("representations", representations, count, stride) }?;
         let each = given.read().map(|dg_representation { id, switch_case, distance }| {
@@ -52,8 +52,9 @@ pub unsafe extern "C" fn dg_scene_representations(
     stride: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        let listed = scene.read()?.representations(node.into())?.iter().map(|it| {
+    with_scene(scene, Call::Asks, |scene| {
+        let structure = scene.structure();
+        let listed = structure.representations(node.into())?.iter().map(|it| {
             let distance = if it.distance.is_finite() { it.distance } else { 0.0 };
             dg_representation { id: it.id, switch_case: it.switch_case, distance }
         });
@@ -69,7 +70,7 @@ pub extern "C" fn dg_scene_set_switch(
     node: dg_scene_node,
     value: u32,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_switch(node.into(), value)?))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_switch(node.into(), value)?))
 }
 
 /// Gives that case; at first, 0.
@@ -79,7 +80,9 @@ pub extern "C" fn dg_scene_switch_case(
     node: dg_scene_node,
     value: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(put(value, scene.read()?.switch_case(node.into())?)))
+    with_scene(scene, Call::Asks, |scene| {
+        Ok(put(value, scene.structure().switch_case(node.into())?))
+    })
 }
 
 /// Gives a node a box, in its own space, that holds all its representations. With null it has none,
@@ -90,7 +93,7 @@ pub extern "C" fn dg_scene_set_bounds(
     node: dg_scene_node,
     bounds: Option<&dg_aabb>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         Ok(scene.write()?.set_bounds(node.into(), bounds.map(|&it| it.into()))?)
     })
 }
@@ -107,7 +110,9 @@ pub extern "C" fn dg_scene_bounds(
     node: dg_scene_node,
     bounds: Option<&mut MaybeUninit<dg_aabb>>,
 ) -> dg_status {
-    with_scene(scene, |scene| put_bounds(bounds, scene.read()?.bounds(node.into())?))
+    with_scene(scene, Call::Asks, |scene| {
+        put_bounds(bounds, scene.structure().bounds(node.into())?)
+    })
 }
 
 /// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
@@ -117,7 +122,10 @@ pub extern "C" fn dg_scene_world_bounds(
     node: dg_scene_node,
     bounds: Option<&mut MaybeUninit<dg_aabb>>,
 ) -> dg_status {
-    with_scene(scene, |scene| put_bounds(bounds, scene.clean()?.world_bounds(node.into())?))
+    with_scene(scene, Call::Asks, |scene| match scene {
+        Lent::Parts(parts) => put_bounds(bounds, parts.world_bounds(node.into())?),
+        _ => put_bounds(bounds, scene.clean()?.world_bounds(node.into())?),
+    })
 }
 
 /// The same for a node with all its descendants. It costs in proportion to those.
@@ -127,7 +135,9 @@ pub extern "C" fn dg_scene_subtree_bounds(
     node: dg_scene_node,
     bounds: Option<&mut MaybeUninit<dg_aabb>>,
 ) -> dg_status {
-    with_scene(scene, |scene| put_bounds(bounds, scene.clean()?.subtree_bounds(node.into())?))
+    with_scene(scene, Call::Asks, |scene| {
+        put_bounds(bounds, scene.clean()?.subtree_bounds(node.into())?)
+    })
 }
 
 /// Unless it is given 0, makes a `dg_view` show a node between its local before the last tick and its
@@ -138,7 +148,7 @@ pub extern "C" fn dg_scene_set_interpolated(
     node: dg_scene_node,
     is_interpolated: u32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         Ok(scene.write()?.set_interpolated(node.into(), is_interpolated != 0)?)
     })
 }
@@ -150,22 +160,22 @@ pub extern "C" fn dg_scene_is_interpolated(
     node: dg_scene_node,
     is_interpolated: Option<&mut MaybeUninit<u32>>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
-        Ok(put(is_interpolated, scene.read()?.is_interpolated(node.into())?.into()))
+    with_scene(scene, Call::Asks, |scene| {
+        Ok(put(is_interpolated, scene.structure().is_interpolated(node.into())?.into()))
     })
 }
 
 /// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_begin_tick(scene: Option<&dg_scene>) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.begin_tick()))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.begin_tick()))
 }
 
 /// Has the graph do that before each tick of this fixed step. Zero means none. While the graph
 /// has a frame open, this is queued.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_fixed_step(scene: Option<&dg_scene>, step: dg_node) -> dg_status {
-    with_scene(scene, |scene| match scene {
+    with_scene(scene, Call::Changes, |scene| match scene {
         Lent::Guard(guard) => Ok(guard.set_fixed_step(step.some())?),
         _ => Err(Failure::invalid(
             "only an attached scene, or a writer of it, can set its fixed step",
@@ -174,8 +184,8 @@ pub extern "C" fn dg_scene_set_fixed_step(scene: Option<&dg_scene>, step: dg_nod
 }
 
 /// Shows a node and its descendants with no streak until the next tick, however their locals are set
-/// before or after this call. Reparenting does the same for the one node.
+/// before or after this call. Constraints that follow them rigidly jump too.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_teleport(scene: Option<&dg_scene>, node: dg_scene_node) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.teleport(node.into())?))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.teleport(node.into())?))
 }

@@ -4,7 +4,7 @@ use depgraph_scene::glam::DVec3;
 use depgraph_scene::{Overrides, State, Visibility};
 
 use crate::boundary::*;
-use crate::scene::{Lent, dg_scene, with_scene};
+use crate::scene::{Call, Lent, dg_scene, with_scene};
 use crate::types::*;
 
 /// As its parent is. A root is visible.
@@ -53,7 +53,7 @@ pub extern "C" fn dg_scene_set_visibility(
     node: dg_scene_node,
     visibility: u32,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         let visibility = match visibility {
             DG_VISIBILITY_INHERITED => Visibility::Inherited,
             DG_VISIBILITY_HIDDEN => Visibility::Hidden,
@@ -71,7 +71,9 @@ pub extern "C" fn dg_scene_set_layers(
     node: dg_scene_node,
     layers: Option<&u32>,
 ) -> dg_status {
-    with_scene(scene, |scene| Ok(scene.write()?.set_layers(node.into(), layers.copied())?))
+    with_scene(scene, Call::Changes, |scene| {
+        Ok(scene.write()?.set_layers(node.into(), layers.copied())?)
+    })
 }
 
 /// Gives a node and such descendants a value of your own, such as a material's id. With null it
@@ -82,7 +84,7 @@ pub extern "C" fn dg_scene_set_user_state(
     node: dg_scene_node,
     user_state: Option<&u64>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Changes, |scene| {
         Ok(scene.write()?.set_user_state(node.into(), user_state.copied())?)
     })
 }
@@ -94,9 +96,9 @@ pub unsafe extern "C" fn dg_scene_overrides(
     node: dg_scene_node,
     overrides: *mut dg_overrides,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         let Overrides { visibility, layers, user_state, .. } =
-            scene.read()?.overrides(node.into())?;
+            scene.structure().overrides(node.into())?;
         let found = dg_overrides {
             size: 0,
             visibility: match visibility {
@@ -121,8 +123,9 @@ pub unsafe extern "C" fn dg_scene_state(
     node: dg_scene_node,
     state: *mut dg_state,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         let State { is_visible, layers, user_state, .. } = match scene {
+            Lent::Parts(parts) => parts.state(node.into())?,
             Lent::Clean(clean) => clean.state(node.into())?,
             _ => scene.write()?.state(node.into())?,
         };
@@ -147,7 +150,7 @@ pub unsafe extern "C" fn dg_scene_set_origin(
 ) -> dg_status {
     // SAFETY: C's promise for vectors.
     let origin = unsafe { origin.cast::<[f64; 3]>().as_ref() }.map_or(DVec3::ZERO, |&it| it.into());
-    with_scene(scene, |scene| Ok(scene.write()?.set_origin(root.into(), origin)?))
+    with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_origin(root.into(), origin)?))
 }
 
 /// Gives the origin of a node's root as 3 doubles.
@@ -157,7 +160,7 @@ pub unsafe extern "C" fn dg_scene_origin(
     node: dg_scene_node,
     origin: *mut f64,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         let found = match scene {
             Lent::Parts(parts) => parts.origin(node.into())?,
             Lent::Clean(clean) => clean.origin(node.into())?,

@@ -3,16 +3,16 @@
 use std::mem::MaybeUninit;
 
 use depgraph_scene::glam::Mat4;
-use depgraph_scene::{Draw, View, ViewedScene, Viewer};
+use depgraph_scene::{Draw, View, Viewer};
 
 use super::geometry::dg_frustum;
 use crate::boundary::*;
 use crate::scene::transforms::nodes_of;
-use crate::scene::{dg_scene, with_scene};
+use crate::scene::{Call, Lent, dg_scene, with_scene};
 use crate::types::*;
 
 /// What one camera remembers between frames: each node's level of detail, and room to work in. It
-/// serves one call at a time, so threads that share a scene each need their own.
+/// serves one call at a time, so threads that share a viewer wait for each other.
 pub struct dg_viewer {
     viewer: Object<Camera>,
 }
@@ -90,15 +90,13 @@ impl dg_view {
 /// C's promise for descriptors.
 unsafe fn with_view(
     (scene, view, viewer): (Option<&dg_scene>, *const dg_view, Option<&dg_viewer>),
-    body: impl FnOnce(ViewedScene<'_>, &mut Vec<dg_draw>) -> Result<(), Failure>,
+    body: impl FnOnce(&mut Lent<'_, '_>, &View, &mut Camera) -> Result<(), Failure>,
 ) -> dg_status {
-    with_scene(scene, |scene| {
+    with_scene(scene, Call::Asks, |scene| {
         // SAFETY: the caller's promise.
         let view = unsafe { read_descriptor(view) }?.checked()?;
         let viewer = viewer.ok_or_else(|| Failure::invalid("viewer is null"))?;
-        viewer
-            .viewer
-            .enter(|Camera { viewer, rest }| body(scene.clean()?.view(&view, viewer)?, rest))
+        viewer.viewer.enter(|camera| body(scene, &view, camera))
     })
 }
 
@@ -138,7 +136,8 @@ pub unsafe extern "C" fn dg_scene_cull(
     };
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |mut viewed, rest| {
+        with_view((scene, view, viewer), |scene, view, Camera { viewer, rest }| {
+            let mut viewed = scene.clean()?.view(view, viewer)?;
             rest.clear();
             let list = viewed.cull().enumerate().map(|(index, draw)| {
                 let draw = convert(draw);
@@ -184,9 +183,13 @@ pub unsafe extern "C" fn dg_scene_view_4x4(
 ) -> dg_status {
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |viewed, _| {
+        with_view((scene, view, viewer), |scene, view, camera| {
             let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
-            Ok(viewed.export_4x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
+            let items = nodes_of((nodes, count, node_stride))?.zip(worlds);
+            match scene {
+                Lent::Parts(parts) => Ok(parts.view_4x4(view, items)?),
+                _ => Ok(scene.clean()?.view(view, &mut camera.viewer)?.export_4x4(items)?),
+            }
         })
     }
 }
@@ -205,9 +208,13 @@ pub unsafe extern "C" fn dg_scene_view_3x4(
 ) -> dg_status {
     // SAFETY: C's promises for descriptors and arrays.
     unsafe {
-        with_view((scene, view, viewer), |viewed, _| {
+        with_view((scene, view, viewer), |scene, view, camera| {
             let worlds = Array::new("worlds", worlds.cast(), count, stride)?.slots("worlds")?;
-            Ok(viewed.export_3x4(nodes_of((nodes, count, node_stride))?.zip(worlds))?)
+            let items = nodes_of((nodes, count, node_stride))?.zip(worlds);
+            match scene {
+                Lent::Parts(parts) => Ok(parts.view_3x4(view, items)?),
+                _ => Ok(scene.clean()?.view(view, &mut camera.viewer)?.export_3x4(items)?),
+            }
         })
     }
 }

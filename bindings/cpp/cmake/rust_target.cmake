@@ -1,0 +1,96 @@
+# Works out the Rust target that matches the C compiler.
+
+# Sets `result` to it, or to nothing if there is no rule for this system. `machine` is what the
+# compiler calls its target, such as x86_64-w64-mingw32 or, for MSVC, ARM64.
+function(depgraph_match_target result system machine pointer_size is_msvc)
+    string(TOLOWER "${machine}" machine)
+    set(${result} "" PARENT_SCOPE)
+    if(machine MATCHES "^(x86_64|amd64|x64|x86|i[3-6]86)(-|$)" AND NOT machine MATCHES "x32$")
+        set(processor x86_64)
+        if(pointer_size EQUAL 4)
+            set(processor i686)
+        endif()
+    elseif(machine MATCHES "^(aarch64|arm64)(-|$)")
+        set(processor aarch64)
+    else()
+        return()
+    endif()
+    if(system STREQUAL Windows AND is_msvc)
+        set(rest pc-windows-msvc)
+    elseif(system STREQUAL Windows AND machine MATCHES "windows-gnu$")
+        set(rest pc-windows-gnullvm)
+    elseif(system STREQUAL Windows)
+        set(rest pc-windows-gnu)
+    elseif(system STREQUAL Linux AND machine MATCHES "musl$")
+        set(rest unknown-linux-musl)
+    elseif(system STREQUAL Linux)
+        set(rest unknown-linux-gnu)
+    elseif(system STREQUAL Darwin)
+        set(rest apple-darwin)
+    else()
+        return()
+    endif()
+    set(${result} "${processor}-${rest}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the target to give cargo, which is nothing for its `host`, or stops.
+function(depgraph_choose_target result matching given host)
+    # A target of the user's may differ in its vendor, or in the kind of MinGW.
+    set(outline "^([^-]+)-.*-(msvc|gnu|musl|darwin).*$")
+    string(REGEX REPLACE "${outline}" "\\1-\\2" wanted "${matching}")
+    string(REGEX REPLACE "${outline}" "\\1-\\2" chosen "${given}")
+    if(given AND matching AND NOT wanted STREQUAL chosen)
+        message(FATAL_ERROR "DEPGRAPH_RUST_TARGET is ${given}, but the C compiler builds for "
+                            "${matching}. Leave it empty, or use the matching compiler.")
+    elseif(given)
+        set(${result} "${given}" PARENT_SCOPE)
+    elseif(NOT matching AND CMAKE_CROSSCOMPILING)
+        message(FATAL_ERROR "To build depgraph for this system, set DEPGRAPH_RUST_TARGET to its "
+                            "Rust target, such as aarch64-linux-android.")
+    elseif(matching STREQUAL host)
+        set(${result} "" PARENT_SCOPE)
+    else()
+        set(${result} "${matching}" PARENT_SCOPE)
+    endif()
+endfunction()
+
+# Sets `result` in the same way for this build, and stops if Rust lacks that target.
+function(depgraph_rust_target result)
+    set(is_msvc OFF)
+    if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC)
+        set(is_msvc ON)
+    endif()
+    if(MSVC)
+        set(machine "${CMAKE_C_COMPILER_ARCHITECTURE_ID}")
+    elseif(APPLE AND CMAKE_OSX_ARCHITECTURES MATCHES ";")
+        message(FATAL_ERROR "depgraph builds for one architecture at a time, and "
+                            "CMAKE_OSX_ARCHITECTURES is ${CMAKE_OSX_ARCHITECTURES}.")
+    elseif(APPLE AND CMAKE_OSX_ARCHITECTURES)
+        set(machine "${CMAKE_OSX_ARCHITECTURES}")
+    elseif(CMAKE_C_COMPILER_TARGET)
+        set(machine "${CMAKE_C_COMPILER_TARGET}")
+    else()
+        execute_process(COMMAND "${CMAKE_C_COMPILER}" -dumpmachine
+                        OUTPUT_VARIABLE machine OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    endif()
+    execute_process(COMMAND "${DEPGRAPH_CARGO}" -vV OUTPUT_VARIABLE version
+                    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(REGEX MATCH "host: ([^\r\n]+)" version "${version}")
+    set(host "${CMAKE_MATCH_1}")
+    depgraph_match_target(matching "${CMAKE_SYSTEM_NAME}" "${machine}" "${CMAKE_SIZEOF_VOID_P}" ${is_msvc})
+    depgraph_choose_target(target "${matching}" "${DEPGRAPH_RUST_TARGET}" "${host}")
+
+    get_filename_component(tools "${DEPGRAPH_CARGO}" DIRECTORY)
+    find_program(DEPGRAPH_RUSTC rustc HINTS "${tools}" NO_CMAKE_FIND_ROOT_PATH)
+    mark_as_advanced(DEPGRAPH_RUSTC)
+    if(target AND NOT DEPGRAPH_RUST_TARGET AND DEPGRAPH_RUSTC)
+        execute_process(COMMAND "${DEPGRAPH_RUSTC}" --print target-libdir --target "${target}"
+                        OUTPUT_VARIABLE libraries OUTPUT_STRIP_TRAILING_WHITESPACE
+                        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+        if(NOT EXISTS "${libraries}")
+            message(FATAL_ERROR "The C compiler builds for ${target}, which Rust does not have "
+                                "here. Run: rustup target add ${target}")
+        endif()
+    endif()
+    set(${result} "${target}" PARENT_SCOPE)
+endfunction()
