@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 #include <deque>
 #include <iostream>
 #include <stdexcept>
@@ -9,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+// One handler hears of every error, so no result needs a check.
+#define DEPGRAPH_LOG_ERRORS
 #include <depgraph.hpp>
 
 #include "stage.hpp"
@@ -17,7 +20,9 @@ namespace {
 
 constexpr dg::Duration period{1.0 / 60};
 constexpr float tick_seconds = static_cast<float>(period.count());
-constexpr int screenshot_frames = 326;
+// The screenshot's frames are out of step with the ticks, as a display's are.
+constexpr dg::Duration screenshot_frame{1.0 / 144};
+constexpr int screenshot_frames = 783;
 
 constexpr float truck_speed = 10;
 constexpr float rocket_speed = 28;
@@ -26,10 +31,9 @@ constexpr std::uint64_t reload_ticks = 24;
 // Irrlicht looks along +Z, and a LookAt by default along -Z.
 constexpr dg::Vec3 ahead{0, 0, 1};
 
-template <class Result>
-Result checked(Result result) {
-    if (!result.ok()) throw std::runtime_error(result.message());
-    return result;
+void stop_on_error(const dg::Status& status) {
+    dg::log_error(status);
+    std::_Exit(1);
 }
 
 dg::Quat yaw(float angle) { return {0, std::sin(angle / 2), 0, std::cos(angle / 2)}; }
@@ -43,28 +47,31 @@ dg::Status show_as(dg::SceneRef scene, dg::SceneNode node, Model model) {
 class Game {
   public:
     explicit Game(Stage& stage) {
-        checked(graph_.set_job_system(dg::Pool()));
-        checked(scene_.set_fixed_step(step_));
+        graph_.set_job_system(dg::Pool());
+        scene_.set_fixed_step(step_);
         add_truck();
         add_drones();
         add_camera();
         add_launcher();
 
-        checked(each_tick("smoke ages").writes(smoke_).add([this] {
+        each_tick("smoke ages").writes(smoke_).add([this] {
             for (Puff& puff : puffs_) puff.age += tick_seconds;
             while (!puffs_.empty() && puffs_.front().age > Puff::life) puffs_.pop_front();
-        }));
+        });
         // Pinned, because Irrlicht is not thread-safe.
-        checked(graph_.node("present").pinned().reads(world_).reads(smoke_).add(
-            [this, &stage](dg::Context& context) { present(context, stage); }));
+        graph_.node("present").pinned().reads(world_).reads(smoke_).add(
+            [this, &stage](dg::Context& context) { present(context, stage); });
     }
 
     void run(dg::Duration elapsed) {
-        checked(graph_.advance(step_, elapsed));
-        checked(graph_.run());
+        scene_.set_delta_time(static_cast<float>(elapsed.count()));
+        graph_.advance(step_, elapsed);
+        graph_.run();
     }
 
     int hits() const { return hits_; }
+    // Where the truck was last drawn, as the camera saw it.
+    irr::core::vector3df truck_in_view() const { return truck_in_view_; }
 
   private:
     dg::NodeBuilder<dg_graph> each_tick(std::string_view name) {
@@ -72,121 +79,119 @@ class Game {
     }
 
     float seconds(dg::Context& context) const {
-        return static_cast<float>(checked(context.ticks(step_))->total) * tick_seconds;
+        return static_cast<float>(context.ticks(step_)->total) * tick_seconds;
     }
 
     dg::SceneNode spawn(dg::SceneNode parent, dg::Vec3 at) {
-        const dg::SceneNode node = checked(scene_.spawn(parent, dg::Transform(at)));
-        checked(scene_.set_interpolated(node, true));
+        const dg::SceneNode node = scene_.spawn(parent, dg::Transform(at));
+        scene_.set_interpolated(node, true);
         return node;
     }
 
     void add_truck() {
-        checked(show_as(scene_, truck_, Model::truck));
+        show_as(scene_, truck_, Model::truck);
         const auto drive = [this](dg::Context& context) {
             const float angle = seconds(context) * truck_speed / road_radius;
             const dg::Vec3 at{road_radius * std::cos(angle), 0, road_radius * std::sin(angle)};
             return context.scene(world_).set_local(truck_, dg::Transform(at, yaw(-angle)));
         };
-        checked(each_tick("drive").writes(dg::Part::local(world_, truck_)).add(drive));
+        each_tick("drive").writes(dg::Part::local(world_, truck_)).add(drive);
     }
 
     void add_drones() {
         const dg::SceneNode flock = spawn({}, {road_radius, 9, 30});
-        checked(each_tick("flock flees")
-                    .add(world_, dg::Follow(flock, truck_).local_offset({-2, 7, 34})));
+        each_tick("flock flees").add(world_, dg::Follow(flock, truck_).local_offset({-2, 7, 34}));
         for (const float phase : {0.0f, 2.1f, 4.2f}) {
             const dg::SceneNode drone = drones_.emplace_back(spawn(flock, {}));
-            checked(show_as(scene_, drone, Model::drone));
+            show_as(scene_, drone, Model::drone);
             const auto circle = [this, drone, phase](dg::Context& context) {
                 const float angle = phase + 0.6f * seconds(context);
                 const dg::Vec3 at{15 * std::cos(angle), 2 * std::sin(2 * angle),
                                   6 * std::sin(angle)};
                 return context.scene(world_).set_translation(drone, at);
             };
-            checked(each_tick("drone circles")
-                        .writes(dg::Part::translation(world_, drone))
-                        .add(circle));
+            each_tick("drone circles").writes(dg::Part::translation(world_, drone)).add(circle);
         }
     }
 
-    // The camera moves in the step too, or the interpolated truck would shake in front of it.
+    // The camera moves every frame. Outside the step, it follows the truck as that is drawn.
     void add_camera() {
         const dg::SceneNode focus = spawn(truck_, {0, 3.5f, 7});
-        checked(
-            each_tick("camera chases")
-                .add(world_, dg::Follow(camera_, truck_).local_offset({8, 4, -6}).half_life(0.2f)));
-        checked(each_tick("camera aims").add(world_, dg::LookAt(camera_, focus).forward(ahead)));
+        graph_.node("camera chases")
+            .add(world_, dg::Follow(camera_, truck_).local_offset({8, 4, -6}).half_life(0.2f));
+        graph_.node("camera aims").add(world_, dg::LookAt(camera_, focus).forward(ahead));
     }
 
     void add_launcher() {
         const dg::SceneNode launcher = spawn(truck_, {0, 2.4f, -1.2f});
         const dg::SceneNode muzzle = spawn(launcher, {0, 0, 1.5f});
-        checked(show_as(scene_, launcher, Model::launcher));
-        checked(each_tick("launcher aims")
-                    .add(world_, dg::LookAt(launcher, drones_[0]).forward(ahead)));
+        show_as(scene_, launcher, Model::launcher);
+        each_tick("launcher aims").add(world_, dg::LookAt(launcher, drones_[0]).forward(ahead));
 
         const auto trigger = [this, muzzle](dg::Context& context) {
-            const std::uint64_t tick = checked(context.ticks(step_))->total;
+            const std::uint64_t tick = context.ticks(step_)->total;
             if (tick % reload_ticks != 0) return;
-            const dg::Vec3 from = checked(context.scene(world_).position(muzzle));
+            const dg::Vec3 from = context.scene(world_).position(muzzle);
             fire(context, from, drones_[tick / reload_ticks % drones_.size()]);
         };
         // Reading the muzzle's position is enough to run after the truck and the launcher move.
-        checked(each_tick("fire").reads(dg::Part::position(world_, muzzle)).add(trigger));
+        each_tick("fire").reads(dg::Part::position(world_, muzzle)).add(trigger);
     }
 
     // A node that is added in a tick joins that step, so none of these names it.
     void fire(dg::Context& context, dg::Vec3 from, dg::SceneNode drone) {
-        const dg::SceneNode rocket = checked(context.spawn(world_, {}, dg::Transform(from)));
-        checked(context.edit(world_, [rocket](dg::SceneRef scene) {
-            checked(scene.set_interpolated(rocket, true));
+        const dg::SceneNode rocket = context.spawn(world_, {}, dg::Transform(from));
+        context.edit(world_, [rocket](dg::SceneRef scene) {
+            scene.set_interpolated(rocket, true);
             return show_as(scene, rocket, Model::rocket);
-        }));
+        });
 
         // A constraint's offset is fixed, so the rocket gets its arc from a lure that sinks.
-        const dg::SceneNode lure = checked(context.spawn(world_, drone));
-        checked(context.node("rocket flies")
-                    .add(world_, dg::Follow(rocket, lure).max_speed(rocket_speed)));
-        checked(context.node("rocket aims").add(world_, dg::LookAt(rocket, lure).forward(ahead)));
+        const dg::SceneNode lure = context.spawn(world_, drone);
+        context.node("rocket flies").add(world_, dg::Follow(rocket, lure).max_speed(rocket_speed));
+        context.node("rocket aims").add(world_, dg::LookAt(rocket, lure).forward(ahead));
         const auto sink = [this, lure, height = 14.0f](dg::Context& own) mutable {
             height = std::max(height - 11 * tick_seconds, 0.0f);
             return own.scene(world_).set_translation(lure, {0, height, 0});
         };
-        const dg::Node sinks = checked(
-            context.node("lure sinks").writes(dg::Part::translation(world_, lure)).add(sink));
+        const dg::Node sinks =
+            context.node("lure sinks").writes(dg::Part::translation(world_, lure)).add(sink);
 
         const auto burn = [this, rocket, drone, lure, sinks](dg::Context& own) {
             const dg::SceneRef scene = own.scene(world_);
-            const dg::Vec3 at = checked(scene.position(rocket));
-            const bool has_hit = distance(at, checked(scene.position(drone))) < hit_distance;
+            const dg::Vec3 at = scene.position(rocket);
+            const bool has_hit = distance(at, scene.position(drone)) < hit_distance;
             puffs_.push_back({{at[0], at[1], at[2]}, has_hit});
             if (!has_hit) return;
 
             hits_++;
             // The two constraints remove themselves once the rocket is gone.
-            checked(own.despawn(world_, rocket));
-            checked(own.despawn(world_, lure));
-            checked(own.remove(sinks));
-            checked(own.remove(own.this_node()));
+            own.despawn(world_, rocket);
+            own.despawn(world_, lure);
+            own.remove(sinks);
+            own.remove(own.this_node());
         };
-        checked(context.node("rocket burns")
-                    .reads(dg::Part::position(world_, rocket))
-                    .reads(dg::Part::position(world_, drone))
-                    .writes(smoke_)
-                    .writes(score_)
-                    .add(burn));
+        context.node("rocket burns")
+            .reads(dg::Part::position(world_, rocket))
+            .reads(dg::Part::position(world_, drone))
+            .writes(smoke_)
+            .writes(score_)
+            .add(burn);
     }
 
     void present(dg::Context& context, Stage& stage) {
         const dg::SceneRef scene = context.scene(world_);
         dg::View view;
-        view.fraction = checked(context.ticks(step_))->fraction;
+        view.fraction = context.ticks(step_)->fraction;
         // The view has no frustum, because Irrlicht culls what it draws.
-        checked(scene.cull(view, viewer_, draws_));
+        scene.cull(view, viewer_, draws_);
 
         stage.clear();
-        stage.look_from(matrix(checked(scene.view_world(view, viewer_, camera_))));
+        const irr::core::matrix4 eye = matrix(scene.view_world(view, viewer_, camera_));
+        stage.look_from(eye);
+        truck_in_view_ =
+            matrix(scene.view_world(view, viewer_, truck_)).getTranslation() - eye.getTranslation();
+        eye.inverseRotateVect(truck_in_view_);
         for (const dg::Draw& draw : draws_) {
             stage.show(static_cast<Model>(draw.representation), matrix(draw.world));
         }
@@ -200,20 +205,21 @@ class Game {
 
     dg::Graph graph_;
     dg::Scene scene_;
-    const dg::Attached world_ = checked(graph_.attach("world", scene_));
-    const dg::Node step_ = checked(graph_.add_fixed_step("simulation", period, 8));
+    const dg::Attached world_ = graph_.attach("world", scene_);
+    const dg::Node step_ = graph_.add_fixed_step("simulation", period, 8);
     const dg::SceneNode truck_ = spawn({}, {road_radius, 0, 0});
     const dg::SceneNode camera_ = spawn({}, {road_radius, 6, -14});
     std::vector<dg::SceneNode> drones_;
 
     // The writers of an atom take turns, so the data that it names needs no lock.
-    const dg::Atom smoke_ = checked(graph_.atom("smoke"));
+    const dg::Atom smoke_ = graph_.atom("smoke");
     std::deque<Puff> puffs_;
-    const dg::Atom score_ = checked(graph_.atom("score"));
+    const dg::Atom score_ = graph_.atom("score");
     int hits_ = 0;
 
     dg::Viewer viewer_;
     std::vector<dg::Draw> draws_;
+    irr::core::vector3df truck_in_view_;
 };
 
 void play() {
@@ -229,16 +235,25 @@ void play() {
 void take_screenshot(const char* path) {
     Stage stage(2);
     Game game(stage);
-    for (int frame = 0; frame < screenshot_frames; frame++) game.run(period);
+    float jitter = 0;
+    for (int frame = 0; frame < screenshot_frames; frame++) {
+        const irr::core::vector3df before = game.truck_in_view();
+        game.run(screenshot_frame);
+        // By then the camera has caught up.
+        if (frame > screenshot_frames / 2)
+            jitter = std::max(jitter, game.truck_in_view().getDistanceFrom(before));
+    }
     stage.draw();
     stage.save(path);
-    std::cout << game.hits() << " rockets hit\n";
+    std::cout << game.hits() << " rockets hit, and the truck shook by " << jitter << '\n';
+    if (jitter > 0.005f) throw std::runtime_error("the truck shakes in front of the camera");
     if (game.hits() == 0) throw std::runtime_error("every rocket missed");
 }
 
 }  // namespace
 
 int main(int count, char** arguments) try {
+    dg::set_error_handler(stop_on_error);
     if (count == 1) {
         play();
     } else if (count == 3 && std::string_view(arguments[1]) == "--screenshot") {

@@ -112,7 +112,7 @@ class Database {
     // With no kinds, over hard and inline edges.
     Result<std::vector<std::vector<Edge>>> cycles(Array<const EdgeKind> kinds) const {
         std::uint32_t bits = 0;
-        for (EdgeKind kind : kinds) bits |= 1u << std::min(static_cast<std::uint32_t>(kind), 31u);
+        for (EdgeKind kind : kinds) bits |= 1u << (std::min)(static_cast<std::uint32_t>(kind), 31u);
         const auto found = detail::ask_once<dg_cycle_edge>(dg_database_cycles, handle(), bits);
         std::vector<std::vector<Edge>> all;
         for (const dg_cycle_edge& it : found.value()) {

@@ -57,7 +57,7 @@ endif()
 
 if(ALL)
     file(GLOB sources RELATIVE "${PROJECT_SOURCE_DIR}" c/*.c cpp/*.cpp)
-    list(REMOVE_ITEM sources cpp/tbb.cpp)
+    list(REMOVE_ITEM sources cpp/glm.cpp cpp/tbb.cpp)
     foreach(source IN LISTS sources)
         string(MAKE_C_IDENTIFIER ${source} name)
         check(${name} ${source} LINK depgraph::depgraph)

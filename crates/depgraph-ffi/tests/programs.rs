@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The changelog's upgrade step, for a program that drops results and treats warnings as errors.
+const DROPS_RESULTS: &str = "-DDEPGRAPH_LOG_ERRORS";
+
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
@@ -25,11 +28,8 @@ fn succeed(command: &mut Command) -> String {
     stdout
 }
 
-/// `DEPGRAPH_RUNNER` names a command to run the programs under, such as `valgrind -q`.
-fn run(source: &Path, flags: &[&str]) -> String {
+fn compiler(source: &Path, flags: &[&str]) -> Command {
     let is_cpp = source.extension().is_some_and(|extension| extension == "cpp");
-    let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("program");
     let (variable, usual) = if is_cpp { ("CXX", "c++") } else { ("CC", "cc") };
     let mut compile = Command::new(env::var_os(variable).unwrap_or(usual.into()));
     compile.arg(if is_cpp { "-std=c++17" } else { "-std=c99" });
@@ -39,9 +39,16 @@ fn run(source: &Path, flags: &[&str]) -> String {
     for include in ["include", "bindings/cpp", "crates/depgraph-ffi/tests"] {
         compile.arg("-I").arg(repository().join(include));
     }
+    compile
+}
+
+/// `DEPGRAPH_RUNNER` names a command to run the programs under, such as `valgrind -q`.
+fn run(source: &Path, flags: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program");
     let library = env::current_exe().unwrap().with_file_name("libdepgraph_ffi.a");
     succeed(
-        compile
+        compiler(source, flags)
             .arg(source)
             .arg(library)
             .args(flags)
@@ -188,6 +195,65 @@ fn cpp_camera_made_before_its_car_has_no_lag() {
 }
 
 #[test]
+fn cpp_constraints_keep_to_their_definitions_with_floating_point_traps_on() {
+    passes("cpp/constraint_properties.cpp", &[]);
+}
+
+#[test]
+fn cpp_handles_own_their_nodes_and_one_handler_hears_every_error() {
+    passes("cpp/ownership.cpp", &[]);
+}
+
+#[test]
+fn cpp_takes_an_engines_own_types_and_compiles_after_its_macros() {
+    passes("cpp/engine.cpp", &[]);
+}
+
+#[test]
+#[ignore = "needs glm and Xlib"]
+fn cpp_takes_glms_types_and_compiles_after_xlib() {
+    passes("cpp/glm.cpp", &[]);
+    passes(
+        "cpp/glm.cpp",
+        &[
+            "-DGLM_FORCE_QUAT_DATA_WXYZ",
+            "-DGLM_FORCE_DEFAULT_ALIGNED_GENTYPES",
+            "-DGLM_FORCE_INTRINSICS",
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs ThreadSanitizer"]
+fn cpp_is_clean_under_thread_sanitizer() {
+    for name in ["cpp/ownership.cpp", "cpp/parts.cpp"] {
+        passes(name, &["-fsanitize=thread"]);
+    }
+}
+
+#[test]
+fn cpp_warns_of_a_dropped_result_or_builder() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("careless.cpp");
+    let calls =
+        ["graph.run()", "graph.atom(\"a\")", "graph.node(\"b\")", "graph.node(\"c\").pinned()"];
+    let body = calls.map(|call| format!("{call};\n")).concat();
+    fs::write(
+        &file,
+        format!("#include <depgraph/graph.hpp>\nvoid f(dg::Graph& graph) {{\n{body}}}"),
+    )
+    .unwrap();
+    let output = compiler(&file, &[]).arg("-fsyntax-only").arg(&file).output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    for line in 3..3 + calls.len() {
+        let is_named = |it: &str| {
+            it.contains(&format!("careless.cpp:{line}:")) && it.contains("unused-result")
+        };
+        assert!(log.lines().any(is_named), "line {line}:\n{log}");
+    }
+}
+
+#[test]
 #[ignore = "needs oneTBB"]
 fn cpp_runs_on_onetbb() {
     passes("cpp/tbb.cpp", &["-ltbb"]);
@@ -218,8 +284,9 @@ fn the_c_and_cpp_samples_in_the_docs_print_what_the_docs_say() {
         {
             let file = folder.path().join("sample").with_extension(language);
             fs::write(&file, code).unwrap();
+            let flags: &[&str] = if page.ends_with("samples.md") { &[DROPS_RESULTS] } else { &[] };
             assert_eq!(
-                Some(&("text", &*run(&file, &[]))),
+                Some(&("text", &*run(&file, flags))),
                 blocks.get(index + 1),
                 "{}",
                 page.display()
@@ -242,7 +309,7 @@ fn c_starts_no_thread_unasked_and_leaves_none() {
 }
 
 #[test]
-fn every_export_refuses_what_is_null_stale_foreign_unknown_or_busy() {
+fn every_export_refuses_what_is_null_stale_foreign_failed_unknown_or_busy() {
     let folder = tempfile::tempdir().unwrap();
     let header = fs::read_to_string(repository().join("include/depgraph.h")).unwrap();
     fs::write(folder.path().join("calls.inc"), every_export::calls(&header)).unwrap();
@@ -259,7 +326,7 @@ fn games_of_every_release_print_what_they_did() {
         let printed = |name| fs::read_to_string(release.join(name)).unwrap();
         let old_header = format!("-I{}", release.display());
         assert_eq!(run(&release.join("game.c"), &[&old_header]), printed("game.c.txt"));
-        assert_eq!(run(&release.join("game.cpp"), &[]), printed("game.cpp.txt"));
+        assert_eq!(run(&release.join("game.cpp"), &[DROPS_RESULTS]), printed("game.cpp.txt"));
 
         // To the game, a header that differs from the library is a library that has changed.
         let planted = tempfile::tempdir().unwrap();

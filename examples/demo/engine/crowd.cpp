@@ -14,7 +14,7 @@ constexpr Point plate_offset{0, 0.45f, 0};
 std::vector<dg::Matrix4x4> worlds_at_rest(const dg::Template& figure) {
     dg::Scene scratch;
     std::vector<dg::Matrix4x4> worlds;
-    for (const dg::SceneNode node : checked(scratch.instantiate(figure)).value())
+    for (const dg::SceneNode node : checked(scratch.instantiate(figure)))
         worlds.push_back(checked(scratch.world(node)));
     return worlds;
 }
@@ -25,7 +25,7 @@ std::size_t find_head(const dg::Model& model, const std::vector<dg::Matrix4x4>& 
     const dg::Template figure = model.hierarchy();
     std::size_t highest = 0;
     for (std::size_t node = 0; node < rest.size(); node++) {
-        if (lower_case(checked(model.node_name(node)).value()).find("head") != std::string::npos)
+        if (lower_case(checked(model.node_name(node))).find("head") != std::string::npos)
             return node;
         const float* scale = figure.locals[node].scale;
         if (std::min({scale[0], scale[1], scale[2]}) < 0) continue;
@@ -48,13 +48,13 @@ dg::Aabb swept_bounds(const dg::Model& model, std::optional<std::size_t> clip, s
     constexpr int samples = 64;
     dg::Template figure = model.hierarchy();
     dg::Scene scratch;
-    const auto joints = checked(scratch.instantiate(figure)).value();
+    const auto joints = checked(scratch.instantiate(figure));
     dg::Aabb bounds;
     for (int sample = 0; sample <= (clip ? samples : 0); sample++) {
         if (clip) {
             const float share = static_cast<float>(sample) / samples;
             checked(
-                model.sample(*clip, checked(model.clip(*clip))->duration * share, figure.locals));
+                model.sample(*clip, checked(model.clip(*clip)).duration * share, figure.locals));
             checked(scratch.set_locals(joints, figure.locals));
         }
         for (std::size_t joint = 0; joint < joints.size(); joint++) {
@@ -97,7 +97,7 @@ Crowd::Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size
     const float scale = reach > 1e-6f && std::isfinite(reach) ? figure_size / reach : 1;
     for (const float distance : distances) at_origin_.push_back(distance * scale < 0.01f);
     half_width_ = static_cast<float>(side) * spacing / 2;
-    if (clip) duration_ = checked(model.clip(*clip))->duration;
+    if (clip) duration_ = checked(model.clip(*clip)).duration;
     // A glTF model faces +Z.
     head_ = find_head(model, rest);
     forward_ = in_own_axes(rest[head_], {0, 0, 1});
@@ -120,7 +120,7 @@ Crowd::Crowd(dg::SceneRef scene, const dg::Model& model, std::optional<std::size
             stand, {representation(Shape::jointed_figure).up_to(jointed_distance),
                     representation(Shape::plain_figure)}));
         checked(scene.set_user_state(stand, index));
-        const auto spawned = checked(scene.instantiate(figure, stand)).value();
+        const auto spawned = checked(scene.instantiate(figure, stand));
         joints_.insert(joints_.end(), spawned.begin(), spawned.end());
         locals_.insert(locals_.end(), figure.locals.begin(), figure.locals.end());
 

@@ -30,7 +30,7 @@ dg::Status Renderer::render(dg::Context& context, dg::SceneRef scene, dg::SceneN
     view.hysteresis = 0.1f;
     if (culls_) {
         view.frustum =
-            *checked(dg::Frustum::from_matrix(view_projection(camera_), dg::Depth::zero_to_one));
+            checked(dg::Frustum::from_matrix(view_projection(camera_), dg::Depth::zero_to_one));
     }
     view.layers = figure_layer;
     checked(scene.cull(view, viewer_, figures_));

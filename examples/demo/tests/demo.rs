@@ -125,7 +125,7 @@ fn the_audit_finds_nothing_until_the_cameras_edge_is_forgotten() {
         "{report}"
     );
     assert!(
-        report.contains("fix: declare that camera follows reads the world of hero"),
+        report.contains("fix: camera follows.reads(world of hero)"),
         "{report}"
     );
     let capture = depgraph_capture::open(folder.path().join("frames.json")).unwrap();

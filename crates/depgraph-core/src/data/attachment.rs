@@ -121,8 +121,11 @@ impl AttachmentData {
 
 /// What an attachment tells of its access log, at the end of an audited frame.
 pub trait Auditor {
-    /// Whether that run's reads must be kept for the frames to come, as nothing moves wake it.
+    /// Whether that run's uses must be kept for the frames to come, as nothing moves wake it.
     fn is_asleep_since(&self, run_id: RunId) -> bool;
+
+    /// Whether that run was in the frame that is ending.
+    fn is_of_this_frame(&self, run_id: RunId) -> bool;
 
     /// A later run moved what an earlier one, which is no mover of it, had read.
     fn read_then_moved(&mut self, reader: RunId, writer: RunId, words: &dyn Fn() -> Words);

@@ -30,6 +30,10 @@ impl Chain {
         self.writers.range((turn.map_or(Unbounded, Excluded), Unbounded)).map(|(_, &writer)| writer)
     }
 
+    pub fn priorities(&self) -> impl Iterator<Item = i32> {
+        self.counts.keys().copied()
+    }
+
     /// Puts a writer in or takes it out.
     pub fn splice(
         &mut self,

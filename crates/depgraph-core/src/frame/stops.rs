@@ -80,9 +80,13 @@ impl Effects<'_> {
                 let follows_all = layout.order.level(outer) <= layout.order.level(open);
                 for kernel in edits.iter().filter_map(retargeted) {
                     let is_ahead = |it: &Vertex| {
-                        !layout.is_done(*it) && (follows_all || self.reach.connects(&layout.order, outer, *it))
+                        !layout.is_done(*it)
+                            && (follows_all || self.reach.connects(&layout.order, outer, *it))
                     };
-                    let member = layout.groups.member_of(self.group, kernel).filter(|_| users.get(kernel, attachment).is_some());
+                    let member = layout
+                        .groups
+                        .member_of(self.group, kernel)
+                        .filter(|_| users.get(kernel, attachment).is_some());
                     member.filter(is_ahead).into_iter().for_each(|it| propagation.postpone(it));
                 }
                 true

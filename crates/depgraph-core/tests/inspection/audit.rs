@@ -34,18 +34,29 @@ fn findings(graph: &mut Graph) -> String {
     graph.findings().iter().map(|finding| format!("{finding:?}\n")).collect()
 }
 
+/// Applies the fix of the one finding, and audits anew.
+#[track_caller]
+fn mend(graph: &mut Graph) {
+    let [finding] = graph.findings() else { panic!("{:?}", graph.findings()) };
+    let (edits, other) = (finding.edits(), finding.nodes()[1]);
+    graph.apply(edits).unwrap();
+    [false, true].into_iter().for_each(|is_on| graph.set_audit(is_on).unwrap());
+    for _ in 0..2 {
+        // It may be asleep, or gone.
+        let _ = graph.mark_dirty(other);
+        assert_eq!(findings(graph), "");
+    }
+}
+
 #[test]
 fn read_before_the_write_is_lag_and_its_fix_mends_it() -> Outcome {
     let mut graph = audited();
     let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
-    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; make camera depend on car");
+    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; graph.depend(camera, car)");
     assert_eq!(graph.findings()[0].nodes(), [camera, car]);
     assert_eq!(graph.findings()[0].data(), "car.x");
 
-    graph.depend(camera, car)?;
-    graph.set_audit(false)?;
-    graph.set_audit(true)?;
-    assert_eq!(findings(&mut graph), "");
+    mend(&mut graph);
     Ok(())
 }
 
@@ -54,7 +65,8 @@ fn shared_data_with_no_edge_in_the_right_order_is_luck() {
     let mut graph = audited();
     writer(&mut graph, "car");
     reader(&mut graph, "camera");
-    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after car wrote it, but only by luck; make camera depend on car");
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after car wrote it, but only by luck; graph.depend(camera, car)");
+    mend(&mut graph);
 }
 
 #[test]
@@ -65,6 +77,7 @@ fn lag_and_luck_of_one_pair_are_one_finding_on_any_workers_and_in_any_order() {
         let pair = [reader(&mut graph, "camera"), writer(&mut graph, "car")];
         (0..20).try_for_each(|_| graph.run())?;
         assert!(matches!(graph.findings(), [only] if only.nodes() == pair));
+        mend(&mut graph);
         Ok(())
     });
 }
@@ -74,7 +87,19 @@ fn edge_the_wrong_way_round_is_named() -> Outcome {
     let mut graph = audited();
     let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
     graph.depend(car, camera)?;
-    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; camera is bound to run first, so undo that and make camera depend on car, or read a previous value");
+    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; graph.undepend(car, camera), graph.depend(camera, car)");
+    mend(&mut graph);
+    Ok(())
+}
+
+#[test]
+fn lag_that_no_edit_mends_gets_advice_and_no_edits() -> Outcome {
+    let mut graph = audited();
+    let (camera, car) = (reader(&mut graph, "camera"), writer(&mut graph, "car"));
+    let between = graph.node("between").depends_on(camera).add(|_| {})?;
+    graph.depend(car, between)?;
+    assert_snapshot!(findings(&mut graph), @"Lag: camera read car.x before car wrote it, and so lags by a frame; camera cannot run after car without a cycle, so have it read a previous value of car.x");
+    assert!(graph.findings()[0].edits().is_empty());
     Ok(())
 }
 
@@ -83,7 +108,8 @@ fn writers_in_no_order_are_reported() {
     let mut graph = audited();
     writer(&mut graph, "input");
     writer(&mut graph, "physics");
-    assert_snapshot!(findings(&mut graph), @"UnorderedWriters: input and physics both write car.x, and nothing says which goes first; make physics depend on input");
+    assert_snapshot!(findings(&mut graph), @"UnorderedWriters: input and physics both write car.x, and nothing says which goes first; graph.depend(physics, input)");
+    mend(&mut graph);
 }
 
 #[test]
@@ -94,8 +120,9 @@ fn atom_needs_one_declaration_however_many_use_it() -> Outcome {
     for name in ["camera", "sound", "map"] {
         graph.node(name).reads(car).add(|_| {})?;
     }
-    assert_snapshot!(findings(&mut graph), @"Luck: camera read car after drive wrote it, but only by luck; declare that drive writes car");
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car after drive wrote it, but only by luck; drive.writes(car)");
     assert_eq!(graph.findings()[0].nodes()[0], drive);
+    mend(&mut graph);
     Ok(())
 }
 
@@ -108,7 +135,8 @@ fn on_change_node_that_sleeps_through_a_write_is_reported() -> Outcome {
     graph.node("bar").writes(unrelated).on_change().add(move |f| f.note_read(health))?;
     assert_eq!(findings(&mut graph), "");
     graph.mark_dirty(fight)?;
-    assert_snapshot!(findings(&mut graph), @"CannotWake: bar runs on change and reads health, but fight's write cannot wake it; declare that bar reads health");
+    assert_snapshot!(findings(&mut graph), @"CannotWake: bar runs on change and reads health, but fight's write cannot wake it; bar.reads(health)");
+    mend(&mut graph);
     Ok(())
 }
 
@@ -132,9 +160,10 @@ fn writer_that_marks_its_reader_or_changes_nothing_is_fine() -> Outcome {
 fn refused_access_to_a_value_is_reported_with_its_writer() -> Outcome {
     let mut graph = audited();
     let car = graph.atom("car", 0);
-    graph.node("camera").add(move |f| assert!(f.try_get(car).is_err()))?;
+    graph.node("camera").add(move |f| _ = f.try_get(car))?;
     graph.node("drive").writes(car).add(move |f| f.set(car, 1))?;
-    assert_snapshot!(findings(&mut graph), @"Undeclared: camera reads car without declaring it, which drive uses too; declare that camera reads car");
+    assert_snapshot!(findings(&mut graph), @"Undeclared: camera reads car without declaring it, which drive uses too; camera.reads(car)");
+    mend(&mut graph);
     Ok(())
 }
 
@@ -148,6 +177,7 @@ fn pulls_give_an_order_and_can_give_the_wrong_one() -> Outcome {
         graph.pull_rest()?;
         graph.end()?;
         assert_eq!(graph.findings().first().map(|finding| finding.kind()), expected);
+        expected.into_iter().for_each(|_| mend(&mut graph));
     }
     Ok(())
 }
@@ -178,6 +208,8 @@ fn each_tick_is_a_frame_and_the_step_is_one_node_from_outside() -> Outcome {
     graph.advance(step, 3 * TICK)?;
     findings(&mut graph);
     assert!(matches!(graph.findings(), [only] if only.nodes() == [camera, body]));
+    graph.advance(step, 3 * TICK)?;
+    mend(&mut graph);
     Ok(())
 }
 
@@ -192,9 +224,10 @@ fn member_that_a_tick_removes_is_still_named() -> Outcome {
     })?;
     reader(&mut graph, "camera");
     graph.advance(step, 3 * TICK)?;
-    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after spark wrote it, but only by luck; make camera depend on spark");
+    assert_snapshot!(findings(&mut graph), @"Luck: camera read car.x after spark wrote it, but only by luck; graph.depend(camera, physics)");
     let capture = graph.capture();
     assert!(capture.nodes[capture.findings[0].nodes[1] as usize].is_removed);
+    mend(&mut graph);
     Ok(())
 }
 

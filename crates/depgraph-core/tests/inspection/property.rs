@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use depgraph_core::Graph;
 use depgraph_core::capture::FindingKind::{self, *};
 
 use crate::fixture::threaded;
@@ -20,7 +21,8 @@ fn cases() -> u64 {
     std::env::var("DEPGRAPH_CASES").map_or(1500, |cases| cases.parse().unwrap())
 }
 
-/// Plays a few frames, and returns the findings with each frame's or tick's runs.
+/// Plays a few frames, and returns the findings with each frame's or tick's runs. It also checks
+/// that their fixes mend the program.
 fn play(
     program: &Program,
     workers: usize,
@@ -33,7 +35,7 @@ fn play(
     graph.set_shuffle(random.percent(50).then(|| random.below(1000) as u64)).unwrap();
     let step = random.percent(30).then(|| graph.add_fixed_step("step", TICK, 8).unwrap());
     let nodes = program.build(&mut graph, step, &log);
-    let frame = |_| {
+    let mut frame = |graph: &mut Graph| {
         nodes
             .iter()
             .filter(|_| random.percent(25))
@@ -43,7 +45,7 @@ fn play(
         graph.run().unwrap();
         std::mem::take(&mut *log.lock().unwrap())
     };
-    let frames = (0..5).map(frame).collect();
+    let frames = (0..5).map(|_| frame(&mut graph)).collect();
     let mut found = Found::new();
     for finding in graph.findings() {
         let datum: usize = finding.data().parse().unwrap();
@@ -54,6 +56,15 @@ fn play(
         assert_eq!(finding.nodes().len(), 2, "{finding:?}");
         assert!(found.insert((kind, datum, named)), "{finding:?} came twice");
     }
+    let mut mended = Vec::new();
+    while let Some(finding) = graph.findings().iter().find(|it| !it.edits().is_empty()).cloned() {
+        assert!(!mended.contains(&finding.to_string()), "{finding:?} outlives its fix");
+        mended.push(finding.to_string());
+        graph.apply(finding.edits()).unwrap();
+        [false, true].into_iter().for_each(|is_on| graph.set_audit(is_on).unwrap());
+        (0..5).for_each(|_| _ = frame(&mut graph));
+    }
+    assert!(graph.findings().is_empty(), "{:?} is left by {mended:?}", graph.findings());
     (found, frames)
 }
 

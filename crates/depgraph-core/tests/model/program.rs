@@ -112,10 +112,16 @@ impl Op {
     }
 
     /// The nodes that it removes.
-pub fn removals(&self) -> impl Iterator<Item = Id> {
-let changes = match self { Self::One(change) => std::slice::from_ref(change), Self::Batch(changes) => changes, _ => &[] };
-changes.iter().filter_map(|change| if let Change::Remove(id) = *change { Some(id) } else { None })
-}
+    pub fn removals(&self) -> impl Iterator<Item = Id> {
+        let changes = match self {
+            Self::One(change) => std::slice::from_ref(change),
+            Self::Batch(changes) => changes,
+            _ => &[],
+        };
+        changes
+            .iter()
+            .filter_map(|change| if let Change::Remove(id) = *change { Some(id) } else { None })
+    }
 }
 
 /// One line of a program.

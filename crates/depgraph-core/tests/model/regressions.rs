@@ -16,7 +16,7 @@ fn ticking_step(graph: &mut Graph) -> Node {
 }
 
 #[test]
-fn tick_edit_that_names_an_already_removed_member_is_refused() {
+fn tick_edit_that_names_a_member_removed_in_that_frame_is_dropped() {
     let mut graph = Graph::new();
     let step = ticking_step(&mut graph);
     let camera = graph.node("camera").add(|_| {}).unwrap();
@@ -27,8 +27,8 @@ fn tick_edit_that_names_an_already_removed_member_is_refused() {
     });
     director.unwrap();
 
-    let error = graph.run().unwrap_err();
-    assert_eq!(error.problems().iter().map(|it| it.kind()).collect::<Vec<_>>(), [ErrorKind::Stale]);
+    graph.run().unwrap();
+    assert_eq!(graph.depend(camera, car).unwrap_err().kind(), ErrorKind::Stale);
 }
 
 #[test]

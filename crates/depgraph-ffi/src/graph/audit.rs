@@ -104,7 +104,7 @@ fn finding_at(graph: &Graph, index: usize) -> Result<&Finding, Failure> {
 pub extern "C" fn dg_graph_apply_fix(graph: Option<&dg_graph>, index: usize) -> dg_status {
     with_graph(graph, |graph, _| match finding_at(graph, index)? {
         found if found.edits().is_empty() => Err(Failure::new(DG_ERROR_MISSING, found.fix())),
-        found => Ok(graph.apply(found.edits().to_vec())?),
+        found => Ok(graph.apply(found.edits())?),
     })
 }
 

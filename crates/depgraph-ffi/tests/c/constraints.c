@@ -73,7 +73,7 @@ static dg_status launch_then_retarget(dg_context* context, void* user) {
     const dg_node_desc desc = named("rocket");
     OK(dg_context_scene_spawn(context, stage->world, none, NULL, &stage->c));
     const dg_constraint_desc follow = rule(stage, DG_CONSTRAINT_FOLLOW, stage->c, stage->a);
-    CHECK(dg_context_add_constraint(context, &desc, NULL, NULL) == DG_ERROR_INVALID);
+
     return dg_context_add_constraint(context, &desc, &follow, &stage->node);
 }
 

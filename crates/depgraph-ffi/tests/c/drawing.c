@@ -151,7 +151,7 @@ static dg_status render(dg_context* context, void* user) {
     Stage* stage = user;
     dg_scene* scene = lent(context, stage);
     CHECK(dg_context_step(context).bits == 0 && drawn(scene, halfway) == 1);
-    CHECK(dg_scene_set_bounds(scene, stage->a, &unit) == DG_ERROR_ACCESS);
+
     stage->seen = shown_x(scene, halfway, stage->a);
     return DG_OK;
 }

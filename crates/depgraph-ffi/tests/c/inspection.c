@@ -81,7 +81,8 @@ int main(void) {
     OK(dg_graph_finding(graph, 0, &finding));
     CHECK(finding.kind == DG_FINDING_LAG && finding.node.bits == game.camera.bits);
     CHECK(finding.other.bits == game.drive.bits && is(finding.data, "car"));
-    CHECK(is(finding.fix, "declare that camera reads car"));
+    CHECK(is(finding.fix, "dg_graph_declare(graph, camera, DG_ACCESS_READ of car)"));
+    CHECK(is(finding.cpp_fix, "camera.reads(car)"));
     CHECK(dg_graph_finding(graph, 1, &finding) == DG_ERROR_INVALID);
 
     int is_drive_first = 0;
@@ -96,7 +97,7 @@ int main(void) {
     CHECK(is(why.text, "camera ran because it runs every frame\n") && why.node_count == 1);
     OK(dg_graph_why_after(graph, game.camera, game.drive, &why));
     CHECK(why.node_count == 0);
-    OK(dg_graph_declare(graph, game.camera, (dg_access){.atom = game.car}));
+    OK(dg_graph_apply_fix(graph, 0));
     OK(dg_graph_why_after(graph, game.camera, game.drive, &why));
     CHECK(why.node_count == 2 && why.nodes[1].bits == game.drive.bits);
     CHECK(dg_graph_why(graph, (dg_node){0}, &why) == DG_ERROR_STALE);

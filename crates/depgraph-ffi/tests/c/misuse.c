@@ -99,7 +99,6 @@ static dg_status meddle(dg_context* context, void* user) {
     (void)user;
     CHECK(dg_graph_run(graph) == DG_ERROR_BUSY && says("busy"));
     CHECK(dg_graph_remove(graph, node) == DG_ERROR_BUSY);
-    CHECK(dg_graph_destroy(graph) == DG_ERROR_BUSY);
     OK(dg_graph_run(other));
     CHECK(dg_context_parallel_for(context, 4, 1, meddling_piece, context) == 102);
     meddled++;
@@ -108,7 +107,7 @@ static dg_status meddle(dg_context* context, void* user) {
 
 static void meddle_on_release(void* user) {
     (void)user;
-    CHECK(dg_graph_destroy(graph) == DG_ERROR_BUSY);
+    OK(dg_graph_run(graph));
     meddled++;
 }
 
@@ -124,7 +123,8 @@ int main(void) {
     enums_strides_and_texts_are_checked();
     descriptors_may_be_older_or_newer_than_the_library();
     a_text_is_cut_between_characters();
-    OK(dg_graph_run(graph));
+    CHECK(dg_graph_run(graph) == DG_ERROR_FRAME && says("busy"));
+    OK(dg_graph_remove(graph, node));
 
     OK(dg_graph_destroy(graph));
     OK(dg_graph_destroy(other));

@@ -56,7 +56,7 @@ static void a_reader_gets_this_frames_value_of_what_it_declared_and_nothing_else
     }
     const dg_access writes = use(stage, DG_ACCESS_WRITE, DG_PART_TRANSLATION, stage->a);
     add(stage, "drive", drive, &writes, 1);
-    OK(dg_graph_run(stage->graph));
+    CHECK(dg_graph_run(stage->graph) == DG_ERROR_FRAME && graph_says(stage, "a call by reader"));
 
     for (size_t part = 0; part < COUNT(parts); part++) {
         float expected[16] = {0};
@@ -114,7 +114,7 @@ static void writers_of_different_parts_all_count(Stage* stage) {
     add(stage, "turn", turn, &writes[1], 1);
     add(stage, "grow", grow, &writes[2], 1);
     add(stage, "place", place, &writes[3], 1);
-    OK(dg_graph_run(stage->graph));
+    CHECK(dg_graph_run(stage->graph) == DG_ERROR_FRAME && graph_says(stage, "a call by turn"));
     CHECK(is_at(stage->scene, stage->b, 10, 0, -2));
 }
 
@@ -157,7 +157,7 @@ static void a_subtrees_writer_poses_it_and_reads_its_worlds(Stage* stage) {
     const dg_access uses[] = {use(stage, DG_ACCESS_WRITE, DG_PART_SUBTREE, stage->a),
                               use(stage, DG_ACCESS_READ, DG_PART_PARENT_WORLD, stage->a)};
     add(stage, "pose", pose, uses, 2);
-    OK(dg_graph_run(stage->graph));
+    CHECK(dg_graph_run(stage->graph) == DG_ERROR_FRAME && graph_says(stage, "a call by pose"));
     CHECK(is_at(stage->scene, stage->b, 103, 5, 0));
 }
 

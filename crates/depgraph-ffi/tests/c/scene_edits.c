@@ -59,7 +59,7 @@ static dg_status restructure(dg_context* context, void* user) {
 static void queued_edits_apply_in_order(Stage* stage) {
     spawn_chain(stage);
     add(stage, "restructure", restructure, NULL, 0);
-    OK(dg_graph_run(stage->graph));
+    CHECK(dg_graph_run(stage->graph) == DG_ERROR_FRAME && graph_says(stage, "by restructure"));
     CHECK(parent_is(stage, stage->c, stage->b) && is_at(stage->scene, stage->c, 5, 0, 0));
     CHECK(dg_scene_parent(stage->scene, stage->a, NULL) == DG_ERROR_STALE);
 }

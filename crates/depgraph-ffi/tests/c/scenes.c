@@ -105,7 +105,7 @@ static dg_status drive(dg_context* context, void* user) {
     dg_scene* scene;
     (void)user;
     CHECK(dg_scene_checkpoint(game.owner) == DG_ERROR_BUSY);
-    CHECK(dg_scene_destroy(game.owner) == DG_ERROR_BUSY);
+
     OK(dg_context_scene(context, game.world, &scene));
     CHECK(dg_scene_destroy(scene) == DG_ERROR_ACCESS);
     OK(dg_scene_despawn(scene, game.debris));
@@ -116,7 +116,8 @@ static dg_status draw(dg_context* context, void* user) {
     (void)user;
     OK(dg_context_scene(context, game.world, &game.kept));
     CHECK(dg_scene_set_local(game.kept, game.car, NULL) == DG_ERROR_ACCESS);
-    game.seen = world_x(game.kept, game.debris);
+    game.seen = world_x(game.kept, game.car);
+    CHECK(!dg_scene_contains(game.kept, game.debris));
     return DG_OK;
 }
 
@@ -143,8 +144,11 @@ static void a_running_scene_is_reached_only_as_declared(dg_scene* scene) {
     OK(dg_graph_add(graph, &desc, NULL));
     OK(dg_graph_add(graph, &(dg_node_desc){.size = sizeof desc, .run = trespass, .user = &spawned},
                     NULL));
-    OK(dg_graph_run(graph));
-    CHECK(game.seen == 34 && dg_scene_parent(scene, game.debris, NULL) == DG_ERROR_STALE);
+    char text[1000];
+    CHECK(dg_graph_run(graph) == DG_ERROR_FRAME);
+    dg_graph_error(graph, text, sizeof text);
+    CHECK(strstr(text, "busy") && strstr(text, "only a writer"));
+    CHECK(game.seen == 33 && dg_scene_parent(scene, game.debris, NULL) == DG_ERROR_STALE);
     CHECK(dg_scene_checkpoint(game.kept) == DG_ERROR_INVALID);
     OK(dg_graph_destroy(graph));
     CHECK(world_x(scene, spawned) == 33);

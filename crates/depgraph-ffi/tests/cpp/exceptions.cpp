@@ -10,7 +10,7 @@ namespace {
 template <class Exception, class Body>
 Exception caught(Body body) {
     try {
-        body();
+        (void)body();
     } catch (const Exception& exception) {
         return exception;
     }
@@ -33,7 +33,7 @@ void the_first_exception_in_the_order_is_thrown_after_the_rest_has_run(std::size
             OK(graph.node("dependent").depends_on(thrower).add([&] { dependent_runs++; }));
     }
     OK(graph.add("unrelated", [&] { unrelated_runs++; }));
-    CHECK(caught<int>([&] { graph.run(); }) == 0);
+    CHECK(caught<int>([&] { return graph.run(); }) == 0);
     CHECK(dependent_runs == 0 && unrelated_runs == 1 && token.use_count() == 1);
     broken = false;
     OK(graph.run());
@@ -44,23 +44,24 @@ void a_piece_throws_into_its_node() {
     dg::Graph graph;
     OK(graph.set_job_system(dg::Pool(4)));
     OK(graph.add("splitter", [](dg::Context& context) {
-        context.parallel_for(100, 10, [](std::size_t begin, std::size_t) {
+        return context.parallel_for(100, 10, [](std::size_t begin, std::size_t) {
             if (begin >= 30) throw std::runtime_error("piece " + std::to_string(begin));
         });
     }));
-    CHECK(caught<std::runtime_error>([&] { graph.run(); }).what() == std::string("piece 30"));
+    CHECK(caught<std::runtime_error>([&] { return graph.run(); }).what() ==
+          std::string("piece 30"));
     CHECK(graph.last_error() == "splitter failed: piece 30");
 }
 
 void a_copy_of_a_previous_value_may_throw() {
     dg::Graph graph;
     const dg::Atom atom = graph.atom("atom");
-    CHECK(caught<char>([&] { graph.previous(atom, [] { throw 'a'; }); }) == 'a');
+    CHECK(caught<char>([&] { return graph.previous(atom, [] { throw 'a'; }); }) == 'a');
     OK(graph.previous(atom, [copies = 0]() mutable {
         if (++copies == 2) throw 'b';
     }));
     OK(graph.node("writer").writes(atom).add([] {}));
-    CHECK(caught<char>([&] { graph.run(); }) == 'b');
+    CHECK(caught<char>([&] { return graph.run(); }) == 'b');
     OK(graph.run());
 }
 

@@ -34,8 +34,13 @@ void each_object_is_data_of_its_own_wherever_it_moves() {
     for (const dg::Finding& finding : graph.findings()) {
         CHECK(finding.kind == dg::FindingKind::lag && finding.node == camera &&
               finding.other == first);
-        CHECK(finding.data == "car.x" && finding.fix == "make camera depend on first");
+        CHECK(finding.data == "car.x" && finding.fix == "graph.depend(camera, first)");
+        OK(graph.apply_fix(0));
     }
+    OK(graph.set_audit(false));
+    OK(graph.set_audit(true));
+    OK(graph.run());
+    CHECK(graph.findings().empty());
 }
 
 void pieces_of_a_parallel_loop_are_audited_as_their_node() {
@@ -65,9 +70,11 @@ void a_readers_write_to_the_scene_is_reported() {
         CHECK(context.scene(world).set_scale(node, {2, 2, 2}).code() == DG_ERROR_ACCESS);
     }));
     OK(graph.set_audit(true));
-    OK(graph.run());
+    CHECK(graph.run().code() == DG_ERROR_FRAME);
     CHECK(graph.findings().size() == 1 && graph.findings()[0].kind == dg::FindingKind::undeclared);
-    CHECK(graph.findings()[0].fix == "declare that render writes world");
+    CHECK(graph.findings()[0].fix == "render.writes(world) in place of render.reads(world)");
+    OK(graph.apply_fix(0));
+    OK(graph.run());
 }
 
 struct Zones : dg::Profiler {

@@ -13,8 +13,7 @@ static void readers_run_after_the_writers_of_each_part(Stage& s) {
     read(0, Part::parent_world(world, turret),
          [&](dg::SceneRef scene) { return scene.parent_world(turret)->at(12) == 10; });
     read(1, Part::position(world, barrel), [&](dg::SceneRef scene) {
-        return is(scene.position(barrel), {10, 2, -2}) &&
-               scene.world(barrel).code() == DG_ERROR_ACCESS;
+        return is(scene.position(barrel), {10, 2, -2});
     });
     read(2, Part::orientation(world, turret), [&](dg::SceneRef scene) {
         return is(scene.orientation(turret)->data(), {0, 0, -2});

@@ -57,7 +57,7 @@ static void the_first_exception_of_an_edit_is_thrown_again_after_the_rest(Stage&
     }));
     std::string caught;
     try {
-        s.graph.run();
+        OK(s.graph.run());
     } catch (const std::runtime_error& error) {
         caught = error.what();
     }

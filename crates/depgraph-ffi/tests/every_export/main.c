@@ -20,8 +20,9 @@ static dg_database_builder *database_builder, *new_database_builder;
 static dg_reach *reach, *new_reach;
 static dg_plan *plan, *new_plan;
 
-#define IDS(type, bare) \
-    static type a_##bare, stale_##bare, foreign_##bare, null_##bare, junk_##bare = {0x1234567890ab}
+#define IDS(type, bare)                                                             \
+    static type a_##bare, stale_##bare, foreign_##bare, null_##bare, failed_##bare, \
+        junk_##bare = {0x1234567890ab}
 IDS(dg_node, node);
 IDS(dg_atom, atom);
 IDS(dg_attached, attached);
@@ -115,6 +116,10 @@ static void make_bad_ids(void) {
     OK(dg_graph_remove_atom(graph, stale_atom));
     OK(dg_scene_spawn(scene, null_scene_node, NULL, &stale_scene_node));
     OK(dg_scene_despawn(scene, stale_scene_node));
+    CHECK(dg_scene_spawn(scene, stale_scene_node, NULL, &failed_scene_node) != DG_OK);
+    CHECK(dg_graph_add(graph, NULL, &failed_node) != DG_OK);
+    CHECK(dg_graph_previous(graph, NULL, &failed_atom) != DG_OK);
+    CHECK(dg_graph_attach(graph, a_string, NULL, &failed_attached) != DG_OK);
 }
 
 static void make_graph(void) {
@@ -241,6 +246,15 @@ int main(void) {
             pending = calls[at].make;
             const dg_status frame = dg_graph_run(graph);
             pending = NULL;
+            // The frame reports a refused call, even if its node drops the status.
+            const int is_answer = outcome == DG_ERROR_STALE || outcome == DG_ERROR_FOREIGN;
+            const int is_unrelated = strstr(calls[at].text, "(NULL") ||
+                                     strstr(calls[at].text, "dg_set_allocator") ||
+                                     outcome == DG_ERROR_FAILED;
+            if (outcome && !frame && !is_answer && !is_unrelated && expected != ANY) {
+                fprintf(stderr, "nobody hears that %s gives %d\n", calls[at].text, outcome);
+                faults++;
+            }
             // An edit that is queued is refused at the end of the frame.
             status = outcome ? outcome : frame;
         } else {

@@ -59,6 +59,9 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("dg_context_fail(context, a_string", "DG_ERROR_FRAME"),
 ];
 
+/// The ends of the functions that a node may call on its running graph or scene.
+const WORK_IN_A_NODE: &str = "_destroy dg_graph_name dg_graph_is_in_frame";
+
 /// Parameters and fields that hold an enum or flags.
 const ENUMS: &str =
     "adjacency depth flags format keep kind kinds layout mode part set store visibility";
@@ -192,6 +195,7 @@ fn bad_values(kind: &str, name: &str) -> Vec<(String, &'static str)> {
             ("stale", "DG_ERROR_STALE"),
             ("foreign", "DG_ERROR_FOREIGN"),
             ("junk", "REFUSED"),
+            ("failed", "REFUSED"),
             ("null", "ANY"),
         ];
         ids.map(|(how, status)| (format!("{how}_{bare}"), status)).into()
@@ -243,7 +247,10 @@ pub fn calls(header: &str) -> String {
         if !function.contains("_error")
             && right.iter().any(|argument| argument == "graph" || argument == "scene")
         {
-            add("DG_ERROR_BUSY", true, "", &right);
+            let works = WORK_IN_A_NODE.split(' ').any(|it| function.ends_with(it));
+            add(if works { "DG_OK" } else { "DG_ERROR_BUSY" }, true, "", &right);
+        } else if !is_inside {
+            add("DG_OK", true, "", &right);
         }
         for (at, parameter) in parameters.iter().enumerate() {
             for [first, argument, status] in parameter.wrong(&right[at], header) {

@@ -6,7 +6,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 use super::{COPY, Common, Follow, in_doubles, origin_shift};
 use crate::graph::{Ends, Kernels, Worlds};
 use crate::kernel::Local;
-use crate::math::{Transform, length, relative};
+use crate::math::{Transform, has_volume, relative};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::{SceneNode, TOP};
@@ -96,8 +96,7 @@ fn local_of(worlds: &Worlds<'_>, matrix: DAffine3, parent: u32, subject: u32) ->
     let both = worlds.ancestry(parent).chain(worlds.ancestry(subject));
     let signs = both.map(|slot| signs_of(Transform::from(worlds.local(slot)).scale)).product();
     let (local, _) = Transform::split(matrix, Some(signs));
-    let volume: f64 = [0, 1, 2].map(|axis| length(matrix.matrix3.col(axis))).iter().product();
-    if matrix.matrix3.determinant().abs() > 1e-6 * volume {
+    if has_volume(matrix.matrix3, matrix.matrix3.determinant()) {
         return local;
     }
     let [(above, mirror), (own, _)] = [parent, subject].map(|slot| {

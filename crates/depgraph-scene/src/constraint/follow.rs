@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::{Common, FOLLOW, in_doubles, origin_shift, require};
 use crate::graph::{Ends, Kernels};
 use crate::kernel::Local;
-use crate::math::{Transform, length};
+use crate::math::{Transform, has_volume, length};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::SceneNode;
@@ -180,8 +180,9 @@ pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>, easing: &mut Easin
     let exact = parent.map_or(goal, |parent| {
         let ([x, y, z], way) =
             ([0, 1, 2].map(|axis| parent.matrix3.col(axis)), goal - parent.translation);
-        DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way))
-            / x.dot(y.cross(z))
+        let determinant = x.dot(y.cross(z));
+        let determinant = if has_volume(parent.matrix3, determinant) { determinant } else { 0.0 };
+        DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way)) / determinant
     });
     let new = exact.as_vec3();
     if !new.is_finite() {

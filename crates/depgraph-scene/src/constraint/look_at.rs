@@ -1,12 +1,12 @@
 //! Turning a node towards another.
 
 use depgraph_core::{Attached, Error, Node, NodeBuilder};
-use glam::{DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
 
 use super::{Common, LOOK_AT, in_doubles, origin_shift, require};
 use crate::graph::{Ends, Kernels, part};
 use crate::kernel::{Local, World};
-use crate::math::{Transform, length, normal_to, rotation};
+use crate::math::{Transform, length, normal_to, relative, rotation};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::SceneNode;
@@ -156,6 +156,7 @@ impl<'a> Lanes<'a> {
         let is_exact = is_in_range(way_squared)
             & is_in_range(up_squared)
             & is_in_range(determinant.abs())
+            & (determinant * determinant).cmpgt(dot(a, a) * dot(b, b) * dot(c, c) * 1e-8)
             & side_squared.cmpgt(way_squared * up_squared * 1e-3);
 
         let (one, negated) = (Vec4::ONE, |value: Vec4, test: Vec4| {
@@ -190,7 +191,8 @@ impl<'a> Lanes<'a> {
     /// For a way that is nearly straight up or down, and for very large or small numbers.
     #[cold]
     fn in_doubles(&self, lane: usize, old: Quat) -> Option<[f32; 4]> {
-        let into_parent = in_doubles(World(self.parents.map(|rows| rows[lane]))).matrix3.inverse();
+        let parent = in_doubles(World(self.parents.map(|rows| rows[lane])));
+        let into_parent = relative(parent, DAffine3::IDENTITY)?.matrix3;
         let [way, up] =
             [self.ways, self.ups].map(|lanes| into_parent * lanes[lane].truncate().as_dvec3());
         let turn = Quat::from_vec4(self.from_own[lane]).as_dquat();

@@ -36,6 +36,7 @@ impl<'s> Audit<'s> {
         reads.sort_by_key(|step| step.run);
         self.by_run = [reads.clone(), moves.clone()];
         self.by_run[1].sort_by_key(|step| step.run);
+        moves.retain(|step| auditor.is_of_this_frame(step.run));
         for read in &reads {
             ones(read.mask).for_each(|bit| {
                 self.audit_read(read, (read.word * 64 + bit) as u32, &moves, auditor)
@@ -44,6 +45,7 @@ impl<'s> Audit<'s> {
         self.audit_computing(&mut computed, &mut moves, auditor);
         reads.retain(|read| auditor.is_asleep_since(read.run));
         moves.clear();
+        moves.extend(self.by_run[1].iter().filter(|step| auditor.is_asleep_since(step.run)));
         computed.clear();
         self.log.replace([reads, moves, computed]);
     }

@@ -53,7 +53,7 @@ impl<'a> SceneQueue<'a> {
 
     /// Queues [`Scene::teleport`].
     pub fn teleport(&self, node: SceneNode) {
-        self.push(Effect::Adds, move |scene| scene.teleport(node));
+        self.push(Effect::Moves, move |scene| scene.teleport(node));
     }
 
     /// Queues any other edit, such as hiding a node or giving a new one its representations.

@@ -7,4 +7,4 @@ mod transform;
 pub use aabb::Aabb;
 pub use frustum::{Depth, Frustum};
 pub use transform::Transform;
-pub(crate) use transform::{length, normal_to, relative, rotation};
+pub(crate) use transform::{has_volume, length, normal_to, relative, rotation};

@@ -3,7 +3,7 @@
 use alloc::format;
 
 use depgraph_core::{Error, ErrorKind};
-use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Quat, Vec3};
 
 /// A node's place relative to its parent: scale first, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,7 +87,14 @@ pub(crate) fn relative(parent: DAffine3, world: DAffine3) -> Option<DAffine3> {
     if parent == DAffine3::IDENTITY {
         return Some(world);
     }
-    (parent.matrix3.determinant() != 0.0).then(|| parent.inverse() * world)
+    has_volume(parent.matrix3, parent.matrix3.determinant()).then(|| parent.inverse() * world)
+}
+
+/// Whether a world's axes span more than rounding would leave of an ancestor's zero scale.
+#[inline(always)]
+pub(crate) fn has_volume(axes: DMat3, determinant: f64) -> bool {
+    let [x, y, z] = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.dot(axis));
+    determinant * determinant > 1e-12 * (x * y * z)
 }
 
 pub(crate) fn length(v: DVec3) -> f64 {

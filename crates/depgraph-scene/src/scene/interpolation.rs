@@ -38,6 +38,10 @@ impl Scene {
         if !self.is_forgiven(node) {
             self.cut_pasts(node)?;
             self.note_jump(node);
+            if self.interpolation.fraction().is_some() {
+                // Those who read it as it is drawn must look again.
+                self.transforms.touch(self.slot(node)?, Fields::INHERITED);
+            }
         }
         Ok(())
     }

@@ -75,16 +75,25 @@ impl Naive {
         let item = &mut self.0[random.below(8)];
         let node = item.node;
         match random.below(18) {
-            0..3 => scene.set_local(node, at(x)).map(|()| item.x = x)?,
+            0..3 => {
+                scene.set_local(node, at(x))?;
+                item.past = item.past.filter(|_| item.is_interpolated || item.x == x);
+                item.x = x;
+            }
             3 | 4 if other != item.parent && !before.is_within(other, node) => {
                 let keep = random.pick(&[Keep::Local, Keep::World]);
                 scene.set_parent_keeping(node, other, keep)?;
+                let has_jumped = item.is_interpolated && item.past.is_none();
                 (item.parent, item.origin, item.past) = (other, 0.0, None);
                 if keep == Keep::World {
                     let origin = before.lineage(Some(node)).map(|it| it.origin).sum();
                     item.origin = if other.is_none() { origin } else { 0.0 };
-                    let base = before.place(other, 1.0) + item.origin;
-                    item.x = (before.place(Some(node), 1.0) - base) as f32;
+                    let x = |at| {
+                        (before.place(Some(node), at) - before.place(other, at) - item.origin)
+                            as f32
+                    };
+                    let has_past = !has_jumped && (item.is_interpolated || x(0.0) != x(1.0));
+                    (item.x, item.past) = (x(1.0), has_past.then_some(x(0.0)));
                 }
             }
             5 if item.parent.is_none() => {
@@ -93,8 +102,9 @@ impl Naive {
                 item.origin = x.into();
             }
             6 => {
-                item.is_interpolated = random.below(4) > 0;
-                item.past = item.past.filter(|_| item.is_interpolated);
+                let was_interpolated =
+                    std::mem::replace(&mut item.is_interpolated, random.below(4) > 0);
+                item.past = item.past.filter(|_| item.is_interpolated || !was_interpolated);
                 scene.set_interpolated(node, item.is_interpolated)?;
             }
             7 => {

@@ -58,7 +58,7 @@ fn random_gameplay_draws_what_program_order_would() {
             }
         }
     }
-    // Five kinds of node in and out of the step, less the bystander in it, make each of the calls.
+    // Five kinds of node, in and out of the step, make each of eight calls.
     // Only users of parts quit, and late writers leave the three calls about followers to others.
-    assert!(seeds.end - seeds.start < 200 || met.len() == 9 * 8 + 2 - 2 * 3, "{met:#?}");
+    assert!(seeds.end - seeds.start < 200 || met.len() == 10 * 8 + 2 - 2 * 3, "{met:#?}");
 }

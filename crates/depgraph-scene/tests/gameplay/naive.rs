@@ -9,13 +9,32 @@ use depgraph_scene::{Keep, Transform};
 /// A node is named by its index, and a constraint by that of its node.
 #[derive(Clone, Copy, Debug)]
 pub enum Call {
-    Spawn { node: usize, parent: Option<usize>, local: Transform, is_interpolated: bool },
+    Spawn {
+        node: usize,
+        parent: Option<usize>,
+        local: Transform,
+        is_interpolated: bool,
+    },
     Despawn(usize),
-    Reparent { node: usize, parent: usize, keep: Keep },
-    Write { node: usize, field: Field, local: Transform },
+    Reparent {
+        node: usize,
+        parent: usize,
+        keep: Keep,
+    },
+    Write {
+        node: usize,
+        field: Field,
+        local: Transform,
+    },
     Teleport(usize),
-    Follow { node: usize, follow: Follow },
-    Retarget { node: usize, subject: Option<usize> },
+    Follow {
+        node: usize,
+        follow: Follow,
+    },
+    Retarget {
+        node: usize,
+        subject: Option<usize>,
+    },
     Unfollow(usize),
     /// The graph node removes itself.
     Quit,
@@ -47,7 +66,8 @@ impl Local {
     }
 
     fn under(parent: DAffine3, world: DAffine3) -> Self {
-        let (scale, rotation, translation) = (parent.inverse() * world).to_scale_rotation_translation();
+        let (scale, rotation, translation) =
+            (parent.inverse() * world).to_scale_rotation_translation();
         Self(translation, rotation.normalize(), scale.x)
     }
 
@@ -137,10 +157,12 @@ impl Naive {
                 self.jumped.insert(node);
             }
             Call::Reparent { node, parent, .. } => {
-                let [before, now] = [0.0, 1.0].map(|at| Local::under(self.world(parent, at), self.world(node, at)));
+                let [before, now] =
+                    [0.0, 1.0].map(|at| Local::under(self.world(parent, at), self.world(node, at)));
                 let item = &mut self.items[node];
                 let has_jumped = item.is_interpolated && item.before.is_none();
-                (item.parent, item.now, item.before) = (Some(parent), now, (!has_jumped).then_some(before));
+                (item.parent, item.now, item.before) =
+                    (Some(parent), now, (!has_jumped).then_some(before));
             }
             Call::Write { node, field, local } => self.write(node, field, Local::of(local)),
             Call::Teleport(node) => {
@@ -148,7 +170,9 @@ impl Naive {
                 self.jumped.insert(node);
             }
             Call::Follow { node, follow } => self.items[node].follow = Some(follow),
-            Call::Retarget { node, subject } => self.items[node].follow.as_mut().unwrap().subject = subject,
+            Call::Retarget { node, subject } => {
+                self.items[node].follow.as_mut().unwrap().subject = subject
+            }
             Call::Unfollow(node) => self.items[node].follow = None,
             Call::Quit => {}
         }
@@ -158,7 +182,11 @@ impl Naive {
     fn followers(&self, is_in_step: bool) -> Vec<(usize, usize, DVec3)> {
         let ends = |node: usize| {
             let follow = self.items[node].follow.filter(|it| it.is_in_step == is_in_step)?;
-            Some((node, follow.subject.filter(|&it| self.items[it].is_alive)?, follow.offset.as_dvec3()))
+            Some((
+                node,
+                follow.subject.filter(|&it| self.items[it].is_alive)?,
+                follow.offset.as_dvec3(),
+            ))
         };
         self.living().into_iter().filter_map(ends).collect()
     }
@@ -178,11 +206,12 @@ impl Naive {
 
     pub fn begin_tick(&mut self) {
         self.is_ticking = true;
-        self.items.iter_mut().for_each(|item| item.before = item.is_interpolated.then_some(item.now));
+        self.items
+            .iter_mut()
+            .for_each(|item| item.before = item.is_interpolated.then_some(item.now));
     }
 
     pub fn end_tick(&mut self) {
-        self.bury();
         for root in take(&mut self.jumped) {
             let mut jumped = self.subtree(root);
             for (node, subject, _) in self.followers(true) {

@@ -86,11 +86,16 @@ impl Stage {
                 let inputs = owner.into_iter().chain((!follow.is_in_step).then_some(self.step));
                 let builder = inputs.fold(f.node("follow"), |it, input| it.depends_on(input));
                 let subject = follow.subject.map(|it| self.node(it)).unwrap_or_default();
-                let added = Follow::new(self.node(node), subject).offset(follow.offset).add(builder, scene)?;
+                let added = Follow::new(self.node(node), subject)
+                    .offset(follow.offset)
+                    .add(builder, scene)?;
                 self.shared.lock().unwrap().constraints.insert(node, added);
             }
             Call::Retarget { node, subject } => {
-                f.set_subject(self.constraint(node), subject.map(|it| self.node(it)).unwrap_or_default());
+                f.set_subject(
+                    self.constraint(node),
+                    subject.map(|it| self.node(it)).unwrap_or_default(),
+                );
             }
             Call::Unfollow(node) => f.remove(self.constraint(node)),
             Call::Quit => f.remove(f.this()),
@@ -99,15 +104,28 @@ impl Stage {
     }
 
     /// Each node writes at once where it may, and otherwise through the queue.
-    fn write(&self, f: &mut Context<'_>, actor: Actor, index: usize, field: Field, local: Transform) -> Outcome {
+    fn write(
+        &self,
+        f: &mut Context<'_>,
+        actor: Actor,
+        index: usize,
+        field: Field,
+        local: Transform,
+    ) -> Outcome {
         let (scene, node) = (self.scene, self.node(index));
         match actor.role {
-            Role::Early | Role::Queueing | Role::Late => write(&mut f.get_mut(scene), node, field, local),
-            Role::Parts if (actor.has_subtree || index < FIRST_NODES) && f.parts(scene).contains(node) => match field {
-                Field::Translation => f.parts(scene).set_translation(node, local.translation),
-                Field::Rotation => f.parts(scene).set_rotations([(node, local.rotation)]),
-                Field::All => f.parts(scene).set_local(node, local),
-            },
+            Role::Early | Role::Queueing | Role::Late => {
+                write(&mut f.get_mut(scene), node, field, local)
+            }
+            Role::Parts
+                if (actor.has_subtree || index < FIRST_NODES) && f.parts(scene).contains(node) =>
+            {
+                match field {
+                    Field::Translation => f.parts(scene).set_translation(node, local.translation),
+                    Field::Rotation => f.parts(scene).set_rotations([(node, local.rotation)]),
+                    Field::All => f.parts(scene).set_local(node, local),
+                }
+            }
             _ => {
                 f.queue(scene).edit(move |scene| write(scene, node, field, local));
                 Ok(())
@@ -116,9 +134,10 @@ impl Stage {
     }
 
     fn draw(&self, f: &Context<'_>, viewer: &mut Viewer) -> Outcome {
-        let (scene, mut view, mut shared) = (f.get(self.scene), View::default(), self.shared.lock().unwrap());
+        let (scene, mut view, mut shared) =
+            (f.get(self.scene), View::default(), self.shared.lock().unwrap());
         view.fraction = f.ticks(self.step)?.fraction;
-        let mut seen = scene.view(&view, viewer)?;
+        let seen = scene.view(&view, viewer)?;
         let living = shared.nodes.iter().filter(|it| scene.contains(*it.1));
         shared.drawn = living.map(|(&index, &node)| (index, seen.world(node).unwrap())).collect();
         Ok(())
@@ -131,29 +150,43 @@ impl Game {
     }
 
     fn try_new(director: &Director, mut graph: Graph) -> Result<Self, Error> {
-        let (step, scene) = (graph.add_fixed_step("step", PERIOD, 8)?, graph.attach("scene", Scene::new())?);
+        let (step, scene) =
+            (graph.add_fixed_step("step", PERIOD, 8)?, graph.attach("scene", Scene::new())?);
         let stage = Stage { scene, step, shared: Arc::default() };
         graph.get_mut(scene)?.set_fixed_step(Some(step))?;
         for &call in &director.first_calls {
             stage.spawn(&mut *graph.get_mut(scene)?, call)?;
         }
         let (own, mut viewer) = (stage.clone(), Viewer::new());
-        let draw = graph.node("draw").reads(scene).depends_on(step).try_add(move |f| Ok(own.draw(f, &mut viewer)?))?;
+        let draw = graph
+            .node("draw")
+            .reads(scene)
+            .depends_on(step)
+            .try_add(move |f| Ok(own.draw(f, &mut viewer)?))?;
         for (id, &actor) in director.cast.iter().enumerate() {
+            let reader = match actor.role == Role::Bystander && actor.is_in_step {
+                true => graph.node("sense").group(step).reads(scene).add(|_| {})?,
+                false => draw,
+            };
             let builder = graph.node(&format!("{:?} {id}", actor.role)).cost(COSTLY);
             let builder = if actor.is_in_step { builder.group(step) } else { builder };
             let first = (actor.area..FIRST_NODES).step_by(FIRST_NODES / 3).map(|it| stage.node(it));
             let builder = match actor.role {
                 Role::Early | Role::Queueing => builder.writes(scene),
-                Role::Parts if actor.has_subtree => builder.writes(scene.subtree(stage.node(actor.area))),
+                Role::Parts if actor.has_subtree => {
+                    builder.writes(scene.subtree(stage.node(actor.area)))
+                }
                 Role::Parts => first.fold(builder, |it, node| it.writes(scene.local(node))),
                 Role::Late => builder.writes_late(scene),
-                Role::Bystander => builder.depends_on(draw),
+                Role::Bystander => builder.depends_on(reader),
             };
             let own = stage.clone();
             let node = builder.try_add(move |f| {
                 let calls = own.shared.lock().unwrap().runs.entry(id).or_default().pop_front();
-                calls.ok_or("it ran too often")?.into_iter().try_for_each(|it| own.call(f, actor, it))?;
+                calls
+                    .ok_or("it ran too often")?
+                    .into_iter()
+                    .try_for_each(|it| own.call(f, actor, it))?;
                 // Only the scene is to wake the followers.
                 f.unchanged();
                 Ok(())

@@ -26,7 +26,7 @@ pub enum Role {
     Parts,
     /// It keeps to the first area, which has no followers, as they would lag behind it.
     Late,
-    /// It declares nothing, and runs after the renderer.
+    /// It declares nothing, and runs after the readers.
     Bystander,
 }
 
@@ -64,17 +64,28 @@ impl Director {
         for is_in_step in [true, false] {
             for (role, area) in wholes.into_iter().chain((0..AREAS).map(|it| (Role::Parts, it))) {
                 let is_cast = match (role, is_in_step) {
-                    (Role::Bystander, true) => false,
                     (Role::Early, true) => is_step_a_writer,
-                    (Role::Parts, false) | (Role::Queueing | Role::Late, true) if !is_step_a_writer => false,
+                    (Role::Parts, false)
+                    | (Role::Queueing | Role::Late | Role::Bystander, true)
+                        if !is_step_a_writer =>
+                    {
+                        false
+                    }
                     _ => random.below(3) > 0,
                 };
                 let has_subtree = random.below(2) == 0;
-                cast.extend(is_cast.then_some(Actor { role, is_in_step, area, has_subtree, has_quit: false }));
+                cast.extend(is_cast.then_some(Actor {
+                    role,
+                    is_in_step,
+                    area,
+                    has_subtree,
+                    has_quit: false,
+                }));
             }
         }
         let (first_calls, met, naive, areas, time) = Default::default();
-        let mut director = Self { cast, first_calls, met, is_step_a_writer, naive, areas, random, time };
+        let mut director =
+            Self { cast, first_calls, met, is_step_a_writer, naive, areas, random, time };
         for node in 0..FIRST_NODES {
             let call = director.spawn(node % AREAS, (node >= AREAS).then_some(node % AREAS));
             director.naive.call(call);
@@ -96,6 +107,10 @@ impl Director {
             self.act(true, &[Role::Early, Role::Queueing, Role::Parts], &mut runs);
             self.naive.follow(1.0);
             self.act(true, &[Role::Late], &mut runs);
+            self.naive.bury();
+            self.act(true, &[Role::Bystander], &mut runs);
+            self.naive.bury();
+            self.naive.follow(1.0);
             self.naive.end_tick();
         }
         if self.is_step_a_writer {
@@ -131,7 +146,10 @@ impl Director {
     }
 
     fn local(&mut self) -> Transform {
-        Transform { scale: Vec3::splat(self.random.pick(&[0.8, 1.0, 1.0, 1.25])), ..self.random.transform(0.0) }
+        Transform {
+            scale: Vec3::splat(0.8 + self.random.below(450_000) as f32 * 1e-6),
+            ..self.random.transform(0.0)
+        }
     }
 
     fn spawn(&mut self, area: usize, parent: Option<usize>) -> Call {
@@ -148,32 +166,48 @@ impl Director {
 
     fn calls(&mut self, id: usize) -> Option<Vec<Call>> {
         let Actor { role, is_in_step, area, .. } = self.cast[id];
-        let area = if matches!(role, Role::Parts | Role::Late) { area } else { self.random.below(AREAS) };
+        let area =
+            if matches!(role, Role::Parts | Role::Late) { area } else { self.random.below(AREAS) };
         let body = self.any(area, |naive, node| naive.is_within(node, area))?;
-        let follows = move |naive: &Naive, node: usize| naive.items[node].follow.map(|it| it.is_in_step);
+        let follows =
+            move |naive: &Naive, node: usize| naive.items[node].follow.map(|it| it.is_in_step);
         let follower = self.any(area, |naive, node| follows(naive, node) == Some(is_in_step));
         let older = follower.unwrap_or(usize::MAX);
-        let leader = self.any(area, |naive, node| node < older && follows(naive, node).is_some_and(|it| it >= is_in_step));
+        let leader = self.any(area, |naive, node| {
+            node < older && follows(naive, node).is_some_and(|it| it >= is_in_step)
+        });
         let subject = leader.filter(|_| self.random.below(3) == 0).or(Some(body));
         // A tick that edits would carry out the deaths that were queued before it.
         let may_despawn = self.is_step_a_writer || is_in_step || role >= Role::Late;
         Some(match self.random.below(40) {
             0..5 => vec![self.spawn(area, Some(body))],
-            5..8 if may_despawn && body != area => vec![Call::Despawn(body); 1 + self.random.below(2)],
+            5..8 if may_despawn && body != area => {
+                vec![Call::Despawn(body); 1 + self.random.below(2)]
+            }
             8 if may_despawn => vec![Call::Despawn(follower?)],
             9..17 => {
-                let parent = self.any(area, |naive, it| naive.is_within(it, area) && !naive.is_within(it, body))?;
+                let parent = self.any(area, |naive, it| {
+                    naive.is_within(it, area) && !naive.is_within(it, body)
+                })?;
                 let keep = self.random.pick(&[Keep::Local, Keep::World, Keep::WorldWithoutShear]);
                 vec![Call::Reparent { node: body, parent, keep }]
             }
             17..19 => vec![Call::Teleport(body)],
             19..22 if area > 0 => {
-                let is_owner = |it: &Actor| (it.role, it.is_in_step, it.area, it.has_quit) == (Role::Parts, is_in_step, area, false);
-                let (owner, offset) = (self.cast.iter().position(is_owner), self.local().translation);
-                let (node, follow) = (self.areas.len(), Follow { subject, offset, is_in_step, owner });
+                let is_owner = |it: &Actor| {
+                    (it.role, it.is_in_step, it.area, it.has_quit)
+                        == (Role::Parts, is_in_step, area, false)
+                };
+                let (owner, offset) =
+                    (self.cast.iter().position(is_owner), self.local().translation);
+                let (node, follow) =
+                    (self.areas.len(), Follow { subject, offset, is_in_step, owner });
                 vec![self.spawn(area, None), Call::Follow { node, follow }]
             }
-            22..25 => vec![Call::Retarget { node: follower?, subject: subject.filter(|_| self.random.below(4) > 0) }],
+            22..25 => vec![Call::Retarget {
+                node: follower?,
+                subject: subject.filter(|_| self.random.below(4) > 0),
+            }],
             25 => vec![Call::Unfollow(follower?); 1 + self.random.below(2)],
             26 if role == Role::Parts && self.random.below(8) == 0 => {
                 self.cast[id].has_quit = true;

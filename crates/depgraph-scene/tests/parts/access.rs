@@ -33,7 +33,8 @@ fn undeclared_parts_are_refused() {
             assert_eq!(refusals.map(|it| it.map(|it| it.kind())), [Some(ErrorKind::Access); 9]);
         })?;
         rig.node("idle").add(move |f| assert!(f.try_parts(scene).is_err()))?;
-        rig.graph.run()?;
+        let error = rig.graph.run().unwrap_err();
+        assert!(error.message().starts_with("a call by nosy was refused: nosy reads the world of"));
         assert_eq!(rig.x(child), 6.0);
         Ok(())
     });
@@ -54,7 +55,7 @@ fn subtree_writer_reads_worlds_only_with_its_parents_world_and_stays_inside() {
                 assert_eq!(parts.position(leaf).ok(), sees.then_some(Vec3::X * 7.0));
             })?;
         }
-        rig.graph.run()?;
+        assert_eq!(rig.graph.run().unwrap_err().problems().len(), 2);
         assert_eq!([beside, leaf].map(|node| rig.x(node)), [1.0, 7.0]);
         Ok(())
     });

@@ -1,9 +1,11 @@
 //! What the audit finds in a scene.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use depgraph_core::capture::FindingKind;
-use depgraph_core::{Attached, Graph, Node, NodeBuilder};
+use depgraph_core::{Attached, Context, Graph, Node, NodeBuilder};
 use depgraph_scene::glam::Vec3;
 use depgraph_scene::{Error, Follow, Scene, SceneNode, SceneParts};
 use insta::assert_snapshot;
@@ -16,6 +18,7 @@ struct Game {
     tank: SceneNode,
     turret: SceneNode,
     camera: SceneNode,
+    is_mended: Arc<AtomicBool>,
 }
 
 impl Game {
@@ -30,7 +33,7 @@ impl Game {
         graph.set_audit(true)?;
         let scene = graph.attach("world", nodes)?;
         graph.node("render").reads(scene).add(move |f| _ = f.get(scene).world(camera))?;
-        Ok(Self { graph, scene, tank, turret, camera })
+        Ok(Self { graph, scene, tank, turret, camera, is_mended: Arc::default() })
     }
 
     /// A writer of the whole scene, which `phase` declares.
@@ -59,16 +62,51 @@ impl Game {
         phase: impl FnOnce(NodeBuilder<'_>, Attached<Scene>) -> NodeBuilder<'_>,
     ) -> Result<Node, Error> {
         let (turret, camera) = (self.turret, self.camera);
-        self.whole("chase", phase, move |scene| {
-            let target = scene.world(turret)?.translation;
-            scene.set_translation(camera, target.into())
+        let (scene, is_mended) = (self.scene, Arc::clone(&self.is_mended));
+        phase(self.graph.node("chase"), scene).try_add(move |f| {
+            Ok(copy_position(f, scene, [turret, camera], is_mended.load(Relaxed))?)
         })
+    }
+
+    #[track_caller]
+    fn mend(&mut self) {
+        mend(&mut self.graph, &self.is_mended);
     }
 
     fn findings(&mut self) -> String {
         (0..3).for_each(|_| self.graph.run().unwrap());
         self.graph.findings().iter().map(|finding| format!("{finding:?}\n")).collect()
     }
+}
+
+/// The body of a writer of the whole scene, or once that is mended, of a user of parts.
+fn copy_position(
+    f: &mut Context<'_>,
+    scene: Attached<Scene>,
+    [from, to]: [SceneNode; 2],
+    is_mended: bool,
+) -> Outcome {
+    if is_mended {
+        let parts = f.parts(scene);
+        return parts.set_translation(to, parts.world(from)?.translation.into());
+    }
+    let mut scene = f.get_mut(scene);
+    let target = scene.world(from)?.translation;
+    scene.set_translation(to, target.into())
+}
+
+/// Applies the fixes, and audits anew.
+#[track_caller]
+fn mend(graph: &mut Graph, is_mended: &AtomicBool) {
+    while let Some(finding) = graph.findings().first().cloned() {
+        assert!(!finding.edits().is_empty(), "{finding:?}");
+        graph.apply(finding.edits()).unwrap();
+        is_mended.fetch_or(finding.fix().contains(".reads(world of"), Relaxed);
+        [false, true].into_iter().for_each(|is_on| graph.set_audit(is_on).unwrap());
+        (0..3).for_each(|_| _ = graph.run());
+        assert!(graph.findings().iter().all(|it| it.message() != finding.message()), "{finding:?}");
+    }
+    graph.run().unwrap();
 }
 
 fn early(node: NodeBuilder<'_>, scene: Attached<Scene>) -> NodeBuilder<'_> {
@@ -83,8 +121,11 @@ fn late(node: NodeBuilder<'_>, scene: Attached<Scene>) -> NodeBuilder<'_> {
 fn camera_created_before_what_moves_its_subjects_parent_lags() -> Outcome {
     let mut game = Game::new()?;
     let pair = [game.chase(early)?, game.drive(early)?];
-    assert_snapshot!(game.findings(), @"Lag: chase read the world of turret before drive moved its ancestor tank, and so lags by a frame; declare that chase reads the world of turret, with the parts that it writes, in place of the whole of world");
+    assert_snapshot!(game.findings(), @"Lag: chase read the world of turret before drive moved its ancestor tank, and so lags by a frame; chase.reads(world of turret), chase.writes(translation of camera) in place of chase.writes(world)");
     assert_eq!(game.graph.findings()[0].nodes(), pair);
+    game.mend();
+    let mut scene = game.graph.get_mut(game.scene)?;
+    assert_eq!(scene.world(game.camera)?, scene.world(game.turret)?);
     Ok(())
 }
 
@@ -103,7 +144,8 @@ fn late_writers_move_reaches_a_constraint_a_frame_late() -> Outcome {
     let mut game = Game::new()?;
     Follow::new(game.camera, game.turret).add(game.graph.node("follow"), game.scene)?;
     game.drive(late)?;
-    assert_snapshot!(game.findings(), @"Lag: follow read the position of turret before drive moved its ancestor tank, and so lags by a frame; make drive an early writer of world, or declare only the parts that it writes");
+    assert_snapshot!(game.findings(), @"Lag: follow read the position of turret before drive moved its ancestor tank, and so lags by a frame; drive.writes(world) in place of drive.writes_late(world)");
+    game.mend();
     Ok(())
 }
 
@@ -117,7 +159,8 @@ fn checkpoint_between_two_movers_computes_twice() -> Outcome {
         Ok(())
     })?;
     game.whole("recoil", early, move |scene| scene.set_scale(turret, Vec3::ONE))?;
-    assert_snapshot!(game.findings(), @"ComputedTwice: transforms computed the world of turret, then recoil moved it, so it was computed twice; leave the checkpoint to the readers of world, or make transforms a late writer");
+    assert_snapshot!(game.findings(), @"ComputedTwice: transforms computed the world of turret, then recoil moved it, so it was computed twice; transforms.writes_late(world) in place of transforms.writes(world)");
+    game.mend();
     Ok(())
 }
 
@@ -137,7 +180,8 @@ fn on_change_writer_of_the_whole_scene_cannot_be_woken_by_a_move() -> Outcome {
     let mut game = Game::new()?;
     game.chase(|node, scene| node.writes_late(scene).on_change())?;
     game.drive(early)?;
-    assert_snapshot!(game.findings(), @"CannotWake: chase runs on change and reads the world of turret, but drive's move of its ancestor tank cannot wake it; declare that chase reads the world of turret, with the parts that it writes, in place of the whole of world");
+    assert_snapshot!(game.findings(), @"CannotWake: chase runs on change and reads the world of turret, but drive's move of its ancestor tank cannot wake it; chase.reads(world of turret), chase.writes(translation of camera) in place of chase.writes_late(world)");
+    game.mend();
     Ok(())
 }
 
@@ -148,12 +192,15 @@ fn undeclared_part_or_scene_is_reported() -> Outcome {
     game.graph
         .node("chase")
         .writes(scene.translation(camera))
-        .add(move |f| assert!(f.parts(scene).position(turret).is_err()))?;
-    game.graph.node("sound").add(move |f| assert!(f.try_get(scene).is_err()))?;
-    assert_snapshot!(game.findings(), @"
-    Undeclared: sound reads world without declaring it; declare that sound reads world
-    Undeclared: chase reads the position of turret in world without declaring it; declare that chase reads the position of turret in world
+        .add(move |f| _ = f.parts(scene).position(turret))?;
+    game.graph.node("sound").add(move |f| _ = f.try_get(scene))?;
+    assert!(game.graph.run().unwrap_err().message().contains("a call by chase was refused"));
+    let findings: String = game.graph.findings().iter().map(|it| format!("{it:?}\n")).collect();
+    assert_snapshot!(findings, @"
+    Undeclared: sound reads world without declaring it; sound.reads(world)
+    Undeclared: chase reads the position of turret in world without declaring it; chase.reads(position of turret)
     ");
+    game.mend();
     Ok(())
 }
 
@@ -170,7 +217,7 @@ fn later_tick_is_no_lag_for_an_earlier_one() -> Outcome {
 
 #[test]
 fn move_of_an_ancestor_is_why_a_constraint_ran_and_why_it_comes_later() -> Outcome {
-    let Game { mut graph, scene, tank, turret, camera } = Game::new()?;
+    let Game { mut graph, scene, tank, turret, camera, .. } = Game::new()?;
     graph.set_history(1)?;
     let follow = Follow::new(camera, turret).add(graph.node("follow"), scene)?;
     let drive = graph.node("drive").writes(scene.translation(tank));
@@ -202,7 +249,7 @@ fn node_that_leaves_out_its_parts_is_reported_with_each_mover_that_it_then_prece
             nodes.push(graph.get_mut(scene)?.spawn(parents[index].map(|it| nodes[it]), at(1.0))?);
         }
         // Node `index` reads a lower one, so there is no cycle, and it moves nothing that it reads.
-        let mut movers = Vec::new();
+        let (mut movers, is_mended) = (Vec::new(), Arc::new(AtomicBool::new(false)));
         let forgetful = (seed % 4 > 0).then(|| 1 + random.below(nodes.len() - 1));
         let mut subject_of_forgetful = None;
         for index in 1..nodes.len() {
@@ -210,12 +257,9 @@ fn node_that_leaves_out_its_parts_is_reported_with_each_mover_that_it_then_prece
             let (node, target) = (nodes[index], nodes[subject]);
             let added = if forgetful == Some(index) {
                 subject_of_forgetful = Some(subject);
-                graph.node("forgetful").writes(scene).add(move |f| {
-                    let mut scene = f.get_mut(scene);
-                    scene
-                        .world(target)
-                        .and_then(|it| scene.set_translation(node, it.translation.into()))
-                        .unwrap();
+                let is_mended = Arc::clone(&is_mended);
+                graph.node("forgetful").writes(scene).try_add(move |f| {
+                    Ok(copy_position(f, scene, [target, node], is_mended.load(Relaxed))?)
                 })
             } else {
                 graph
@@ -241,6 +285,7 @@ fn node_that_leaves_out_its_parts_is_reported_with_each_mover_that_it_then_prece
             graph.findings().iter().map(|it| (it.kind(), it.nodes().to_vec())).collect();
         assert_eq!(found, expected, "seed {seed}");
         lags += found.len();
+        mend(&mut graph, &is_mended);
     }
     assert!(lags > 100);
     Ok(())

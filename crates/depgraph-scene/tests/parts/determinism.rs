@@ -36,7 +36,7 @@ fn constraint_hash_is_pinned() {
                 hash = (hash ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3);
             }
         }
-        assert_eq!(format!("{hash:016x}"), "fbf08678999177d2");
+        assert_eq!(format!("{hash:016x}"), "e0c822b78def2f9f");
         Ok(())
     });
 }

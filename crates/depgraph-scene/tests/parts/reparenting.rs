@@ -79,15 +79,16 @@ fn cycle_through_two_constraints_names_both_and_keeps_the_order() {
 }
 
 #[test]
-fn plain_scene_refuses_to_reparent_what_is_declared_until_it_no_longer_is() {
-    rigged(|rig, scene| {
+fn plain_scene_reparents_what_is_declared_and_the_order_follows() {
+    rigged(|rig, _| {
         let [tank, ferry] = rig.roots([0.0; 2]);
         let turret = rig.spawn(tank, at(0.0));
-        let reader = rig.node("reader").reads(scene.world(turret)).add(|_| {})?;
-        let error = Scene::set_parent(&mut rig.edit(), tank, Some(ferry)).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Access);
-        rig.graph.remove(reader)?;
-        Scene::set_parent(&mut rig.edit(), tank, Some(ferry))
+        let seen = rig.watch("reader", turret)?;
+        rig.drive("sail", ferry, 1.0)?;
+        Scene::set_parent(&mut rig.edit(), tank, Some(ferry))?;
+        (0..2).try_for_each(|_| rig.graph.run())?;
+        assert_eq!(seen.take(), [1.0, 2.0]);
+        Ok(())
     });
 }
 

@@ -48,6 +48,7 @@ impl Frame<'_> {
         for edit in std::mem::take(&mut self.queued) {
             self.refusals.extend(self.naive.apply(&edit).err());
         }
+        self.refusals.extend(self.naive.bury());
     }
 
     fn is_due(&self, id: usize) -> bool {
@@ -80,16 +81,18 @@ impl Frame<'_> {
                 }
             }
             Role::Step => {
-                let outer = std::mem::take(&mut self.queued);
                 for _ in 0..self.ticks {
+                    let outer = self.queued.len();
                     self.run_members(id);
-                    let before = (self.naive.edges(None), self.queued.len());
+                    if self.queued.len() == outer {
+                        continue;
+                    }
+                    let before = self.naive.edges(None);
                     self.carry_out_queued();
-                    if before.1 > 0 && before.0 != self.naive.edges(None) {
+                    if before != self.naive.edges(None) {
                         self.naive.met.insert("reparented in a tick");
                     }
                 }
-                self.queued = outer;
             }
             Role::Constraint => self.constrain(id, &actor),
             _ => {

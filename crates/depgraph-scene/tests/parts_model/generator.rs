@@ -10,6 +10,8 @@ pub struct Generator {
     has_wholes: bool,
     has_groups: bool,
     has_priorities: bool,
+    has_steps: bool,
+    /// With steps too, on-change constraints would catch up in mid-frame, which `gameplay` tests.
     has_editors: bool,
     /// With feedback, a loop's order matters, and the model cannot know it after a tick's edits.
     has_feedback: bool,
@@ -18,9 +20,19 @@ pub struct Generator {
 impl Generator {
     pub fn new(seed: u64) -> Self {
         let mut random = Random(seed);
-        let [has_wholes, has_groups, has_priorities, has_editors, has_feedback] =
-            [40, 65, 50, 60, 35].map(|percent| random.below(100) < percent);
-        Self { random, has_wholes, has_groups, has_priorities, has_editors, has_feedback }
+        let [has_wholes, has_groups, has_priorities, has_steps, has_editors, has_feedback] =
+            [40, 65, 50, 70, 60, 35].map(|percent| random.below(100) < percent);
+        let has_steps = has_steps && has_groups;
+        let has_editors = has_editors && !(has_steps && has_feedback);
+        Self {
+            random,
+            has_wholes,
+            has_groups,
+            has_priorities,
+            has_steps,
+            has_editors,
+            has_feedback,
+        }
     }
 
     pub fn next(&mut self, naive: &Naive) -> Step {
@@ -102,16 +114,16 @@ impl Generator {
 
     fn actor(&mut self, naive: &Naive) -> Option<Actor> {
         let group = self.any(naive.groups())?;
-        let in_step = group.is_some_and(|it| {
-            naive.nest(it).into_iter().any(|it| naive.cast[it].role == Role::Step)
-        });
+        // The ticks of two steps would interleave, which the scheduler's own model tests.
+        let has_step = naive.living().into_iter().any(|id| naive.cast[id].role == Role::Step);
+        let is_in_loop = group.is_some_and(|it| naive.cast[it].role == Role::Loop);
         let mut actor = Actor { role: Role::Parts, group, on_change: false, uses: Vec::new() };
         let wants_group = self.has_groups && naive.groups().len() < 3;
         actor.role = match self.random.below(20) {
             0..3 if self.has_wholes => self.random.pick(&[Role::Early, Role::Late, Role::Reader]),
-            3..6 if wants_group && group.is_none() => Role::Step,
+            3..6 if wants_group && self.has_steps && group.is_none() && !has_step => Role::Step,
             6..8 if wants_group => Role::Loop,
-            8 | 9 if self.has_editors && !(in_step && self.has_feedback) => Role::Editor,
+            8 | 9 if self.has_editors && !is_in_loop => Role::Editor,
             10..14 => Role::Constraint,
             _ => Role::Parts,
         };
@@ -130,6 +142,11 @@ impl Generator {
                 (SCALE, ORIENTATION),
                 (LOCAL, WORLD),
             ]);
+            let (written, read) = if self.has_steps && self.has_editors {
+                (TRANSLATION, WORLD)
+            } else {
+                (written, read)
+            };
             actor.on_change = (written, read) != (TRANSLATION, WORLD);
             actor.uses = vec![
                 Use { node, part: written, mode: self.write_mode() },
@@ -137,7 +154,7 @@ impl Generator {
                 Use { node, part: PARENT, mode: Mode::Read },
             ];
             if (written, read) == (ROTATION, POSITION) {
-                actor.uses.push(Use { node, part: TRANSLATION, mode: Mode::Read });
+                actor.uses.push(Use { node, part: TRANSLATION | SCALE, mode: Mode::Read });
             }
         }
         Some(actor)

@@ -105,7 +105,7 @@ impl Lockstep {
             }
             Step::Edit(edit) => {
                 drop(scene);
-                let (expected, before) = (naive.apply(&edit), self.graph.order());
+                let (expected, before) = (naive.apply_now(&edit), self.graph.order());
                 let result = self.edit(&edit);
                 assert_eq!(
                     result.clone().map_err(|it| it.kind()),
@@ -205,6 +205,7 @@ impl Lockstep {
         };
         let before = computed(graph);
         naive.moved.clear();
+        naive.buried.clear();
         *script.lock().unwrap() =
             Script { cast: naive.cast.clone(), handles: handles.clone(), log: log.clone() };
 

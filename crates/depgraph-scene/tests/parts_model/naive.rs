@@ -26,6 +26,9 @@ pub struct Naive {
     pub removed: BTreeSet<usize>,
     /// The constraints that have asked for their own removal.
     pub leaving: BTreeSet<usize>,
+    /// The scene nodes whose queued despawning is yet to come, and those that have gone in this frame.
+    pub dying: Vec<usize>,
+    pub buried: BTreeSet<usize>,
     pub due: BTreeSet<usize>,
     /// The loops in which something has moved across a feedback read.
     pub fed_back: BTreeSet<usize>,
@@ -43,6 +46,8 @@ impl Naive {
             cast,
             removed,
             leaving,
+            dying: Vec::new(),
+            buried: BTreeSet::new(),
             due,
             fed_back,
             moved,
@@ -63,18 +68,49 @@ impl Naive {
     pub fn apply(&mut self, edit: &Edit) -> Result<(), ErrorKind> {
         let mut next = self.clone();
         next.stage(edit)?;
-        if next.has_cycle() {
+        if next.has_cycle() && !next.isolate(&self.dying) {
             self.met.insert(if let Edit::Remove(_) = edit { "refused removal" } else { "cycle" });
             return Err(ErrorKind::Cycle);
         }
         *self = next;
-        if let Edit::Restructure(Restructure::Despawn(node) | Restructure::Dissolve(node, _)) = edit
-        {
-            // What is gone leaves its ancestors, unless only its old place is free of cycles.
-            let parent = self.tree.0[*node].parent.take();
-            self.tree.0[*node].parent = parent.filter(|_| self.has_cycle());
-        }
         Ok(())
+    }
+
+    /// Between frames, a death follows its edit at once.
+    pub fn apply_now(&mut self, edit: &Edit) -> Result<(), ErrorKind> {
+        self.buried.clear();
+        self.apply(edit)?;
+        let refusals = self.bury();
+        self.buried.clear();
+        refusals.first().copied().map_or(Ok(()), Err)
+    }
+
+    /// Carries out the deaths, and returns the refusals.
+    pub fn bury(&mut self) -> Vec<ErrorKind> {
+        let (dying, mut refusals) = (std::mem::take(&mut self.dying), Vec::new());
+        for &node in &dying {
+            if self.tree.0[node].is_alive {
+                self.wake(None, node, SUBTREE | PARENT);
+                self.buried.extend(
+                    self.tree.living().into_iter().filter(|&it| self.tree.is_within(it, node)),
+                );
+                self.buried.iter().for_each(|&gone| self.tree.0[gone].is_alive = false);
+            } else if !self.buried.contains(&node) {
+                refusals.push(ErrorKind::Stale);
+            }
+        }
+        self.isolate(&dying);
+        refusals
+    }
+
+    /// What is gone leaves its ancestors, unless that gives a cycle. Says whether it did.
+    fn isolate(&mut self, nodes: &[usize]) -> bool {
+        let before = self.tree.clone();
+        nodes.iter().for_each(|&node| self.tree.0[node].parent = None);
+        !self.has_cycle() || {
+            self.tree = before;
+            false
+        }
     }
 
     fn stage(&mut self, edit: &Edit) -> Result<(), ErrorKind> {
@@ -107,17 +143,23 @@ impl Naive {
 
     fn restructure(&mut self, edit: Restructure) -> Result<(), ErrorKind> {
         let (mut scene, handles) = self.tree.copy();
+        let is_buried = |node: usize| self.buried.contains(&node);
         let (node, moves, keep) = match edit {
+            Restructure::SetParent(node, parent, _)
+                if is_buried(node) || parent.is_some_and(is_buried) =>
+            {
+                (Some(node), Vec::new(), Keep::Local)
+            }
+            Restructure::Dissolve(node, _) if is_buried(node) => {
+                (Some(node), Vec::new(), Keep::Local)
+            }
             Restructure::SetParent(node, parent, keep) => {
                 let result =
                     scene.set_parent_keeping(handles[node], parent.map(|it| handles[it]), keep);
                 result.map_err(|error| error.kind())?;
                 (None, vec![(node, parent)], keep)
             }
-            Restructure::Despawn(node) => {
-                scene.despawn(handles[node]).map_err(|error| error.kind())?;
-                (Some(node), Vec::new(), Keep::Local)
-            }
+            Restructure::Despawn(node) => (Some(node), Vec::new(), Keep::Local),
             Restructure::Dissolve(node, keep) => {
                 scene.despawn_keeping_children(handles[node], keep).map_err(|it| it.kind())?;
                 let mut children = self.tree.living();
@@ -132,12 +174,7 @@ impl Naive {
                 self.wake(None, node, if keep == Keep::Local { PARENT } else { WORLD });
             }
         }
-        if let Some(node) = node {
-            self.wake(None, node, SUBTREE | PARENT);
-            for gone in self.tree.living() {
-                self.tree.0[gone].is_alive = !self.tree.is_within(gone, node);
-            }
-        }
+        self.dying.extend(node);
         Ok(())
     }
 

@@ -63,7 +63,8 @@ pub fn add_constraint(
             return follow.offset(Vec3::Y).priority(priority).add(builder, scene);
         }
         (TRANSLATION, _) => {
-            let follow = follow.local_offset(Vec3::Z).half_life(0.02);
+            // It runs every frame, but keeps nothing from one run to the next.
+            let follow = follow.local_offset(Vec3::Z).max_speed(1e30);
             return follow.priority(priority).add(builder, scene);
         }
         (ROTATION, POSITION) => {

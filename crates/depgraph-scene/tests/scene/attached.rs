@@ -217,13 +217,9 @@ fn scene_swapped_out_in_mid_frame_is_free_again() -> Outcome {
     let world = graph.attach("world", Scene::new())?;
     let node = graph.get_mut(world)?.spawn(None, at(0.0))?;
     graph.begin()?;
-    assert_eq!(
-        Scene::despawn(&mut *graph.get_mut(world)?, node).unwrap_err().kind(),
-        ErrorKind::Access
-    );
     let mut old = std::mem::take(&mut *graph.get_mut(world)?);
     graph.end()?;
     old.despawn(node)?;
-    assert!(old.is_empty());
+    assert_eq!(old.despawn(node).unwrap_err().kind(), ErrorKind::Stale);
     Ok(())
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use depgraph_scene::{ErrorKind, Scene};
-
 use crate::fixture::{COSTLY, at, on_any_workers};
 
 #[test]
@@ -33,7 +31,7 @@ fn edits_of_parallel_nodes_apply_in_the_order_of_their_callers() {
 fn each_queued_edit_is_refused_by_itself_and_names_its_caller() {
     on_any_workers(|mut graph, world| {
         let doomed = graph.get_mut(world)?.spawn(None, at(0.0))?;
-        graph.node("first").cost(COSTLY).add(move |f| f.queue(world).despawn(doomed))?;
+        graph.get_mut(world)?.despawn(doomed)?;
         graph.node("second").cost(COSTLY).add(move |f| {
             for parent in [Some(doomed), None] {
                 f.queue(world).spawn(parent, at(1.0)).unwrap();
@@ -47,18 +45,17 @@ fn each_queued_edit_is_refused_by_itself_and_names_its_caller() {
 }
 
 #[test]
-fn writers_despawn_waits_and_cannot_be_forced() {
+fn writers_despawn_comes_after_the_other_writers_and_before_the_readers() {
     on_any_workers(|mut graph, world| {
         let node = graph.get_mut(world)?.spawn(None, at(0.0))?;
-        graph.node("writer").writes(world).add(move |f| {
-            let mut scene = f.get_mut(world);
-            scene.despawn(node).unwrap();
-            assert_eq!(Scene::despawn(&mut scene, node).unwrap_err().kind(), ErrorKind::Access);
-        })?;
-        graph.node("render").reads(world).add(move |f| assert!(f.get(world).contains(node)))?;
-        graph.run()?;
-        assert!(graph.get_mut(world)?.is_empty());
-        Ok(())
+        for _ in 0..2 {
+            graph.node("bullet").writes(world).try_add(move |f| {
+                f.get_mut(world).spawn(Some(node), at(1.0))?;
+                Ok(f.get_mut(world).despawn(node)?)
+            })?;
+        }
+        graph.node("render").reads(world).add(move |f| assert!(f.get(world).is_empty()))?;
+        graph.run()
     });
 }
 

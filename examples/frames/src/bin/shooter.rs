@@ -48,7 +48,7 @@ fn main() -> Outcome {
     let camera = nodes.spawn(None, Transform::IDENTITY)?;
     nodes.set_representations(player, [Representation::new(1)])?;
     nodes.set_interpolated(player, true)?;
-    nodes.set_interpolated(camera, true)?;
+    
 
     let mut graph = Graph::new();
     graph.set_job_system(Pool::new(0)?)?;
@@ -67,9 +67,10 @@ fn main() -> Outcome {
         }
         Ok(())
     })?;
-    Follow::new(camera, player)
+    // Outside the step, it follows the player as that is drawn.
+Follow::new(camera, player)
         .offset(Vec3::Z * 5.0)
-        .add(graph.node("chase").group(step), scene)?;
+        .add(graph.node("chase"), scene)?;
 
     let show = graph.node("display").reads(ammo).on_change();
     let display = show.add(move |f| println!("ammo {}", f.get(ammo)))?;

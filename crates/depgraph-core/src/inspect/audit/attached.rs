@@ -21,6 +21,10 @@ impl Auditor for AttachmentAuditor<'_> {
             && self.mode(run_id.vertex).is_some()
     }
 
+    fn is_of_this_frame(&self, run_id: RunId) -> bool {
+        run_id.number > self.judge.audit.runs_before
+    }
+
     fn read_then_moved(&mut self, reader: RunId, writer: RunId, words: &dyn Fn() -> Words) {
         let is_asleep = self.is_asleep_since(reader);
         let Some((reader, writer)) = self.actors(reader, writer) else { return };

@@ -3,8 +3,10 @@
 use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
 use super::{Actor, Judge, Remedies};
+use core::cmp::Reverse;
+
 use crate::base::capture::FindingKind::{self, *};
-use crate::base::{Access, Edit, Label, Mode};
+use crate::base::{Access, Edit, Label, Mode, Node};
 use crate::order::Way;
 use crate::record::{Key, Note, Notes, Refusal};
 use crate::storage::Vertex;
@@ -164,28 +166,49 @@ impl<'a> Judge<'a> {
     }
 
     fn remedies(&self, used: Use, writer: Use, Named(key, data): Named<'_>) -> Remedies {
-        let (node, other) = (self.node(used.actor), self.node(writer.actor));
-        let edits = match key {
+        // Its step stands for a member that a tick has removed.
+        let lasting = |actor: Actor| {
+            let step =
+                actor.step.filter(|_| self.is_gone(actor) && used.actor.step != writer.actor.step);
+            step.map_or(self.node(actor), |step| Node(self.model.records[step].handle))
+        };
+        let (node, other) = (lasting(used.actor), lasting(writer.actor));
+        let edits = |priority: i32| match key {
             Key::Field(_) => vec![Edit::Depend(node, other)],
             Key::Atom(atom) => {
+                let mode =
+                    |it: Use| if it.is_write { Mode::Write(Reverse(priority)) } else { Mode::Read };
                 let missing =
                     [(node, used), (other, writer)].into_iter().filter(|it| !it.1.is_declared);
                 missing
-                    .map(|(node, it)| {
-                        Edit::Declare(node, Access::whole(atom, mode_of(it.is_write)))
-                    })
+                    .map(|(node, it)| Edit::Declare(node, Access::whole(atom, mode(it))))
                     .collect()
             }
         };
-        let turned_round = [&[Edit::Undepend(other, node)], &edits[..]].concat();
+        // A writer that is new to an atom may have its place between the others.
+        let atom = if let Key::Atom(atom) = key { self.model.handles.get(atom) } else { None };
+        let taken = atom
+            .and_then(|it| self.model.records[it].atom())
+            .into_iter()
+            .flat_map(|it| it.writers.priorities());
+        let beside = taken.take(8).flat_map(|it| [it.saturating_add(1), it.saturating_sub(1)]);
+        let mut candidates: Vec<_> = [0].into_iter().chain(beside).map(edits).collect();
+        candidates.dedup();
+        candidates.push([&[Edit::Undepend(other, node)], &edits(0)[..]].concat());
+        let is_gone = self.is_gone(used.actor) || self.is_gone(writer.actor);
         let (name, writer) = (self.name(used.actor), self.name(writer.actor));
         Remedies {
-            candidates: vec![edits, turned_round],
+            candidates,
             order: Some((other, node)),
             is_mutual: used.is_write,
-            advice: format!(
-                "{name} cannot run after {writer} without a cycle, so have it read a previous value of {data}"
-            ),
+            advice: match is_gone {
+                true => format!(
+                    "one of them is gone, so put {name} after {writer} when it is next added"
+                ),
+                false => format!(
+                    "{name} cannot run after {writer} without a cycle, so have it read a previous value of {data}"
+                ),
+            },
         }
     }
 
@@ -270,8 +293,12 @@ impl<'a> Judge<'a> {
         let shared =
             other.map(|other| format!(", which {} uses too", self.name(other))).unwrap_or_default();
         let message = format!("{name} {verb} {data} without declaring it{shared}");
+        let (node, read) = (self.node(actor), Access { mode: Mode::Read, ..access });
         let remedies = Remedies {
-            candidates: vec![vec![Edit::Declare(self.node(actor), access)]],
+            candidates: vec![
+                vec![Edit::Declare(node, access)],
+                vec![Edit::Undeclare(node, read), Edit::Declare(node, access)],
+            ],
             order: None,
             is_mutual: false,
             advice: "declaring that would close a cycle, so leave it to another node".into(),

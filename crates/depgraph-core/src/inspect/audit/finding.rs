@@ -55,8 +55,8 @@ impl Finding {
 
     /// The same calls for [`Graph::apply`](crate::Graph::apply). They have been tried on the graph, and
     /// put the two nodes in order. The list is empty if no declaration does.
-    pub fn edits(&self) -> &[Edit] {
-        &self.edits
+    pub fn edits(&self) -> Vec<Edit> {
+        self.edits.clone()
     }
 
     /// How many findings in the same words this one stands for. Its nodes are those of the first.

@@ -27,10 +27,10 @@ impl<'a> Judge<'a> {
     pub fn is_ordered(&mut self, earlier: Actor, later: Actor) -> bool {
         let (from, to) = self.ends(earlier, later);
         // A stop may have removed one of them, with the edges that kept the two in order.
-        let is_gone =
-            |actor: Actor| self.model.schedule.layout.order.born(actor.vertex) != actor.born;
+        let is_gone = |end: Vertex, actor: Actor| Some(end) != actor.step && self.is_gone(actor);
         earlier.pull < later.pull
-            || [earlier, later].into_iter().any(is_gone)
+            || is_gone(from, earlier)
+            || is_gone(to, later)
             || self.audit.reach.connects(&self.model.schedule.layout.order, from, to)
     }
 
@@ -73,8 +73,12 @@ impl<'a> Judge<'a> {
         seen.contains(&writer.vertex)
     }
 
+    pub fn is_gone(&self, actor: Actor) -> bool {
+        self.model.schedule.layout.order.born(actor.vertex) != actor.born
+    }
+
     fn describe(&self, actor: Actor) -> Option<Departed> {
-        if self.model.schedule.layout.order.born(actor.vertex) == actor.born {
+        if !self.is_gone(actor) {
             return Some(Departed::of(&self.model.schedule, &self.model.records, actor.vertex));
         }
         self.model.removed.departed.iter().flatten().rfind(|it| it.born == actor.born).cloned()

@@ -38,10 +38,10 @@ struct Frame {
     queue: Vec<Request>,
     /// What has a handle, and is still in a queue.
     pending: BTreeSet<Id>,
-/// The nodes and atoms that edits have removed.
-gone: BTreeSet<Id>,
-/// Whether a tick has applied edits since the sweep began.
-has_stopped: bool,
+    /// The nodes and atoms that edits have removed.
+    gone: BTreeSet<Id>,
+    /// Whether a tick has applied edits since the sweep began.
+    has_stopped: bool,
     /// The fixed step whose tick has left the order of the nodes outside open, in this pull.
     shuffled_by: Option<Id>,
     /// The first node outside to make a request since.
@@ -118,46 +118,65 @@ impl Interpreter {
     }
 
     /// With no `targets`, it pulls everything.
-fn pull(&mut self, targets: Option<&[Id]>) {
-let mut is_resumed = false;
-while self.sweep(targets, is_resumed) { is_resumed = true; }
-(self.frame.shuffled_by, self.frame.speaker) = (None, None);
-}
+    fn pull(&mut self, targets: Option<&[Id]>) {
+        let mut is_resumed = false;
+        while self.sweep(targets, is_resumed) {
+            is_resumed = true;
+        }
+        (self.frame.shuffled_by, self.frame.speaker) = (None, None);
+    }
 
-/// Says whether it must start again: after a tick's edits, or after the steps that waited.
-fn sweep(&mut self, targets: Option<&[Id]>, is_resumed: bool) -> bool {
-let living = |ids: &[Id]| Vec::from_iter(ids.iter().copied().filter(|id| self.world.nodes.contains_key(id)));
-let needed = targets.map(|targets| self.world.needed(&living(targets)));
-let order = if self.frame.shuffled_by.is_some() { self.coverage.hit("resumed after a tick's edits"); self.canonical_members(None) } else { self.listing.members(None) };
-let mut waiting = Vec::new();
-for id in order {
-let is_step = self.world.nodes[&id].kind == Kind::FixedStep;
-if needed.as_ref().is_some_and(|needed| !needed.contains(&id)) {
-self.coverage.hit("left out of a pull");
-} else if self.frame.settled.contains(&id) {
-self.coverage.hit("settled by an earlier pull");
-let follows_waiting = waiting.iter().any(|it| self.world.before(id).contains(it));
-if is_resumed && !follows_waiting && self.world.use_of(id, SCENE) == Some(Use::Read) { self.settle_scene(None); }
-} else if waiting.iter().any(|it| self.world.before(id).contains(it)) || is_step && !self.is_skipped(id) && self.is_linked(id) {
-waiting.push(id);
-} else {
-self.frame.settled.insert(id);
-self.take_turn(id);
-if take(&mut self.frame.has_stopped) { return true; }
-}
-}
-let mut ready = Vec::new();
-for &id in waiting.iter().filter(|id| self.world.nodes[id].kind == Kind::FixedStep) {
-let mut inputs = self.world.edges.iter().filter(|edge| edge.to == id).map(|edge| edge.from);
-if inputs.all(|input| !waiting.contains(&input) || ready.contains(&input)) { ready.push(id); }
-}
-self.frame.settled.extend(&ready);
-self.run_steps(&ready);
-self.frame.has_stopped = false;
-!waiting.is_empty()
-}
+    /// Says whether it must start again: after a tick's edits, or after the steps that waited.
+    fn sweep(&mut self, targets: Option<&[Id]>, is_resumed: bool) -> bool {
+        let living = |ids: &[Id]| {
+            Vec::from_iter(ids.iter().copied().filter(|id| self.world.nodes.contains_key(id)))
+        };
+        let needed = targets.map(|targets| self.world.needed(&living(targets)));
+        let order = if self.frame.shuffled_by.is_some() {
+            self.coverage.hit("resumed after a tick's edits");
+            self.canonical_members(None)
+        } else {
+            self.listing.members(None)
+        };
+        let mut waiting = Vec::new();
+        for id in order {
+            let is_step = self.world.nodes[&id].kind == Kind::FixedStep;
+            if needed.as_ref().is_some_and(|needed| !needed.contains(&id)) {
+                self.coverage.hit("left out of a pull");
+            } else if self.frame.settled.contains(&id) {
+                self.coverage.hit("settled by an earlier pull");
+                let follows_waiting = waiting.iter().any(|it| self.world.before(id).contains(it));
+                if is_resumed && !follows_waiting && self.world.use_of(id, SCENE) == Some(Use::Read)
+                {
+                    self.settle_scene(None);
+                }
+            } else if waiting.iter().any(|it| self.world.before(id).contains(it))
+                || is_step && !self.is_skipped(id) && self.is_linked(id)
+            {
+                waiting.push(id);
+            } else {
+                self.frame.settled.insert(id);
+                self.take_turn(id);
+                if take(&mut self.frame.has_stopped) {
+                    return true;
+                }
+            }
+        }
+        let mut ready = Vec::new();
+        for &id in waiting.iter().filter(|id| self.world.nodes[id].kind == Kind::FixedStep) {
+            let mut inputs =
+                self.world.edges.iter().filter(|edge| edge.to == id).map(|edge| edge.from);
+            if inputs.all(|input| !waiting.contains(&input) || ready.contains(&input)) {
+                ready.push(id);
+            }
+        }
+        self.frame.settled.extend(&ready);
+        self.run_steps(&ready);
+        self.frame.has_stopped = false;
+        !waiting.is_empty()
+    }
 
-fn end(&mut self) {
+    fn end(&mut self) {
         self.copy_previous(None);
         for request in take(&mut self.frame.queue) {
             self.carry_out(request);

@@ -13,7 +13,6 @@ pub(super) struct Request {
     home: Home,
     /// An unlock that counted at once. Those commute with locks, so one too many shows only later.
     unlocked: Option<Id>,
-    
 }
 
 impl Request {
@@ -30,7 +29,7 @@ impl Interpreter {
             self.coverage.hit(if is_mark { "mark between pulls" } else { "edit between pulls" });
         }
         if self.is_in_frame && !is_mark {
-self.frame.removed.extend(op.removals().filter(|id| self.world.nodes.contains_key(id)));
+            self.frame.removed.extend(op.removals().filter(|id| self.world.nodes.contains_key(id)));
             self.frame.pending.extend(op.created());
             self.frame.queue.push(request);
         } else {
@@ -56,14 +55,20 @@ self.frame.removed.extend(op.removals().filter(|id| self.world.nodes.contains_ke
                 || *tick.speaker.get_or_insert(member.unwrap()) == member.unwrap();
             ops.retain(|_| has_floor);
         }
-        ops.iter().filter(|op| !self.is_own_edit(sender, op)).collect::<Vec<_>>().into_iter().for_each(|op| self.post(sender, op));
+        ops.iter()
+            .filter(|op| !self.is_own_edit(sender, op))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|op| self.post(sender, op));
         ops
     }
 
     /// A writer of the scene makes its edits of it itself.
-pub(super) fn is_own_edit(&self, sender: Id, op: &Op) -> bool { matches!((op, self.world.use_of(sender, SCENE)), (Op::Nudge(_), Some(Use::Write(_)))) }
+    pub(super) fn is_own_edit(&self, sender: Id, op: &Op) -> bool {
+        matches!((op, self.world.use_of(sender, SCENE)), (Op::Nudge(_), Some(Use::Write(_))))
+    }
 
-fn post(&mut self, sender: Id, op: &Op) {
+    fn post(&mut self, sender: Id, op: &Op) {
         let mut request = Request::new(op.clone(), self.world.step_around(sender));
         if let Op::One(change) = *op
             && self.counts_at_once(sender, change)
@@ -110,25 +115,34 @@ fn post(&mut self, sender: Id, op: &Op) {
             return;
         }
         let created = op.created();
-let Some(op) = self.without_removed(op, home) else {
-self.coverage.hit("edit of what has just gone");
-return self.frame.gone.extend(created);
-};
-let step = self.frame.tick.as_ref().map(|tick| tick.step);
-        let before: Vec<_> = self.world.nodes.keys().chain(self.world.atoms.keys()).copied().collect();
-op.removals().for_each(|id| _ = self.frame.removed.remove(&id));
-let woken = match self.world.apply(&op, home) {
+        let Some(op) = self.without_removed(op, home) else {
+            self.coverage.hit("edit of what has just gone");
+            return self.frame.gone.extend(created);
+        };
+        let step = self.frame.tick.as_ref().map(|tick| tick.step);
+        let before: Vec<_> =
+            self.world.nodes.keys().chain(self.world.atoms.keys()).copied().collect();
+        op.removals().for_each(|id| _ = self.frame.removed.remove(&id));
+        let woken = match self.world.apply(&op, home) {
             Ok(woken) => woken,
-            Err(problem) => return self.report(problem), };
-if self.is_in_frame {
-self.frame.gone.extend(before.into_iter().filter(|id| !self.world.nodes.contains_key(id) && !self.world.atoms.contains_key(id)));
-// What is new waits for the next frame, unless it is a loop of nodes that have yet to run.
-let is_outside = |id: &Id| self.world.nodes.get(id).is_some_and(|node| node.home.is_none());
-if let Some(id) = op.created().filter(is_outside) {
-let members = self.world.members(Some(id));
-if members.is_empty() || members.iter().any(|member| self.frame.settled.contains(member)) { self.frame.settled.insert(id); }
-}
-}
+            Err(problem) => return self.report(problem),
+        };
+        if self.is_in_frame {
+            self.frame.gone.extend(before.into_iter().filter(|id| {
+                !self.world.nodes.contains_key(id) && !self.world.atoms.contains_key(id)
+            }));
+            // What is new waits for the next frame, unless it is a loop of nodes that have yet to run.
+            let is_outside =
+                |id: &Id| self.world.nodes.get(id).is_some_and(|node| node.home.is_none());
+            if let Some(id) = op.created().filter(is_outside) {
+                let members = self.world.members(Some(id));
+                if members.is_empty()
+                    || members.iter().any(|member| self.frame.settled.contains(member))
+                {
+                    self.frame.settled.insert(id);
+                }
+            }
+        }
         let time = if step.is_some() {
             "tick"
         } else if self.is_in_frame {
@@ -142,25 +156,31 @@ if members.is_empty() || members.iter().any(|member| self.frame.settled.contains
     }
 
     /// What is left of an edit once this frame's removals have undone it.
-fn without_removed(&self, op: Op, home: Home) -> Option<Op> {
-let is_gone = |id: Id| self.frame.gone.contains(&id);
-let outlast = |change: Change| match (change, change.ends()) {
-(_, (id, _)) if is_gone(id) => None,
-(Change::SetCaller(id, Some(caller)), _) if is_gone(caller) => Some(Change::SetCaller(id, None)),
-(_, (_, other)) => (!other.is_some_and(is_gone)).then_some(change),
-};
-match op {
-Op::One(change) => outlast(change).map(Op::One),
-Op::Batch(changes) => Some(Op::Batch(changes.into_iter().filter_map(outlast).collect())),
-Op::Node(id, mut spawn) => {
-spawn.inputs.retain(|&input| !is_gone(input));
-spawn.uses.retain(|used| !is_gone(used.0));
-(!spawn.group.or(home).is_some_and(is_gone)).then_some(Op::Node(id, spawn))
-}
-Op::Loop { .. } | Op::CloseLoop { .. } if home.is_some_and(is_gone) => None,
-Op::CloseLoop { id, node, on, limit } if is_gone(node) || is_gone(on) => Some(Op::Loop { id, limit }),
-Op::Previous { of, .. } if is_gone(of) => None,
-op => Some(op),
-}
-}
+    fn without_removed(&self, op: Op, home: Home) -> Option<Op> {
+        let is_gone = |id: Id| self.frame.gone.contains(&id);
+        let outlast = |change: Change| match (change, change.ends()) {
+            (_, (id, _)) if is_gone(id) => None,
+            (Change::SetCaller(id, Some(caller)), _) if is_gone(caller) => {
+                Some(Change::SetCaller(id, None))
+            }
+            (_, (_, other)) => (!other.is_some_and(is_gone)).then_some(change),
+        };
+        match op {
+            Op::One(change) => outlast(change).map(Op::One),
+            Op::Batch(changes) => {
+                Some(Op::Batch(changes.into_iter().filter_map(outlast).collect()))
+            }
+            Op::Node(id, mut spawn) => {
+                spawn.inputs.retain(|&input| !is_gone(input));
+                spawn.uses.retain(|used| !is_gone(used.0));
+                (!spawn.group.or(home).is_some_and(is_gone)).then_some(Op::Node(id, spawn))
+            }
+            Op::Loop { .. } | Op::CloseLoop { .. } if home.is_some_and(is_gone) => None,
+            Op::CloseLoop { id, node, on, limit } if is_gone(node) || is_gone(on) => {
+                Some(Op::Loop { id, limit })
+            }
+            Op::Previous { of, .. } if is_gone(of) => None,
+            op => Some(op),
+        }
+    }
 }

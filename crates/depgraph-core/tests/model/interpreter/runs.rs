@@ -28,9 +28,13 @@ impl Interpreter {
         }
     }
 
-    pub(super) fn is_skipped(&self, id: Id) -> bool { self.world.nodes[&id].locks > 0 || self.frame.doomed.contains(&id) || self.frame.removed.contains(&id) }
+    pub(super) fn is_skipped(&self, id: Id) -> bool {
+        self.world.nodes[&id].locks > 0
+            || self.frame.doomed.contains(&id)
+            || self.frame.removed.contains(&id)
+    }
 
-/// Scene rule 5: on-change readers wake only if the scene has moved.
+    /// Scene rule 5: on-change readers wake only if the scene has moved.
     pub(super) fn settle_scene(&mut self, home: Home) {
         let value = self.world.atoms[&SCENE].value;
         if self.frame.scene_settled.insert(home)
@@ -73,12 +77,14 @@ impl Interpreter {
             }
         }
         for op in &requests {
-if let Op::Nudge(by) = *op && self.is_own_edit(id, op) {
-self.coverage.hit("a writer's own edit");
-self.world.atom(SCENE).value = stir(self.world.atoms[&SCENE].value, by);
-}
-}
-// Rule 17: the writes of a failed node stand, so it has changed.
+            if let Op::Nudge(by) = *op
+                && self.is_own_edit(id, op)
+            {
+                self.coverage.hit("a writer's own edit");
+                self.world.atom(SCENE).value = stir(self.world.atoms[&SCENE].value, by);
+            }
+        }
+        // Rule 17: the writes of a failed node stand, so it has changed.
         if ending != Ending::Unchanged {
             self.node_changed(id);
         }
