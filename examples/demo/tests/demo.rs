@@ -124,10 +124,7 @@ fn the_audit_finds_nothing_until_the_cameras_edge_is_forgotten() {
         report.contains("camera follows read the world of hero before hero moved it"),
         "{report}"
     );
-    assert!(
-        report.contains("fix: camera follows.reads(world of hero)"),
-        "{report}"
-    );
+    assert!(report.contains("fix: camera follows.reads(world of hero)"), "{report}");
     let capture = depgraph_capture::open(folder.path().join("frames.json")).unwrap();
     assert_eq!((capture.frames.len(), capture.findings.len()), (30, 1));
 }

@@ -72,7 +72,7 @@ void a_readers_write_to_the_scene_is_reported() {
     OK(graph.set_audit(true));
     CHECK(graph.run().code() == DG_ERROR_FRAME);
     CHECK(graph.findings().size() == 1 && graph.findings()[0].kind == dg::FindingKind::undeclared);
-    CHECK(graph.findings()[0].fix == "render.writes(world) in place of render.reads(world)");
+    CHECK(graph.findings()[0].fix == "render.writes(world)");
     OK(graph.apply_fix(0));
     OK(graph.run());
 }

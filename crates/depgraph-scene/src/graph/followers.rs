@@ -33,8 +33,10 @@ impl Tables {
                 |row: &&Row| row.role == Role::Subject && self.users[row.user].group.is_some();
             for row in self.kernel_rows(anchor).filter(follows) {
                 let kernel = &self.kernels[row.user.index()];
-                scene.cut_fields(kernel.node, kernel.written);
-                jumped.extend(kernel.anchor.filter(|&anchor| followers.insert(anchor)));
+                if scene.contains(kernel.node) && scene.contains(kernel.subject) {
+                    scene.cut_fields(kernel.node, kernel.written);
+                    jumped.extend(kernel.anchor.filter(|&anchor| followers.insert(anchor)));
+                }
             }
         }
         // It may have jumped before this tick, and must stay in step with them.

@@ -48,7 +48,6 @@ fn main() -> Outcome {
     let camera = nodes.spawn(None, Transform::IDENTITY)?;
     nodes.set_representations(player, [Representation::new(1)])?;
     nodes.set_interpolated(player, true)?;
-    
 
     let mut graph = Graph::new();
     graph.set_job_system(Pool::new(0)?)?;
@@ -68,9 +67,7 @@ fn main() -> Outcome {
         Ok(())
     })?;
     // Outside the step, it follows the player as that is drawn.
-Follow::new(camera, player)
-        .offset(Vec3::Z * 5.0)
-        .add(graph.node("chase"), scene)?;
+    Follow::new(camera, player).offset(Vec3::Z * 5.0).add(graph.node("chase"), scene)?;
 
     let show = graph.node("display").reads(ammo).on_change();
     let display = show.add(move |f| println!("ammo {}", f.get(ammo)))?;

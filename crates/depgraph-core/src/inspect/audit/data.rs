@@ -293,12 +293,9 @@ impl<'a> Judge<'a> {
         let shared =
             other.map(|other| format!(", which {} uses too", self.name(other))).unwrap_or_default();
         let message = format!("{name} {verb} {data} without declaring it{shared}");
-        let (node, read) = (self.node(actor), Access { mode: Mode::Read, ..access });
+
         let remedies = Remedies {
-            candidates: vec![
-                vec![Edit::Declare(node, access)],
-                vec![Edit::Undeclare(node, read), Edit::Declare(node, access)],
-            ],
+            candidates: vec![vec![Edit::Declare(self.node(actor), access)]],
             order: None,
             is_mutual: false,
             advice: "declaring that would close a cycle, so leave it to another node".into(),
