@@ -45,7 +45,7 @@ fn play(seed: u64, rate: u32, workers: usize, is_verbose: bool) -> BTreeSet<Stri
 }
 
 #[test]
-fn random_gameplay_draws_what_program_order_would() {
+fn random_programs_draw_what_program_order_would() {
     let (seeds, mut met) = (fixture::seeds(200), BTreeSet::new());
     for seed in seeds.clone() {
         for (turn, rate) in [20, 50, 144, 0].into_iter().enumerate() {
