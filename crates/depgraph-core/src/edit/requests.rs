@@ -79,6 +79,10 @@ impl Model {
             (_, (_, other)) => (!is_gone(other)).then_some(edit),
         };
         let mut creation = match op {
+            // A removed node that still wires itself up is told so.
+            Op::Edit(Edit::Depend(node, _)) if node == self.sender && is_gone(node.0) => {
+                return Some(op);
+            }
             Op::Edit(edit) => return outlast(edit).map(Op::Edit),
             Op::Batch(edits) => {
                 return Some(Op::Batch(edits.into_iter().filter_map(outlast).collect()));

@@ -13,11 +13,12 @@ pub(super) struct Request {
     home: Home,
     /// An unlock that counted at once. Those commute with locks, so one too many shows only later.
     unlocked: Option<Id>,
+    sender: Option<Id>,
 }
 
 impl Request {
     fn new(op: Op, home: Home) -> Self {
-        Self { op, home, unlocked: None }
+        Self { op, home, unlocked: None, sender: None }
     }
 }
 
@@ -70,6 +71,7 @@ impl Interpreter {
 
     fn post(&mut self, sender: Id, op: &Op) {
         let mut request = Request::new(op.clone(), self.world.step_around(sender));
+        request.sender = Some(sender);
         if let Op::One(change) = *op
             && self.counts_at_once(sender, change)
         {
@@ -105,7 +107,7 @@ impl Interpreter {
         may && self.world.before(to).contains(&from) && !self.frame.settled.contains(&to)
     }
 
-    pub(super) fn carry_out(&mut self, Request { op, home, unlocked }: Request) {
+    pub(super) fn carry_out(&mut self, Request { op, home, unlocked, sender }: Request) {
         self.frame.pending.retain(|&id| Some(id) != op.created());
         if let Some(id) = unlocked {
             if let Some(node) = self.world.nodes.get_mut(&id).filter(|node| node.locks < 0) {
@@ -115,7 +117,8 @@ impl Interpreter {
             return;
         }
         let created = op.created();
-        let Some(op) = self.without_removed(op, home) else {
+        let is_own_edge = matches!(op, Op::One(Change::Depend(id, _)) if Some(id) == sender && self.frame.gone.contains(&id));
+        let Some(op) = (if is_own_edge { Some(op) } else { self.without_removed(op, home) }) else {
             self.coverage.hit("edit of what has just gone");
             return self.frame.gone.extend(created);
         };
