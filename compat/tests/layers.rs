@@ -21,6 +21,11 @@ const CRATES: &[Layers] = &[
         folders: "math tree kernel transforms extras drawing scene graph constraint gltf grid",
         exceptions: &[],
     },
+    Layers {
+        name: "pipeline",
+        folders: "base config walk document scanner scanners scan bake analysis project",
+        exceptions: &[],
+    },
     Layers { name: "ffi", folders: "types boundary graph scene grid assets", exceptions: &[] },
 ];
 

@@ -52,6 +52,8 @@ enum Command {
     Preload(Scanning<assets::preload::Args>),
     /// Run the rules of depgraph.toml on what has changed
     Bake(bake::Args),
+    /// Remove the outputs that bakes have written, or empty the cache
+    Clean(bake::clean::Args),
     /// Plan packages, and write them as folders or zip files
     Pack(Scanning<assets::pack::Args>),
     /// List what a build lacks, and what it should not hold
@@ -90,6 +92,7 @@ fn run(cli: Cli) -> Result<ExitCode, Failure> {
         Command::Why(command) => command.run(cli.json),
         Command::Preload(command) => command.run(cli.json),
         Command::Bake(args) => bake::run(&args, cli.json),
+        Command::Clean(args) => report::print(&bake::clean::run(&args)?, cli.json),
         Command::Pack(command) => command.run(cli.json),
         Command::Verify(command) => command.run(cli.json),
         Command::Diff(args) => assets::diff::run(&args, cli.json),

@@ -19,6 +19,10 @@ impl Bar {
         Self { bar: ProgressBar::hidden(), started: Instant::now() }
     }
 
+    pub fn clear(&self) {
+        self.bar.finish_and_clear();
+    }
+
     /// Writes on standard error, in one piece and clear of the bar.
     pub fn print(&self, text: &str) {
         let _ = self.bar.suspend(|| io::stderr().write_all(text.as_bytes()));
@@ -31,6 +35,7 @@ impl Progress for Bar {
         if let Ok(style) = ProgressStyle::with_template(template) {
             self.bar.set_style(style.progress_chars("=> "));
         }
+        self.bar.reset();
         self.bar.set_message(stage.to_owned());
         self.bar.set_length(total);
         self.bar.set_position(0);
@@ -42,10 +47,16 @@ impl Progress for Bar {
         }
         self.bar.inc(items);
     }
+
+    fn warn(&self, message: &str) {
+        self.print(&format!("warning: {}\n", crate::report::printable(message)));
+    }
 }
+
+impl depgraph_pipeline::bake::Observer for Bar {}
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.clear();
     }
 }

@@ -1,77 +1,115 @@
-//! A project's folder, its config and its scanners.
+//! A project: it reads the sources, asks the baker what is made of them, and links the two.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
-use crate::bake::Rule;
-use crate::config::Config;
+use depgraph_assets::Package;
+use foldhash::HashSet;
+
+use crate::bake::{self, Baked, Observer, Options, Request, Rule};
+use crate::base::{Error, Progress};
+use crate::scan::{Scan, Sources, Workspace};
 use crate::scanner::Scanner;
-use crate::{Error, scanners};
-
-/// The folder of what can be worked out again. It can be deleted at any time.
-pub(crate) const STATE: &str = ".depgraph";
-/// The file by which backup programs, and we, know a folder that holds only a cache.
-pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// A game's content, and how to read it.
 pub struct Project {
-    /// With no link in it.
-    folder: PathBuf,
-    pub(crate) config: Config,
-    pub(crate) scanners: Vec<Box<dyn Scanner>>,
+    pub(crate) workspace: Workspace,
     /// Besides those of the config.
-    pub(crate) rules: Vec<Rule>,
-    pub(crate) caches_scans: bool,
+    rules: Vec<Rule>,
 }
 
 impl Project {
     /// Reads the folder's `depgraph.toml`, if it has one.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        let given = folder.as_ref();
-        let folder = fs::canonicalize(given).map_err(|cause| Error::io("open", given, &cause))?;
-        let config = Config::read(&folder)?;
-        Ok(Self {
-            scanners: scanners::all(&config)?,
-            folder,
-            config,
-            rules: Vec::new(),
-            caches_scans: true,
-        })
+        Ok(Self { workspace: Workspace::open(folder.as_ref())?, rules: Vec::new() })
     }
 
     /// Adds a format of one's own. Every scanner that reads a file gets to scan it.
     pub fn add_scanner(&mut self, scanner: impl Scanner + 'static) {
-        self.scanners.insert(0, Box::new(scanner));
+        self.workspace.scanners.insert(0, Box::new(scanner));
+    }
+
+    /// Adds a rule to those of `depgraph.toml`.
+    pub fn add_rule(&mut self, rule: Rule) {
+        self.rules.push(rule);
     }
 
     /// Its absolute path.
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.workspace.folder()
+    }
+
+    /// Those of its config.
+    pub fn packages(&self) -> Vec<Package> {
+        self.workspace.packages()
     }
 
     /// Whether scans use and update the cache in `.depgraph`, as they do at first.
     pub fn set_scan_cache(&mut self, is_on: bool) {
-        self.caches_scans = is_on;
+        self.workspace.caches_scans = is_on;
     }
 
-    /// The [`STATE`] folder, made if need be, and hidden from git.
-    pub(crate) fn state(&self) -> io::Result<PathBuf> {
-        let state = self.folder.join(STATE);
-        if !state.join(".gitignore").exists() {
-            fs::create_dir_all(&state)?;
-            fs::write(state.join(".gitignore"), "*\n")?;
+    /// Reads every file that a scanner knows, on all cores, or takes its references from the cache
+    /// if it has not changed. What is wrong with a file is a [`Problem`](crate::Problem), and stops
+    /// nothing. Baked files take their sources' places, but nothing is baked.
+    pub fn scan(&self, progress: &dyn Progress) -> Result<Scan<'_>, Error> {
+        let mut sources = Sources::read(&self.workspace, true, progress)?;
+        let products = bake::products(&self.workspace, &self.rules, &mut sources, progress)?;
+        sources.link_with(products)
+    }
+
+    /// Brings every output up to date, or those that the options choose. A step that fails is counted
+    /// in the result; an error means that the bake could not run, or could not go on.
+    pub fn bake(&self, options: &Options, observer: &dyn Observer) -> Result<Baked, Error> {
+        let request = self.request(options, observer);
+        if options.packages.is_empty() {
+            return bake::bake(request, None);
         }
-        Ok(state)
+        // What a package needs may show only once some of it is baked.
+        let (mut keys, mut total, mut options) =
+            (HashSet::default(), Baked::default(), options.clone());
+        loop {
+            let (before, needed) =
+                (keys.len(), self.scan(observer)?.steps_for(&options.packages, &options.variant)?);
+            keys.extend(needed);
+            if keys.len() == before {
+                return Ok(total);
+            }
+            total = total.followed_by(bake::bake(
+                Request { keys: Some(&keys), options: &options, ..request },
+                None,
+            )?);
+            if total.failed + total.skipped > 0 || options.dry_run {
+                return Ok(total);
+            }
+            options.force = false;
+        }
     }
 
-    /// Where a path ends with every link followed, if anything is there: `..` if that is outside.
-    pub(crate) fn locate(&self, path: &str) -> Option<String> {
-        let real = fs::canonicalize(self.folder.join(path)).ok()?;
-        let Ok(inner) = real.strip_prefix(&self.folder) else { return Some("..".to_owned()) };
-        Some(inner.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    /// Bakes now and at every change, and gives each result to `each`. It returns when it is stopped,
+    /// or when the project must be opened again, as after a change of its config.
+    pub fn watch(
+        &self,
+        options: &Options,
+        observer: &dyn Observer,
+        mut each: impl FnMut(Baked),
+    ) -> Result<(), Error> {
+        if !options.packages.is_empty() || options.force {
+            return Err(Error::invalid("a watch can neither be forced nor keep to packages"));
+        }
+        bake::bake(self.request(options, observer), Some(&mut each)).map(drop)
     }
 
-    pub(crate) fn forbids(&self, path: &str) -> bool {
-        self.config.forbid.iter().any(|glob| glob.matches(path))
+    /// Removes the outputs that bakes have recorded, and counts them. One that was edited stays.
+    pub fn clean(&self, observer: &dyn Observer) -> Result<usize, Error> {
+        bake::clean(&self.workspace, observer)
+    }
+
+    /// Empties the local cache of baked results, and counts the files that it held.
+    pub fn clear_cache(&self) -> Result<usize, Error> {
+        bake::clear_cache(&self.workspace)
+    }
+
+    fn request<'a>(&'a self, options: &'a Options, observer: &'a dyn Observer) -> Request<'a> {
+        Request { project: &self.workspace, rules: &self.rules, options, keys: None, observer }
     }
 }

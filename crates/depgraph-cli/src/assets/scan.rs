@@ -52,7 +52,7 @@ impl Question for Args {
                 let output = output.display();
                 return Err(format!("{output} is no whole database, and is not replaced; delete it or name another file").into());
             }
-            scan.with_digests(&self.roots.roots, bar)?.save(output)?;
+            scan.save(output, &self.roots.roots, bar)?;
         }
         let output = self.output.as_deref().map(crate::report::from_project);
         Ok(Scanned { database: scan.database(), problems: scan.problems(), output })

@@ -1,5 +1,6 @@
 //! `depgraph bake`.
 
+pub(crate) mod clean;
 #[cfg(feature = "remote")]
 mod remote;
 
@@ -24,6 +25,23 @@ const RETRY: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Bake only what takes or makes these files, folders or patterns, and what that needs
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Bake only this rule's steps, and what they need
+    #[arg(long = "rule", value_name = "NAME")]
+    rules: Vec<String>,
+    /// Bake only what this package needs
+    #[arg(long = "package", value_name = "NAME", conflicts_with = "watch")]
+    packages: Vec<String>,
+    #[command(flatten)]
+    variants: crate::assets::Variants,
+    /// Run the chosen steps even if they are up to date, and replace their cached results
+    #[arg(long, conflicts_with = "watch")]
+    force: bool,
+    /// Fail a step that reads or writes a project file which its rule does not declare
+    #[arg(long)]
+    strict: bool,
     /// How many steps may run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -59,6 +77,10 @@ pub(crate) fn run(args: &Args, json: bool) -> Result<ExitCode, Failure> {
     let mut options = Options::default();
     options.jobs = args.jobs.map_or(0, NonZero::get);
     (options.keep_going, options.dry_run) = (args.keep_going, args.dry_run);
+    (options.force, options.strict, options.variant) =
+        (args.force, args.strict, args.variants.parse()?);
+    (options.paths, options.rules, options.packages) =
+        (args.paths.clone(), args.rules.clone(), args.packages.clone());
     (options.timeout, options.no_cache) = (args.timeout, args.no_cache);
     #[cfg(feature = "remote")]
     {
@@ -68,7 +90,9 @@ pub(crate) fn run(args: &Args, json: bool) -> Result<ExitCode, Failure> {
     if args.watch {
         return watch(args, &options, json);
     }
-    let code = report::print(&bake(args, &options)?, json)?;
+    let console = Console::new(args, &options);
+    let code =
+        report::print(&console.summary(Project::open(".")?.bake(&options, &console)?), json)?;
     Ok(if options.stop.is_requested() { ExitCode::from(INTERRUPTED) } else { code })
 }
 
@@ -82,40 +106,47 @@ fn stop_on_signal(stop: Stop) {
     });
 }
 
-fn bake(args: &Args, options: &Options) -> Result<Summary, Failure> {
-    let console = Console { bar: Bar::new(), args, steps: Mutex::default() };
-    let baked = Project::open(".")?.bake(options, &console)?;
-    let steps = console.steps.into_inner()?;
-    let is_stopped = options.stop.is_requested();
-    Ok(Summary { baked, steps, is_dry: args.dry_run, is_stopped })
-}
-
 fn watch(args: &Args, options: &Options, json: bool) -> Result<ExitCode, Failure> {
-    let mut last_failure = String::new();
+    let (mut last_failure, mut printed) = (String::new(), Ok(ExitCode::SUCCESS));
     while !options.stop.is_requested() {
-        match bake(args, options) {
-            Ok(summary) => {
-                last_failure.clear();
-                report::print(&summary, json)?;
-                summary.baked.wait_for_change(&options.stop);
+        let console = Console::new(args, options);
+        let print = |baked| {
+            last_failure.clear();
+            printed = report::print(&console.summary(baked), json)
+                .inspect_err(|_| options.stop.request());
+        };
+        if let Err(failure) =
+            Project::open(".").and_then(|project| project.watch(options, &console, print))
+        {
+            if failure.to_string() != last_failure {
+                last_failure = failure.to_string();
+                report::print_failure(&last_failure);
             }
-            Err(failure) => {
-                if failure.to_string() != last_failure {
-                    last_failure = failure.to_string();
-                    report::print_failure(&last_failure);
-                }
-                thread::sleep(RETRY);
-            }
+            thread::sleep(RETRY);
         }
     }
-    Ok(ExitCode::SUCCESS)
+    printed.map(|_| ExitCode::SUCCESS)
 }
 
 /// Prints on standard error as steps end, and keeps those that the summary lists.
 struct Console<'a> {
     bar: Bar,
     args: &'a Args,
+    stop: &'a Stop,
     steps: Mutex<Vec<Outcome>>,
+}
+
+impl<'a> Console<'a> {
+    fn new(args: &'a Args, options: &'a Options) -> Self {
+        Self { bar: Bar::new(), args, stop: &options.stop, steps: Mutex::default() }
+    }
+
+    fn summary(&self, baked: Baked) -> Summary {
+        self.bar.clear();
+        let steps =
+            self.steps.lock().map(|mut steps| std::mem::take(&mut *steps)).unwrap_or_default();
+        Summary { baked, steps, is_dry: self.args.dry_run, is_stopped: self.stop.is_requested() }
+    }
 }
 
 impl Progress for Console<'_> {
@@ -125,6 +156,10 @@ impl Progress for Console<'_> {
 
     fn advance(&self, items: u64) {
         self.bar.advance(items);
+    }
+
+    fn warn(&self, message: &str) {
+        self.bar.warn(message);
     }
 }
 
@@ -152,10 +187,6 @@ impl Observer for Console<'_> {
         {
             steps.push(outcome.clone());
         }
-    }
-
-    fn warn(&self, message: &str) {
-        self.bar.print(&format!("warning: {}\n", printable(message)));
     }
 }
 

@@ -40,6 +40,10 @@ pub(crate) struct Content {
 }
 
 impl Content {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self { digest: Digest::of(bytes), bytes: bytes.len() as u64, is_executable: false }
+    }
+
     /// Hashes an open file, passing its bytes on to `copy`.
     pub fn read(file: &mut File, metadata: &Metadata, copy: &mut impl Write) -> io::Result<Self> {
         let (mut hasher, mut bytes) = (Sha256::new(), 0);
@@ -80,9 +84,12 @@ impl Mark {
     pub const ABSENT: Self = Self(0);
     /// Of a file whose content is not known.
     pub const UNKNOWN: Self = Self(1);
+    pub const FOLDER: Self = Self(2);
+    /// Of a file that we may not read, and so neither may a step.
+    pub const DENIED: Self = Self(3);
 
     pub fn of(content: Option<&Content>) -> Self {
         let first = content.and_then(|content| content.digest.0.first_chunk());
-        first.map_or(Self::ABSENT, |first| Self(u64::from_le_bytes(*first).max(2)))
+        first.map_or(Self::ABSENT, |first| Self(u64::from_le_bytes(*first).max(4)))
     }
 }

@@ -8,11 +8,12 @@ use super::cache::Entry;
 use super::digest::Digest;
 use super::run::{Report, depfile};
 use super::state::{State, format};
-use crate::{Project, text};
+use crate::base::text;
+use crate::scan::Workspace;
 
 /// Checks the config's rules.
-pub fn rules(project: &Project) {
-    _ = super::rules::compile(project);
+pub(crate) fn rules(project: &Workspace) {
+    _ = super::rules::compile(project, &[]);
 }
 
 /// Reads a journal as it is, and then as the entries of a frame whose checksum is right.
@@ -36,5 +37,5 @@ pub fn depfile(bytes: &[u8]) {
 
 /// Reads a step's report.
 pub fn report(root: &Path, file: &str) {
-    _ = Report::read(root, file, Some("baked"));
+    _ = Report::read(root, "", file, Some("baked"));
 }

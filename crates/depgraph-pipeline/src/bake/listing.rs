@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rayon::prelude::*;
-
 use super::rules::Recipe;
+use crate::base::{CACHE_TAG, PACKAGES, STATE, set_aside};
+use crate::base::{Error, path};
 use crate::config::Glob;
-use crate::project::{CACHE_TAG, STATE};
-use crate::{Error, path};
+use crate::walk::{self, Item};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Search(Vec<Scope>);
@@ -24,29 +23,22 @@ struct Scope {
 
 #[derive(Default)]
 pub(super) struct Listing {
-    /// For each folder, its matches in order, each ended by a NUL.
-    folders: Vec<String>,
+    /// Each folder that was entered, and its matches in order, each ended by a NUL.
+    folders: Vec<(String, String)>,
     /// Matches whose names are not UTF-8, as well as they can be shown.
     pub garbled: Vec<String>,
 }
 
-#[derive(Default)]
-struct Folder {
-    path: String,
-    /// Where the links that led here point, so that none is followed twice.
-    links: Vec<PathBuf>,
-}
-
-#[derive(Default)]
-struct Found {
-    files: String,
-    folders: Vec<Folder>,
-    garbled: Vec<String>,
-}
+/// The folders from which links have led to one, so that none is followed twice.
+type Links = Vec<PathBuf>;
 
 impl Listing {
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.folders.iter().flat_map(|files| files.split_terminator('\0'))
+        self.folders.iter().flat_map(|folder| folder.1.split_terminator('\0'))
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.folders.iter().map(|folder| folder.0.as_str())
     }
 }
 
@@ -80,117 +72,82 @@ impl Search {
         Self(scopes)
     }
 
-    /// For every file that is not hidden.
-    pub fn widen(&mut self) {
-        self.0.extend(Glob::new("**").iter().map(Scope::new));
+    /// This one, and every file that is not hidden.
+    pub fn widened(&self) -> Self {
+        Self(self.0.iter().cloned().chain(Glob::new("**").iter().map(Scope::new)).collect())
+    }
+
+    pub fn matches(&self, file: &str) -> bool {
+        self.0.iter().any(|scope| scope.sees(file) && scope.glob.matches(file))
     }
 
     /// A folder that can't be read is an error: its sources would seem deleted.
     pub fn list(&self, root: &Path) -> Result<Listing, Error> {
-        let (mut listing, mut level) = (Listing::default(), vec![Folder::default()]);
-        while !level.is_empty() {
-            let read = |folder: &Folder| match self.read(root, folder) {
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Found::default()),
-                found => found.map_err(|it| Error::io("list", format!("{}/", folder.path), &it)),
-            };
-            let all: Vec<_> = level.par_iter().map(read).collect::<Result<_, _>>()?;
-            level.clear();
-            for found in all {
-                listing.folders.push(found.files);
-                listing.garbled.extend(found.garbled);
-                level.extend(found.folders);
-            }
+        let visits =
+            walk::walk(root, Default::default(), |folder, links, items, deeper| {
+                match items.and_then(|items| self.read(root, (folder, links), items, deeper)) {
+                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Listing::default()),
+                    found => found.map_err(|it| Error::io("list", format!("{folder}/"), &it)),
+                }
+            });
+        let mut listing = Listing::default();
+        for found in visits {
+            let Listing { folders, garbled } = found?;
+            listing.folders.extend(folders);
+            listing.garbled.extend(garbled);
         }
         Ok(listing)
     }
 
-    fn read(&self, root: &Path, folder: &Folder) -> io::Result<Found> {
-        let (mut found, mut names) = (Found::default(), Vec::new());
-        let mut path = folder.path.clone();
-        path.extend((!path.is_empty()).then_some('/'));
-        let (start, mut is_foreign) = (path.len(), path::name(&folder.path) == "node_modules");
-        for entry in fs::read_dir(root.join(&folder.path))? {
-            let entry = entry?;
-            let (name, mut kind) = (entry.file_name().into_string(), entry.file_type()?);
-            path.truncate(start);
-            match &name {
-                Ok(name) => path.push_str(name),
-                Err(name) => path.push_str(&name.to_string_lossy()),
-            }
-            is_foreign |= [crate::pack::MARK, CACHE_TAG].contains(&&path[start..]);
+    fn read(
+        &self,
+        root: &Path,
+        (folder, links): (&str, Links),
+        items: Vec<Item>,
+        deeper: &mut Vec<(String, Links)>,
+    ) -> io::Result<Listing> {
+        let (mut files, mut garbled, mut path) =
+            (String::new(), Vec::new(), path::child(folder, ""));
+        // Unless a pattern names it, a folder of packages or a tool's cache holds no sources.
+        let is_foreign = path::name(folder) == "node_modules"
+            || items.iter().any(|it| [PACKAGES, CACHE_TAG].contains(&&*it.name));
+        let is_named = |scope: &Scope| {
+            path::below(scope.glob.prefix(), folder).is_some() || scope.glob.prefix() == folder
+        };
+        if is_foreign && !self.0.iter().any(is_named) {
+            return Ok(Listing::default());
+        }
+        let start = path.len();
+        for Item { name, is_garbled, entry } in items {
+            path.replace_range(start.., &name);
+            let mut kind = entry.file_type()?;
             let is_link = kind.is_symlink();
             if is_link {
                 kind = fs::metadata(entry.path()).map_or(kind, |target| target.file_type());
             }
+            let is_ours = path.starts_with(STATE) || path == set_aside::FOLDER;
             let is_wanted = if kind.is_dir() {
-                path != STATE && self.0.iter().any(|scope| scope.enters(&path))
+                self.0.iter().any(|scope| scope.enters(&path))
             } else {
-                kind.is_file() && self.0.iter().any(|it| it.sees(&path) && it.glob.matches(&path))
+                kind.is_file() && self.matches(&path)
             };
-            match name {
-                _ if !is_wanted => {}
-                Err(_) => found.garbled.push(path.clone()),
-                Ok(name) if kind.is_file() => names.push(name),
-                Ok(_) => found.folders.extend(folder.child(root, &path, is_link)?),
+            match () {
+                () if !is_wanted || is_ours => {}
+                () if is_garbled => garbled.push(path.clone()),
+                () if kind.is_file() => files.extend([&path, "\0"]),
+                () if is_link => deeper.extend(
+                    through_link(root, folder, &path, &links)?.map(|links| (path.clone(), links)),
+                ),
+                () => deeper.push((path.clone(), links.clone())),
             }
         }
-        // Unless a pattern names it, a folder of packages or a tool's cache holds no sources.
-        let is_named = |scope: &Scope| {
-            path::below(scope.glob.prefix(), &folder.path).is_some()
-                || scope.glob.prefix() == folder.path
-        };
-        if is_foreign && !self.0.iter().any(is_named) {
-            return Ok(Found::default());
-        }
-        names.sort_unstable();
-        found.folders.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        names.iter().for_each(|name| found.files.extend([&path[..start], name, "\0"]));
-        Ok(found)
+        Ok(Listing { folders: vec![(folder.to_owned(), files)], garbled })
     }
 }
 
-impl Folder {
-    /// None for a link that leads back to where we have been.
-    fn child(&self, root: &Path, path: &str, is_link: bool) -> io::Result<Option<Self>> {
-        let mut links = self.links.clone();
-        if is_link {
-            let target = fs::canonicalize(root.join(path))?;
-            links.push(fs::canonicalize(root.join(&self.path))?);
-            if links.iter().any(|passed| passed.starts_with(&target)) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(Self { path: path.to_owned(), links }))
-    }
-}
-
-/// All that is below a folder, hidden or not. Links are not followed.
-#[derive(Default)]
-pub(super) struct Below {
-    pub files: Vec<String>,
-    /// Each before those in it.
-    pub folders: Vec<String>,
-}
-
-pub(super) fn walk(root: &Path, top: &str) -> io::Result<Below> {
-    let (mut below, mut folder) = (Below::default(), top.to_owned());
-    for next in 0.. {
-        let entries = match fs::read_dir(root.join(&folder)) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            entries => Some(entries?),
-        };
-        for entry in entries.into_iter().flatten() {
-            let entry = entry?;
-            let name = entry.file_name().into_string().map_err(|name| {
-                io::Error::other(format!("the name {} is not UTF-8", name.display()))
-            })?;
-            let list =
-                if entry.file_type()?.is_dir() { &mut below.folders } else { &mut below.files };
-            list.push(format!("{folder}/{name}"));
-        }
-        let Some(next) = below.folders.get(next) else { break };
-        folder.clone_from(next);
-    }
-    below.files.sort_unstable();
-    Ok(below)
+/// None for a link that leads back to where we have been.
+fn through_link(root: &Path, folder: &str, link: &str, links: &Links) -> io::Result<Option<Links>> {
+    let (target, mut links) = (fs::canonicalize(root.join(link))?, links.clone());
+    links.push(fs::canonicalize(root.join(folder))?);
+    Ok(Some(links).filter(|links| !links.iter().any(|passed| passed.starts_with(&target))))
 }

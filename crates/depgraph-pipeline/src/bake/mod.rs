@@ -6,48 +6,35 @@ mod disk;
 mod due;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
-mod ledger;
 mod listing;
 mod options;
 mod outcome;
 mod plan;
 mod product;
+mod progress;
 mod references;
 #[cfg(feature = "remote")]
 mod remote;
 mod round;
 mod rules;
 mod run;
+mod selection;
 mod session;
 mod state;
 mod sweep;
 mod verdict;
 mod watch;
 
-pub(crate) use cache::Settings as CacheSettings;
+pub(crate) use cache::clear_cache;
 pub use options::{Options, Stop};
 pub use outcome::{Baked, Observer, Outcome, Status};
-pub(crate) use product::{Product, products};
+pub(crate) use product::products;
 #[cfg(feature = "remote")]
 pub use remote::{Remote, RemoteMode};
 pub use rules::Rule;
 pub use run::Call;
-pub(crate) use run::Reported;
-
-use crate::{Error, Project};
-
-impl Project {
-    /// Adds a rule to those of `depgraph.toml`.
-    pub fn add_rule(&mut self, rule: Rule) {
-        self.rules.push(rule);
-    }
-
-    /// Brings every output up to date. A step that fails is counted in the result; an error means
-    /// that the bake could not run, or could not go on.
-    pub fn bake(&self, options: &Options, observer: &dyn Observer) -> Result<Baked, Error> {
-        session::bake(self, options, observer)
-    }
-}
+pub(crate) use session::{Request, bake};
+pub(crate) use sweep::clean;
 
 /// A panic in a rule's function is caught before it can leave anything half changed.
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

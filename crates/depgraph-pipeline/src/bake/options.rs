@@ -1,8 +1,10 @@
-//! How to bake. None of it affects the outputs.
+//! What to bake, and how. None of it affects what an output holds.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+
+use depgraph_assets::Variant;
 
 /// The settings of one bake.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,19 @@ pub struct Options {
     pub dry_run: bool,
     /// Neither reads the local cache nor fills it.
     pub no_cache: bool,
+    /// Runs the chosen steps even if they are up to date, and replaces what the caches hold of them.
+    pub force: bool,
+    /// Fails a step that reads or writes a file of the project which its rule does not declare.
+    pub strict: bool,
+    /// Chooses the steps that take or make these paths, folders or patterns. With no choice of any
+    /// kind, all steps are chosen. What a chosen step waits for is baked too.
+    pub paths: Vec<String>,
+    /// Chooses the steps of these rules.
+    pub rules: Vec<String>,
+    /// Chooses the steps that these packages need.
+    pub packages: Vec<String>,
+    /// Leaves out the steps of other variants.
+    pub variant: Variant,
     /// How long a command may take, if its rule does not say.
     pub timeout: Option<Duration>,
     /// A server to share results and work with.

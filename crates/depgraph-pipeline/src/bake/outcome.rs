@@ -2,20 +2,13 @@
 
 use serde::Serialize;
 
-use super::Stop;
-use super::watch::Seen;
-use crate::Progress;
+use crate::base::Progress;
 
 /// Hears of a bake as it goes, from any thread. `()` is the silent one.
 pub trait Observer: Progress {
     /// A step that was out of date has ended, or in a dry run would start.
     fn step(&self, outcome: &Outcome) {
         let _ = outcome;
-    }
-
-    /// Something that the user should know, though the bake goes on.
-    fn warn(&self, message: &str) {
-        let _ = message;
     }
 }
 
@@ -65,18 +58,22 @@ pub struct Baked {
     pub fresh: usize,
     /// Failed.
     pub failed: usize,
-    /// Were not reached, because of a failure or a [`Stop`].
+    /// Were not reached, because of a failure or a [`Stop`](super::Stop).
     pub skipped: usize,
     /// Of those that ran or were cached: came from a server.
     pub remote: usize,
-    #[serde(skip)]
-    pub(super) seen: Seen,
 }
 
 impl Baked {
-    /// Returns true once a file that the bake looked at has changed, the config included, or a new
-    /// one matches a rule; and false if stopped. Open the project again before the next bake.
-    pub fn wait_for_change(self, stop: &Stop) -> bool {
-        self.seen.wait_for_change(stop)
+    /// The counts of both, where the later bake has looked at all the steps of this one.
+    pub(crate) fn followed_by(self, later: Self) -> Self {
+        let fresh = later.fresh.saturating_sub(self.ran + self.cached);
+        Self {
+            ran: self.ran + later.ran,
+            cached: self.cached + later.cached,
+            remote: self.remote + later.remote,
+            fresh,
+            ..later
+        }
     }
 }

@@ -1,46 +1,26 @@
-//! What the steps make, as a scan needs to know it.
+//! Telling a scan what the steps make.
 
+use super::digest::Mark;
 use super::due::{self, Due};
 use super::listing::Search;
 use super::plan::{Plan, References, StepId};
 use super::references;
-use super::run::{Report, Reported};
+use super::run::Report;
 use super::state::{FileId, State};
-use super::{Stop, rules};
-use crate::scan::Sources;
-use crate::{Error, Progress, Project};
-
-/// One step, as it was last baked.
-pub(crate) struct Product {
-    pub step: String,
-    /// Which rule it is of, and that rule's line in the config.
-    pub rule: usize,
-    pub line: u32,
-    pub variant: depgraph_assets::Variant,
-    pub gathers: bool,
-    pub sources: Vec<String>,
-    /// The other files that it reads, and the words of its command, which may be files.
-    pub reads: Vec<String>,
-    /// The declared ones, then those found in its folder.
-    pub outputs: Vec<String>,
-    pub declared: usize,
-    pub out_dir: Option<String>,
-    pub report: Option<String>,
-    /// None if it has no report, or none yet.
-    pub reported: Option<Vec<Reported>>,
-    /// Whether only a run tells all that it reads.
-    pub reads_more: bool,
-    /// Why it is out of date, if it is.
-    pub staleness: Option<String>,
-}
+use super::{Rule, Stop, rules};
+use crate::base::path::is_outside;
+use crate::base::{Error, Progress};
+use crate::scan::Workspace;
+use crate::scan::{Product, Sources};
 
 /// Sources come before what is made of them. It adds the outputs to `sources`, and writes nothing.
 pub(crate) fn products(
-    project: &Project,
+    project: &Workspace,
+    added: &[Rule],
     sources: &mut Sources,
     progress: &dyn Progress,
 ) -> Result<Vec<Product>, Error> {
-    let (root, recipes) = (project.folder(), rules::compile(project)?);
+    let (root, recipes) = (project.folder(), rules::compile(project, added)?);
     if recipes.is_empty() {
         sources.complete();
         return Ok(Vec::new());
@@ -55,7 +35,7 @@ pub(crate) fn products(
         }
     })?;
     due::look(root, &plan, &mut state, progress, &Stop::default())?;
-    let due = Due::new(&plan, &state, &Default::default())?;
+    let due = Due::new(&plan, &state, &Default::default(), &Default::default(), None)?;
     let mut products: Vec<_> =
         (0..plan.steps.len()).map(|step| product(project, &plan, &state, step)).collect();
     for (step, reason) in due.iter().flat_map(|due| due.causes(&plan, &state.files)) {
@@ -64,11 +44,21 @@ pub(crate) fn products(
     Ok(products)
 }
 
-fn product(project: &Project, plan: &Plan, state: &State, step: StepId) -> Product {
+fn product(project: &Workspace, plan: &Plan, state: &State, step: StepId) -> Product {
     let (recipe, files) = (plan.recipe(step), &state.files);
     let path = |file: &FileId| files.path(*file).to_owned();
     let record = state.records.get(plan.steps[step].key).filter(|it| it.stage.has_outputs());
-    let named = record.into_iter().flat_map(|it| it.reads()).map(|read| &read.file);
+    let named = record
+        .into_iter()
+        .flat_map(|it| it.reads())
+        .filter(|it| ![Mark::ABSENT, Mark::FOLDER].contains(&it.mark));
+    // A path outside may lead back in through a link, but a system's files do not.
+    let is_content = |path: &str| {
+        !path.ends_with('/')
+            && !(is_outside(path)
+                && ["/usr/", "/lib", "/etc/"].iter().any(|it| path.starts_with(it)))
+    };
+    let named = named.map(|read| &read.file).filter(|&&file| is_content(files.path(file)));
     let reads = plan.inputs(step)[plan.sources(step).len()..].iter().chain(named).map(path);
     let found = record.into_iter().flat_map(|it| it.outputs()).map(|output| &output.file);
     let found = found
@@ -76,7 +66,7 @@ fn product(project: &Project, plan: &Plan, state: &State, step: StepId) -> Produ
     let (out_dir, report) = (plan.out_dir(step).as_ref().map(path), plan.report(step));
     let report = report.as_ref().map(path);
     let reported = report.as_ref().filter(|_| record.is_some()).and_then(|report| {
-        Some(Report::read(project.folder(), report, out_dir.as_deref()).ok()?.outputs)
+        Some(Report::read(project.folder(), "", report, out_dir.as_deref()).ok()?.outputs)
     });
     Product {
         step: plan.name(files, step),
@@ -85,7 +75,14 @@ fn product(project: &Project, plan: &Plan, state: &State, step: StepId) -> Produ
         variant: recipe.variant.clone(),
         gathers: recipe.gather,
         sources: plan.sources(step).iter().map(path).collect(),
-        reads: reads.chain(recipe.fixed_words().map(crate::path::typed)).collect(),
+        key: path(&plan.steps[step].key),
+        reads: reads.collect(),
+        words: recipe.fixed_words().map(crate::base::path::typed).collect(),
+        orphans: plan
+            .orphans_of(files, step)
+            .map(|(file, maker)| (path(&file), maker.sources.clone()))
+            .collect(),
+        assets: Vec::new(),
         outputs: plan.outputs(step).iter().chain(found).map(path).collect(),
         declared: plan.outputs(step).len(),
         out_dir,

@@ -1,16 +1,22 @@
 //! The inputs that the scanners know of: what a step's sources need in order to load.
 
+use std::fs;
+
 use depgraph_assets::{Asset, EdgeKind};
 use foldhash::HashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::Rule;
 use super::plan::{Plan, References};
 use super::state::{FileId, Presence, State};
+use crate::base::{Code, Error};
+use crate::base::{STATE, stamp::Stamp};
 use crate::scan::Sources;
+use crate::scan::{Scan, Workspace};
 use crate::scanner::{Engine, File};
-use crate::{Code, Error, Project, Scan};
 
 /// Whether a scan could give any step an input. A large bake of other files is spared it.
-pub(super) fn are_possible(project: &Project, plan: &Plan, state: &State) -> bool {
+pub(super) fn are_possible(project: &Workspace, plan: &Plan, state: &State) -> bool {
     let mut folders = HashSet::default();
     let is_engines = |folder: &str| {
         ["project.godot", "ProjectSettings"]
@@ -20,15 +26,58 @@ pub(super) fn are_possible(project: &Project, plan: &Plan, state: &State) -> boo
     let has_meta = |path: &str| project.folder().join(format!("{path}.meta")).exists();
     let mut last = "\0";
     sources(plan).map(|source| state.files.path(source)).any(|path| {
-        let file = File::new(path, "", Engine::Loose);
-        let is_new = std::mem::replace(&mut last, crate::path::folder(path)) != last;
-        project.scanners.iter().any(|scanner| scanner.reads(&file))
+        let is_new = std::mem::replace(&mut last, crate::base::path::folder(path)) != last;
+        is_read(project, path)
             || project.config.references.iter().any(|it| it.get_ref().from.matches(path))
             || is_new && {
-                let around = super::plan::folders(path).chain([""]);
+                let around = crate::base::path::folders(path).chain([""]);
                 has_meta(path) || around.take_while(|&it| folders.insert(it)).any(is_engines)
             }
     })
+}
+
+pub(super) fn is_read(project: &Workspace, path: &str) -> bool {
+    project.scanners.iter().any(|scanner| scanner.reads(&File::new(path, "", Engine::Loose)))
+}
+
+/// Spares a bake with nothing to do its scan. If every reference was the path of a file, then the same
+/// contents give the same inputs, and the records have those.
+pub(super) struct Recall {
+    /// Whether the sources can have references at all.
+    pub is_needed: bool,
+    /// Whether the records hold what a scan would find.
+    pub is_valid: bool,
+    /// What the scan rests on besides the files.
+    basis: String,
+    saved: Option<u64>,
+}
+
+impl Recall {
+    const FILE: &str = "scanned";
+
+    pub fn load(project: &Workspace, rules: &[Rule]) -> Self {
+        let names: Vec<_> = project.scanners.iter().map(|it| it.name()).collect();
+        let program = std::env::current_exe().ok().and_then(|it| Stamp::of_link(&it));
+        let saved = fs::read_to_string(project.folder().join(STATE).join(Self::FILE))
+            .ok()
+            .and_then(|it| it.parse().ok());
+        let basis = format!("{names:?} {program:?} {}", project.config.text);
+        let recall = Self { is_needed: false, is_valid: false, basis, saved };
+        Self { is_valid: rules.is_empty() && saved == Some(recall.seal(project)), ..recall }
+    }
+
+    /// Call it when every step is up to date.
+    pub fn save(&mut self, project: &Workspace) {
+        let seal = Some(self.seal(project))
+            .filter(|&it| self.is_needed && self.is_valid && self.saved.replace(it) != Some(it));
+        seal.into_iter().for_each(|it| {
+            _ = fs::write(project.folder().join(STATE).join(Self::FILE), it.to_string())
+        });
+    }
+
+    fn seal(&self, project: &Workspace) -> u64 {
+        xxh3_64(format!("{:?} {}", State::stamp(project.folder()), self.basis).as_bytes())
+    }
 }
 
 fn sources<'a>(plan: &'a Plan) -> impl Iterator<Item = FileId> + 'a {
@@ -56,6 +105,7 @@ pub(super) fn find(found: &Sources, plan: &Plan, state: &mut State) -> Result<Re
     let reached = references.inputs.iter().flat_map(|(source, all)| all.iter().chain([source]));
     let made = reached.copied().filter(|&file| plan.claimant(file).is_some());
     references.scanned = made.filter(|&file| found.is_read(state.files.path(file))).collect();
+    references.are_direct = scan.is_direct;
     watch_missing(&scan, state);
     Ok(references)
 }
@@ -83,9 +133,9 @@ fn closure<'a>(scan: &'a Scan, source: Asset<'a>) -> impl Iterator<Item = &'a st
 fn watch_missing(scan: &Scan, state: &mut State) {
     for problem in scan.problems.iter().filter(|it| it.code == Code::MissingReference) {
         let file = state.files.intern(&problem.target);
-        let sight = &mut state.files.sights[file.index()];
-        if sight.presence == Presence::Unseen {
-            *sight = sight.renewed(&scan.project.folder().join(&problem.target));
+        let seen = &mut state.files.states[file.index()];
+        if seen.presence == Presence::Unseen {
+            *seen = seen.renewed(&scan.project.folder().join(&problem.target));
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn run(order: &Order, pending: &[bool], held: &[bool], jobs: usize, w
 }
 
 /// Hands a step back even if an observer panics, so that the other threads end.
-struct Turn<'a> {
+struct StepGuard<'a> {
     round: &'a Round<'a>,
     step: StepId,
     effect: Effect,
@@ -81,7 +81,7 @@ struct Turn<'a> {
 impl Round<'_> {
     fn serve(&self, work: Work) {
         while let Some(step) = self.next() {
-            let mut turn = Turn { round: self, step, effect: Effect::Halt };
+            let mut turn = StepGuard { round: self, step, effect: Effect::Halt };
             let started = self.clock.load(SeqCst);
             turn.end(work(step, &|other| self.ended[other].load(SeqCst) <= started));
         }
@@ -97,7 +97,7 @@ impl Round<'_> {
     }
 }
 
-impl Turn<'_> {
+impl StepGuard<'_> {
     fn end(&mut self, effect: Effect) {
         self.effect = effect;
         let ended = match effect {
@@ -109,7 +109,7 @@ impl Turn<'_> {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for StepGuard<'_> {
     fn drop(&mut self) {
         let mut queue = locked(&self.round.queue);
         queue.running -= 1;

@@ -1,93 +1,141 @@
-//! Removing outputs. A file that a bake may not have written is set aside, never deleted.
+//! Removing outputs that are no longer wanted, and what a killed bake has left.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::digest::Mark;
-use super::listing::walk;
-use super::plan::{Plan, StepId, folders, rule_hash};
-use super::state::{FileId, Record, Sight, Stage, State, Version};
-use super::{Observer, disk};
-use crate::project::STATE;
-use crate::{Error, path};
+use super::plan::{Plan, StepId, rule_hash};
+use super::run::{Owner, STAGE, Stranger, remove_staged};
+use super::state::{FileId, FileState, Lock, Record, Stage, State, Version};
+use super::{Observer, Stop};
+use crate::base::path::{self, folders};
+use crate::base::{Error, ErrorKind, STATE, set_aside};
+use crate::scan::Workspace;
+use crate::walk;
 
-/// A free place to set a file aside in, named after it.
-pub(super) fn aside(root: &Path, path: &str) -> String {
-    let mut place = format!("{STATE}/replaced/{path}");
-    for number in 2.. {
-        if fs::symlink_metadata(root.join(&place)).is_err_and(|it| it.kind() == ErrorKind::NotFound)
-        {
-            break;
-        }
-        place = format!("{STATE}/replaced/{number}/{path}");
-        if !root.join(STATE).join(format!("replaced/{number}")).exists() {
-            break;
-        }
-    }
-    place
-}
-
-/// Returns where the file went, if there was one.
-pub(super) fn set_aside(root: &Path, path: &str) -> io::Result<Option<String>> {
-    if !fs::symlink_metadata(root.join(path)).is_ok_and(|metadata| !metadata.is_dir()) {
-        return Ok(None);
-    }
-    let place = aside(root, path);
-    move_file(root, path, &place).map(|()| Some(place))
-}
-
-pub(super) fn move_file(root: &Path, from: &str, to: &str) -> io::Result<()> {
-    fs::create_dir_all(root.join(path::folder(to)))?;
-    let (from, to) = (root.join(from), root.join(to));
-    match fs::rename(&from, &to) {
-        Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
-            fs::copy(&from, to).and_then(|_| fs::remove_file(from))
-        }
-        renamed => renamed,
-    }
-}
-
-/// It is fine if the file is not there.
-pub(super) fn remove(root: &Path, path: &str) -> io::Result<()> {
-    disk::look(root);
-    match fs::remove_file(root.join(path)) {
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(())
-        }
-        removed => removed,
-    }
-}
+/// Where the first release kept the files that were in its way.
+const REPLACED: &str = "replaced";
 
 /// Removes the folders around a path while they are empty and `may` agrees.
-pub(super) fn prune(root: &Path, path: &str, may: impl Fn(&str) -> bool) {
+fn prune(root: &Path, path: &str, may: impl Fn(&str) -> bool) {
     let _ = folders(path).take_while(|it| may(it)).try_for_each(|it| fs::remove_dir(root.join(it)));
 }
 
-/// Clears away what a killed step may have left in its `out_dir`. Returns whether one was.
-pub(super) fn recover(root: &Path, state: &mut State) -> Result<bool, Error> {
-    let opened = state.records.iter().filter(|(_, record)| record.stage == Stage::Opened);
-    let opened: Vec<_> = opened.map(|(key, record)| (key, record.clone())).collect();
-    if opened.is_empty() {
-        return Ok(false);
+fn owner<'a>(root: &'a Path, state: &State, record: &Record) -> Owner<'a> {
+    Owner::new(
+        root,
+        record
+            .outputs()
+            .iter()
+            .map(|it| (state.files.path(it.file).to_owned(), it.mark, *state.files.state(it.file))),
+    )
+}
+
+/// Whether a recorded output can still be told to be in the project.
+fn is_in_reach(root: &Path, path: &str) -> bool {
+    !path::is_outside(path) && !folders(path).any(|folder| root.join(folder).is_symlink())
+}
+
+/// Clears away what a killed bake has left, and tells what it had set aside. Returns whether that may
+/// have changed the sources.
+pub(super) fn recover(
+    root: &Path,
+    state: &mut State,
+    observer: &dyn Observer,
+) -> Result<bool, Error> {
+    let staged = walk::list(root).into_iter().flatten().filter(|it| it.name.starts_with(STAGE));
+    staged.for_each(|it| remove_staged(&it.entry.path()));
+    let below = |folder: &str| {
+        walk::below(root, folder)
+            .map(|it| it.files)
+            .map_err(|cause| Error::io("list", folder, &cause))
+    };
+    let take = |path: &str, known_as: &str| {
+        set_aside::take(root, &root.join(path), known_as)
+            .map_err(|cause| Error::io("move", path, &cause))
+    };
+    let replaced = format!("{STATE}/{REPLACED}");
+    for path in below(&replaced)? {
+        observer
+            .warn(&format!("{path} is now kept as {}", take(&path, &path[replaced.len() + 1..])?));
+        prune(root, &path, |it| it != STATE);
     }
-    let owned = state.owned();
-    for (key, record) in opened {
-        let folder = state.files.path(key);
-        let before: HashSet<_> = record.reads().iter().map(|read| read.file).collect();
-        for path in walk(root, folder).map_err(|cause| Error::io("list", folder, &cause))?.files {
-            let file = state.files.paths.find(&path);
-            if !file.is_some_and(|file| before.contains(&file) || owned[file.index()]) {
-                set_aside(root, &path).map_err(|cause| Error::io("move", &path, &cause))?;
+
+    let is_aside =
+        |read: &Version| path::below(state.files.path(read.file), set_aside::FOLDER).is_some();
+    let is_cut_short = |it: &Record| {
+        it.stage == Stage::Opened || it.stage == Stage::Started && it.reads().iter().any(is_aside)
+    };
+    let cut_short: Vec<_> = state
+        .records
+        .iter()
+        .filter(|it| is_cut_short(it.1))
+        .map(|(key, it)| (key, it.clone()))
+        .collect();
+    let owned = if cut_short.is_empty() { return Ok(false) } else { state.owned() };
+    for (key, record) in cut_short {
+        let (folder, before) = (
+            state.files.path(key),
+            HashSet::from_iter(record.reads().iter().map(|read| read.file)),
+        );
+        let asides = before
+            .iter()
+            .map(|&it| state.files.path(it))
+            .filter(|it| path::below(it, set_aside::FOLDER).is_some());
+        asides.for_each(|it| {
+            observer.warn(&format!("a bake that was cut short has kept a file as {it}"))
+        });
+        for path in if record.stage == Stage::Opened { below(folder)? } else { Vec::new() } {
+            if !state
+                .files
+                .paths
+                .find(&path)
+                .is_some_and(|file| before.contains(&file) || owned[file.index()])
+            {
+                observer.warn(&format!(
+                    "{path} appeared while a step was cut short, and is kept as {}",
+                    take(&path, &path)?
+                ));
                 prune(root, &path, |it| path::below(it, folder).is_some());
             }
         }
-        let lists = [&[], &[], record.outputs()];
-        state.set(key, Some(Record::new(Stage::Started, record.rule, 0, lists)))?;
+        state.set(
+            key,
+            Some(Record::new(Stage::Started, record.rule, 0, [&[], &[], record.outputs()])),
+        )?;
     }
     Ok(true)
+}
+
+/// Removes every output that is as a bake left it, and counts those.
+pub(crate) fn clean(project: &Workspace, observer: &dyn Observer) -> Result<usize, Error> {
+    let (root, mut count) = (project.folder(), 0);
+    let Some(_lock) =
+        (if State::exists(root) { Lock::take(project, observer, &Stop::default())? } else { None })
+    else {
+        return Ok(0);
+    };
+    let mut state = State::load(root, true);
+    recover(root, &mut state, observer)?;
+    for (key, record) in Vec::from_iter(state.records.iter().map(|(key, it)| (key, it.clone()))) {
+        let mut owner = owner(root, &state, &record);
+        for path in owner.paths().filter(|it| {
+            is_in_reach(root, it) && root.join(it).symlink_metadata().is_ok_and(|it| !it.is_dir())
+        }) {
+            if owner.is_spare(&path) {
+                owner.remove(&path).map_err(|why| Error::new(ErrorKind::Io, why))?;
+                prune(root, &path, |_| true);
+                count += 1;
+            } else {
+                observer.warn(&format!("{path} was edited, so it stays"));
+            }
+        }
+        prune(root, &format!("{}/", state.files.path(key)), |it| is_in_reach(root, it));
+        state.set(key, None)?;
+    }
+    state.close();
+    Ok(count)
 }
 
 pub(super) struct Sweep<'a> {
@@ -98,16 +146,20 @@ pub(super) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
+    pub fn has_work(&self) -> bool {
+        !self.stale().is_empty()
+    }
+
     /// Removes the outputs that their steps no longer make. Returns whether it left one to the user.
     pub fn run(mut self) -> Result<bool, Error> {
         let mut has_left = false;
         for key in self.stale() {
             let Some(record) = self.state.records.get(key).cloned() else { continue };
-            let step = self.step(key);
+            let (step, mut owner) = (self.step(key), owner(self.root, self.state, &record));
             let (kept, lost): (Vec<_>, Vec<_>) =
                 record.outputs().iter().partition(|output| self.is_kept(step, output));
             for output in lost {
-                has_left |= !self.discard(&record, output)?;
+                has_left |= !self.discard(&mut owner, &record, output)?;
             }
             let folder = format!("{}/", self.state.files.path(key));
             prune(self.root, &folder, |it| step.is_none() && self.is_spare(it));
@@ -142,29 +194,28 @@ impl Sweep<'_> {
     }
 
     /// Returns false if the file stays: the user has dropped its rule and made it their own.
-    fn discard(&mut self, record: &Record, output: Version) -> Result<bool, Error> {
+    fn discard(
+        &mut self,
+        owner: &mut Owner,
+        record: &Record,
+        output: Version,
+    ) -> Result<bool, Error> {
         let (root, path) = (self.root, self.state.files.path(output.file));
-        let is_linked = folders(path).any(|folder| root.join(folder).is_symlink());
-        if is_linked || path::is_outside(path) {
+        if !is_in_reach(root, path) || root.join(path).is_dir() {
             return Ok(true);
         }
-        let sight = self.state.files.sight(output.file).renewed(&root.join(path));
-        let is_ours = sight.mark() == output.mark || matches!(record.stage, Stage::Started);
-        let has_rule = self.plan.recipes.iter().any(|recipe| rule_hash(recipe) == record.rule);
-        if sight.mark() == Mark::ABSENT {
-            // Only its folders are left.
-        } else if is_ours {
-            remove(root, path).map_err(|cause| Error::io("remove", path, &cause))?;
-        } else if has_rule || self.plan.claimant(output.file).is_some() {
-            let to = set_aside(root, path).map_err(|cause| Error::io("move", path, &cause))?;
-            let to = to.unwrap_or_default();
-            self.observer.warn(&format!("the old output {path} was edited, so it is kept as {to}"));
-        } else {
+        let has_rule = || self.plan.recipes.iter().any(|recipe| rule_hash(recipe) == record.rule);
+        if !has_rule() && self.plan.claimant(output.file).is_none() && !owner.is_spare(path) {
             self.observer.warn(&format!("{path} was edited and its rule is gone, so it stays"));
             return Ok(false);
         }
+        owner.remove(path).map_err(|why| Error::new(ErrorKind::Io, why))?;
+        for Stranger { path, aside } in owner.settle() {
+            self.observer
+                .warn(&format!("the old output {path} was edited, so it is kept as {aside}"));
+        }
         prune(root, path, |folder| self.is_spare(folder));
-        self.state.files.sights[output.file.index()] = Sight::absent();
+        self.state.files.states[output.file.index()] = FileState::absent();
         Ok(true)
     }
 }

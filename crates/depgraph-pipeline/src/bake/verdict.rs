@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::digest::Mark;
 use super::plan::{Plan, Scratch, StepId};
-use super::state::{FileId, Files, Record, Stage, State, Version};
+use super::state::{FileId, Files, LINK, Record, Stage, State, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
@@ -21,6 +21,8 @@ pub(super) enum Reason {
     OutputAltered(FileId),
     Disturbed,
     Reordered,
+    Forced,
+    Unchecked,
 }
 
 /// None if the step is up to date. Its files must have been looked at.
@@ -39,9 +41,9 @@ pub(super) fn judge<'s>(
         return Some(Reason::NoTool);
     }
     let differs = |version: &&Version| {
-        version.mark == Mark::UNKNOWN || files.sight(version.file).mark() != version.mark
+        version.mark == Mark::UNKNOWN || files.state(version.file).mark() != version.mark
     };
-    let is_gone = |version: &Version| files.sight(version.file).mark() == Mark::ABSENT;
+    let is_gone = |version: &Version| files.state(version.file).mark() == Mark::ABSENT;
     let input = || {
         record.inputs().iter().chain(record.reads()).find(differs).map(|input| match input.file {
             file if is_gone(input) => Reason::Removed(file),
@@ -83,9 +85,16 @@ impl Reason {
             Self::New => ("it has not been baked", None, ""),
             Self::Unfinished => ("its last run did not finish", None, ""),
             Self::NoTool => ("its tool is not on the PATH", None, ""),
-            Self::Command => ("its command or its settings changed", None, ""),
+            Self::Command => ("its command, its settings or its environment changed", None, ""),
             Self::Disturbed => ("a file that it read changed while it last ran", None, ""),
             Self::Reordered => ("it last read the output of a step that now follows it", None, ""),
+            Self::Forced => ("it was forced", None, ""),
+            Self::Unchecked => ("it has read files that its rule may not declare", None, ""),
+            Self::Changed(file)
+                if files.path(file).ends_with('/') && !files.path(file).ends_with(LINK) =>
+            {
+                ("the names in ", Some(file), " changed")
+            }
             Self::Tool(file) => ("its tool ", Some(file), " changed"),
             Self::Changed(file) => ("", Some(file), " changed"),
             Self::Removed(file) => ("", Some(file), " is gone"),
@@ -94,6 +103,6 @@ impl Reason {
             Self::OutputMissing(file) => ("its output ", Some(file), " is missing"),
             Self::OutputAltered(file) => ("its output ", Some(file), " was altered"),
         };
-        [before, file.map_or("", |file| files.path(file)), after].concat()
+        [before, file.map_or("", |file| files.path(file).trim_end_matches(LINK)), after].concat()
     }
 }

@@ -9,11 +9,12 @@ use depgraph_assets::Variant;
 use super::index::{Found, Index};
 use super::listing::{Entry, Listing, Presence};
 use super::read::read;
+use crate::base::path;
+use crate::base::stamp::Stamp;
+use crate::scan::Workspace;
 use crate::scanner::{Choice, Note, Role};
-use crate::stamp::Stamp;
-use crate::{Project, path};
 
-pub(super) fn add(project: &Project, listing: &mut Listing) {
+pub(super) fn add(project: &Workspace, listing: &mut Listing) {
     let mut new = varied(project, listing);
     new.extend(listing.entries.iter().flat_map(generated));
     let mut wanted: BTreeSet<_> = BTreeSet::new();
@@ -45,10 +46,10 @@ fn written_paths(entry: &Entry) -> impl Iterator<Item = &str> {
     choices.filter_map(|choice| if let Choice::Path(path) = choice { Some(&**path) } else { None })
 }
 
-fn hidden(project: &Project, listing: &Listing, path: &str) -> Option<Entry> {
+fn hidden(project: &Workspace, listing: &Listing, path: &str) -> Option<Entry> {
     project.locate(path).filter(|real| !path::is_outside(real) && !listing.swept.contains(real))?;
     let metadata = fs::metadata(project.folder().join(path)).ok().filter(fs::Metadata::is_file)?;
-    let presence = Presence::OnDisk(Stamp::of(&metadata));
+    let presence = Presence::OnDisk(Stamp::of(&metadata, || project.folder().join(path)));
     let mut entry = Entry::new(path.to_owned(), listing.home_of(path), presence);
     entry.role = Role::Aside;
     read(project, &mut entry, &mut Vec::new());
@@ -65,7 +66,7 @@ fn generated(entry: &Entry) -> impl Iterator<Item = Entry> {
 }
 
 /// Marks each file such as `menu.de.ui` as a variant, and returns the ids that they stand for.
-fn varied(project: &Project, listing: &mut Listing) -> Vec<Entry> {
+fn varied(project: &Workspace, listing: &mut Listing) -> Vec<Entry> {
     let variants = &project.config.variants;
     let mut ids = Vec::new();
     let assets = listing.entries.iter_mut().filter(|entry| entry.role != Role::Sidecar);

@@ -6,11 +6,13 @@ use depgraph_assets::{EdgeKind, Variant};
 use foldhash::HashMap;
 
 use super::listing::{Entry, Listing, Presence};
-use crate::bake::{Product, Reported};
+use super::{Product, Reported, read};
+use crate::base::path;
+use crate::base::{Code, Problem};
 use crate::config::FILE;
-use crate::scanner::{Facts, Role};
+use crate::scan::Workspace;
+use crate::scanner::{Choice, Facts, Note, Reference, Role};
 use crate::scanners::is_shader;
-use crate::{Code, Problem, Project};
 
 /// What baking means for one path or id.
 #[derive(Default)]
@@ -24,10 +26,7 @@ pub(super) struct Baking {
     pub links: Vec<Link>,
     /// Outputs that go by their own paths, and have its run-time edges too.
     pub heirs: Vec<String>,
-    /// The sources whose content is in it, through any number of steps.
-    pub origins: Vec<String>,
-    /// Which of its steps is out of date, and why.
-    pub staleness: Option<String>,
+
     /// Why it may use any file.
     pub doubt: Option<String>,
     /// Its own references were read by its step, and are no longer needed at run time.
@@ -44,8 +43,8 @@ pub(super) struct Link {
     pub line: u32,
 }
 
-struct Kiln<'a> {
-    project: &'a Project,
+struct Replacer<'a> {
+    project: &'a Workspace,
     listing: &'a mut Listing,
     all: BTreeMap<String, Baking>,
     /// The first rule that each source has, whose outputs stand for it.
@@ -56,11 +55,17 @@ struct Kiln<'a> {
     claims: HashMap<(&'a str, &'a Variant), &'a Product>,
 }
 
-pub(super) fn apply(project: &Project, listing: &mut Listing, products: &[Product]) {
+/// Returns, for each step, the assets that hold its outputs.
+pub(super) fn apply(
+    project: &Workspace,
+    listing: &mut Listing,
+    products: &[Product],
+) -> Vec<Vec<String>> {
     let (all, rules, parents, claims) = Default::default();
-    let mut kiln = Kiln { project, listing, all, rules, parents, claims };
-    products.iter().for_each(|product| kiln.add(product));
-    kiln.finish();
+    let mut replacer = Replacer { project, listing, all, rules, parents, claims };
+    let assets = products.iter().map(|product| replacer.add(product)).collect();
+    replacer.finish();
+    assets
 }
 
 /// The output that stands for the source, of a step with no report.
@@ -69,11 +74,7 @@ fn main(product: &Product) -> Option<&String> {
     product.outputs.first().filter(|_| has_main)
 }
 
-fn staleness(product: &Product) -> Option<String> {
-    Some(format!("`{}` is out of date: {}", product.step, product.staleness.as_ref()?))
-}
-
-impl<'a> Kiln<'a> {
+impl<'a> Replacer<'a> {
     fn at(&mut self, path: &str) -> &mut Baking {
         self.all.entry(path.to_owned()).or_default()
     }
@@ -91,7 +92,7 @@ impl<'a> Kiln<'a> {
         &mut links[at]
     }
 
-    fn add(&mut self, product: &'a Product) {
+    fn add(&mut self, product: &'a Product) -> Vec<String> {
         let mut made: Vec<_> = product.outputs.iter().chain(&product.report).cloned().collect();
         if product.staleness.is_some() {
             made.extend(product.out_dir.iter().flat_map(|folder| self.listing.below(folder)));
@@ -100,12 +101,16 @@ impl<'a> Kiln<'a> {
         let reported = product.reported.iter().flatten();
         let ids: Vec<_> = reported.map(|output| self.add_reported(product, output)).collect();
         let source = &product.sources[0];
+        product
+            .outputs
+            .iter()
+            .for_each(|output| self.at(output).is_scanned = product.report.is_none());
+        let is_understood = !product.gathers
+            && main(product).is_some_and(|main| self.read_in_place_of(source, main));
         if product.gathers {
-            let is_scanned = product.report.is_none();
-            product.outputs.iter().for_each(|output| self.at(output).is_scanned = is_scanned);
         } else if *self.rules.entry(source).or_insert(product.rule) == product.rule {
-            made.extend(self.replace(product, &self.id(source), &ids));
-        } else if let Some(main) = main(product) {
+            made.extend(self.replace(product, &self.id(source), &ids, is_understood));
+        } else if let Some(main) = main(product).filter(|_| !is_understood) {
             self.bequeath(&self.id(source), main);
         }
         made.extend(ids);
@@ -113,11 +118,54 @@ impl<'a> Kiln<'a> {
         assets.sort_unstable();
         assets.dedup();
         assets.iter().for_each(|asset| self.add_origin(product, asset));
-        if let Some(why) =
-            staleness(product).filter(|_| product.report.is_some() || product.out_dir.is_some())
-        {
+        if let Some(why) = product.complaint().filter(|_| product.is_open()) {
             self.listing.unreported.push((why, product.line));
         }
+        assets
+    }
+
+    /// Says whether the scanners have told all that an output needs, so that it inherits nothing.
+    ///
+    /// A tool may leave paths as the source had them. One that names nothing from the output's place is
+    /// taken from the source's.
+    fn read_in_place_of(&mut self, source: &str, output: &str) -> bool {
+        let (project, listing) = (self.project, &mut *self.listing);
+        let (Some(from), Some(at)) = (listing.position(source), listing.position(output)) else {
+            return false;
+        };
+        let (source, made) = (&listing.entries[from], &listing.entries[at]);
+        let is_refused = made
+            .facts
+            .notes
+            .iter()
+            .any(|note| matches!(note, Note::Refused(_) | Note::Faulty { .. }));
+        if !matches!(made.presence, Presence::OnDisk(_))
+            || is_refused
+            || !read::is_read(project, made)
+        {
+            return false;
+        }
+        let is_alike = path::extension(&source.path) == path::extension(output);
+        let is_understood =
+            (is_alike || made.role == Role::Start || !made.facts.references.is_empty())
+                && project
+                    .scanners
+                    .iter()
+                    .all(|it| it.reads(&made.file()) || !it.reads(&source.file()));
+        let is_there = |it: &Reference| matches!(&it.target.first, Choice::Path(path) if listing.position(path).is_some());
+        if !made.facts.references.iter().all(is_there) {
+            let moved = path::child(path::folder(&source.path), path::name(output));
+            let mut twin = Entry::new(moved, source.home.clone(), made.presence);
+            read::read_from(project, output, &mut twin, &mut Vec::new());
+            let better = |(own, twin): (&Reference, Reference)| {
+                if !is_there(own) && is_there(&twin) { twin } else { own.clone() }
+            };
+            if twin.facts.references.len() == made.facts.references.len() {
+                listing.entries[at].facts.references =
+                    made.facts.references.iter().zip(twin.facts.references).map(better).collect();
+            }
+        }
+        is_understood
     }
 
     fn bequeath(&mut self, source: &str, heir: &str) {
@@ -130,7 +178,7 @@ impl<'a> Kiln<'a> {
     }
 
     fn add_origin(&mut self, product: &Product, asset: &str) {
-        for read in product.sources.iter().chain(&product.reads) {
+        for read in product.sources.iter().chain(&product.reads).chain(&product.words) {
             if self.listing.position(read).is_some() {
                 self.link(product, asset, read, EdgeKind::Source);
             }
@@ -140,18 +188,8 @@ impl<'a> Kiln<'a> {
             entry.is_some_and(|entry| super::read::is_read(self.project, entry))
         };
         let is_unknown = product.reads_more && !product.sources.iter().all(is_scanned);
-        let ids = product.sources.iter().map(|source| self.id(source));
-        let earlier =
-            ids.clone().filter_map(|id| self.all.get(&id)).flat_map(|it| it.origins.clone());
-        let origins: Vec<_> = earlier.chain(ids).filter(|origin| origin != asset).collect();
-        let baking = self.at(asset);
-        baking.origins.extend(origins);
-        baking.origins.sort_unstable();
-        baking.origins.dedup();
-        if let Some(why) = staleness(product) {
-            baking.doubt =
-                baking.doubt.take().or(is_unknown.then(|| format!("{why}; it may read any file")));
-            baking.staleness.get_or_insert(why);
+        if let Some(why) = product.complaint().filter(|_| is_unknown) {
+            self.at(asset).doubt.get_or_insert(format!("{why}; it may read any file"));
         }
     }
 
@@ -200,14 +238,20 @@ impl<'a> Kiln<'a> {
     }
 
     /// Makes a step's outputs stand for its source. Returns the asset that leads to them all.
-    fn replace(&mut self, product: &Product, source: &str, reported: &[String]) -> Option<String> {
+    fn replace(
+        &mut self,
+        product: &Product,
+        source: &str,
+        reported: &[String],
+        is_understood: bool,
+    ) -> Option<String> {
         let mut ids = product.reported.iter().flatten().filter_map(|it| it.id.as_deref());
         if ids.any(|id| self.id(id) == source) {
             return None;
         }
         let main = main(product);
         let is_compiled = is_shader(source) && !main.is_some_and(|main| is_shader(main));
-        self.at(source).is_consumed |= product.report.is_some() || is_compiled;
+        self.at(source).is_consumed |= product.report.is_some() || is_compiled || is_understood;
         let holder = match (main, product.out_dir.as_ref().or(product.report.as_ref())) {
             (Some(main), _) => self.give(product, source, main),
             (None, Some(place)) if !product.variant.is_empty() => {
@@ -220,7 +264,7 @@ impl<'a> Kiln<'a> {
                 source.to_owned()
             }
         };
-        if main.is_some_and(|main| *main == holder) {
+        if !is_understood && main.is_some_and(|main| *main == holder) {
             self.bequeath(source, &holder);
         }
         for part in if product.report.is_some() { reported } else { &product.outputs } {
@@ -239,8 +283,20 @@ impl<'a> Kiln<'a> {
         for (id, baking) in all {
             let Some(at) = listing.position(&id) else { continue };
             let entry = &mut listing.entries[at];
-            if baking.is_made && !baking.is_scanned {
-                entry.facts = Facts::default();
+            if baking.is_made {
+                // An output that a scanner cannot read is opaque, and no output answers to its source's names.
+                let Facts { references, notes, .. } = std::mem::take(&mut entry.facts);
+                let is_read =
+                    baking.is_scanned && !notes.iter().any(|it| matches!(it, Note::Refused(_)));
+                let notes = notes
+                    .into_iter()
+                    .filter(|it| matches!(it, Note::Builds { .. } | Note::MayUse { .. }))
+                    .collect();
+                entry.facts = if is_read {
+                    Facts { references, notes, names: Vec::new() }
+                } else {
+                    Facts::default()
+                };
             }
             if entry.role == Role::Sidecar || baking.is_made && entry.role != Role::Root {
                 entry.role = Role::Asset;

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::listing::{Entry, Presence};
-use crate::Project;
-use crate::project::STATE;
+use crate::base::STATE;
+use crate::base::stamp::Stamp;
+use crate::scan::Workspace;
 use crate::scanner::{Facts, Note};
-use crate::stamp::Stamp;
 
 const FILE: &str = "scan";
 /// The format and its version. Then come a checksum and the rows.
@@ -28,7 +28,7 @@ pub(super) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     /// The rows' bytes, or none.
-    pub fn load(project: &Project) -> Vec<u8> {
+    pub fn load(project: &Workspace) -> Vec<u8> {
         let read = || fs::read(project.folder().join(STATE).join(FILE)).ok();
         let mut bytes = project.caches_scans.then(read).flatten().unwrap_or_default();
         let is_whole =
@@ -55,7 +55,7 @@ impl<'a> Cache<'a> {
         (Some(stored) == key(entry)).then(|| postcard::from_bytes(facts).ok())?
     }
 
-    pub fn save(project: &Project, entries: &[&mut Entry], now: SystemTime) {
+    pub fn save(project: &Workspace, entries: &[&mut Entry], now: SystemTime) {
         let row = |entry: &Entry| {
             let is_settled =
                 matches!(entry.presence, Presence::OnDisk(stamp) if stamp.is_settled(now));
@@ -81,8 +81,8 @@ fn key(entry: &Entry) -> Option<u64> {
 }
 
 /// The checksum is seeded with the program and its scanners, so no other takes these rows.
-fn header(project: &Project, rows: &[u8]) -> Vec<u8> {
-    let program = env::current_exe().and_then(fs::metadata).map(|file| Stamp::of(&file)).ok();
+fn header(project: &Workspace, rows: &[u8]) -> Vec<u8> {
+    let program = env::current_exe().ok().and_then(|file| Stamp::of_link(&file));
     let mut writer = Xxh3::new();
     writer.update(format!("{} {program:?}", env!("CARGO_PKG_VERSION")).as_bytes());
     project

@@ -4,13 +4,14 @@ use super::cache::Cache;
 use super::home::Home;
 use super::listing::{Entry, Listing, Presence};
 use super::{Scan, link, read};
+use crate::base::path;
+use crate::base::stamp::Stamp;
+use crate::scan::Workspace;
 use crate::scanner::{Content, Engine, Facts};
-use crate::stamp::Stamp;
-use crate::{Project, path};
 
 /// Scans one file, and links it with a few others. `None` if no walk could give its path.
-pub fn scan<'p>(
-    project: &'p Project,
+pub(crate) fn scan<'p>(
+    project: &'p Workspace,
     engine: Engine,
     path: &str,
     mut bytes: &[u8],
@@ -24,7 +25,7 @@ pub fn scan<'p>(
 }
 
 /// Reads a cache's rows as if their checksum were right, and links what they say.
-pub fn scan_cache(project: &Project, rows: &[u8]) {
+pub(crate) fn scan_cache(project: &Workspace, rows: &[u8]) {
     for stored in Cache::parse(rows).rows.values().map(|row| row.1).take(4) {
         if let Ok(facts) = postcard::from_bytes::<Facts>(stored) {
             linked(project, Entry { facts, ..entry(Engine::Loose, "file") });
@@ -37,7 +38,7 @@ fn entry(engine: Engine, path: &str) -> Entry {
     Entry::new(path.to_owned(), home, Presence::OnDisk(Stamp::default()))
 }
 
-fn linked(project: &Project, first: Entry) -> Scan<'_> {
+fn linked(project: &Workspace, first: Entry) -> Scan<'_> {
     let (mut listing, home) = (Listing::default(), first.home.clone());
     let owner = first.path.rsplit_once('.').map(|(owner, _)| owner);
     let others = ["a.png", "art/é.png"].into_iter().chain(owner.filter(|it| it.contains('.')));

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::path;
 use crate::scanner::Engine;
 
 /// A folder with one of these in it is not content: Godot's mark, a build tool's, and ours.
-const MARKS: [&str; 3] = [".gdignore", crate::project::CACHE_TAG, crate::pack::MARK];
+const MARKS: [&str; 3] = [".gdignore", crate::base::CACHE_TAG, crate::base::PACKAGES];
 /// Beside `Assets`, Unity and its code editors keep what they can make again.
 const UNITY_OUTPUT: [&str; 8] =
     ["Library", "Temp", "Logs", "obj", "UserSettings", "Build", "Builds", "MemoryCaptures"];
@@ -43,6 +42,7 @@ impl Home {
     pub fn hides(&self, folder: &str, name: &str, is_folder: bool) -> bool {
         let is_unity = self.engine == Engine::Unity;
         name.starts_with('.')
+            || (folder.is_empty() && name == crate::base::set_aside::FOLDER)
             || (is_folder && matches!(name, "node_modules" | "__MACOSX" | "__pycache__"))
             || matches!(name, "Thumbs.db" | "desktop.ini")
             || (is_unity && name.ends_with('~') && (is_folder || !folder.is_empty()))
@@ -63,37 +63,4 @@ pub(super) fn below(folder: &str) -> String {
 
 pub(super) fn is_marked(names: &[&str]) -> bool {
     MARKS.iter().any(|mark| names.binary_search(mark).is_ok())
-}
-
-/// Licences, READMEs and the like, which a game need not refer to in order to keep.
-pub(crate) fn is_paperwork(file: &str) -> bool {
-    const WORDS: [&str; 13] = [
-        "license",
-        "licence",
-        "licenses",
-        "licences",
-        "unlicense",
-        "copying",
-        "copyright",
-        "notice",
-        "notices",
-        "ofl",
-        "readme",
-        "changelog",
-        "authors",
-    ];
-    const PROSE: [&str; 9] = ["", "txt", "md", "markdown", "rst", "html", "pdf", "rtf", "adoc"];
-    let has_word = |name: &str| {
-        let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
-        words.any(|word| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
-    };
-    let (name, extension) = (path::name(file), path::extension(file));
-    let is_prose = PROSE.iter().any(|prose| prose.eq_ignore_ascii_case(extension));
-    // `LICENSE.MIT` and `COPYING.LESSER` have no extension to speak of, but `LICENSE.png` has.
-    let is_shouted = || name.starts_with(['L', 'C']) && !name.contains(char::is_lowercase);
-    let is_licence_folder = || path::name(path::folder(file)).eq_ignore_ascii_case("licenses");
-    file == crate::config::FILE
-        || (is_prose && (has_word(name) || is_licence_folder()))
-        || (is_shouted()
-            && matches!(name.split('.').next(), Some("LICENSE" | "LICENCE" | "COPYING")))
 }

@@ -7,7 +7,7 @@ use depgraph_assets::Pattern;
 use foldhash::HashMap;
 
 use super::listing::{Entry, Listing};
-use crate::path::{self, composed};
+use crate::base::path::{self, composed};
 use crate::scanner::Role;
 
 /// As many links as Linux follows in one path.

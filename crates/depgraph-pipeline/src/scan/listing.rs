@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::baked::Baking;
 use super::home::Home;
-use crate::Problem;
+use crate::base::Problem;
+use crate::base::stamp::Stamp;
 use crate::scanner::{Facts, File, Role};
-use crate::stamp::Stamp;
 
 #[derive(Default)]
 pub(super) struct Listing {

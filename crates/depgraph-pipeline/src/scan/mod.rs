@@ -9,24 +9,28 @@ mod home;
 mod index;
 mod link;
 mod listing;
+mod product;
 mod read;
 mod ready;
 mod select;
 mod sources;
 mod store;
 mod walk;
+mod workspace;
 
 use std::collections::BTreeMap;
 
 use depgraph_assets::{Database, Pattern};
 
-use crate::{Error, Problem, Progress, Project, bake};
-pub(crate) use home::is_paperwork;
+use crate::base::{Error, Problem};
+pub(crate) use product::{Product, Reported, suits};
+pub(crate) use ready::require_baked;
 pub(crate) use sources::Sources;
+pub(crate) use workspace::Workspace;
 
 /// What a project's files say of each other.
 pub struct Scan<'p> {
-    pub(crate) project: &'p Project,
+    pub(crate) project: &'p Workspace,
     pub(crate) database: Database,
     /// Those that show in one file or one reference.
     pub(crate) problems: Vec<Problem>,
@@ -39,6 +43,9 @@ pub struct Scan<'p> {
     pub(crate) has_start: bool,
     /// The first root in the config that names nothing.
     pub(crate) bad_root: Option<Error>,
+    /// Whether each reference is the path of a file that is there, so that no other file can change it.
+    pub(crate) is_direct: bool,
+    pub(crate) products: Vec<Product>,
 }
 
 /// What the database does not hold of an asset.
@@ -57,14 +64,11 @@ pub(crate) struct Detail {
     pub aliases: Vec<String>,
     /// The outputs that stand for it, the last of which is its file.
     pub baked: Vec<String>,
-    /// The sources whose content is in it.
-    pub origins: Vec<String>,
+
     /// A step makes it.
     pub is_made: bool,
     /// The size of its source, if it is baked.
     pub source_bytes: Option<u64>,
-    /// Which of its steps is out of date, and why.
-    pub staleness: Option<String>,
 }
 
 /// Files that might be used if `from` is, or in any case if there is no `from`.
@@ -72,20 +76,6 @@ pub(crate) struct Doubt {
     pub from: Option<String>,
     pub pattern: Pattern,
     pub reason: String,
-}
-
-impl Project {
-    /// Reads every file that a scanner knows, on all cores, or takes its references from the cache
-    /// if it has not changed. What is wrong with a file is a [`Problem`], and stops nothing.
-    /// Baked files take their sources' places, but nothing is baked.
-    pub fn scan(&self, progress: &dyn Progress) -> Result<Scan<'_>, Error> {
-        let mut sources = Sources::read(self, true, progress)?;
-        let products = bake::products(self, &mut sources, progress)?;
-        if !products.is_empty() {
-            baked::apply(self, &mut sources.listing, &products);
-        }
-        sources.link()
-    }
 }
 
 impl Scan<'_> {
@@ -103,10 +93,9 @@ impl Scan<'_> {
             sidecars: Vec::new(),
             aliases: Vec::new(),
             baked: Vec::new(),
-            origins: Vec::new(),
+
             is_made: false,
             source_bytes: None,
-            staleness: None,
         };
         self.details.get(id).unwrap_or(&PLAIN)
     }

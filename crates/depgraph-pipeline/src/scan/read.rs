@@ -6,14 +6,15 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 
 use super::cache::Cache;
-use super::home::is_paperwork;
 use super::listing::{Entry, Listing, Presence};
+use crate::base::Progress;
+use crate::scan::Workspace;
 use crate::scanner::{Content, Facts, File, Note, Refusal, Role};
-use crate::{Progress, Project};
+use crate::scanners::is_paperwork;
 
 /// `now` is a time before the walk. With none, the cache is left as it is.
 pub(super) fn read_all(
-    project: &Project,
+    project: &Workspace,
     listing: &mut Listing,
     now: Option<SystemTime>,
     progress: &dyn Progress,
@@ -43,7 +44,7 @@ pub(super) fn read_all(
     }
 }
 
-pub(super) fn is_read(project: &Project, entry: &Entry) -> bool {
+pub(super) fn is_read(project: &Workspace, entry: &Entry) -> bool {
     let file = entry.file();
     project.scanners.iter().any(|scanner| scanner.reads(&file))
 }
@@ -59,7 +60,7 @@ fn settle_start(entry: &mut Entry) {
     }
 }
 
-pub(super) fn role(project: &Project, entry: &Entry) -> Role {
+pub(super) fn role(project: &Workspace, entry: &Entry) -> Role {
     let file = entry.file();
     let mut roles = project.scanners.iter().map(|scanner| scanner.role(&file));
     match roles.find(|role| *role != Role::Asset) {
@@ -69,12 +70,17 @@ pub(super) fn role(project: &Project, entry: &Entry) -> Role {
     }
 }
 
-pub(super) fn read(project: &Project, entry: &mut Entry, buffer: &mut Vec<u8>) {
+pub(super) fn read(project: &Workspace, entry: &mut Entry, buffer: &mut Vec<u8>) {
+    read_from(project, &entry.path.clone(), entry, buffer);
+}
+
+/// Reads a file as if it were at the entry's path.
+pub(super) fn read_from(project: &Workspace, file: &str, entry: &mut Entry, buffer: &mut Vec<u8>) {
     let Presence::OnDisk(stamp) = entry.presence else { return };
     if !is_read(project, entry) {
         return;
     }
-    match fs::File::open(project.folder().join(&entry.path)) {
+    match fs::File::open(project.folder().join(file)) {
         Ok(mut source) => {
             entry.facts =
                 facts(project, &entry.file(), Content::new(&mut source, stamp.bytes, buffer));
@@ -86,7 +92,7 @@ pub(super) fn read(project: &Project, entry: &mut Entry, buffer: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn facts(project: &Project, file: &File, mut content: Content) -> Facts {
+pub(super) fn facts(project: &Workspace, file: &File, mut content: Content) -> Facts {
     let mut facts = Facts::default();
     for scanner in project.scanners.iter().filter(|scanner| scanner.reads(file)) {
         if let Err(refusal) = scanner.scan(file, &mut content, &mut facts) {

@@ -1,18 +1,17 @@
 //! The assets that a user means.
 
-use std::path::Path;
-
 use depgraph_assets::{Asset, EdgeKind};
 
+use crate::base::path::{self, composed};
+use crate::base::{Error, ErrorKind};
 use crate::config::Glob;
-use crate::path::{self, composed};
-use crate::{Error, ErrorKind, Scan};
+use crate::scan::Scan;
 
 impl Scan<'_> {
     /// The asset at a path as a user types it: relative or absolute, with `/` or `\`, in either
     /// Unicode form, or starting with `res://`. A sidecar or a baked file means its asset.
     pub fn find(&self, typed: &str) -> Result<Asset<'_>, Error> {
-        let path = self.in_project(typed);
+        let path = self.project.in_project(typed);
         let by_id = |id: &str| {
             let unusual = || self.database.assets().find(|asset| composed(asset.id()) == id);
             self.database.get(id).or_else(|| (!id.is_ascii()).then(unusual)?)
@@ -42,7 +41,7 @@ impl Scan<'_> {
     /// pattern. None is an error.
     pub fn select(&self, typed: &str) -> Result<Vec<Asset<'_>>, Error> {
         self.find(typed).map(|asset| vec![asset]).or_else(|error| {
-            let glob = Glob::new(&self.in_project(typed))?;
+            let glob = Glob::new(&self.project.in_project(typed))?;
             let is_variant_of_match = |asset: Asset| {
                 asset
                     .users()
@@ -75,11 +74,5 @@ impl Scan<'_> {
             roots.extend(self.select(root)?);
         }
         Ok(roots)
-    }
-
-    fn in_project(&self, typed: &str) -> String {
-        let inner =
-            Path::new(typed).strip_prefix(self.project.folder()).ok().and_then(Path::to_str);
-        path::typed(inner.or(typed.strip_prefix("res://")).unwrap_or(typed))
     }
 }

@@ -7,19 +7,20 @@ use foldhash::HashSet;
 
 use super::index::Index;
 use super::listing::{Entry, Listing, Presence};
-use super::{Scan, absent, link, read, walk};
-use crate::stamp::Stamp;
-use crate::{Error, Progress, Project};
+use super::{Product, Scan, absent, baked, link, read, walk};
+use crate::base::stamp::Stamp;
+use crate::base::{Error, Progress};
+use crate::scan::Workspace;
 
 pub(crate) struct Sources<'p> {
-    project: &'p Project,
+    project: &'p Workspace,
     pub(super) listing: Listing,
 }
 
 impl<'p> Sources<'p> {
     /// It updates the scan's cache only if it `may_write`.
     pub fn read(
-        project: &'p Project,
+        project: &'p Workspace,
         may_write: bool,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
@@ -35,9 +36,10 @@ impl<'p> Sources<'p> {
         self.listing.swept = swept;
         let index = Index::new(&self.listing);
         let new = outputs.filter(|output| index.file(output).is_none()).map(|output| {
-            let metadata = fs::metadata(self.project.folder().join(output));
+            let file = self.project.folder().join(output);
+            let metadata = fs::metadata(&file);
             let presence =
-                metadata.map_or(Presence::Unbaked, |it| Presence::OnDisk(Stamp::of(&it)));
+                metadata.map_or(Presence::Unbaked, |it| Presence::OnDisk(Stamp::of(&it, || &file)));
             let mut entry = Entry::new(output.to_owned(), self.listing.home_of(output), presence);
             read::read(self.project, &mut entry, &mut Vec::new());
             entry
@@ -62,5 +64,14 @@ impl<'p> Sources<'p> {
 
     pub fn link(&self) -> Result<Scan<'p>, Error> {
         link::link(self.project, &self.listing)
+    }
+
+    /// The same, with baked files in their sources' places.
+    pub fn link_with(mut self, mut products: Vec<Product>) -> Result<Scan<'p>, Error> {
+        if !products.is_empty() {
+            let assets = baked::apply(self.project, &mut self.listing, &products);
+            products.iter_mut().zip(assets).for_each(|(product, assets)| product.assets = assets);
+        }
+        Ok(Scan { products, ..self.link()? })
     }
 }

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use depgraph_assets::{Database, DatabaseBuilder, EdgeKind};
+use depgraph_assets::{Asset, Database, DatabaseBuilder, EdgeKind};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Error, Progress, Scan};
+use crate::base::path;
+use crate::base::{Error, Progress};
+use crate::scan::{Scan, require_baked};
 
 impl Scan<'_> {
     /// The database with more roots, and with a digest of every file and its sidecars, by which a
@@ -18,13 +20,41 @@ impl Scan<'_> {
         roots: &[String],
         progress: &dyn Progress,
     ) -> Result<Database, Error> {
-        self.require_baked(|_| true)?;
-        let mut builder = self.to_builder()?;
+        self.digested(roots, None, progress)
+    }
+
+    /// Writes [that database](Self::with_digests). If the file is in the project, the database has no
+    /// size or digest for it, and lists it only if something needs it.
+    pub fn save(
+        &self,
+        file: impl AsRef<Path>,
+        roots: &[String],
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
+        let real =
+            dunce::canonicalize(&file).ok().and_then(|it| path::inside(self.project.folder(), &it));
+        Ok(self
+            .digested(roots, real.and_then(|it| self.database.get(&it)), progress)?
+            .save(file.as_ref())?)
+    }
+
+    fn digested(
+        &self,
+        roots: &[String],
+        own: Option<Asset>,
+        progress: &dyn Progress,
+    ) -> Result<Database, Error> {
+        require_baked(&self.products)?;
+        let mut builder = self.to_builder(own)?;
         for root in roots {
             self.select(root)?.iter().for_each(|asset| _ = builder.asset(asset.id()).root());
         }
-        let files: Vec<_> =
-            self.database.assets().filter_map(|a| Some((a.id(), a.file()?))).collect();
+        let files: Vec<_> = self
+            .database
+            .assets()
+            .filter(|&a| Some(a) != own)
+            .filter_map(|a| Some((a.id(), a.file()?)))
+            .collect();
         progress.begin("hashing", files.len() as u64);
         let digests = files.par_iter().map_init(
             || vec![0; 1 << 16],
@@ -48,10 +78,15 @@ impl Scan<'_> {
     }
 
     /// A builder that holds the database, to be added to.
-    fn to_builder(&self) -> Result<DatabaseBuilder, Error> {
+    fn to_builder(&self, own: Option<Asset>) -> Result<DatabaseBuilder, Error> {
         let mut builder = DatabaseBuilder::new();
-        for asset in self.database.assets() {
-            let copy = builder.asset(asset.id()).bytes(asset.bytes());
+        for asset in self
+            .database
+            .assets()
+            .filter(|&it| Some(it) != own || it.is_root() || it.users().next().is_some())
+        {
+            let copy =
+                builder.asset(asset.id()).bytes(if Some(asset) == own { 0 } else { asset.bytes() });
             let copy = match asset.file() {
                 Some(file) => copy.file(file),
                 None => copy.no_file(),

@@ -1,4 +1,4 @@
-//! Listing a project, a depth at a time and in parallel.
+//! Listing a project's files.
 //!
 //! No link is followed, so no loop can form and no file is listed twice. A reference through a
 //! link is taken to where the link leads.
@@ -6,64 +6,58 @@
 use std::fs::{self, DirEntry};
 use std::io;
 
-use rayon::prelude::*;
-
 use super::home::{self, Home};
 use super::listing::{Entry, Listing, Presence};
-use crate::stamp::Stamp;
-use crate::{Code, Error, Problem, Progress, Project, Severity, path};
+use crate::base::path::child;
+use crate::base::stamp::Stamp;
+use crate::base::{Code, Error, Problem, Progress, Severity, path};
+use crate::scan::Workspace;
+use crate::walk::{self, Item};
 
-pub(super) fn walk(project: &Project, progress: &dyn Progress) -> Result<Listing, Error> {
+pub(super) fn walk(project: &Workspace, progress: &dyn Progress) -> Result<Listing, Error> {
     progress.begin("listing", 0);
     fs::read_dir(project.folder()).map_err(|cause| Error::io("list", project.folder(), &cause))?;
-    let (mut all, mut depth) = (Listing::default(), vec![(String::new(), Home::loose())]);
-    while !depth.is_empty() {
-        let visits = depth.into_par_iter().map(|(folder, home)| {
-            let mut visit = Visit { project, found: Listing::default(), deeper: Vec::new() };
-            if let Err(cause) = visit.folder(&folder, &home) {
-                visit.unreadable(&folder, format!("cannot list the folder: {cause}"));
-                visit.found.closed.push((folder, home));
+    let mut all = Listing::default();
+    let visits = walk::walk(
+        project.folder(),
+        (String::new(), Home::loose()),
+        |folder, home, items, deeper| {
+            let mut visit = Visit { project, found: Listing::default(), deeper };
+            if let Err(cause) = items.and_then(|items| visit.folder(folder, items, &home)) {
+                visit.unreadable(folder, format!("cannot list the folder: {cause}"));
+                visit.found.closed.push((folder.to_owned(), home));
             }
             progress.advance(visit.found.entries.len() as u64);
-            visit
-        });
-        let visits: Vec<_> = visits.collect();
-        depth = Vec::new();
-        for Visit { found, deeper, .. } in visits {
-            all.entries.extend(found.entries);
-            all.folders.extend(found.folders);
-            all.links.extend(found.links);
-            all.closed.extend(found.closed);
-            all.problems.extend(found.problems);
-            depth.extend(deeper);
-        }
+            visit.found
+        },
+    );
+    for found in visits {
+        all.entries.extend(found.entries);
+        all.folders.extend(found.folders);
+        all.links.extend(found.links);
+        all.closed.extend(found.closed);
+        all.problems.extend(found.problems);
     }
     all.sort();
     Ok(all)
 }
 
 struct Visit<'a> {
-    project: &'a Project,
+    project: &'a Workspace,
     found: Listing,
-    deeper: Vec<(String, Home)>,
+    deeper: &'a mut Vec<(String, Home)>,
 }
 
 impl Visit<'_> {
-    fn folder(&mut self, folder: &str, outer: &Home) -> io::Result<()> {
+    fn folder(&mut self, folder: &str, mut items: Vec<Item>, outer: &Home) -> io::Result<()> {
         let place = self.project.folder().join(folder);
-        let mut items = Vec::new();
-        for item in fs::read_dir(&place)? {
-            let item = item?;
-            match item.file_name().into_string() {
-                Ok(name) => items.push((name, item)),
-                Err(name) => {
-                    let file = child(folder, &name.to_string_lossy());
-                    self.unreadable(&file, "its name is not UTF-8, so it is left out".to_owned());
-                }
-            }
+        for item in items.extract_if(.., |item| item.is_garbled) {
+            self.unreadable(
+                &child(folder, &item.name),
+                "its name is not UTF-8, so it is left out".to_owned(),
+            );
         }
-        items.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let names: Vec<_> = items.iter().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<_> = items.iter().map(|item| item.name.as_str()).collect();
         if !folder.is_empty() && home::is_marked(&names) {
             return Ok(());
         }
@@ -71,7 +65,7 @@ impl Visit<'_> {
             let mut assets = fs::read_dir(place.join("Assets")).into_iter().flatten().flatten();
             assets.any(|item| item.file_name().as_encoded_bytes().ends_with(b".meta"))
         });
-        for (name, item) in &items {
+        for Item { name, entry: item, .. } in &items {
             match self.item(folder, name, item, &home) {
                 Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
                 // It was deleted just now.
@@ -89,7 +83,7 @@ impl Visit<'_> {
         } else if kind.is_dir() {
             self.deeper.push((path, home.clone()));
         } else if kind.is_file() {
-            let presence = Presence::OnDisk(Stamp::of(&item.metadata()?));
+            let presence = Presence::OnDisk(Stamp::of(&item.metadata()?, || item.path()));
             self.found.entries.push(Entry::new(path, home.clone(), presence));
         } else if let Some(target) = kind.is_symlink().then(|| self.project.locate(&path)).flatten()
         {
@@ -107,8 +101,4 @@ impl Visit<'_> {
         let problem = Problem::error(Code::Unreadable, file, 0, "", message);
         self.found.problems.push(problem.with(Severity::Warning));
     }
-}
-
-fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use super::Refusal;
-use crate::text::decode;
+use crate::base::text::decode;
 
 /// The most that is read of one file.
 const MOST_BYTES: u64 = 2 << 30;

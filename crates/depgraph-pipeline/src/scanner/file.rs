@@ -1,6 +1,6 @@
 //! Where a file is.
 
-use crate::path;
+use crate::base::path;
 
 /// Whose rules hold in a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

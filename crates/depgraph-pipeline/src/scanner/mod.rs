@@ -9,7 +9,7 @@ pub(crate) use facts::{Choice, Missing, Note};
 pub use facts::{Facts, Reference, Refusal, Target};
 pub use file::{Engine, File};
 
-pub use crate::text::Lines;
+pub use crate::base::text::Lines;
 
 /// Finds the references in one format's files.
 ///

@@ -3,10 +3,10 @@
 use depgraph_assets::EdgeKind;
 
 use super::{checkout, url};
+use crate::base::path;
+use crate::base::text::decode;
 use crate::document::{Document, Node, Numbers};
-use crate::path;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
-use crate::text::decode;
 
 pub(super) struct Ldtk;
 
@@ -26,7 +26,7 @@ impl Scanner for Ldtk {
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
         if file.has_extension(&["json"]) {
-            if !decode(content.head(256)?).contains("\"LDtk Project JSON\"") {
+            if !decode(content.head(256)?).contains("\"LDtk Workspace JSON\"") {
                 return Ok(());
             }
             if file.engine() == Engine::Loose && !is_backup(file) {

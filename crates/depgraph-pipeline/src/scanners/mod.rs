@@ -7,6 +7,7 @@ mod gltf;
 mod godot;
 mod ldtk;
 mod model;
+mod paperwork;
 mod rule;
 mod script;
 mod shader;
@@ -15,10 +16,10 @@ mod unity;
 mod url;
 mod wavefront;
 
-use crate::Error;
+use crate::base::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
-pub(crate) use rule::ScannerEntry;
+pub(crate) use paperwork::is_paperwork;
 pub(crate) use shader::is_shader;
 
 /// The first to give a file a role decides it.

@@ -4,8 +4,8 @@ use depgraph_assets::{EdgeKind, Pattern};
 use memchr::memmem;
 
 use super::{checkout, cursor::Cursor, script::names_a_file, url};
+use crate::base::{path, text::decode};
 use crate::scanner::{Content, Engine, Facts, File, Lines, Refusal, Scanner, Target};
-use crate::{path, text::decode};
 
 /// Formats that only their own programs read.
 const CLOSED: &[&str] = &["blend", "max", "ma", "mb", "c4d", "3ds"];

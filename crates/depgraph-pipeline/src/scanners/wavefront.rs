@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use depgraph_assets::EdgeKind;
 
 use super::checkout;
-use crate::path;
+use crate::base::path;
+use crate::base::text::decode;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
-use crate::text::decode;
 
 pub(super) struct Wavefront;
 

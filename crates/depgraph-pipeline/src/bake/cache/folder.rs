@@ -6,41 +6,63 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use super::trim::{self, Tally};
-use super::{Cache, Entry, IsCurrent, RESULTS, Settings};
+use super::{Cache, Entry, IsCurrent, RESULTS};
 use crate::bake::digest::{Content, Digest};
 use crate::bake::run::{Action, Input, create_output};
-use crate::bake::{Observer, disk, sweep};
-use crate::project::{CACHE_TAG, STATE};
+use crate::bake::{Observer, disk, locked};
+use crate::base::Error;
+use crate::base::{CACHE_TAG, STATE};
+use crate::config::CacheSettings;
+use crate::scan::Workspace;
 
 pub struct Folder<'a> {
     root: &'a Path,
     path: PathBuf,
     limit: u64,
     /// Taken at the first store.
-    tally: OnceLock<Tally>,
+    tally: Mutex<Option<Tally>>,
+    is_shared: bool,
     added: AtomicU64,
     has_warned: AtomicBool,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(root: &'a Path, settings: &Settings) -> Self {
+    pub fn new(root: &'a Path, settings: &CacheSettings) -> Self {
         let default = || root.join(STATE).join("cache");
         let path = settings.folder.as_ref().map_or_else(default, |it| root.join(it)).join("v1");
         let (tally, added, has_warned) = Default::default();
-        Self { root, path, limit: settings.size, tally, added, has_warned }
+        Self {
+            root,
+            path,
+            limit: settings.size,
+            is_shared: settings.folder.is_some(),
+            tally,
+            added,
+            has_warned,
+        }
     }
 
     /// Brings it back within its limit.
-    pub fn close(self) {
-        match self.tally.into_inner() {
-            Some(tally) => tally.settle(&self.path, self.added.into_inner(), self.limit),
+    pub fn trim(&self) {
+        match locked(&self.tally).take() {
+            Some(tally) => tally.settle(&self.path, self.added.swap(0, Relaxed), self.limit),
             None => trim::enforce(&self.path, self.limit),
         }
+    }
+
+    /// Whether the config has put it where other projects may use it too.
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
+    }
+
+    /// Drops an action's results, which a real run has put in doubt.
+    pub fn forget(&self, action: &Action) {
+        let _ = fs::remove_file(self.place(trim::STEPS, action.key()));
     }
 
     fn place(&self, shelf: &str, digest: Digest) -> PathBuf {
@@ -55,9 +77,10 @@ impl<'a> Folder<'a> {
         results.filter(|results| results.0 == key).map(|results| results.1).unwrap_or_default()
     }
 
-    fn fetch(&self, output: &Input) -> io::Result<()> {
+    fn fetch(&self, action: &Action, output: &Input) -> io::Result<()> {
         let place = self.place(trim::FILES, output.content.digest);
-        if !copy(&mut File::open(&place)?, &mut create_output(self.root, output)?, output)? {
+        if !copy(&mut File::open(&place)?, &mut create_output(self.root, action, output)?, output)?
+        {
             fs::remove_file(place)?;
             return Err(io::ErrorKind::InvalidData.into());
         }
@@ -107,6 +130,11 @@ impl<'a> Folder<'a> {
     }
 }
 
+/// Returns how many files it held.
+pub(crate) fn clear_cache(project: &Workspace) -> Result<usize, Error> {
+    trim::clear(&Folder::new(project.folder(), &project.config.cache).path)
+}
+
 /// Returns whether the bytes were the expected ones.
 fn copy(from: &mut File, to: &mut File, expected: &Input) -> io::Result<bool> {
     let metadata = from.metadata()?;
@@ -123,10 +151,15 @@ impl Cache for Folder<'_> {
         let key = action.key();
         let entry = self.results(key).into_iter().find(|entry| {
             entry.outputs.iter().all(|output| action.may_write(&output.path))
+                && action.lacking(&entry.outputs).is_none()
                 && entry.reads.iter().all(|(path, digest)| is_current(path, *digest))
         })?;
-        if let Some(last) = entry.outputs.iter().position(|output| self.fetch(output).is_err()) {
-            entry.outputs[..=last].iter().for_each(|it| _ = sweep::remove(self.root, &it.path));
+        if let Some(last) =
+            entry.outputs.iter().position(|output| self.fetch(action, output).is_err())
+        {
+            entry.outputs[..=last]
+                .iter()
+                .for_each(|it| _ = fs::remove_file(self.root.join(action.staged(&it.path))));
             return None;
         }
         touch(&self.place(trim::STEPS, key));
@@ -137,7 +170,7 @@ impl Cache for Folder<'_> {
         if entry.outputs.iter().map(|output| output.content.bytes).sum::<u64>() >= self.limit {
             return;
         }
-        self.tally.get_or_init(|| {
+        locked(&self.tally).get_or_insert_with(|| {
             let tag = || {
                 fs::write(
                     self.path.join(CACHE_TAG),

@@ -1,7 +1,11 @@
 //! Keeping the cache within its size. What was used longest ago goes first.
 
-use std::fs::{self, DirEntry};
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::base::{Error, path};
+use crate::walk;
 
 pub const STEPS: &str = "steps";
 pub const FILES: &str = "files";
@@ -41,20 +45,33 @@ fn recorded(cache: &Path) -> Option<u64> {
     fs::read_to_string(cache.join(SIZE)).ok()?.strip_suffix('\n')?.parse().ok()
 }
 
+/// Each file's time of last use, its footprint and its path.
+fn files(cache: &Path) -> Vec<(SystemTime, u64, PathBuf)> {
+    // The user chooses the folder, so only what is named as ours is touched.
+    let is_ours = |file: &&String| {
+        path::name(file).as_bytes().get(..64).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit))
+    };
+    let all =
+        [STEPS, FILES].map(|shelf| walk::below(cache, shelf).unwrap_or_default().files).concat();
+    let describe = |file: PathBuf| {
+        let metadata = file.symlink_metadata().ok()?;
+        Some((metadata.modified().ok()?, footprint(metadata.len()), file))
+    };
+    all.iter().filter(is_ours).map(|file| cache.join(file)).filter_map(describe).collect()
+}
+
+/// Returns how many files it has removed.
+pub fn clear(cache: &Path) -> Result<usize, Error> {
+    let (_unknown, files) = (Tally::take(cache), files(cache));
+    files.iter().try_for_each(|(.., file)| {
+        fs::remove_file(file).map_err(|cause| Error::io("remove", file, &cause))
+    })?;
+    Ok(files.len())
+}
+
 /// Returns the size that is left. It makes a tenth of room, so that the next bake need not count.
 fn trim(cache: &Path, limit: u64) -> u64 {
-    let list = |folder| fs::read_dir(folder).into_iter().flatten().flatten();
-    // The user chooses the folder, so only what is named as ours is touched.
-    let is_ours = |file: &DirEntry| {
-        let name = file.file_name();
-        name.as_encoded_bytes().get(..64).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit))
-    };
-    let shelves = [STEPS, FILES].into_iter().flat_map(|shelf| list(cache.join(shelf)));
-    let files = shelves.flat_map(|folder| list(folder.path())).filter(is_ours).filter_map(|file| {
-        let metadata = file.metadata().ok()?;
-        Some((metadata.modified().ok()?, footprint(metadata.len()), file.path()))
-    });
-    let mut files: Vec<_> = files.collect();
+    let mut files = files(cache);
     let mut size = files.iter().map(|file| file.1).sum();
     if size > limit {
         files.sort_unstable();

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Plan, Scratch, StepId, folders};
+use super::{Plan, Scratch, StepId};
 use crate::bake::state::{FileId, Files, State};
+use crate::base::STATE;
+use crate::base::{Error, path};
+use crate::base::{path::folders, set_aside};
 use crate::config::FILE;
-use crate::project::STATE;
-use crate::{Error, path};
 
 pub fn check_path(output: &str, step: impl FnOnce() -> String) -> Result<(), Error> {
     let first = output.split('/').next().unwrap_or_default();
@@ -16,7 +17,10 @@ pub fn check_path(output: &str, step: impl FnOnce() -> String) -> Result<(), Err
         "is outside the project"
     } else if output.is_empty() {
         "is the project's own folder"
-    } else if [STATE, FILE, ".git"].iter().any(|kept| first.eq_ignore_ascii_case(kept)) {
+    } else if [STATE, FILE, ".git", set_aside::FOLDER]
+        .iter()
+        .any(|kept| first.eq_ignore_ascii_case(kept))
+    {
         "is no place for an output"
     } else {
         return Ok(());
@@ -82,6 +86,35 @@ pub fn check_places(
             if let Some(other) = depfiles.insert(depfile.clone(), step) {
                 return Err(shared(plan, files, [other, step], &depfile));
             }
+        }
+    }
+    check_case(plan, files)
+}
+
+/// On Windows and macOS, two paths that differ only by case are one file.
+fn check_case(plan: &Plan, files: &Files) -> Result<(), Error> {
+    let mut by_lower_case = HashMap::default();
+    let outputs = (0..plan.steps.len())
+        .flat_map(|step| plan.required(step).iter().copied().chain(plan.out_dir(step)));
+    for output in outputs
+        .map(|it| files.path(it))
+        .filter(|it| it.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()))
+    {
+        let lower = path::composed(output).to_lowercase();
+        let plain = files
+            .paths
+            .find(&lower)
+            .filter(|&it| plan.claimant(it).is_some())
+            .map(|it| files.path(it));
+        if let Some(other) = by_lower_case
+            .insert(lower, output)
+            .into_iter()
+            .chain(plain)
+            .find(|&other| other != output)
+        {
+            return Err(Error::invalid(format!(
+                "the outputs `{output}` and `{other}` would be one file on Windows and macOS; rename a source, or put `{{ext}}` in the path"
+            )));
         }
     }
     Ok(())

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Plan, Span, Step, StepId, claims, name};
-use crate::Error;
 use crate::bake::listing::Listing;
 use crate::bake::rules::{Recipe, Values};
 use crate::bake::state::{FileId, State};
+use crate::base::Error;
 
 /// How often one rule may come up in a chain of steps before that chain counts as endless.
 const MOST_TURNS: usize = 3;
@@ -58,7 +58,7 @@ impl<'a> Plan<'a> {
         expansion.run()?;
         let Expansion { mut plan, offered, .. } = expansion;
         let references = references(&plan, state)?;
-        plan.add_inputs(root, &mut state.files, offered, references);
+        plan.add_inputs(root, state, offered, references);
         claims::check_reads(&plan, &state.files, &owned)?;
         Ok(plan)
     }

@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Plan, Scratch, StepId};
 use crate::bake::rules::{Input, Recipe};
-use crate::bake::state::{FileId, Files};
+use crate::bake::state::{FileId, Files, State};
+use crate::base::path;
 use crate::config::Glob;
-use crate::path;
 
 /// What the scanners say.
 #[derive(Default)]
@@ -18,6 +18,10 @@ pub struct References {
     pub inputs: HashMap<FileId, Vec<FileId>>,
     /// The outputs among all those that a scanner reads, and so may lead to more.
     pub scanned: HashSet<FileId>,
+    /// Whether they depend on nothing but what those files hold.
+    pub are_direct: bool,
+    /// Whether each step's are to be taken from its record.
+    pub are_recalled: bool,
 }
 
 /// Up to this many, a search is quicker than a set.
@@ -38,7 +42,7 @@ impl Plan<'_> {
     pub(super) fn add_inputs(
         &mut self,
         root: &Path,
-        files: &mut Files,
+        State { files, records, .. }: &mut State,
         mut offered: Vec<FileId>,
         references: References,
     ) {
@@ -64,6 +68,8 @@ impl Plan<'_> {
                 .filter_map(|it| references.inputs.get(it))
                 .flatten();
             inputs.extend(referred.filter(|&&file| self.producer(files, file) != Some(step)));
+            let record = records.get(self.steps[step].key).filter(|_| references.are_recalled);
+            inputs.extend(record.into_iter().flat_map(|it| it.inputs()).map(|input| input.file));
             keep_first(&mut inputs);
             self.steps[step].inputs = self.push(inputs.iter().copied());
         }
@@ -84,12 +90,13 @@ impl Plan<'_> {
                 inputs.extend(self.matches(root, files, recipe, glob, candidates));
             }
         }
-        let is_input = |script: &&String| match self.producer_of(files, script) {
-            Some(step) => self.recipe(step).rule != recipe.rule,
-            None => root.join(script).is_file(),
+        // A step waits for the outputs that its command names. What else that names is found when it runs.
+        let is_made = |word: &String| {
+            self.producer_of(files, word)
+                .is_some_and(|it| self.recipe(it).rule != recipe.rule && self.out_dir(it).is_none())
         };
-        let scripts: Vec<_> = recipe.scripts.iter().filter(is_input).collect();
-        inputs.extend(scripts.into_iter().map(|script| files.intern(script)));
+        let made: Vec<_> = recipe.fixed_words().map(path::typed).filter(is_made).collect();
+        inputs.extend(made.iter().map(|word| files.intern(word)));
         (recipe.tool.as_ref().map(|tool| files.intern(tool)), inputs)
     }
 

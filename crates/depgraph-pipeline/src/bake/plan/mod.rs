@@ -12,11 +12,12 @@ pub(super) use claims::{check_places, over_source};
 use foldhash::HashSet;
 pub(super) use inputs::References;
 pub(super) use order::Order;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::rules::{Recipe, Values};
 use super::state::{FileId, Files};
-use crate::path;
+use crate::base::STATE;
+use crate::base::path::{self, folders};
 
 /// A step's place in its plan.
 pub(super) type StepId = usize;
@@ -53,6 +54,7 @@ pub(super) struct Plan<'a> {
 pub(super) struct Scratch<'a> {
     paths: Vec<&'a str>,
     depfile: String,
+    source_list: String,
     text: String,
 }
 
@@ -102,17 +104,17 @@ impl Plan<'_> {
 
     /// The step that makes a file, or in whose `out_dir` it is.
     pub fn producer(&self, files: &Files, file: FileId) -> Option<StepId> {
-        self.claimant(file).or_else(|| self.landlord(files, || files.path(file)))
+        self.claimant(file).or_else(|| self.folder_owner(files, || files.path(file)))
     }
 
     /// Likewise, for a path that may have no number.
     pub fn producer_of(&self, files: &Files, path: &str) -> Option<StepId> {
         let claimant = files.paths.find(path).and_then(|file| self.claimant(file));
-        claimant.or_else(|| self.landlord(files, || path))
+        claimant.or_else(|| self.folder_owner(files, || path))
     }
 
     /// The step with the innermost `out_dir` around a path.
-    fn landlord<'p>(&self, files: &Files, path: impl FnOnce() -> &'p str) -> Option<StepId> {
+    fn folder_owner<'p>(&self, files: &Files, path: impl FnOnce() -> &'p str) -> Option<StepId> {
         folders(self.has_folders.then(path)?).find_map(|folder| {
             let folder = files.paths.find(folder)?;
             self.claimant(folder).filter(|&step| self.out_dir(step) == Some(folder))
@@ -134,6 +136,24 @@ impl Plan<'_> {
 
     pub fn is_scanned(&self, file: FileId) -> bool {
         self.scanned.contains(&file)
+    }
+
+    /// The sources that no step makes, though they look like a rule's outputs, each with that rule.
+    pub fn orphans<'p>(&'p self, files: &'p Files) -> impl Iterator<Item = (FileId, &'p Recipe)> {
+        (0..self.steps.len()).flat_map(move |step| self.orphans_of(files, step))
+    }
+
+    /// Those of one step.
+    pub fn orphans_of<'p>(
+        &'p self,
+        files: &'p Files,
+        step: StepId,
+    ) -> impl Iterator<Item = (FileId, &'p Recipe)> {
+        let others = self.recipes.iter().filter(move |it| it.rule != self.recipe(step).rule);
+        let unmade = self.sources(step).iter().filter(|&&file| self.claimant(file).is_none());
+        unmade.filter_map(move |&file| {
+            Some((file, others.clone().find(|it| it.could_make(files.path(file)))?))
+        })
     }
 
     /// The names of the rules that have no step.
@@ -166,22 +186,28 @@ impl Plan<'_> {
         let (sources, outputs) = scratch.paths.split_at(self.sources(step).len());
         let (out_dir, report) =
             (self.out_dir(step).map_or("", path), self.report(step).map_or("", path));
-        let values = Values { sources, outputs, out_dir, report, depfile: "" };
+        let values = Values { sources, outputs, out_dir, report, ..Values::default() };
         match &self.recipe(step).depfile {
             Some(depfile) => depfile.path(&values, &mut scratch.depfile),
             None => scratch.depfile.clear(),
         }
         scratch.text.clear();
-        take(&Values { depfile: &scratch.depfile, ..values }, &mut scratch.text)
+        scratch.source_list.clear();
+        if self.recipe(step).lists_sources {
+            scratch.source_list =
+                format!("{STATE}/lists/{:016x}", xxh3_64(path(self.steps[step].key).as_bytes()));
+        }
+        take(
+            &Values { depfile: &scratch.depfile, source_list: &scratch.source_list, ..values },
+            &mut scratch.text,
+        )
     }
 
     /// A step's command; none for a function.
     pub fn words(&self, files: &Files, step: StepId) -> Vec<String> {
-        self.with_values(files, step, &mut Scratch::default(), |values, text| {
-            if self.recipe(step).function.is_none() {
-                self.recipe(step).arguments(values, text);
-            }
-            text.split_terminator('\0').map(str::to_owned).collect()
+        let recipe = self.recipe(step);
+        self.with_values(files, step, &mut Scratch::default(), |values, _| {
+            if recipe.function.is_none() { recipe.words(values) } else { Vec::new() }
         })
     }
 
@@ -196,7 +222,7 @@ impl Plan<'_> {
                 values.sources.iter().for_each(|source| text.extend([source, "\0"]));
                 text.push_str(&recipe.variant.to_string());
             }
-            xxh3_64(text.as_bytes())
+            xxh3_64_with_seed(text.as_bytes(), recipe.settings)
         })
     }
 }
@@ -215,10 +241,4 @@ fn name(recipe: &Recipe, source: &str) -> String {
 /// What a record keeps of its rule.
 pub(super) fn rule_hash(recipe: &Recipe) -> u32 {
     xxh3_64(recipe.name.as_bytes()) as u32
-}
-
-/// The folders around a path, from the inside out, short of the project's own.
-pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path::folder(path)), |folder| Some(path::folder(folder)))
-        .take_while(|folder| !folder.is_empty())
 }

@@ -4,8 +4,9 @@ use depgraph_core::{Edit, Graph, Node};
 use foldhash::HashMap;
 
 use super::{Plan, StepId};
-use crate::Error;
+use crate::bake::digest::Mark;
 use crate::bake::state::{FileId, State};
+use crate::base::Error;
 
 pub struct Order {
     /// Every step, after those that it waits for.
@@ -30,7 +31,9 @@ impl Order {
             let known = plan.inputs(step).iter().chain(learnt.get(&key).into_iter().flatten());
             firm.extend(known.copied().filter_map(edge));
             let reads = state.records.get(key).into_iter().flat_map(|record| record.reads());
-            recalled.extend(reads.filter_map(|read| edge(read.file)));
+            recalled.extend(
+                reads.filter(|read| read.mark != Mark::FOLDER).filter_map(|read| edge(read.file)),
+            );
         }
         for edges in [&mut firm, &mut recalled] {
             edges.sort_unstable();

@@ -1,5 +1,6 @@
 //! Bytes by their digest. Small ones go in batches, and large ones are streamed.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
@@ -10,6 +11,7 @@ use api::content_addressable_storage_client::ContentAddressableStorageClient as 
 use bazel_remote_apis::google::bytestream::{self, byte_stream_client::ByteStreamClient};
 use bazel_remote_apis::google::rpc;
 use foldhash::{HashMap, HashSet};
+use prost::Message;
 use sha2::{Digest as _, Sha256};
 use tonic::Status;
 
@@ -98,7 +100,9 @@ impl From<io::Error> for Trouble {
 
 pub fn checked(status: Option<&rpc::Status>) -> Result<(), Status> {
     let failed = status.filter(|status| status.code != 0);
-    failed.map_or(Ok(()), |it| Err(Status::new(it.code.into(), &*it.message)))
+    failed.map_or(Ok(()), |it| {
+        Err(Status::with_details(it.code.into(), &*it.message, it.encode_to_vec().into()))
+    })
 }
 
 impl Server<'_> {
@@ -194,20 +198,45 @@ impl Server<'_> {
         self.link.call(send).map(drop)
     }
 
+    /// After a break it goes on from what the server has.
     fn send_stream(&self, blob: Blob, source: &Source) -> Result<(), Trouble> {
-        let chunk = CHUNK.min(self.limit().max(1024));
-        self.link.retry(|| {
-            let name =
-                self.resource(format!("uploads/{}/blobs/{}/{}", uuid(), blob.digest, blob.bytes));
-            let chunks = tokio_stream::iter(chunks(blob, source.open()?, name, chunk));
-            let mut client = ByteStreamClient::new(self.link.channel());
+        let (chunk, client) =
+            (CHUNK.min(self.limit().max(1024)), ByteStreamClient::new(self.link.channel()));
+        let new_name =
+            || self.resource(format!("uploads/{}/blobs/{}/{}", uuid(), blob.digest, blob.bytes));
+        let (mut name, mut start, mut furthest, has_advanced) =
+            (new_name(), 0, 0, Cell::new(false));
+        self.link.retry_while_advancing(&has_advanced, || {
+            let chunks =
+                tokio_stream::iter(chunks(blob, source.open()?, name.clone(), [start, chunk]));
             let patience =
                 PATIENCE.saturating_add((blob.bytes >> 20).try_into().unwrap_or(u32::MAX));
-            let answer = self.link.wait(client.write(self.link.request(chunks)), patience)?;
-            Ok(answer.and_then(|answer| {
-                let is_whole = answer.get_ref().committed_size == blob.bytes.cast_signed();
-                if is_whole { Ok(()) } else { Err(Status::aborted("an upload was cut short")) }
-            }))
+            let status =
+                match self.link.wait(client.clone().write(self.link.request(chunks)), patience)? {
+                    Ok(answer) if answer.get_ref().committed_size == blob.bytes.cast_signed() => {
+                        return Ok(Ok(()));
+                    }
+                    answer => {
+                        answer.err().unwrap_or_else(|| Status::aborted("an upload was cut short"))
+                    }
+                };
+            let query = self
+                .link
+                .request(bytestream::QueryWriteStatusRequest { resource_name: name.clone() });
+            match self
+                .link
+                .wait(client.clone().query_write_status(query), PATIENCE)?
+                .map(|it| it.into_inner())
+            {
+                Ok(written) if written.complete => return Ok(Ok(())),
+                Ok(written) if written.committed_size.cast_unsigned() < blob.bytes => {
+                    start = written.committed_size.cast_unsigned()
+                }
+                _ => (name, start) = (new_name(), 0),
+            }
+            has_advanced.set(start > furthest);
+            furthest = furthest.max(start);
+            Ok(Err(status))
         })
     }
 
@@ -235,7 +264,7 @@ impl Server<'_> {
         }
         let mut large =
             large.iter().flat_map(|blob| places[blob].iter().map(move |&at| (*blob, at)));
-        large.try_for_each(|(blob, at)| self.link.retry(|| self.fetch_stream(blob, open(at)?)))
+        large.try_for_each(|(blob, at)| self.fetch_stream(blob, open(at)?))
     }
 
     /// By the digests that they really have.
@@ -260,30 +289,38 @@ impl Server<'_> {
             .collect())
     }
 
-    fn fetch_stream(&self, blob: Blob, mut to: impl Write) -> Result<Result<(), Status>, Trouble> {
-        let resource_name = self.resource(format!("blobs/{}/{}", blob.digest, blob.bytes));
-        let request =
-            self.link.request(bytestream::ReadRequest { resource_name, ..Default::default() });
-        let mut client =
-            ByteStreamClient::new(self.link.channel()).max_decoding_message_size(MOST_HELD);
-        let mut stream = match self.link.wait(client.read(request), PATIENCE)? {
-            Ok(stream) => stream.into_inner(),
-            Err(status) => return Ok(Err(status)),
-        };
-        let (mut hasher, mut bytes) = (Sha256::new(), 0);
-        while bytes <= blob.bytes {
-            match self.link.wait(stream.message(), PATIENCE)? {
-                Ok(Some(chunk)) => {
-                    hasher.update(&chunk.data);
-                    to.write_all(&chunk.data)?;
-                    bytes += chunk.data.len() as u64;
-                }
-                Ok(None) => break,
+    /// After a break it goes on from what it has.
+    fn fetch_stream(&self, blob: Blob, mut to: impl Write) -> Result<(), Trouble> {
+        let (mut hasher, mut bytes, has_advanced) = (Sha256::new(), 0_u64, Cell::new(false));
+        self.link.retry_while_advancing(&has_advanced, || {
+            let resource_name = self.resource(format!("blobs/{}/{}", blob.digest, blob.bytes));
+            let request = self.link.request(bytestream::ReadRequest {
+                resource_name,
+                read_offset: bytes.cast_signed(),
+                read_limit: 0,
+            });
+            let mut client =
+                ByteStreamClient::new(self.link.channel()).max_decoding_message_size(MOST_HELD);
+            let mut stream = match self.link.wait(client.read(request), PATIENCE)? {
+                Ok(stream) => stream.into_inner(),
                 Err(status) => return Ok(Err(status)),
+            };
+            while bytes < blob.bytes {
+                match self.link.wait(stream.message(), PATIENCE)? {
+                    Ok(Some(chunk)) => {
+                        hasher.update(&chunk.data);
+                        to.write_all(&chunk.data)?;
+                        bytes += chunk.data.len() as u64;
+                        has_advanced.set(has_advanced.get() || !chunk.data.is_empty());
+                    }
+                    Ok(None) => break,
+                    Err(status) => return Ok(Err(status)),
+                }
             }
-        }
+            Ok(Ok(()))
+        })?;
         let found = Blob { digest: Digest(hasher.finalize().into()), bytes };
-        if found == blob { Ok(Ok(())) } else { Err(blob.corrupt()) }
+        if found == blob { Ok(()) } else { Err(blob.corrupt()) }
     }
 
     /// A blob that is no file.
@@ -297,10 +334,7 @@ impl Server<'_> {
             Some(batch) => {
                 bytes = self.fetch_batch(&batch)?.remove(&blob).ok_or_else(|| blob.corrupt())?
             }
-            None => self.link.retry(|| {
-                bytes.clear();
-                self.fetch_stream(blob, &mut bytes)
-            })?,
+            None => self.fetch_stream(blob, &mut bytes)?,
         }
         Ok(bytes)
     }
@@ -311,10 +345,13 @@ fn chunks(
     blob: Blob,
     mut source: impl Read,
     mut resource_name: String,
-    chunk: u64,
+    [start, chunk]: [u64; 2],
 ) -> impl Iterator<Item = bytestream::WriteRequest> {
     let (mut hasher, mut offset) = (Sha256::new(), 0);
     std::iter::from_fn(move || {
+        // What the server has already is only hashed.
+        offset +=
+            io::copy(&mut (&mut source).take(start.saturating_sub(offset)), &mut hasher).ok()?;
         let mut data = vec![0; Some(chunk.min(blob.bytes - offset)).filter(|&it| it > 0)? as usize];
         source.read_exact(&mut data).ok()?;
         hasher.update(&data);

@@ -1,9 +1,10 @@
 //! Running a step on one of the server's workers.
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use api::execution_client::ExecutionClient;
 use api::execution_stage::Value as Stage;
@@ -13,10 +14,11 @@ use prost::Message;
 use tonic::{Code, Status, Streaming};
 
 use super::blobs::{MOST_HELD, Parcel, checked};
-use super::link::{PATIENCE, Trouble};
+use super::link::Trouble;
 use super::{Server, api};
 use crate::bake::run::{Action, Farm, Input, Job, depfile, project_path};
-use crate::{path, text};
+use crate::bake::{locked, rules::Recipe};
+use crate::base::{path, text};
 
 const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 /// How many time-outs a step waits for a worker.
@@ -26,7 +28,10 @@ const QUEUE_PATIENCE: u32 = 6;
 struct Ticket {
     /// Its operation's, once known.
     name: Option<String>,
-    queued: Option<Instant>,
+    /// Since when it has waited for a worker, or has had one.
+    since: Instant,
+    is_executing: bool,
+    timeout: Option<Duration>,
 }
 
 impl Farm for Server<'_> {
@@ -34,15 +39,25 @@ impl Farm for Server<'_> {
         self.settings.jobs
     }
 
-    fn execute(&self, action: &Action) -> Option<Job> {
+    fn has_workers(&self) -> bool {
+        self.can(|it| &it.executes).is_some()
+    }
+
+    fn execute(&self, action: &Action, recipe: &Recipe, is_forced: bool) -> Option<Job> {
         let executes = self.can(|it| &it.executes)?;
-        if action.inputs.iter().any(|input| path::is_outside(&input.path)) {
+        if action.inputs.iter().any(|input| path::is_outside(&input.path))
+            || locked(&self.refused_rules).contains(&recipe.rule)
+        {
             return None;
         }
-        let job = self.try_execute(action).map_err(|trouble| {
-            executes.fetch_and(!matches!(trouble, Trouble::Denied(_)), Relaxed);
-            self.complain("run steps on", trouble);
-        });
+        let job = self.try_execute(action, recipe, is_forced).map_err(Trouble::of_a_write).map_err(
+            |trouble| {
+                executes.fetch_and(!matches!(trouble, Trouble::Denied(_)), Relaxed);
+                let is_refused = matches!(trouble, Trouble::Invalid(_)) && action.timeout.is_some();
+                locked(&self.refused_rules).extend(is_refused.then_some(recipe.rule));
+                self.complain("run steps on", trouble);
+            },
+        );
         job.ok()
     }
 
@@ -54,18 +69,29 @@ impl Farm for Server<'_> {
 }
 
 impl Server<'_> {
-    fn try_execute(&self, action: &Action) -> Result<Job, Trouble> {
+    fn try_execute(
+        &self,
+        action: &Action,
+        recipe: &Recipe,
+        is_forced: bool,
+    ) -> Result<Job, Trouble> {
         let mut parcel = Parcel::default();
-        let digest = self.describe(action, &mut parcel);
-        self.upload(&parcel)?;
-        match self.judge(action, self.run(&digest, false)?) {
+        let digest = self.describe(action, recipe, &mut parcel);
+        let attempt = |skip_cache_lookup| {
+            self.upload(&parcel)?;
+            match self.run(action, &digest, skip_cache_lookup)? {
+                Some(response) => self.judge(action, response),
+                None => Ok(Job::Failed("timed out".to_owned())),
+            }
+        };
+        match attempt(is_forced) {
             // What the server remembered does not count, or it has lost some of the files.
-            Err(Trouble::Absent) => self.judge(action, self.run(&digest, true)?),
+            Err(Trouble::Absent) => attempt(true),
             judged => judged,
         }
     }
 
-    fn describe(&self, action: &Action, parcel: &mut Parcel) -> api::Digest {
+    fn describe(&self, action: &Action, recipe: &Recipe, parcel: &mut Parcel) -> api::Digest {
         let is_apart = |file: &&String| {
             action.out_dir.as_ref().is_none_or(|folder| path::below(file, folder).is_none())
         };
@@ -77,18 +103,34 @@ impl Server<'_> {
         let folder = tool.map(|tool| path::folder(&tool.path));
         let folder =
             folder.filter(|it| it.starts_with('/') && !PATH.split(':').any(|known| known == *it));
-        let value = folder.map_or(PATH.to_owned(), |folder| format!("{folder}:{PATH}"));
-        let properties: BTreeMap<_, _> = self.settings.platform.iter().cloned().collect();
+        let is_windows = self
+            .settings
+            .platform
+            .iter()
+            .any(|it| it.0 == "OSFamily" && it.1.eq_ignore_ascii_case("windows"));
+        let mut variables = action.environment.elsewhere(|name| recipe.sets(name));
+        if !is_windows {
+            variables
+                .entry("PATH".into())
+                .or_insert(folder.map_or(PATH.to_owned(), |folder| format!("{folder}:{PATH}")));
+        }
+        let properties: BTreeSet<_> = self.settings.platform.iter().cloned().collect();
         let properties =
             properties.into_iter().map(|(name, value)| api::platform::Property { name, value });
         let platform = Some(api::Platform { properties: properties.collect() });
-        #[expect(deprecated, reason = "older servers look for the platform in the command")]
+        #[expect(deprecated, reason = "older servers know only these fields")]
         let command = api::Command {
             arguments: action.arguments.clone(),
-            environment_variables: vec![api::command::EnvironmentVariable {
-                name: "PATH".into(),
-                value,
-            }],
+            environment_variables: variables
+                .into_iter()
+                .map(|(name, value)| api::command::EnvironmentVariable { name, value })
+                .collect(),
+            output_files: output_paths
+                .iter()
+                .filter(|&it| Some(it) != action.out_dir.as_ref())
+                .cloned()
+                .collect(),
+            output_directories: action.out_dir.iter().cloned().collect(),
             output_paths,
             platform: platform.clone(),
             ..Default::default()
@@ -101,7 +143,11 @@ impl Server<'_> {
             command_digest: Some(parcel.add(command.encode_to_vec())),
             input_root_digest: Some(self.input_root(action, parcel)),
             // The tool is not sent, but another build of it must not get these results.
-            salt: tool.map(|tool| tool.content.digest.0.into()).unwrap_or_default(),
+            salt: tool
+                .iter()
+                .flat_map(|tool| tool.content.digest.0)
+                .chain(action.version.bytes())
+                .collect(),
             timeout,
             platform,
             do_not_cache: false,
@@ -109,21 +155,28 @@ impl Server<'_> {
         parcel.add(described.encode_to_vec())
     }
 
-    /// A stream that breaks is taken up again, so the step is not run twice.
+    /// A stream that breaks is taken up again, so the step is not run twice. None if it timed out.
     fn run(
         &self,
+        action: &Action,
         digest: &api::Digest,
         skip_cache_lookup: bool,
-    ) -> Result<api::ExecuteResponse, Trouble> {
-        let mut ticket = Ticket { name: None, queued: None };
-        self.link.retry(|| {
+    ) -> Result<Option<api::ExecuteResponse>, Trouble> {
+        let mut ticket = Ticket {
+            name: None,
+            since: Instant::now(),
+            is_executing: false,
+            timeout: action.timeout,
+        };
+        let has_advanced = Cell::new(false);
+        let ended = self.link.retry_while_advancing(&has_advanced, || {
             let mut client =
                 ExecutionClient::new(self.link.channel()).max_decoding_message_size(MOST_HELD);
             let opened = match ticket.name.clone() {
-                Some(name) => {
-                    let request = self.link.request(api::WaitExecutionRequest { name });
-                    self.link.wait(client.wait_execution(request), u32::MAX)?
-                }
+                Some(name) => self.wait_for(
+                    client.wait_execution(self.link.request(api::WaitExecutionRequest { name })),
+                    &ticket,
+                )?,
                 None => {
                     let request = api::ExecuteRequest {
                         instance_name: self.settings.instance.clone(),
@@ -131,81 +184,99 @@ impl Server<'_> {
                         skip_cache_lookup,
                         ..Default::default()
                     };
-                    let patience = if self.has_workers.load(Relaxed) { u32::MAX } else { PATIENCE };
-                    self.link.wait(client.execute(self.link.request(request)), patience)?
+                    self.wait_for(client.execute(self.link.request(request)), &ticket)?
                 }
             };
             let ended = match opened {
-                Ok(stream) => self.follow(stream.into_inner(), &mut ticket)?,
+                Ok(stream) => self.follow(stream.into_inner(), &mut ticket, &has_advanced)?,
                 Err(status) => Err(status),
             };
-            Ok(ended.map_err(|status| match status.code() {
-                Code::NotFound if ticket.name.take().is_some() => {
-                    Status::aborted("it lost the step")
-                }
-                _ => status,
-            }))
-        })
+            // A status means the same from the call, the operation and the response.
+            match ended
+                .and_then(|response| checked(response.status.as_ref()).map(|()| Some(response)))
+            {
+                Err(status) => match status.code() {
+                    Code::NotFound if ticket.name.take().is_some() => {
+                        Ok(Err(Status::aborted("it lost the step")))
+                    }
+                    Code::DeadlineExceeded if ticket.name.is_none() => Ok(Ok(None)),
+                    Code::FailedPrecondition => Err(Trouble::Absent),
+                    _ => Ok(Err(status)),
+                },
+                response => Ok(response),
+            }
+        });
+        self.has_workers
+            .fetch_or(matches!(&ended, Ok(Some(response)) if !response.cached_result), Relaxed);
+        ended
     }
 
     fn follow(
         &self,
         mut stream: Streaming<Operation>,
         ticket: &mut Ticket,
+        has_advanced: &Cell<bool>,
     ) -> Result<Result<api::ExecuteResponse, Status>, Trouble> {
         loop {
-            self.check_queue(ticket)?;
-            let operation = match self.link.poll(pin!(stream.message()))? {
-                Some(Ok(Some(operation))) => operation,
-                Some(Ok(None)) => return Ok(Err(Status::aborted("it gave no result"))),
-                Some(Err(status)) => return Ok(Err(status)),
-                None => {
-                    self.link.capabilities().map_err(Trouble::fatal)?;
-                    continue;
-                }
+            let operation = match self.wait_for(stream.message(), ticket)? {
+                Ok(Some(operation)) => operation,
+                Ok(None) => return Ok(Err(Status::aborted("it gave no result"))),
+                Err(status) => return Ok(Err(status)),
             };
             let metadata =
                 operation.metadata.map(|it| api::ExecuteOperationMetadata::decode(&*it.value));
-            let is_queued =
-                metadata.and_then(Result::ok).is_some_and(|it| it.stage() == Stage::Queued);
-            ticket.queued = is_queued.then(|| ticket.queued.unwrap_or_else(Instant::now));
-            self.has_workers.fetch_or(!is_queued && ticket.name.is_some(), Relaxed);
+            if !ticket.is_executing
+                && metadata.and_then(Result::ok).is_some_and(|it| it.stage() == Stage::Executing)
+            {
+                (ticket.is_executing, ticket.since) = (true, Instant::now());
+                self.has_workers.store(true, Relaxed);
+            }
             ticket.name = Some(operation.name).filter(|_| !operation.done);
+            has_advanced.set(!operation.done);
             match operation.result.filter(|_| operation.done) {
                 Some(operation::Result::Response(any)) => {
-                    let response = api::ExecuteResponse::decode(&*any.value);
-                    return Ok(response.map_err(|_| Status::data_loss("its result is malformed")));
+                    return Ok(api::ExecuteResponse::decode(&*any.value)
+                        .map_err(|_| Status::data_loss("its result is malformed")));
                 }
                 Some(operation::Result::Error(error)) => {
-                    return Ok(Err(Status::new(error.code.into(), error.message)));
+                    return Ok(checked(Some(&error)).and(Err(Status::unknown("it gave no result"))));
                 }
                 None => {}
             }
         }
     }
 
-    fn check_queue(&self, ticket: &Ticket) -> Result<(), Trouble> {
-        let limit = self.settings.timeout.saturating_mul(QUEUE_PATIENCE);
-        if ticket.queued.is_none_or(|since| since.elapsed() < limit) {
-            return Ok(());
+    /// Waits for as long as the server is there, and the step has been neither queued nor running too long.
+    fn wait_for<T>(&self, future: impl Future<Output = T>, ticket: &Ticket) -> Result<T, Trouble> {
+        let (mut future, patience) =
+            (pin!(future), self.settings.timeout.saturating_mul(QUEUE_PATIENCE));
+        loop {
+            let waited = ticket.since.elapsed();
+            if !ticket.is_executing && waited >= patience {
+                let cause = format!(
+                    "no worker took a step in {} s, so it runs locally",
+                    patience.as_secs_f64()
+                );
+                return Err(if self.has_workers.load(Relaxed) {
+                    Trouble::Failed(cause)
+                } else {
+                    Trouble::Denied(cause)
+                });
+            } else if ticket.is_executing
+                && ticket.timeout.is_some_and(|it| waited >= it.saturating_add(patience))
+            {
+                return Err(Trouble::Failed(
+                    "a worker has kept a step past its time-out, so it runs locally".into(),
+                ));
+            }
+            match self.link.poll(future.as_mut())? {
+                Some(output) => return Ok(output),
+                None => _ = self.link.capabilities().map_err(Trouble::fatal)?,
+            }
         }
-        let cause =
-            format!("no worker took a step in {} s, so it runs locally", limit.as_secs_f64());
-        Err(if self.has_workers.load(Relaxed) {
-            Trouble::Failed(cause)
-        } else {
-            Trouble::Denied(cause)
-        })
     }
 
     fn judge(&self, action: &Action, response: api::ExecuteResponse) -> Result<Job, Trouble> {
-        match checked(response.status.as_ref()) {
-            Err(status) if status.code() == Code::DeadlineExceeded && action.timeout.is_some() => {
-                return Ok(Job::TimedOut);
-            }
-            Err(status) => return Ok(Job::Failed(format!("could not run: {}", status.message()))),
-            Ok(()) => {}
-        }
         let result = response.result.ok_or_else(|| Trouble::Failed("it gave no result".into()))?;
         let is_cached = response.cached_result;
         let mut log = self.printed(&result)?;
@@ -234,7 +305,7 @@ impl Server<'_> {
         outputs.retain(|it| {
             action.depfile.as_ref() != Some(&it.path) || action.outputs.contains(&it.path)
         });
-        self.place(&outputs)?;
+        self.stage(action, &outputs)?;
         log.truncate(1 << 20);
         Ok(Job::Made { reads, log, is_cached })
     }

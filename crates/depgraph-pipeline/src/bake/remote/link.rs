@@ -1,6 +1,8 @@
 //! The connection: TLS, headers, time-outs and retries. Callers block, each on its own thread.
 
+use std::cell::Cell;
 use std::error::Error as _;
+use std::hash::{BuildHasher, RandomState};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,19 +10,23 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::time::{Duration, Instant};
 use std::{fs, path::Path, thread};
 
+use bazel_remote_apis::google::{protobuf, rpc};
+use prost::Message;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tonic::metadata::{AsciiMetadataKey, AsciiMetadataValue, MetadataMap};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Request, Response, Status};
 
 use super::{Remote, api};
-use crate::Error;
 use crate::bake::Stop;
+use crate::base::Error;
 
 /// How often a wait is checked for a stop.
 const TICK: Duration = Duration::from_millis(25);
 /// Before each retry, in milliseconds.
 const PAUSES: [u64; 4] = [50, 150, 400, 900];
+/// The longest pause that a server may ask for.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// How many time-outs a call may take, while the server answers others.
 pub const PATIENCE: u32 = 12;
 
@@ -28,6 +34,11 @@ pub const PATIENCE: u32 = 12;
 pub enum Trouble {
     /// The server is of no more use.
     Gone(String),
+    /// This call could not get through. It may only be busy.
+    Unavailable(String),
+    Unauthenticated(String),
+    /// It will never take this request.
+    Invalid(String),
     /// It does not allow this kind of call.
     Denied(String),
     /// This call failed, and the next may not.
@@ -39,10 +50,18 @@ pub enum Trouble {
 impl Trouble {
     pub fn fatal(self) -> Self {
         match self {
-            Self::Denied(cause) | Self::Failed(cause) => Self::Gone(cause),
+            Self::Denied(cause)
+            | Self::Failed(cause)
+            | Self::Unavailable(cause)
+            | Self::Invalid(cause) => Self::Gone(cause),
             Self::Absent => Self::Gone("it has no such instance".into()),
             other => other,
         }
+    }
+
+    /// A server may ask for credentials only to write.
+    pub fn of_a_write(self) -> Self {
+        if let Self::Unauthenticated(cause) = self { Self::Denied(cause) } else { self }
     }
 }
 
@@ -51,9 +70,13 @@ impl From<Status> for Trouble {
         let root = std::iter::successors(status.source(), |&cause| cause.source()).last();
         let text = || format!("{:?}: {}", status.code(), status.message());
         match status.code() {
-            _ if root.is_some() => Self::Gone(root.map(ToString::to_string).unwrap_or_default()),
+            _ if root.is_some() => {
+                Self::Unavailable(root.map(ToString::to_string).unwrap_or_default())
+            }
             Code::NotFound => Self::Absent,
-            Code::Unavailable | Code::Unauthenticated => Self::Gone(text()),
+            Code::Unavailable => Self::Unavailable(text()),
+            Code::Unauthenticated => Self::Unauthenticated(text()),
+            Code::InvalidArgument => Self::Invalid(text()),
             Code::PermissionDenied | Code::Unimplemented => Self::Denied(text()),
             _ => Self::Failed(text()),
         }
@@ -124,30 +147,53 @@ impl<'a> Link<'a> {
     /// Tries again after a status that may pass.
     pub fn retry<T>(
         &self,
+        attempt: impl FnMut() -> Result<Result<T, Status>, Trouble>,
+    ) -> Result<T, Trouble> {
+        self.retry_while_advancing(&Cell::new(false), attempt)
+    }
+
+    /// The same, with all its tries anew after one that has set `has_advanced`.
+    pub fn retry_while_advancing<T>(
+        &self,
+        has_advanced: &Cell<bool>,
         mut attempt: impl FnMut() -> Result<Result<T, Status>, Trouble>,
     ) -> Result<T, Trouble> {
         use Code::{
             Aborted, Cancelled, DeadlineExceeded, Internal, ResourceExhausted, Unavailable, Unknown,
         };
-        let may_pass = |status: &Status| {
-            matches!(
-                status.code(),
-                Unavailable
-                    | Unknown
-                    | Internal
-                    | Aborted
-                    | Cancelled
-                    | ResourceExhausted
-                    | DeadlineExceeded
-            )
-        };
-        for pause in PAUSES {
-            match attempt()? {
-                Err(status) if may_pass(&status) => thread::sleep(Duration::from_millis(pause)),
-                ended => return Ok(ended?),
+        let mut pauses = PAUSES.iter();
+        loop {
+            let status = match attempt()? {
+                Ok(answer) => return Ok(answer),
+                Err(status) => status,
+            };
+            if has_advanced.take() {
+                pauses = PAUSES.iter();
+            }
+            let may_pass = [
+                Unavailable,
+                Unknown,
+                Internal,
+                Aborted,
+                Cancelled,
+                ResourceExhausted,
+                DeadlineExceeded,
+            ]
+            .contains(&status.code());
+            let Some(&pause) = pauses.next().filter(|_| may_pass) else {
+                return Err(status.into());
+            };
+            // Clients that were turned away together must not come back together.
+            let jittered =
+                Duration::from_millis(pause / 2 + RandomState::new().hash_one(()) % pause);
+            let end = Instant::now()
+                + retry_delay(&status).map_or(jittered, |delay| delay.min(LONGEST_PAUSE));
+            while let Some(left) =
+                end.checked_duration_since(Instant::now()).filter(|_| !self.stop.is_requested())
+            {
+                thread::sleep(left.min(TICK));
             }
         }
-        Ok(attempt()??)
     }
 
     /// Waits for up to `patience` time-outs, as long as the server is there.
@@ -195,6 +241,23 @@ impl Drop for Link<'_> {
     }
 }
 
+/// `google.rpc.RetryInfo`.
+#[derive(Message)]
+struct RetryInfo {
+    #[prost(message, optional, tag = "1")]
+    retry_delay: Option<protobuf::Duration>,
+}
+
+fn retry_delay(status: &Status) -> Option<Duration> {
+    let details = rpc::Status::decode(status.details()).ok()?.details;
+    let info = details.iter().find(|it| it.type_url.ends_with("google.rpc.RetryInfo"))?;
+    let delay = RetryInfo::decode(&*info.value).ok()?.retry_delay?;
+    Some(
+        Duration::from_secs(delay.seconds.try_into().ok()?)
+            .saturating_add(Duration::from_nanos(delay.nanos.try_into().ok()?)),
+    )
+}
+
 fn endpoint(settings: &Remote) -> Result<Endpoint, Error> {
     let url = &settings.url;
     let refuse = |why: &str| Error::invalid(format!("cannot use the server `{url}`: {why}"));
@@ -234,7 +297,7 @@ fn endpoint(settings: &Remote) -> Result<Endpoint, Error> {
 fn pem(file: &Path) -> Result<String, Error> {
     let bytes = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
     let text =
-        Some(crate::text::decode(&bytes).into_owned()).filter(|it| it.contains("-----BEGIN"));
+        Some(crate::base::text::decode(&bytes).into_owned()).filter(|it| it.contains("-----BEGIN"));
     text.ok_or_else(|| Error::invalid(format!("{} is no PEM file", file.display())))
 }
 

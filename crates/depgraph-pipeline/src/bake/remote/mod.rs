@@ -17,7 +17,7 @@ use bazel_remote_apis::build::bazel::remote::execution::v2 as api;
 use foldhash::HashSet;
 
 use super::{Observer, Stop, locked};
-use crate::Error;
+use crate::base::Error;
 use link::{Link, Trouble};
 
 /// Which server to bake with, and how.
@@ -83,6 +83,8 @@ pub(super) struct Server<'a> {
     streams: blobs::Streams,
     /// Whether any worker has taken a step.
     has_workers: AtomicBool,
+    /// The rules whose time-outs it has refused.
+    refused_rules: Mutex<HashSet<usize>>,
     warned: Mutex<HashSet<String>>,
 }
 
@@ -100,9 +102,19 @@ impl<'a> Server<'a> {
         stop: &'a Stop,
         observer: &'a dyn Observer,
     ) -> Result<Self, Error> {
-        let (abilities, streams, has_workers, warned) = Default::default();
+        let (abilities, streams, has_workers, refused_rules, warned) = Default::default();
         let link = Link::new(settings, stop)?;
-        Ok(Self { root, settings, observer, link, abilities, streams, has_workers, warned })
+        Ok(Self {
+            root,
+            settings,
+            observer,
+            link,
+            abilities,
+            streams,
+            has_workers,
+            refused_rules,
+            warned,
+        })
     }
 
     /// None if the server is of no more use.
@@ -133,12 +145,21 @@ impl<'a> Server<'a> {
 
     fn complain(&self, verb: &str, trouble: Trouble) {
         let url = &self.settings.url;
+        // It is gone only if it does not even say what it can do.
+        let trouble = match trouble {
+            Trouble::Unavailable(cause) => {
+                self.link.capabilities().map_or_else(Trouble::fatal, |_| Trouble::Failed(cause))
+            }
+            other => other,
+        };
         match trouble {
-            Trouble::Gone(cause) => {
+            Trouble::Gone(cause)
+            | Trouble::Unauthenticated(cause)
+            | Trouble::Unavailable(cause) => {
                 self.link.give_up();
                 self.warn("", format!("cannot use {url}: {cause}; the bake goes on locally"));
             }
-            Trouble::Denied(cause) | Trouble::Failed(cause) => {
+            Trouble::Denied(cause) | Trouble::Failed(cause) | Trouble::Invalid(cause) => {
                 self.warn(verb, format!("cannot {verb} {url}: {cause}"));
             }
             Trouble::Absent | Trouble::Stopped => {}

@@ -1,6 +1,6 @@
 //! The server's action cache, holding results from any machine.
 //!
-//! A result's key is its step's, with the digests of what its depfile named. Those are not known
+//! A result's key is its step's, with the digests of what else it read. Those are not known
 //! before it runs, so the step's key alone holds the lists that it has been seen to name. Each is
 //! stored as the result of an action that never runs, with its data as standard output.
 
@@ -97,7 +97,7 @@ impl Server<'_> {
     }
 
     fn look_up(&self, action: &Action, is_current: IsCurrent) -> Result<Entry, Trouble> {
-        let lists = if action.reads_more() { self.lists(action)? } else { vec![Vec::new()] };
+        let lists = self.lists(action)?;
         let holds = |reads: &Reads| reads.iter().all(|(path, digest)| is_current(path, *digest));
         let reads = lists.into_iter().find(holds).ok_or(Trouble::Absent)?;
         let result = self.get(action, Some(&reads))?;
@@ -105,7 +105,7 @@ impl Server<'_> {
         if result.exit_code != 0 || action.lacking(&outputs).is_some() {
             return Err(Trouble::Absent);
         }
-        self.place(&outputs)?;
+        self.stage(action, &outputs)?;
         Ok(Entry { reads, outputs, log })
     }
 
@@ -125,12 +125,9 @@ impl Server<'_> {
             files,
             parcel.add(entry.log.clone()),
         )];
-        if action.reads_more() {
-            let others = self.lists(action)?.into_iter().filter(|reads| *reads != entry.reads);
-            let lists: Vec<_> =
-                [entry.reads.clone()].into_iter().chain(others).take(RESULTS).collect();
-            results.push((key(action, None, &mut parcel), Vec::new(), parcel.add(encoded(&lists))));
-        }
+        let others = self.lists(action)?.into_iter().filter(|reads| *reads != entry.reads);
+        let lists: Vec<_> = [entry.reads.clone()].into_iter().chain(others).take(RESULTS).collect();
+        results.push((key(action, None, &mut parcel), Vec::new(), parcel.add(encoded(&lists))));
         self.upload(&parcel)?;
         results.into_iter().try_for_each(|(key, files, data)| self.put(key, files, data))
     }
@@ -146,6 +143,7 @@ impl Cache for Server<'_> {
         if let Some(stores) = self.can(|it| &it.stores)
             && let Err(trouble) = self.publish(action, entry)
         {
+            let trouble = trouble.of_a_write();
             stores.fetch_and(!matches!(trouble, Trouble::Denied(_)), Relaxed);
             self.complain("add to the cache of", trouble);
         }

@@ -8,10 +8,10 @@ use prost::Message;
 use super::blobs::{Blob, Parcel, Source};
 use super::link::Trouble;
 use super::{Server, api};
-use crate::bake::plan::folders;
 use crate::bake::run::{Action, Input, create_output};
-use crate::bake::sweep::remove;
-use crate::path;
+use crate::base::path::folders;
+
+use crate::base::path;
 
 /// Folders that hold each other many times could otherwise list without end.
 const MOST_ENTRIES: usize = 1 << 22;
@@ -25,7 +25,10 @@ impl Server<'_> {
             all.entry(path::folder(path)).or_default().files.push(api::FileNode {
                 name: path::name(path).to_owned(),
                 digest: Some(Blob::from(*content).message()),
-                is_executable: content.is_executable,
+                // Windows has no such bit, and a worker may need it for any script.
+                is_executable: content.is_executable
+                    || cfg!(windows)
+                    || action.tool.as_ref().is_some_and(|it| it.path == *path),
                 node_properties: None,
             });
         }
@@ -72,11 +75,9 @@ impl Server<'_> {
         }
     }
 
-    /// Puts files in place: all of them, or none.
-    pub(super) fn place(&self, files: &[Input]) -> Result<(), Trouble> {
+    pub(super) fn stage(&self, action: &Action, files: &[Input]) -> Result<(), Trouble> {
         let blobs: Vec<_> = files.iter().map(|file| file.content.into()).collect();
-        let placed = self.download(&blobs, |at| create_output(self.root, &files[at]));
-        placed.inspect_err(|_| files.iter().for_each(|file| _ = remove(self.root, &file.path)))
+        self.download(&blobs, |at| create_output(self.root, action, &files[at]))
     }
 }
 

@@ -1,16 +1,19 @@
 //! A rule, checked, for one variant.
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use depgraph_assets::Variant;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::template::{SLOTS, Slot, Template, Values};
-use super::{Function, Rule, tool};
-use crate::config::{Config, FILE, Glob};
-use crate::{Error, Project, path};
+use super::{Environment, Function, Rule, tool};
+use crate::base::{Error, path};
+use crate::config::{Config, FILE, Glob, RuleEntry};
+use crate::scan::Workspace;
 
-pub struct Recipe {
+pub(crate) struct Recipe {
     /// Which rule it is of.
     pub rule: usize,
     /// That rule's, in the config; or 0.
@@ -27,12 +30,26 @@ pub struct Recipe {
     pub is_local: bool,
     pub scans: bool,
     pub timeout: Option<Duration>,
-    /// For a function, its name and version.
+    pub stdout: Option<Template>,
+    pub version: String,
+    pub observes: bool,
+    pub has_complete_inputs: bool,
+    pub lists_sources: bool,
+    /// It is set once a step has shown that its tool cannot work on staged outputs.
+    pub is_in_place: AtomicBool,
+    /// A hash of the settings that are the same for all its steps, and that may affect their outputs.
+    pub settings: u64,
+    scratch: Vec<Glob>,
+    /// With the rule's constant variables.
+    environment: Environment,
+    variables: Vec<(String, Template)>,
+    passed: Vec<String>,
+    /// For a function, its name.
     command: Vec<Template>,
     pub function: Option<Function>,
     /// The file of the command's first word, if that was found and is the same for every step.
     pub tool: Option<String>,
-    pub scripts: Vec<String>,
+
     /// The folders that its outputs go to, where no source of its own is looked for.
     homes: Vec<String>,
 }
@@ -46,12 +63,12 @@ pub enum Input {
     Pattern(Template, Glob),
 }
 
-pub fn compile(project: &Project) -> Result<Vec<Recipe>, Error> {
+pub fn compile(project: &Workspace, added: &[Rule]) -> Result<Vec<Recipe>, Error> {
     let config = &project.config;
-    let written = config.rules.iter().map(|rule| (rule.get_ref(), config.line(rule)));
+    let written = config.rules.iter().map(|rule| (rule.get_ref(), None, config.line(rule)));
     let mut recipes: Vec<Recipe> = Vec::new();
-    for (index, (rule, line)) in
-        written.chain(project.rules.iter().zip([0].repeat(project.rules.len()))).enumerate()
+    for (index, (rule, function, line)) in
+        written.chain(added.iter().map(|it| (&it.entry, it.function.as_ref(), 0))).enumerate()
     {
         let place = if line == 0 { String::new() } else { format!("{FILE}:{line}: ") };
         let within = |error: Error| error.within(format!("{place}rule `{}`", rule.name));
@@ -60,28 +77,35 @@ pub fn compile(project: &Project) -> Result<Vec<Recipe>, Error> {
         }
         check_keys(rule).map_err(within)?;
         for variant in variants(rule, config).map_err(within)? {
-            let compiler = Compiler { rule, line, config, variant };
+            let compiler = Compiler { rule, function, line, config, variant };
             recipes.push(compiler.recipe(index, project.folder()).map_err(within)?);
         }
     }
     Ok(recipes)
 }
 
-fn check_keys(rule: &Rule) -> Result<(), Error> {
+fn check_keys(rule: &RuleEntry) -> Result<(), Error> {
     Err(Error::invalid(if rule.name.trim().is_empty() {
         "its `name` is empty"
     } else if rule.sources.is_empty() {
         "it has no `sources`"
     } else if rule.outputs.is_empty() && rule.out_dir.is_none() {
         "it has neither `outputs` nor an `out_dir`"
-    } else if rule.function.is_none() && rule.command.first().is_none_or(String::is_empty) {
+    } else if rule.command.first().is_none_or(String::is_empty) {
         "its `command` is empty"
+    } else if rule
+        .env
+        .keys()
+        .chain(&rule.pass_env)
+        .any(|name| name.is_empty() || name.contains(['=', '\0']))
+    {
+        "the name of a variable is empty, or has a `=`"
     } else {
         return Ok(());
     }))
 }
 
-fn variants(rule: &Rule, config: &Config) -> Result<Vec<Variant>, Error> {
+fn variants(rule: &RuleEntry, config: &Config) -> Result<Vec<Variant>, Error> {
     let mut all = vec![Variant::new()];
     for key in &rule.variants {
         if SLOTS.iter().any(|slot| slot.0 == key) {
@@ -102,7 +126,8 @@ fn variants(rule: &Rule, config: &Config) -> Result<Vec<Variant>, Error> {
 }
 
 struct Compiler<'a> {
-    rule: &'a Rule,
+    rule: &'a RuleEntry,
+    function: Option<&'a Function>,
     line: u32,
     config: &'a Config,
     variant: Variant,
@@ -117,13 +142,35 @@ impl Compiler<'_> {
         let outputs = rule.outputs.iter().map(|text| self.path("outputs", text, Slot::OutDir));
         let outputs: Vec<_> = outputs.collect::<Result<_, _>>()?;
         let out_dir = optional("out_dir", &rule.out_dir, Slot::Ext)?;
-        let command: Vec<_> = match &rule.function {
-            Some((version, _)) => vec![&rule.name, version],
-            None => rule.command.iter().collect(),
-        };
-        let command = command.into_iter().map(|text| self.template("command", text, Slot::Report));
+        let command =
+            rule.command.iter().map(|text| self.template("command", text, Slot::SourceList));
         let command: Vec<_> = command.collect::<Result<_, _>>()?;
-        let words = || command.iter().map(Template::constant).filter(|_| rule.function.is_none());
+        let uses = |wanted: &[Slot]| {
+            command.iter().flat_map(Template::slots).any(|slot| wanted.contains(&slot))
+        };
+        let names_places = (outputs.is_empty()
+            || uses(&[Slot::Output, Slot::Outputs, Slot::OutDir])
+            || rule.stdout.is_some())
+            && (out_dir.is_none() || uses(&[Slot::OutDir]));
+        let variables = rule
+            .env
+            .iter()
+            .map(|(name, text)| Ok((name.clone(), self.template("env", text, Slot::Ext)?)));
+        let variables: Vec<_> = variables.collect::<Result<_, Error>>()?;
+        let mut environment = if self.function.is_some() {
+            Environment::default()
+        } else {
+            Environment::new(&rule.pass_env)
+        };
+        variables.iter().for_each(|(name, value)| {
+            value.constant().into_iter().for_each(|it| environment.set(name, it))
+        });
+        let settings =
+            (&environment, &rule.env, &rule.version, &rule.stdout, &rule.scratch, rule.observe);
+        let settings = xxh3_64(
+            &postcard::to_allocvec(&(settings, self.variant_if_used()))
+                .expect("strings and lists can be serialized"),
+        );
         let homes = outputs.iter().chain(&out_dir).map(|it| path::folder(it.start()));
         Ok(Recipe {
             rule: index,
@@ -137,15 +184,33 @@ impl Compiler<'_> {
             is_local: rule.local,
             scans: rule.scan.unwrap_or(true),
             timeout: rule.timeout,
-            function: rule.function.as_ref().map(|function| function.1.clone()),
-            tool: words().next().flatten().and_then(|word| tool::locate(root, word)),
-            scripts: tool::scripts(root, &words().collect::<Vec<_>>()),
+            stdout: optional("stdout", &rule.stdout, Slot::Output)?,
+            version: rule.version.clone(),
+            observes: rule.observe.unwrap_or(true) && self.function.is_none(),
+            has_complete_inputs: rule.inputs_complete,
+            lists_sources: uses(&[Slot::SourceList]),
+            is_in_place: (rule.in_place || !names_places && self.function.is_none()).into(),
+            scratch: rule.scratch.iter().cloned().map(Glob::try_from).collect::<Result<_, _>>()?,
+            passed: rule.pass_env.clone(),
+            function: self.function.cloned(),
+            tool: command[0]
+                .constant()
+                .filter(|_| self.function.is_none())
+                .and_then(|word| tool::locate(root, word, &environment)),
+            settings,
+            environment,
+            variables,
             homes: homes.map(path::typed).filter(|home| !home.is_empty()).collect(),
             variant: self.variant,
             outputs,
             out_dir,
             command,
         })
+    }
+
+    /// A variable may hold one of its values.
+    fn variant_if_used(&self) -> Option<String> {
+        (!self.rule.env.is_empty()).then(|| self.variant.to_string())
     }
 
     /// Placeholders after `last` are worked out later than this key, and so can't be in it.
@@ -261,7 +326,43 @@ impl Recipe {
         }
         let mut words = String::new();
         first.arguments(values, &mut words);
-        tool::locate(root, words.split('\0').next()?)
+        tool::locate(root, words.split('\0').next()?, &self.environment(values))
+    }
+
+    /// Whether a path is of no account to its outputs.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        self.scratch.iter().any(|glob| glob.matches(path))
+    }
+
+    /// Whether a file is named like its outputs, and is in a folder of theirs.
+    pub fn could_make(&self, file: &str) -> bool {
+        let is_named =
+            |template: &Template| Glob::new(&template.widest()).is_ok_and(|it| it.matches(file));
+        self.homes.iter().any(|home| path::below(file, home).is_some())
+            && self.outputs.iter().chain(&self.out_dir).any(is_named)
+    }
+
+    pub fn environment(&self, values: &Values) -> Environment {
+        let mut environment = self.environment.clone();
+        self.variables.iter().for_each(|(name, value)| environment.set(name, &value.text(values)));
+        environment
+    }
+
+    /// Whether the rule itself asks for a variable.
+    #[cfg_attr(not(feature = "remote"), expect(dead_code))]
+    pub fn sets(&self, name: &str) -> bool {
+        self.variables
+            .iter()
+            .map(|it| &it.0)
+            .chain(&self.passed)
+            .any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// A step's arguments.
+    pub fn words(&self, values: &Values) -> Vec<String> {
+        let mut text = String::new();
+        self.arguments(values, &mut text);
+        text.split_terminator('\0').map(str::to_owned).collect()
     }
 
     /// Appends a step's arguments to `out`, each ended by a NUL.

@@ -2,7 +2,7 @@
 
 use depgraph_assets::{Pattern, Variant};
 
-use crate::path;
+use crate::base::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Slot {
@@ -16,9 +16,10 @@ pub(super) enum Slot {
     Outputs,
     Depfile,
     Report,
+    SourceList,
 }
 
-pub(super) const SLOTS: [(&str, Slot); 10] = [
+pub(super) const SLOTS: [(&str, Slot); 11] = [
     ("source", Slot::Source),
     ("dir", Slot::Dir),
     ("stem", Slot::Stem),
@@ -29,6 +30,7 @@ pub(super) const SLOTS: [(&str, Slot); 10] = [
     ("outputs", Slot::Outputs),
     ("depfile", Slot::Depfile),
     ("report", Slot::Report),
+    ("source_list", Slot::SourceList),
 ];
 
 /// What the placeholders stand for in one step.
@@ -39,6 +41,7 @@ pub struct Values<'a> {
     pub out_dir: &'a str,
     pub depfile: &'a str,
     pub report: &'a str,
+    pub source_list: &'a str,
 }
 
 impl<'a> Values<'a> {
@@ -58,6 +61,7 @@ impl<'a> Values<'a> {
             Slot::Output | Slot::Outputs => self.outputs.first().copied().unwrap_or_default(),
             Slot::Depfile => self.depfile,
             Slot::Report => self.report,
+            Slot::SourceList => self.source_list,
         }
     }
 }
@@ -152,6 +156,13 @@ impl Template {
         if out.split('/').any(|part| matches!(part, "" | "." | "..")) {
             *out = path::join("", out);
         }
+    }
+
+    /// As plain text.
+    pub(super) fn text(&self, values: &Values) -> String {
+        let mut text = String::new();
+        self.write(values, &mut text, |out, _, value| out.push_str(value));
+        text
     }
 
     /// As a pattern, in which a file's name is plain text.

@@ -8,13 +8,13 @@ use depgraph_assets::Variant;
 
 use super::{Action, Exit};
 use crate::bake::rules::Function;
-use crate::path;
 
 /// What a [function rule](crate::bake::Rule::function) is given for one step. Paths are from the
 /// project's folder, which need not be the current one.
 pub struct Call<'a> {
     pub(super) root: &'a Path,
     pub(super) action: &'a Action,
+    pub(super) prefix: &'a str,
     pub(super) sources: &'a [String],
     pub(super) has_report: bool,
     pub(super) variant: &'a Variant,
@@ -28,7 +28,7 @@ impl<'a> Call<'a> {
         self.sources
     }
 
-    /// The files that it must write. Their folders are there.
+    /// The files that it must write, through [`write`](Self::write) or at their [`path`](Self::path)s.
     pub fn outputs(&self) -> &'a [String] {
         &self.action.outputs[..self.action.outputs.len() - usize::from(self.has_report)]
     }
@@ -59,9 +59,13 @@ impl<'a> Call<'a> {
         fs::read(self.depend(file)).map_err(|cause| named("read", file, &cause))
     }
 
-    /// An output's absolute path.
+    /// Where to write an output, as an absolute path whose folder is there.
     pub fn path(&self, file: &str) -> PathBuf {
-        self.root.join(file)
+        let is_own = self.action.may_write(file)
+            || [&self.action.out_dir, &self.action.depfile]
+                .iter()
+                .any(|it| it.as_deref() == Some(file));
+        self.root.join(format!("{}{file}", if is_own { self.prefix } else { "" }))
     }
 
     /// Writes one of the step's outputs, its report, or a file at any depth in its `out_dir`.
@@ -69,7 +73,7 @@ impl<'a> Call<'a> {
         if !self.action.may_write(file) && self.action.depfile.as_deref() != Some(file) {
             return Err(io::Error::other(format!("{file} is no output of this step")));
         }
-        fs::create_dir_all(self.path(path::folder(file)))
+        fs::create_dir_all(self.path(file).parent().unwrap_or(self.root))
             .and_then(|()| fs::write(self.path(file), bytes))
             .map_err(|cause| named("write", file, &cause))
     }

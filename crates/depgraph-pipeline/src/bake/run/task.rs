@@ -2,29 +2,32 @@
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use super::site::{Site, Stranger};
-use super::witness::{Evidence, Witness};
-use super::{Action, Call, Exit, Farm, Gate, Input, Job, Local, timed_out};
-use crate::bake::cache::{Cache, Entry};
+use super::attempt::{Attempt, Fault, Product};
+use super::input_check::{Evidence, InputCheck};
+use super::output_place::{Made, OutputPlace, failed, stage_of};
+use super::owner::{Owner, Stranger};
+use super::{Action, Farm, Gate, Input, Local, observe};
+use crate::bake::cache::{Cache, Entry, Folder};
 use crate::bake::digest::Mark;
 use crate::bake::plan::{Plan, Scratch, StepId, over_source, rule_hash};
-use crate::bake::state::{FileId, Record, Sight, Stage, State, Version};
-use crate::bake::{Observer, Status, disk, locked};
-use crate::{Error, path};
+use crate::bake::rules::Recipe;
+use crate::bake::state::{self, FileId, FileState, Record, Stage, State, Version};
+use crate::bake::{Observer, Options, Status, locked};
+use crate::base::{Error, path};
 
 /// What all the steps of a round share.
-pub struct Shop<'a> {
+pub struct StepContext<'a> {
     pub root: &'a Path,
     pub plan: &'a Plan<'a>,
     pub state: &'a Mutex<State>,
     pub local: &'a Local<'a>,
     pub gate: &'a Gate,
     pub farm: Option<&'a dyn Farm>,
-    pub cache: Option<&'a dyn Cache>,
+    pub cache: &'a Folder<'a>,
     pub observer: &'a dyn Observer,
-    pub timeout: Option<Duration>,
+    pub options: &'a Options,
     /// When the bake began.
     pub began: SystemTime,
 }
@@ -46,59 +49,69 @@ pub struct Done {
     pub is_remote: bool,
 }
 
-struct Task<'a> {
-    shop: &'a Shop<'a>,
-    step: StepId,
-    action: Action,
-    sources: Vec<String>,
-    /// Its outputs when it last ran.
-    old: Vec<String>,
+pub(super) struct Task<'a> {
+    pub context: &'a StepContext<'a>,
+    pub step: StepId,
+    pub recipe: &'a Recipe,
+    pub sources: Vec<String>,
+    /// Whether it must really run here, whatever a cache holds.
+    pub is_forced: bool,
+    pub owner: Owner<'a>,
+    pub check: InputCheck<'a>,
+    pub done: Done,
     command: u64,
-    witness: Witness<'a>,
-    done: Done,
 }
 
-/// Why a step has no outputs. None if it was stopped.
-type Fault = Option<String>;
-
-impl Shop<'_> {
+impl StepContext<'_> {
     /// `is_finished` tells which steps had ended before this call. An error ends the bake.
     pub fn perform(
         &self,
         step: StepId,
+        is_forced: bool,
         is_finished: &dyn Fn(StepId) -> bool,
     ) -> Result<Done, Error> {
-        let mut task = Task::new(self, step, is_finished);
+        let (mut task, mut action) = Task::new(self, step, is_forced, is_finished);
         let is_own = |path: &str| {
             self.plan.producer_of(&locked(self.state).files, path).is_none_or(|it| it == step)
         };
-        let lack = task.gather_inputs().err();
-        let action = task.action.clone();
-        match Site::enter(self.root, &action, &task.old, &is_own) {
-            Ok(site) => task.work(&site, lack)?,
-            Err(error) => task.fail(Some(error)),
-        }
-        Ok(task.done)
+        let lack = task.gather_inputs(&mut action).err();
+        let worked = task.work(&mut OutputPlace::new(self.root, &action, &is_own), &action, lack);
+        action.source_list.iter().for_each(|list| _ = std::fs::remove_file(self.root.join(list)));
+        task.done.replaced = task.owner.settle();
+        worked.map(|()| task.done)
     }
 }
 
 impl<'a> Task<'a> {
-    fn new(shop: &'a Shop<'a>, step: StepId, is_finished: &'a dyn Fn(StepId) -> bool) -> Self {
-        let (plan, recipe, state) = (shop.plan, shop.plan.recipe(step), locked(shop.state));
+    fn new(
+        context: &'a StepContext<'a>,
+        step: StepId,
+        is_forced: bool,
+        is_finished: &'a dyn Fn(StepId) -> bool,
+    ) -> (Self, Action) {
+        let (plan, recipe) = (context.plan, context.plan.recipe(step));
+        let is_observed = recipe.observes && observe::is_possible().is_ok();
+        let state = locked(context.state);
         let (files, mut scratch) = (&state.files, Scratch::default());
         let path = |file: &FileId| files.path(*file).to_owned();
         let sources: Vec<_> = plan.sources(step).iter().map(path).collect();
-        let mut action = plan.with_values(files, step, &mut scratch, |values, text| {
-            recipe.arguments(values, text);
-            Action {
-                arguments: text.split_terminator('\0').map(str::to_owned).collect(),
-                tool: None,
-                inputs: Vec::new(),
-                outputs: plan.required(step).iter().map(path).collect(),
-                out_dir: plan.out_dir(step).as_ref().map(path),
-                depfile: recipe.depfile.as_ref().map(|_| values.depfile.to_owned()),
-                timeout: recipe.timeout.or(shop.timeout),
-            }
+        let mut action = plan.with_values(files, step, &mut scratch, |values, text| Action {
+            arguments: recipe.words(values),
+            environment: recipe.environment(values),
+            version: recipe.version.clone(),
+            tool: None,
+            inputs: Vec::new(),
+            outputs: plan.required(step).iter().map(path).collect(),
+            out_dir: plan.out_dir(step).as_ref().map(path),
+            depfile: recipe.depfile.as_ref().map(|_| values.depfile.to_owned()),
+            stdout: recipe.stdout.as_ref().map(|template| {
+                template.path(values, text);
+                text.clone()
+            }),
+            source_list: recipe.lists_sources.then(|| values.source_list.to_owned()),
+            stage: stage_of(files.path(plan.steps[step].key)),
+            is_observed,
+            timeout: recipe.timeout.or(context.options.timeout),
         });
         let mut done = Done::default();
         if recipe.function.is_some() {
@@ -108,219 +121,251 @@ impl<'a> Task<'a> {
             done.command.clone_from(&action.arguments);
         }
         let old = state.records.get(plan.steps[step].key).into_iter().flat_map(Record::outputs);
-        let old = old.map(|output| path(&output.file)).collect();
-        let (command, witness) = (
-            plan.command(files, step, &mut scratch),
-            Witness::new(shop, &state, step, is_finished),
+        let owner = Owner::new(
+            context.root,
+            old.map(|it| (path(&it.file), it.mark, *files.state(it.file))),
         );
-        Self { shop, step, action, sources, old, command, witness, done }
+        let (command, check) = (
+            plan.command(files, step, &mut scratch),
+            InputCheck::new(context, &state, step, is_finished),
+        );
+        (Self { context, step, recipe, sources, is_forced, owner, check, done, command }, action)
     }
 
-    fn gather_inputs(&mut self) -> Result<(), String> {
-        self.witness.glance();
-        let tool = self.shop.plan.steps[self.step].tool;
-        if tool.is_none() && self.shop.plan.recipe(self.step).function.is_none() {
-            return Err(format!("cannot find its tool {} on the PATH", self.action.arguments[0]));
+    fn gather_inputs(&mut self, action: &mut Action) -> Result<(), String> {
+        self.check.glance();
+        let tool = self.context.plan.steps[self.step].tool;
+        if tool.is_none() && self.recipe.function.is_none() {
+            return Err(format!("cannot find its tool {} on the PATH", action.arguments[0]));
         }
-        for (file, path, sight) in self.witness.inputs() {
+        if let Some(stdout) = action.stdout.as_ref().filter(|it| !action.may_write(it)) {
+            return Err(format!("its `stdout` {stdout} is not among its outputs"));
+        }
+        for (file, path, seen) in self.check.inputs() {
             let is_tool = Some(*file) == tool;
             let lack = if is_tool { "cannot find its tool" } else { "cannot find its input" };
-            let content = *sight.content().ok_or_else(|| sight.lack(path, lack))?;
-            let input = Input { path: path.clone(), content };
+            let input = Input {
+                path: path.clone(),
+                content: *seen.content().ok_or_else(|| seen.lack(path, lack))?,
+            };
             if is_tool {
-                self.action.tool = Some(input.clone());
+                action.tool = Some(input.clone());
             }
             if !is_tool || !path::is_outside(path) {
-                self.action.inputs.push(input);
+                action.inputs.push(input);
             }
         }
-        self.action.inputs.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let is_link = |path: &String| state::is_link(&self.context.root.join(path));
+        if self.owner.paths().any(|it| is_link(&it)) {
+            self.owner
+                .kept_elsewhere
+                .extend(self.check.inputs().iter().map(|input| input.2.mark()));
+        }
+        action.inputs.extend(
+            action.source_list.as_ref().map(|list| self.write_source_list(list)).transpose()?,
+        );
+        action.inputs.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(())
     }
 
-    fn work(&mut self, site: &Site, lack: Option<String>) -> Result<(), Error> {
-        let bystanders: Vec<_> = site.bystanders.keys().cloned().collect();
-        match self.action.out_dir {
-            Some(_) => self.claim(Stage::Opened, &bystanders)?,
-            None => self.claim(Stage::Started, &self.witness.recalled())?,
+    fn write_source_list(&self, list: &str) -> Result<Input, String> {
+        if let Some(source) = self.sources.iter().find(|it| it.contains(['\n', '\r'])) {
+            return Err(format!("cannot list the source {source:?}, as its name has a line break"));
         }
-        let mut reads = Vec::new();
-        let cleared = site.clear(&self.old).and(lack.map_or(Ok(()), Err)).map_err(Some);
-        let made = cleared
-            .and_then(|()| self.make(site, &mut reads))
-            .and_then(|status| Ok((status, site.collect(self.report())?)));
-        let evidence =
-            self.witness.review(&reads, made.as_ref().is_ok_and(|it| it.0 == Status::Ran));
+        let (root, text) = (self.context.root, self.sources.join("\n") + "\n");
+        let made = std::fs::create_dir_all(root.join(path::folder(list)));
+        made.and_then(|()| std::fs::write(root.join(list), text)).map_err(failed("write", list))?;
+        Ok(Input {
+            path: list.to_owned(),
+            content: FileState::default().renewed(&root.join(list)).content,
+        })
+    }
+
+    fn work(
+        &mut self,
+        place: &mut OutputPlace,
+        action: &Action,
+        lack: Option<String>,
+    ) -> Result<(), Error> {
+        let mut attempt = Attempt::new(self, place, action);
+        let made = lack.map_or_else(|| attempt.make(), |lack| Err(lack.into()));
+        let (reads, written) = attempt.finish();
+        let has_run = made.as_ref().is_ok_and(|it| it.status == Status::Ran);
+        let mut evidence = self.check.review(&reads, has_run);
         self.done.early.clone_from(&evidence.early);
-        match made {
-            Ok((status, outputs)) if evidence.early.is_empty() => {
-                self.done.replaced = site.settle();
-                self.spare_sources(site)?;
-                let is_output = |file: &&String| outputs.iter().any(|output| output.0 == **file);
-                if let Some(file) = site.litter().filter(|file| !is_output(file)) {
-                    let message = format!("{file} is in a step's `out_dir`, but no step made it");
-                    self.shop.observer.warn(&message);
+        let fault = match made {
+            Err(Fault::Bake(error)) => return Err(error),
+            _ if !evidence.early.is_empty() => Fault::Stopped,
+            Ok(mut product) => match self.install(place, action, &mut product.outputs) {
+                Ok(()) => {
+                    let is_own = |path: &str| written.contains(path) || action.is_own_place(path);
+                    self.check.review_listings(&reads, &is_own, &mut evidence);
+                    self.store(action, &product, &evidence);
+                    return self.commit(&product, &evidence);
                 }
-                if !evidence.is_disturbed && site.litter().is_none() {
-                    self.store(status, &evidence, &outputs);
-                }
-                self.commit(status, &evidence, &outputs)
-            }
-            made => {
-                self.fail(made.err().flatten().filter(|_| evidence.early.is_empty()));
-                let (is_clear, strangers) = (site.abandon(), site.settle());
-                if !strangers.is_empty() {
-                    return self.undo(site, &strangers);
-                }
-                let mut reads = self.witness.recalled();
-                reads.extend(evidence.named.into_iter().map(|read| read.0));
-                if is_clear { self.claim(Stage::Void, &reads) } else { Ok(()) }
-            }
-        }
-    }
-
-    /// Only a run can tell another step's source from an output of a bake whose state is lost: that
-    /// comes out the same.
-    fn spare_sources(&mut self, site: &Site) -> Result<(), Error> {
-        let (plan, state) = (self.shop.plan, self.shop.state);
-        let is_source = |it: &&Stranger| plan.is_among_sources(&locked(state).files, &it.path);
-        let Some(source) = self.done.replaced.iter().find(is_source) else { return Ok(()) };
-        site.abandon();
-        self.undo(site, &self.done.replaced)?;
-        Err(over_source(plan, &locked(state).files, self.step, &source.path))
-    }
-
-    /// Gives the user's files their places back, and forgets that the step ever claimed those.
-    fn undo(&self, site: &Site, strangers: &[Stranger]) -> Result<(), Error> {
-        locked(self.shop.state).set(self.shop.plan.steps[self.step].key, None)?;
-        strangers.iter().try_for_each(|stranger| site.put_back(stranger))
-    }
-
-    fn report(&self) -> Option<&str> {
-        self.shop.plan.report(self.step).and(self.action.outputs.last()).map(String::as_str)
-    }
-
-    fn fail(&mut self, fault: Fault) {
-        self.done.status = fault.is_some().then_some(Status::Failed);
-        self.done.error = fault;
-    }
-
-    fn farm(&self) -> Option<&'a dyn Farm> {
-        self.shop.farm.filter(|_| !self.shop.plan.recipe(self.step).is_local)
-    }
-
-    /// Puts the outputs in place, and gives the other files that went into them.
-    fn make(&mut self, site: &Site, reads: &mut Vec<String>) -> Result<Status, Fault> {
-        let is_current = |path: &str, digest| self.witness.holds(path, digest);
-        let near = self.shop.cache.and_then(|cache| cache.restore(&self.action, &is_current));
-        let far = || Some((self.farm()?.restore(&self.action, &is_current)?, true));
-        if let Some((entry, is_remote)) = near.map(|entry| (entry, false)).or_else(far) {
-            reads.extend(entry.reads.into_iter().map(|read| read.0));
-            (self.done.log, self.done.is_remote) = (entry.log, is_remote);
-            return Ok(Status::Cached);
-        }
-        self.witness.start();
-        let farm = self.farm().filter(|_| self.action.tool.is_some());
-        match farm.and_then(|farm| Some((farm, farm.execute(&self.action)?))) {
-            Some((_, Job::Made { reads: named, log, is_cached })) => {
-                (*reads, self.done.log, self.done.is_remote) = (named, log, true);
-                Ok(if is_cached { Status::Cached } else { Status::Ran })
-            }
-            Some((_, Job::TimedOut)) => {
-                Err(Some(timed_out(self.action.timeout.unwrap_or_default())))
-            }
-            Some((farm, Job::Failed(why))) => self.run_here(site, reads).inspect(|_| {
-                let (plan, step) = (self.shop.plan, self.step);
-                let name = plan.name(&locked(self.shop.state).files, step);
-                farm.ran_here(&plan.recipe(step).name, &name, &why);
-            }),
-            None => self.run_here(site, reads),
-        }
-    }
-
-    fn run_here(&mut self, site: &Site, reads: &mut Vec<String>) -> Result<Status, Fault> {
-        let (shop, recipe) = (self.shop, self.shop.plan.recipe(self.step));
-        let _pass = shop.gate.enter();
-        let (root, action, log) = (shop.root, &self.action, &mut self.done.log);
-        site.prepare()?;
-        let folder = action.out_dir.as_deref().unwrap_or_else(|| path::folder(&action.outputs[0]));
-        let (folder, before) = (root.join(folder), disk::look(root));
-        let exit = match &recipe.function {
-            None => shop.local.run(action, log),
-            Some(function) => {
-                let (sources, variant, has_report) =
-                    (&self.sources, &recipe.variant, recipe.report.is_some());
-                Call { root, action, sources, has_report, variant, reads, log }.run(function)
-            }
+                Err(fault) => fault,
+            },
+            Err(fault) => fault,
         };
-        let was_full = disk::look(&folder) > before;
-        let named = site.take_depfile().map(|named| reads.extend(named));
-        match exit {
-            Exit::Stopped => Err(None),
-            Exit::Failure(error) => Err(Some(error)),
-            Exit::Success if was_full => {
-                Err(Some("the disk is full, so its outputs may be cut short".to_owned()))
-            }
-            Exit::Success => Ok(named.map(|()| Status::Ran)?),
+        let is_failure = matches!(fault, Fault::Step(_));
+        if is_failure || place.bystanders.is_some() {
+            self.abandon(place, action, &evidence)?;
         }
+        match fault {
+            Fault::Step(why) => {
+                (self.done.status, self.done.error) = (Some(Status::Failed), Some(why))
+            }
+            Fault::Bake(error) => return Err(error),
+            Fault::Stopped => {}
+        }
+        Ok(())
+    }
+
+    fn install(
+        &mut self,
+        place: &OutputPlace,
+        action: &Action,
+        outputs: &mut [Made],
+    ) -> Result<(), Fault> {
+        let (plan, state, root) = (self.context.plan, self.context.state, self.context.root);
+        // Only a run can tell another step's source from an output of a bake whose state is lost: that
+        // comes out the same.
+        for Stranger { path, aside } in &self.owner.strangers {
+            let new = outputs
+                .binary_search_by(|it| it.path.cmp(path))
+                .ok()
+                .map(|at| outputs[at].state.mark());
+            let is_replaced = new
+                .is_some_and(|new| new != FileState::default().renewed(&root.join(aside)).mark());
+            if is_replaced
+                && !self.owner.versions().any(|it| it.0 == path)
+                && plan.is_among_sources(&locked(state).files, path)
+            {
+                return Err(Fault::Bake(over_source(plan, &locked(state).files, self.step, path)));
+            }
+        }
+        // From here on, either the old bytes or the new ones are ours.
+        let new = outputs.iter().map(|it| (it.path.as_str(), it.state.mark()));
+        self.note(Stage::Started, &self.check.recalled(), self.owner.versions().chain(new))?;
+        place.install(outputs, &mut self.owner)?;
+        action
+            .depfile
+            .iter()
+            .filter(|it| !action.outputs.contains(it))
+            .try_for_each(|it| self.owner.remove(it))?;
+        Ok(())
+    }
+
+    /// Leaves a step with no outputs. The user's own files stay, or come back.
+    fn abandon(
+        &mut self,
+        place: &OutputPlace,
+        action: &Action,
+        evidence: &Evidence,
+    ) -> Result<(), Error> {
+        let in_place = place.bystanders.as_ref().map(|before| {
+            let new = place
+                .written()
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|it| !before.contains_key(it));
+            action.outputs.iter().chain(&action.depfile).cloned().chain(new).collect::<Vec<_>>()
+        });
+        let mut is_clear =
+            in_place.iter().flatten().filter(|it| self.owner.remove_own(it).is_err()).count() == 0;
+        for old in self.owner.paths().filter(|it| self.owner.is_spare(it)) {
+            is_clear &= self.owner.remove_own(&old).is_ok();
+        }
+        self.owner.put_back();
+        let mut reads = self.check.recalled();
+        reads.extend(evidence.named.iter().map(|read| read.0.clone()));
+        let left = self.owner.versions().filter(|it| {
+            !is_clear || action.out_dir.is_some() && self.context.root.join(it.0).exists()
+        });
+        self.note(Stage::Void, &reads, left)?;
+        let files = &mut locked(self.context.state).files;
+        for file in self.owner.paths().chain(action.outputs.iter().cloned()) {
+            let id = files.intern(&file);
+            files.states[id.index()] = FileState::default().renewed(&self.context.root.join(file));
+        }
+        Ok(())
     }
 
     /// Gives a result to the caches that it did not come from.
-    fn store(&self, status: Status, evidence: &Evidence, outputs: &[(String, Sight)]) {
-        let near = self.shop.cache.filter(|_| status == Status::Ran || self.done.is_remote);
-        let far = self.farm().filter(|_| status == Status::Ran).map(|farm| farm as &dyn Cache);
-        if near.is_none() && far.is_none() {
-            return;
+    fn store(&self, action: &Action, product: &Product, evidence: &Evidence) {
+        let StepContext { cache, options, observer, root, .. } = *self.context;
+        let has_run = product.status == Status::Ran;
+        let is_sound = product.is_whole && !evidence.is_disturbed && !evidence.has_new_names;
+        let is_shareable = product.is_complete || self.recipe.has_complete_inputs;
+        let near = is_sound
+            && !options.no_cache
+            && (is_shareable || !cache.is_shared())
+            && (has_run || self.done.is_remote);
+        let far = self.farm().filter(|_| is_sound && is_shareable && has_run);
+        if has_run && (self.is_forced || options.no_cache) {
+            cache.forget(action);
         }
-        let output =
-            |(path, sight): &(String, Sight)| Input { path: path.clone(), content: sight.content };
-        let (reads, log) = (evidence.named.clone(), self.done.log.clone());
-        let entry = Entry { reads, outputs: outputs.iter().map(output).collect(), log };
-        near.into_iter()
-            .chain(far)
-            .for_each(|it| it.store(&self.action, &entry, self.shop.observer));
+        if near || far.is_some() {
+            let outputs = product
+                .outputs
+                .iter()
+                .map(|it| Input { path: it.path.clone(), content: it.state.content });
+            let entry = Entry::new(root, &evidence.named, outputs.collect(), self.done.log.clone());
+            let caches = near
+                .then_some(cache as &dyn Cache)
+                .into_iter()
+                .chain(far.map(|farm| farm as &dyn Cache));
+            caches.for_each(|it| it.store(action, &entry, observer));
+        }
+    }
+
+    pub fn farm(&self) -> Option<&'a dyn Farm> {
+        self.context.farm.filter(|_| !self.recipe.is_local)
     }
 
     /// Records that the step has no valid outputs, and which files it may have left.
-    fn claim(&self, stage: Stage, reads: &[String]) -> Result<(), Error> {
-        let mut state = locked(self.shop.state);
-        let mut unknown = |paths: &mut dyn Iterator<Item = &String>| {
-            let mut files: Vec<_> = paths.map(|path| state.files.intern(path)).collect();
-            files.sort_unstable();
-            files.dedup();
-            files.into_iter().map(|file| Version { file, mark: Mark::UNKNOWN }).collect::<Vec<_>>()
+    pub fn note<'p>(
+        &self,
+        stage: Stage,
+        reads: &[String],
+        left: impl Iterator<Item = (&'p str, Mark)>,
+    ) -> Result<(), Error> {
+        let mut state = locked(self.context.state);
+        let mut versions = |all: &mut dyn Iterator<Item = (&str, Mark)>| {
+            let mut all: Vec<_> =
+                all.map(|(path, mark)| Version { file: state.files.intern(path), mark }).collect();
+            all.sort_unstable_by_key(|it| (it.file, it.mark.0));
+            all.dedup();
+            all
         };
-        let depfile = self.action.depfile.iter().filter(|_| stage == Stage::Started);
-        let outputs = unknown(&mut self.action.outputs.iter().chain(&self.old).chain(depfile));
-        let reads = unknown(&mut reads.iter());
-        for output in &outputs {
-            state.files.sights[output.file.index()] = Sight::absent();
-        }
+        let left: Vec<_> = left.collect();
+        let (outputs, reads) = (
+            versions(&mut left.into_iter()),
+            versions(&mut reads.iter().map(|it| (it.as_str(), Mark::UNKNOWN))),
+        );
         self.record(&mut state, stage, [&[], &reads, &outputs])
     }
 
-    fn commit(
-        &mut self,
-        status: Status,
-        evidence: &Evidence,
-        outputs: &[(String, Sight)],
-    ) -> Result<(), Error> {
-        let mut state = locked(self.shop.state);
-        let note = |(path, sight): &(String, Sight)| {
-            let file = state.files.intern(path);
-            state.files.sights[file.index()] = *sight;
-            Version { file, mark: sight.mark() }
+    fn commit(&mut self, product: &Product, evidence: &Evidence) -> Result<(), Error> {
+        let mut state = locked(self.context.state);
+        for old in self.owner.paths() {
+            let file = state.files.intern(&old);
+            state.files.states[file.index()] = FileState::absent();
+        }
+        let note = |made: &Made| {
+            let file = state.files.intern(&made.path);
+            state.files.states[file.index()] = made.state;
+            Version { file, mark: made.state.mark() }
         };
-        let outputs: Vec<_> = outputs.iter().map(note).collect();
+        let outputs: Vec<_> = product.outputs.iter().map(note).collect();
         let stage = if evidence.is_disturbed { Stage::Disturbed } else { Stage::Done };
         self.record(&mut state, stage, [&evidence.inputs, &evidence.reads, &outputs])?;
-        (self.done.status, self.done.is_disturbed) = (Some(status), evidence.is_disturbed);
+        (self.done.status, self.done.is_disturbed) = (Some(product.status), evidence.is_disturbed);
         Ok(())
     }
 
     fn record(&self, state: &mut State, stage: Stage, lists: [&[Version]; 3]) -> Result<(), Error> {
-        let (plan, step) = (self.shop.plan, self.step);
-        let record = Record::new(stage, rule_hash(plan.recipe(step)), self.command, lists);
-        state.set(plan.steps[step].key, Some(record))
+        let record = Record::new(stage, rule_hash(self.recipe), self.command, lists);
+        state.set(self.context.plan.steps[self.step].key, Some(record))
     }
 }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::Sight;
+use super::FileState;
 
 /// A path's number. The journal uses the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,7 +43,7 @@ impl Paths {
 #[derive(Default)]
 pub struct Files {
     pub paths: Paths,
-    pub sights: Vec<Sight>,
+    pub states: Vec<FileState>,
 }
 
 impl Files {
@@ -51,12 +51,12 @@ impl Files {
         self.paths.get(file)
     }
 
-    pub fn sight(&self, file: FileId) -> &Sight {
-        &self.sights[file.index()]
+    pub fn state(&self, file: FileId) -> &FileState {
+        &self.states[file.index()]
     }
 
     pub fn count(&self) -> usize {
-        self.sights.len()
+        self.states.len()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
@@ -72,7 +72,7 @@ impl Files {
         if file == new {
             text.push_str(path);
             ends.push(text.len());
-            self.sights.push(Sight::default());
+            self.states.push(FileState::default());
         }
         file
     }
@@ -81,6 +81,6 @@ impl Files {
         let Paths { text, ends, ids, hasher } = &mut self.paths;
         ids.reserve(more, |&file| hasher.hash_one(slice(text, ends, file)));
         ends.reserve(more);
-        self.sights.reserve(more);
+        self.states.reserve(more);
     }
 }

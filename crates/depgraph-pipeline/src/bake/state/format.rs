@@ -6,9 +6,9 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{FileId, Record, Sight, Stage, State, Version};
+use super::{FileId, FileState, Record, Stage, State, Version};
 use crate::bake::digest::{Content, Digest, Mark};
-use crate::stamp::Stamp;
+use crate::base::stamp::Stamp;
 
 pub const MAGIC: &[u8] = b"depgraph bake 1\n";
 const HEAD: usize = 16;
@@ -16,7 +16,7 @@ const HEAD: usize = 16;
 /// How many paths follow, then each with its length. They are numbered as they come.
 const PATHS: u8 = 0;
 /// A file's number, settled stamp, digest, and whether it is executable.
-const SIGHT: u8 = 1;
+const FILE_STATE: u8 = 1;
 /// A step's key, and its record.
 const RECORD: u8 = 2;
 /// The key of a step that is no more.
@@ -49,11 +49,11 @@ impl Frame {
         }
     }
 
-    pub fn sight(&mut self, file: FileId, sight: &Sight) {
-        self.begin(SIGHT, file.0);
-        self.bytes.extend(sight.stamp.to_words().map(u64::to_le_bytes).as_flattened());
-        self.bytes.extend(sight.content.digest.0);
-        self.bytes.push(sight.content.is_executable.into());
+    pub fn state(&mut self, file: FileId, seen: &FileState) {
+        self.begin(FILE_STATE, file.0);
+        self.bytes.extend(seen.stamp.to_words().map(u64::to_le_bytes).as_flattened());
+        self.bytes.extend(seen.content.digest.0);
+        self.bytes.push(seen.content.is_executable.into());
     }
 
     pub fn record(&mut self, key: FileId, record: Option<&Record>, id: impl Fn(FileId) -> FileId) {
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         }
         let file = self.file(state)?;
         match tag {
-            SIGHT => state.files.sights[file.index()] = self.sight()?,
+            FILE_STATE => state.files.states[file.index()] = self.state()?,
             RECORD => state.records.set(file, Some(self.record(state)?)),
             FORGET => state.records.set(file, None),
             _ => return None,
@@ -151,11 +151,11 @@ impl<'a> Reader<'a> {
         Some(count + 1)
     }
 
-    fn sight(&mut self) -> Option<Sight> {
+    fn state(&mut self) -> Option<FileState> {
         let stamp = Stamp::from_words([self.u64()?, self.u64()?, self.u64()?, self.u64()?]);
         let (digest, is_executable) = (Digest(self.array()?), self.array()? != [0]);
         let content = Content { digest, bytes: stamp.bytes, is_executable };
-        Some(Sight { stamp, content, is_settled: true, ..Sight::default() })
+        Some(FileState { stamp, content, is_settled: true, ..FileState::default() })
     }
 
     fn record(&mut self, state: &State) -> Option<Record> {

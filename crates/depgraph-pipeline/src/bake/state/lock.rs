@@ -4,28 +4,38 @@ use std::fs::{File, TryLockError};
 use std::{thread, time::Duration};
 
 use crate::bake::{Observer, Stop};
-use crate::project::STATE;
-use crate::{Error, Project};
+use crate::base::Error;
+use crate::base::STATE;
+use crate::scan::Workspace;
 
 const FILE: &str = "bake.lock";
 const PAUSE: Duration = Duration::from_millis(20);
 
 pub struct Lock(pub File);
 
+fn failed(cause: std::io::Error) -> Error {
+    Error::io("lock", format!("{STATE}/{FILE}"), &cause)
+}
+
 impl Lock {
     /// Waits for another bake to end. None if stopped first.
     pub fn take(
-        project: &Project,
+        project: &Workspace,
         observer: &dyn Observer,
         stop: &Stop,
     ) -> Result<Option<Self>, Error> {
-        let failed = |cause| Error::io("lock", format!("{STATE}/{FILE}"), &cause);
         let path = project.state().map_err(failed)?.join(FILE);
         let file = File::options().create(true).append(true).read(true).open(path);
-        let (file, mut pauses) = (file.map_err(failed)?, 0);
+        let lock = Self(file.map_err(failed)?);
+        Ok(lock.acquire(observer, stop)?.then_some(lock))
+    }
+
+    /// Returns false if it is stopped first.
+    pub fn acquire(&self, observer: &dyn Observer, stop: &Stop) -> Result<bool, Error> {
+        let mut pauses = 0;
         while !stop.is_requested() {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(Self(file))),
+            match self.0.try_lock() {
+                Ok(()) => return Ok(true),
                 Err(TryLockError::Error(cause)) => return Err(failed(cause)),
                 Err(TryLockError::WouldBlock) => pauses += 1,
             }
@@ -34,13 +44,17 @@ impl Lock {
             }
             thread::sleep(PAUSE);
         }
-        Ok(None)
+        Ok(false)
+    }
+
+    pub fn release(&self) {
+        let _ = self.0.unlock();
     }
 }
 
 impl Drop for Lock {
     /// Closing would not do while a child that another thread is starting shares the file.
     fn drop(&mut self) {
-        let _ = self.0.unlock();
+        self.release();
     }
 }

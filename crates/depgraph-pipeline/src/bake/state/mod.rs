@@ -1,10 +1,10 @@
 //! What earlier bakes learnt. Each change is appended to a journal at once, so a kill keeps it.
 
+mod file_state;
 mod files;
 pub(super) mod format;
 mod lock;
 mod record;
-mod sight;
 mod survey;
 
 use std::fs::{self, File};
@@ -12,15 +12,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use depgraph_file::write_file;
+pub(super) use file_state::{FileState, LINK, Presence, is_link, is_noise, listing_of, names};
 pub(super) use files::{FileId, Files, Paths};
 use format::{End, Frame, MAGIC};
 pub(super) use lock::Lock;
 pub(super) use record::{Record, Stage, Version};
-pub(super) use sight::{Presence, Sight};
 pub(super) use survey::survey;
 
-use crate::Error;
-use crate::project::STATE;
+use crate::base::Error;
+use crate::base::{STATE, stamp::Stamp};
 
 const JOURNAL: &str = "bake";
 
@@ -62,6 +62,8 @@ struct Journal {
     end: End,
     /// How many paths it holds.
     paths: usize,
+    /// Past this many entries, the live ones are counted.
+    counted_at: usize,
 }
 
 impl State {
@@ -73,11 +75,19 @@ impl State {
             state = Self::default();
         }
         let (end, paths) = (end.unwrap_or_default(), state.files.count());
-        Self { journal: is_writable.then_some(Journal { path, file: None, end, paths }), ..state }
+        Self {
+            journal: is_writable.then_some(Journal { path, file: None, end, paths, counted_at: 0 }),
+            ..state
+        }
     }
 
     pub fn exists(root: &Path) -> bool {
         root.join(STATE).join(JOURNAL).exists()
+    }
+
+    /// It differs once any bake has written.
+    pub fn stamp(root: &Path) -> Option<Stamp> {
+        Stamp::of_link(&root.join(STATE).join(JOURNAL))
     }
 
     /// For each file, whether some record has it as an output.
@@ -95,21 +105,21 @@ impl State {
         written
     }
 
-    /// Takes a later sight of a file.
-    pub fn note(&mut self, file: FileId, sight: Sight) {
-        let old = std::mem::replace(&mut self.files.sights[file.index()], sight);
-        if sight.is_settled && !(old.is_settled && old.stamp == sight.stamp) {
+    /// Takes a later seen of a file.
+    pub fn note(&mut self, file: FileId, seen: FileState) {
+        let old = std::mem::replace(&mut self.files.states[file.index()], seen);
+        if seen.is_settled && !(old.is_settled && old.stamp == seen.stamp) {
             self.noted.push(file);
         }
     }
 
     /// Stores what these files hold, where their stamps can vouch for it.
     pub fn remember(&mut self, mut files: Vec<FileId>) -> Result<(), Error> {
-        files.retain(|&file| self.files.sight(file).is_settled);
+        files.retain(|&file| self.files.state(file).is_settled);
         if files.is_empty() {
             return Ok(());
         }
-        self.append(|frame, all| files.iter().for_each(|&it| frame.sight(it, all.sight(it))))
+        self.append(|frame, all| files.iter().for_each(|&it| frame.state(it, all.state(it))))
     }
 
     fn append(&mut self, fill: impl FnOnce(&mut Frame, &Files)) -> Result<(), Error> {
@@ -133,21 +143,31 @@ impl State {
 
     /// Writes the journal afresh if much of it is dead.
     fn compact(&mut self) {
-        let Some(journal) = self.journal.take().filter(|it| it.file.is_some()) else { return };
+        // Few entries are dead unless this bake has added many.
+        let is_grown = |it: &mut Journal| it.file.is_some() && it.end.entries > it.counted_at;
+        let Some(mut journal) = self.journal.take_if(is_grown) else { return };
         let mut is_live = vec![false; self.files.count()];
         for (key, record) in self.records.iter() {
             is_live[key.index()] = true;
             record.versions().iter().for_each(|it| is_live[it.file.index()] = true);
         }
         let mut live: Vec<_> = self.files.ids().filter(|file| is_live[file.index()]).collect();
-        let settled = live.iter().filter(|&&file| self.files.sight(file).is_settled).count();
+        let settled = live.iter().filter(|&&file| self.files.state(file).is_settled).count();
         let entries = live.len() + settled + self.records.iter().count();
         if journal.end.entries > entries + entries / 8 + 256 {
             // By path, so that a survey finds the files of one folder together.
             live.sort_unstable_by_key(|&file| self.files.path(file));
             drop(journal.file);
             let _ = write_file(&journal.path, &[MAGIC, &self.snapshot(&live).seal(0).0].concat());
+        } else {
+            journal.counted_at = journal.end.entries + 256;
+            self.journal = Some(journal);
         }
+    }
+
+    /// Whether more can be recorded. A journal that was written afresh must be loaded again first.
+    pub fn is_writable(&self) -> bool {
+        self.journal.is_some()
     }
 
     fn snapshot(&self, live: &[FileId]) -> Frame {
@@ -155,8 +175,8 @@ impl State {
         (0..).zip(live).for_each(|(id, file)| ids[file.index()] = FileId(id));
         frame.paths(live.iter().map(|&file| self.files.path(file)));
         for &file in live {
-            if self.files.sight(file).is_settled {
-                frame.sight(ids[file.index()], self.files.sight(file));
+            if self.files.state(file).is_settled {
+                frame.state(ids[file.index()], self.files.state(file));
             }
             if let Some(record) = self.records.get(file) {
                 frame.record(file, Some(record), |file| ids[file.index()]);

@@ -17,7 +17,7 @@ pub enum Stage {
     Disturbed,
     /// It failed or was stopped, or its outputs have been taken from it. None of them is there.
     Void,
-    /// It was about to run. Its outputs may hold anything.
+    /// It was about to write in place. Its outputs are ours only where they have the listed content.
     Started,
     /// Likewise, and whatever is in its folder and not among its `reads` may be its work.
     Opened,

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{FileId, Files, Paths, Presence, Sight};
-use crate::Progress;
+use super::{FileId, FileState, Files, Paths, Presence};
 use crate::bake::Stop;
-use crate::stamp::Stamp;
+use crate::base::Progress;
+use crate::base::stamp::Stamp;
 
 /// Files that one thread takes at a time. Neighbours mostly share a folder.
 const BATCH: usize = 512;
@@ -20,20 +20,20 @@ pub fn survey(
     progress: &dyn Progress,
     stop: &Stop,
 ) -> Vec<FileId> {
-    let Files { paths, sights } = files;
-    let batches = sights.par_chunks_mut(BATCH).zip(wanted.par_chunks(BATCH)).enumerate();
-    let doubtful: Vec<(FileId, &mut Sight)> = batches
-        .flat_map_iter(|(batch, (sights, wanted))| {
+    let Files { paths, states } = files;
+    let batches = states.par_chunks_mut(BATCH).zip(wanted.par_chunks(BATCH)).enumerate();
+    let doubtful: Vec<(FileId, &mut FileState)> = batches
+        .flat_map_iter(|(batch, (states, wanted))| {
             let (mut stamper, paths) = (Stamper::new(root), &*paths);
-            let all = ((batch * BATCH) as u32..).map(FileId).zip(sights).zip(wanted);
-            all.filter_map(move |((file, sight), &is_wanted)| {
-                if !is_wanted || sight.presence != Presence::Unseen {
+            let all = ((batch * BATCH) as u32..).map(FileId).zip(states).zip(wanted);
+            all.filter_map(move |((file, seen), &is_wanted)| {
+                if !is_wanted || seen.presence != Presence::Unseen {
                     None
-                } else if sight.is_settled && stamper.stamp(paths, file) == Some(sight.stamp) {
-                    sight.presence = Presence::Present;
+                } else if seen.is_settled && stamper.stamp(paths, file) == Some(seen.stamp) {
+                    seen.presence = Presence::Present;
                     None
                 } else {
-                    Some((file, sight))
+                    Some((file, seen))
                 }
             })
         })
@@ -41,8 +41,8 @@ pub fn survey(
     if !doubtful.is_empty() {
         progress.begin("hashing", doubtful.len() as u64);
     }
-    let read = doubtful.into_par_iter().filter(|_| !stop.is_requested()).map(|(file, sight)| {
-        *sight = sight.renewed(&root.join(paths.get(file)));
+    let read = doubtful.into_par_iter().filter(|_| !stop.is_requested()).map(|(file, seen)| {
+        *seen = seen.renewed(&root.join(paths.get(file)));
         progress.advance(1);
         file
     });
@@ -92,6 +92,7 @@ impl<'a> Stamper<'a> {
     }
 
     fn stamp(&mut self, paths: &Paths, file: FileId) -> Option<Stamp> {
-        std::fs::metadata(self.0.join(paths.get(file))).ok().map(|it| Stamp::of(&it))
+        let file = self.0.join(paths.get(file));
+        std::fs::metadata(&file).ok().map(|it| Stamp::of(&it, || &file))
     }
 }

@@ -3,11 +3,11 @@
 use depgraph_assets::{EdgeKind, Variant};
 
 use super::{Linker, Owner, Place};
+use crate::base::{Code, Problem, Severity, path};
 use crate::config::FILE;
 use crate::scan::baked::{Baking, Link};
 use crate::scan::index::Found;
 use crate::scan::listing::Presence;
-use crate::{Code, Problem, Severity, path};
 
 impl Linker<'_> {
     /// Comes after every other edge, as it combines an asset's variants with its step's.
@@ -44,8 +44,7 @@ impl Linker<'_> {
         let detail = self.detail(at);
         detail.is_made = baking.is_made;
         detail.source_bytes = (!baking.is_made).then_some(source_bytes);
-        detail.origins.clone_from(&baking.origins);
-        detail.staleness.clone_from(&baking.staleness);
+
         if let Some(reason) = &baking.doubt {
             self.doubt(Some(at), "**", reason.clone());
         }

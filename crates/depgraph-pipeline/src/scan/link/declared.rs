@@ -1,9 +1,9 @@
 //! The roots and references that the config declares.
 
 use super::{Linker, Owner, Place};
+use crate::base::{Code, Error, ErrorKind, Problem, Severity};
 use crate::config::{FILE, Glob};
 use crate::scan::index::Found;
-use crate::{Code, Error, ErrorKind, Problem, Severity};
 
 impl Linker<'_> {
     pub(super) fn declare(&mut self) {

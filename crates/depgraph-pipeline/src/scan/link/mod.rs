@@ -15,8 +15,9 @@ use super::home::below;
 use super::index::Index;
 use super::listing::{Entry, Listing, Presence};
 use super::{Detail, Doubt, Scan};
-use crate::scanner::{Note, Role};
-use crate::{Code, Error, Problem, Project, Severity};
+use crate::base::{Code, Error, Problem, Severity};
+use crate::scan::Workspace;
+use crate::scanner::{Engine, Note, Role};
 use names::Names;
 
 /// Whose facts a file's are. Numbers are places in [`Listing::entries`].
@@ -37,7 +38,7 @@ struct Place<'a> {
 }
 
 struct Linker<'a> {
-    project: &'a Project,
+    project: &'a Workspace,
     entries: &'a [Entry],
     index: Index<'a>,
     owners: Vec<Owner<'a>>,
@@ -48,6 +49,7 @@ struct Linker<'a> {
     doubts: Vec<Doubt>,
     strict: Vec<(usize, usize)>,
     has_start: bool,
+    is_direct: bool,
     bad_root: Option<Error>,
     /// The variants that sources have, by the asset that they stand for.
     offers: HashMap<usize, Vec<(Variant, usize)>>,
@@ -56,7 +58,7 @@ struct Linker<'a> {
     keys: BTreeMap<(u32, u32), bool>,
 }
 
-pub(super) fn link<'p>(project: &'p Project, listing: &Listing) -> Result<Scan<'p>, Error> {
+pub(super) fn link<'p>(project: &'p Workspace, listing: &Listing) -> Result<Scan<'p>, Error> {
     let mut problems = listing.problems.clone();
     let (entries, index) = (&listing.entries, Index::new(listing));
     let owners: Vec<_> = (0..entries.len()).map(|at| owner(listing, &index, at)).collect();
@@ -76,6 +78,9 @@ pub(super) fn link<'p>(project: &'p Project, listing: &Listing) -> Result<Scan<'
         has_start,
         bad_root,
         offers: HashMap::default(),
+        is_direct: project.config.references.is_empty()
+            && project.config.variants.is_empty()
+            && entries.iter().all(|it| it.home.engine == Engine::Loose),
         unreported: &listing.unreported,
         keys: BTreeMap::new(),
     };
@@ -221,8 +226,10 @@ impl<'a> Linker<'a> {
         self.details.entry(self.entries[asset].path.clone()).or_default()
     }
 
-    fn finish(self, project: &Project) -> Result<Scan<'_>, Error> {
-        let Self { mut problems, details, doubts, mut strict, has_start, bad_root, .. } = self;
+    fn finish(self, project: &Workspace) -> Result<Scan<'_>, Error> {
+        let Self {
+            mut problems, details, doubts, mut strict, has_start, is_direct, bad_root, ..
+        } = self;
         // Assets are in the database in the order of their entries.
         let mut count = 0;
         let ranks = self.owners.iter().enumerate().map(|(at, owner)| {
@@ -233,6 +240,17 @@ impl<'a> Linker<'a> {
         strict.iter_mut().for_each(|(from, to)| (*from, *to) = (ranks[*from], ranks[*to]));
         problems.sort();
         let database = self.builder.build()?;
-        Ok(Scan { project, database, problems, details, doubts, strict, has_start, bad_root })
+        Ok(Scan {
+            project,
+            database,
+            problems,
+            details,
+            doubts,
+            strict,
+            has_start,
+            bad_root,
+            is_direct,
+            products: Vec::new(),
+        })
     }
 }

@@ -6,9 +6,9 @@ use depgraph_assets::EdgeKind;
 use foldhash::HashMap;
 
 use super::Owner;
+use crate::base::{Code, Problem};
 use crate::scan::home::Home;
 use crate::scan::listing::Entry;
-use crate::{Code, Problem};
 
 /// By the engine's folder and the name.
 type Table<'a> = HashMap<(&'a str, &'a str), Holders>;

@@ -3,10 +3,10 @@
 use depgraph_assets::{EdgeKind, Pattern};
 
 use super::{Linker, Owner, Place};
-use crate::path::composed;
+use crate::base::path::composed;
+use crate::base::{Code, Severity};
 use crate::scan::Doubt;
 use crate::scanner::Note;
-use crate::{Code, Severity};
 
 impl Linker<'_> {
     pub(super) fn note(&mut self, place: Place, note: &Note) {

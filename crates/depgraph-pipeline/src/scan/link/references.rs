@@ -4,10 +4,10 @@ use depgraph_assets::EdgeKind;
 
 use super::names::Holders;
 use super::{Linker, Owner, Place};
+use crate::base::{Code, Severity};
 use crate::scan::home::below;
 use crate::scan::index::Found;
 use crate::scanner::{Choice, Missing, Reference, Target};
-use crate::{Code, Severity};
 
 /// Why no choice of a target was simply there. A later one is the more telling.
 enum Miss<'a> {
@@ -76,7 +76,9 @@ impl<'a> Linker<'a> {
     ) -> Vec<usize> {
         let mut miss = Miss::Unknown;
         for choice in target.choices() {
-            match self.try_choice(place, choice) {
+            let found = self.try_choice(place, choice);
+            self.is_direct &= found.is_ok() && matches!(choice, Choice::Path(_));
+            match found {
                 Ok(assets) => return assets,
                 Err(other) if other.rank() > miss.rank() => miss = other,
                 Err(_) => {}
@@ -91,6 +93,7 @@ impl<'a> Linker<'a> {
                 Found::File(file) => vec![file],
                 Found::Linked(file) => {
                     self.detail(file).aliases.push(path.clone());
+                    self.is_direct = false;
                     vec![file]
                 }
                 Found::WrongCase(file) => return Err(Miss::WrongCase(path, file)),
@@ -179,7 +182,7 @@ impl<'a> Linker<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Project;
+
     use crate::scanner::{Content, Facts, File, Refusal, Scanner};
 
     /// Says what no format's scanner does, but a row of the cache can.
@@ -212,10 +215,9 @@ mod tests {
             std::fs::write(folder.path().join(file), "").unwrap();
         }
         for written in EdgeKind::ALL.iter().copied() {
-            let mut project = Project::open(folder.path()).unwrap();
-            project.set_scan_cache(false);
-            project.add_scanner(Recast([written, EdgeKind::Variant]));
-            let scan = project.scan(&()).unwrap();
+            let mut project = crate::scan::Workspace::open(folder.path()).unwrap();
+            project.scanners.insert(0, Box::new(Recast([written, EdgeKind::Variant])));
+            let scan = crate::scan::Sources::read(&project, false, &()).unwrap().link().unwrap();
             let kinds: Vec<_> = scan.database().edges().map(|edge| edge.kind()).collect();
             assert_eq!(kinds, [EdgeKind::Soft], "written as {written:?}");
         }

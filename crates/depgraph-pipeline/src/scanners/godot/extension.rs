@@ -3,7 +3,7 @@
 use depgraph_assets::EdgeKind;
 
 use super::{paths, syntax};
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Facts, File, Refusal, Target};
 
 /// `plugin.cfg`.

@@ -4,7 +4,7 @@ use depgraph_assets::{EdgeKind, Pattern};
 
 use super::paths;
 use super::syntax::{self, Entry};
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Facts, File, Refusal, Target};
 
 pub(super) fn scan_uid(_: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {

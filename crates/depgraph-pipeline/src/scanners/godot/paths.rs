@@ -2,7 +2,7 @@
 
 use depgraph_assets::{EdgeKind, Pattern};
 
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Facts, File, Target};
 use crate::scanners::script::{self, HOLE, names_a_file};
 

@@ -1,45 +1,14 @@
-//! One `[[scanner]]` of the config.
+//! One `[[scanner]]` of the config, checked.
 
 use depgraph_assets::EdgeKind;
 use regex::{Regex, RegexBuilder};
-use serde::{Deserialize, Deserializer};
 
 use super::key::Key;
 use super::template::Template;
-use crate::config::{Glob, plain_kind};
-use crate::scan::is_paperwork;
+use crate::base::{Error, path};
+use crate::config::{Format, Glob, ScannerEntry};
 use crate::scanner::{File, Refusal};
-use crate::{Error, path};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Format {
-    Text,
-    Json,
-    Jsonc,
-    Toml,
-    Yaml,
-    Xml,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ScannerEntry {
-    #[serde(deserialize_with = "one_or_more")]
-    files: Vec<String>,
-    format: Option<Format>,
-    #[serde(default, deserialize_with = "one_or_more")]
-    pub keys: Vec<String>,
-    regex: Option<String>,
-    #[serde(default = "beside", deserialize_with = "one_or_more")]
-    path: Vec<String>,
-    #[serde(default = "hard", deserialize_with = "plain_kind")]
-    kind: EdgeKind,
-    #[serde(default)]
-    patterns: bool,
-    #[serde(default)]
-    optional: bool,
-}
+use crate::scanners::is_paperwork;
 
 /// A rule that makes sense.
 pub(super) struct Rule {
@@ -122,28 +91,4 @@ fn regex(text: &str) -> Result<Regex, Error> {
         let cause = drawn.lines().last().unwrap_or_default().trim_start_matches("error: ");
         Error::invalid(format!("bad regex `{text}`: {cause}"))
     })
-}
-
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a string or a list of strings")]
-    enum Strings {
-        One(String),
-        More(Vec<String>),
-    }
-    match Strings::deserialize(deserializer)? {
-        Strings::One(one) => Ok(vec![one]),
-        Strings::More(more) if more.is_empty() => {
-            Err(serde::de::Error::custom("the list is empty"))
-        }
-        Strings::More(more) => Ok(more),
-    }
-}
-
-fn beside() -> Vec<String> {
-    vec!["{dir}/{value}".to_owned()]
-}
-
-fn hard() -> EdgeKind {
-    EdgeKind::Hard
 }

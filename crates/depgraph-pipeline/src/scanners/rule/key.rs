@@ -2,7 +2,7 @@
 
 use depgraph_assets::Pattern;
 
-use crate::Error;
+use crate::base::Error;
 use crate::document::Node;
 
 /// `drops/item`: an `item` in a `drops`, at any depth unless it starts with `/`.

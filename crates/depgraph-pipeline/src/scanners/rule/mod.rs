@@ -5,12 +5,13 @@ mod key;
 mod template;
 
 use super::checkout;
-use crate::Error;
+use crate::base::Error;
 use crate::config::{self, Config};
 use crate::document::{Document, Numbers};
 use crate::scanner::{Content, Facts, File, Lines, Note, Refusal, Scanner};
-pub(crate) use entry::ScannerEntry;
-use entry::{Format, Rule};
+
+use crate::config::Format;
+use entry::Rule;
 
 /// All the rules are one scanner, so that a file is parsed once however many read it.
 pub(super) struct Rules {

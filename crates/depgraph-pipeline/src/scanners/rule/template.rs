@@ -2,8 +2,8 @@
 
 use depgraph_assets::Pattern;
 
+use crate::base::{Error, path};
 use crate::scanner::{File, Target};
-use crate::{Error, path};
 
 /// Such as `items/{value}.json`. It starts from the project's folder, or with `{dir}/` from the
 /// file's.

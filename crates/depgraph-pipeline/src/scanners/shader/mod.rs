@@ -5,7 +5,7 @@ mod preprocessor;
 
 use depgraph_assets::EdgeKind;
 
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Scanner, Target};
 use preprocessor::{Conditions, State};
 

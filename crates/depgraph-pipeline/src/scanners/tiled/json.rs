@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use memchr::memmem;
 
 use super::Found;
+use crate::base::path;
 use crate::document::{Document, Node, Numbers};
-use crate::path;
 use crate::scanner::{Content, Refusal};
 
 /// Words that make a broken `.json` file Tiled's.

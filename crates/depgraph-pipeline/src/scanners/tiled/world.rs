@@ -4,9 +4,9 @@ use depgraph_assets::EdgeKind;
 use regex::Regex;
 
 use super::Found;
+use crate::base::text::decode;
 use crate::document::{Document, Numbers};
 use crate::scanner::{Content, Refusal, Target};
-use crate::text::decode;
 
 pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
     if !decode(content.head(256)?).trim_start().starts_with('{') {

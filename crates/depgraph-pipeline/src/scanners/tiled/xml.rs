@@ -4,9 +4,9 @@ use depgraph_assets::EdgeKind;
 use quick_xml::{Reader, events::Event};
 
 use super::Found;
+use crate::base::text::decode;
 use crate::document::Document;
 use crate::scanner::{Content, Refusal};
-use crate::text::decode;
 
 pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
     if !is_tiled(&decode(content.head(16 << 10)?), found) {

@@ -3,7 +3,7 @@
 use depgraph_assets::{EdgeKind, Pattern};
 
 use super::{folders, guid, meta, shader};
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Facts, File, Lines, Refusal, Target};
 use crate::scanners::script::{self, HOLE, Language, Phrase, names_a_file};
 

@@ -1,6 +1,6 @@
 //! The folders and names that mean something to Unity.
 
-use crate::path;
+use crate::base::path;
 use crate::scanner::{File, Role};
 
 const PLUGINS: &[&str] = &[

@@ -6,7 +6,7 @@ use depgraph_assets::{EdgeKind, Pattern};
 use memchr::memmem::Finder;
 
 use super::{guid, yaml};
-use crate::path;
+use crate::base::path;
 use crate::scanner::{Facts, File, Lines, Refusal};
 
 static BUNDLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("assetBundleName: "));

@@ -84,7 +84,12 @@ impl Output {
         Ok(())
     }
 
-    fn take(&mut self, time: Duration, log: &mut Vec<u8>) -> io::Result<bool> {
+    #[cfg(observes)]
+    pub fn is_open(&self) -> bool {
+        self.pipe.is_some()
+    }
+
+    pub fn take(&mut self, time: Duration, log: &mut Vec<u8>) -> io::Result<bool> {
         let Some(pipe) = &mut self.pipe else { return Ok(false) };
         if !is_readable(&*pipe, time)? {
             return Ok(false);

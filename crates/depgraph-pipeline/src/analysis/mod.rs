@@ -1,0 +1,11 @@
+//! What follows from a scan: problems, dead files, packages, the report and a first config.
+
+mod check;
+mod init;
+mod pack;
+mod report;
+mod unused;
+
+pub use check::Baseline;
+pub use pack::{Format, Packing, Verdict, read_packages};
+pub use unused::{Unreached, Unused};

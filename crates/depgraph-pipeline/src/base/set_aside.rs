@@ -1,0 +1,67 @@
+//! Keeping a file that is in the way and that we did not write. It goes where its owner will see it.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::path;
+
+/// In the project's folder. Nothing in it is scanned, baked or deleted.
+pub(crate) const FOLDER: &str = "depgraph-set-aside";
+
+/// A free place for a file that is known by this path. The folders are made.
+pub(crate) fn free_place(root: &Path, known_as: &str) -> io::Result<String> {
+    if !root.join(FOLDER).exists() {
+        fs::create_dir_all(root.join(FOLDER))?;
+        fs::write(root.join(FOLDER).join(".gdignore"), "")?;
+    }
+    let mut place = format!("{FOLDER}/{known_as}");
+    for number in 2.. {
+        match root.join(&place).symlink_metadata() {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => break,
+            Err(cause) if cause.kind() != io::ErrorKind::NotADirectory => return Err(cause),
+            _ => place = format!("{FOLDER}/{number}/{known_as}"),
+        }
+    }
+    fs::create_dir_all(root.join(path::folder(&place))).map(|()| place)
+}
+
+/// Moves a file there, and returns its new path.
+pub(crate) fn take(root: &Path, file: &Path, known_as: &str) -> io::Result<String> {
+    let place = free_place(root, known_as)?;
+    rename(file, &root.join(&place)).map(|()| place)
+}
+
+/// For a copy that has turned out not to be needed.
+pub(crate) fn discard(root: &Path, place: &str) -> io::Result<()> {
+    fs::remove_file(root.join(place))?;
+    let _ = path::folders(place).try_for_each(|folder| fs::remove_dir(root.join(folder)));
+    Ok(())
+}
+
+/// Removes the folder if it holds nothing of the user's.
+pub(crate) fn tidy(root: &Path) {
+    let folder = root.join(FOLDER);
+    let is_mark =
+        |entry: io::Result<fs::DirEntry>| entry.is_ok_and(|it| it.file_name() == ".gdignore");
+    if fs::read_dir(&folder).is_ok_and(|mut entries| entries.all(is_mark)) {
+        let _ = fs::remove_file(folder.join(".gdignore"));
+        let _ = fs::remove_dir(folder);
+    }
+}
+
+/// The file appears whole, on another file system too.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::rename(from, to) {
+        Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
+            let mut beside = tempfile::Builder::new();
+            let beside = beside
+                .prefix(".depgraph-")
+                .tempfile_in(to.parent().unwrap_or(to))?
+                .into_temp_path();
+            fs::copy(from, &beside)?;
+            beside.persist(to)?;
+            fs::remove_file(from)
+        }
+        renamed => renamed,
+    }
+}
