@@ -43,6 +43,7 @@ pub enum Effect {
 }
 
 pub(crate) type ExtensionEdit = Box<dyn FnOnce(Lent<'_>) -> Result<(), Error> + Send>;
+type Rewrite = Box<dyn FnMut(&mut dyn Any, bool) + Send>;
 
 /// Each `u64` is the handle of an attachment.
 pub(crate) enum Request {
@@ -50,7 +51,7 @@ pub(crate) enum Request {
     Extension(u64, Effect, ExtensionEdit),
     /// A write of a part that its sender made after it had queued an edit. It is taken back before
     /// the edits, and then made again in its place, which the argument tells.
-    Rewrite(u64, Box<dyn FnMut(&mut dyn Any, bool) + Send>),
+    Rewrite(u64, Rewrite),
     Death(u64, Item),
     Failure(String),
     /// What was refused, such as "a call", and why.

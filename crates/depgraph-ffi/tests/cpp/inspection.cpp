@@ -66,15 +66,17 @@ void a_readers_write_to_the_scene_is_reported() {
     OK(scene.set_name(node, "door"));
     CHECK(scene.name(node) == "door" && scene.name({}).empty());
     const dg::Attached world = graph.attach("world", scene);
+    dg_status written = DG_OK;
     OK(graph.node("render").reads(world).add([&](dg::Context& context) {
-        CHECK(context.scene(world).set_scale(node, {2, 2, 2}).code() == DG_ERROR_ACCESS);
+        written = context.scene(world).set_scale(node, {2, 2, 2}).code();
     }));
     OK(graph.set_audit(true));
-    CHECK(graph.run().code() == DG_ERROR_FRAME);
+    CHECK(graph.run().code() == DG_ERROR_FRAME && written == DG_ERROR_ACCESS);
     CHECK(graph.findings().size() == 1 && graph.findings()[0].kind == dg::FindingKind::undeclared);
     CHECK(graph.findings()[0].fix == "render.writes(world)");
     OK(graph.apply_fix(0));
     OK(graph.run());
+    CHECK(written == DG_OK);
 }
 
 struct Zones : dg::Profiler {
