@@ -1,6 +1,5 @@
 //! The asset commands, through the real binary.
 
-#[cfg(unix)]
 mod bake;
 mod checking;
 mod corpus;

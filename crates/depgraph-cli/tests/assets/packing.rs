@@ -71,6 +71,22 @@ fn packing_again_replaces_only_its_own_and_is_not_scanned() {
 }
 
 #[test]
+fn file_that_was_added_to_a_package_or_edited_there_is_set_aside() {
+    let project = Project::new(ROOT, &[("main.ref", "hard a"), ("a", "")]);
+    project.json("pack", 0);
+    project.write("packages/game/saves/1", "a saved game");
+    project.write("packages/game/a", "an edit");
+    project.json("pack", 0);
+    let files = project.files();
+    let aside = files.iter().filter(|it| it.0.contains("depgraph-set-aside/") && !it.1.is_empty());
+    assert_eq!(
+        Vec::from_iter(aside.map(|it| str::from_utf8(it.1).unwrap())),
+        ["an edit", "a saved game"]
+    );
+    project.json("verify packages/game", 0);
+}
+
+#[test]
 fn broken_reference_in_what_ships_stops_the_writing() {
     let project = Project::new(
         ROOT,

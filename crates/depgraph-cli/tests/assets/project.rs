@@ -133,7 +133,10 @@ fn files(top: &Path) -> Files {
         for path in fs::read_dir(folder).unwrap().map(|item| item.unwrap().path()) {
             let inner = path.strip_prefix(top).unwrap().to_str().unwrap();
             if path.is_file() {
-                files.insert(inner.to_owned(), fs::read(&path).unwrap());
+                files.insert(
+                    inner.replace(std::path::MAIN_SEPARATOR, "/"),
+                    fs::read(&path).unwrap(),
+                );
             } else if inner != ".depgraph" {
                 folders.push(path);
             }

@@ -36,6 +36,7 @@ fn is_kept(old: &Value, new: &Value) -> bool {
 #[test]
 fn commands_print_what_they_did_on_what_was_stored() {
     for project in stored() {
+        project.json("bake", 0);
         for file in fs::read_dir(project.path("printed")).unwrap() {
             let text = fs::read_to_string(file.unwrap().path()).unwrap();
             let [args, json, code] = text.lines().collect::<Vec<_>>()[..] else { panic!("{text}") };
@@ -46,14 +47,22 @@ fn commands_print_what_they_did_on_what_was_stored() {
 }
 
 #[test]
-fn stored_cache_gives_every_output_and_the_stored_database_is_the_projects() {
+fn stored_project_carries_on_with_nothing_lost_and_the_stored_database_is_its_own() {
     for project in stored() {
         let before = project.files();
-        fs::remove_dir_all(project.path("baked")).unwrap();
-        assert_eq!(project.json("bake", 0)["ran"], 0);
+        project.json("bake", 0);
         assert_eq!(project.files(), before);
         project.json("scan -o ../new.db", 0);
         assert_eq!(project.json("diff assets.db ../new.db", 0)["patch_bytes"], 0);
+    }
+}
+
+#[test]
+fn stored_state_knows_its_outputs_and_gives_up_what_it_had_replaced() {
+    for project in stored() {
+        project.write(".depgraph/replaced/baked/mine", "the only copy");
+        assert_eq!(project.json("clean", 0)["removed"], 4);
+        assert_eq!(project.read("depgraph-set-aside/baked/mine"), "the only copy");
     }
 }
 
@@ -70,5 +79,5 @@ fn planted_breaks_are_found() {
     let mut journal = fs::read(project.path(".depgraph/bake")).unwrap();
     journal["depgraph bake ".len()] = b'0';
     project.write(".depgraph/bake", journal);
-    assert_eq!(project.json("bake", 0)["fresh"], 0);
+    assert_eq!(project.json("clean", 0)["removed"], 0);
 }

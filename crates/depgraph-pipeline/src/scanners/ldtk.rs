@@ -26,7 +26,7 @@ impl Scanner for Ldtk {
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
         if file.has_extension(&["json"]) {
-            if !decode(content.head(256)?).contains("\"LDtk Workspace JSON\"") {
+            if !decode(content.head(256)?).contains("\"LDtk Project JSON\"") {
                 return Ok(());
             }
             if file.engine() == Engine::Loose && !is_backup(file) {

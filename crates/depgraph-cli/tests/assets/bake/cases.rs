@@ -1,7 +1,6 @@
 //! What runs after each kind of change.
 
 use std::fs::File;
-use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
 use super::{COPY, SPLIT, rule, text_rule};
@@ -19,7 +18,12 @@ fn baked(config: &str, files: &[(&str, &str)]) -> Project {
 fn touched_source_runs_nothing() {
     let project = baked(&text_rule(COPY, ""), &[("src/a.txt", "a")]);
     let later = SystemTime::now() + Duration::from_secs(100);
-    File::open(project.path("src/a.txt")).unwrap().set_modified(later).unwrap();
+    File::options()
+        .write(true)
+        .open(project.path("src/a.txt"))
+        .unwrap()
+        .set_modified(later)
+        .unwrap();
     let json = project.json("bake", 0);
     assert_eq!(["ran", "cached", "fresh", "failed"].map(|key| &json[key]), [0, 0, 1, 0]);
 }
@@ -39,7 +43,7 @@ fn edited_preset_runs_exactly_its_users() {
 
 #[test]
 fn shader_material_and_model_run_in_one_bake_by_their_scanned_references() {
-    let link = r#"cat $(sed -n 's/^hard ..\///p' "$1") >"$2""#;
+    let link = r#"for path in $(sed -n 's/^hard //p' "$1"); do cat models/$path >>"$2"; done"#;
     let config = [
         rule("model", "models/*.ref", "baked/{stem}.mesh", link, ""),
         rule("material", "materials/*.ref", "baked/{stem}.mat", link, ""),
@@ -103,13 +107,15 @@ fn edited_tile_rebakes_the_sheet_and_is_in_no_package() {
 }
 
 #[test]
-fn deleted_or_edited_output_is_restored() {
+fn deleted_or_edited_output_is_restored_and_the_edit_is_kept() {
     let project = baked(&text_rule(COPY, ""), &[("src/a.txt", "a"), ("src/b.txt", "b")]);
     let clean = project.files();
     for (flags, status) in [("", "cached"), ("--no-cache", "ran")] {
         project.remove("baked/a.out");
         project.write("baked/b.out", "x");
         assert_eq!(project.bake(flags), ["a", "b"].map(|it| format!("{status} text src/{it}.txt")));
+        assert_eq!(project.read("depgraph-set-aside/baked/b.out"), "x");
+        project.remove("depgraph-set-aside");
         assert_eq!(project.files(), clean);
     }
 }
@@ -130,13 +136,14 @@ fn output_that_a_model_no_longer_gives_leaves_the_disk_and_the_database() {
 #[test]
 fn source_saved_while_its_step_runs_is_baked_again() {
     let script = format!("{COPY}; [ -e saved ] || {{ touch saved; printf 2 >\"$1\"; }}");
-    let project = baked(&text_rule(&script, ""), &[("src/a.txt", "1")]);
+    let project = baked(&text_rule(&script, "scratch = ['saved']"), &[("src/a.txt", "1")]);
     assert_eq!((project.bake("").len(), project.read("baked/a.out")), (1, "2".into()));
     project.write("src/a.txt", "1");
     assert_eq!((project.bake("").len(), project.read("baked/a.out")), (1, "1".into()));
 }
 
 #[test]
+#[cfg(unix)]
 fn name_is_never_run_or_taken_for_a_flag() {
     let config = "[[rule]]\nname = 'c'\nsources = ['*.png']\noutputs = ['baked/{stem}']\n\
         command = ['cp', '{source}', '{output}']\n";
@@ -158,6 +165,7 @@ fn output_that_comes_out_the_same_stops_the_wave() {
 }
 
 #[test]
+#[cfg(unix)]
 fn changed_tool_or_command_runs_again_and_going_back_is_cached() {
     let config = |flag| {
         format!(
@@ -168,8 +176,11 @@ fn changed_tool_or_command_runs_again_and_going_back_is_cached() {
     let project = Project::new(&config(1), &[("a.txt", "")]);
     let tool = |word| {
         project.write("tools/t", format!("#!/bin/sh\necho {word} $2 >$1\n"));
-        std::fs::set_permissions(project.path("tools/t"), PermissionsExt::from_mode(0o755))
-            .unwrap();
+        std::fs::set_permissions(
+            project.path("tools/t"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
     };
     let why = || project.steps("", 0, &["status", "reason"]).concat();
     tool("old");
@@ -177,13 +188,14 @@ fn changed_tool_or_command_runs_again_and_going_back_is_cached() {
     tool("new");
     assert_eq!(why(), "ran its tool tools/t changed");
     project.configure(&config(2));
-    assert_eq!(why(), "ran its command or its settings changed");
+    assert_eq!(why(), "ran its command, its settings or its environment changed");
     tool("old");
     project.configure(&config(1));
     assert!(why().starts_with("cached") && project.read("baked/a") == "old 1\n");
 }
 
 #[test]
+#[cfg(unix)]
 fn compilers_depfile_names_the_inputs() {
     let config = "[[rule]]\nname = 'c'\nsources = ['*.c']\noutputs = ['baked/{stem}.i']\n\
         depfile = '{output}.d'\ncommand = ['c++', '-E', '-MMD', '-MF', '{depfile}', '{source}', '-o', '{output}']\n";
@@ -227,7 +239,7 @@ fn bake_ends_although_a_source_before_a_gathering_never_stays_still() {
     let config = text_rule(&format!("{COPY}; printf a >>$1"), "")
         + &SPLIT.replace("*.model", "baked/*.out")
         + "[[rule]]\nname = 'all'\nsources = ['baked/**/*.mesh']\ngather = true\n\
-           outputs = ['baked/all']\ncommand = ['cp', '{sources}', '{output}']\n";
+           outputs = ['baked/all']\ncommand = ['sh', '-c', 'cat $1 >$0', '{output}', '{sources}']\n";
     assert!(baked(&config, &[("src/a.txt", "a")]).read("baked/all").starts_with('a'));
 }
 
@@ -249,6 +261,7 @@ fn output_may_take_the_place_of_an_old_outputs_folder() {
 }
 
 #[test]
+#[cfg(unix)]
 fn script_is_an_input_wherever_it_stands_and_a_log_is_not() {
     let config = "[[rule]]\nname = 't'\nsources = ['a']\noutputs = ['baked/a']\n\
         command = ['env', 'A=1', 'sh', '-o', 'errexit', 't.sh', 'log']\n";

@@ -33,6 +33,16 @@ fn output_is_the_file_of_its_source_and_inherits_its_edges_through_a_chain() {
 }
 
 #[test]
+fn output_that_a_scanner_reads_has_its_own_edges_and_not_its_sources() {
+    let gltf = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "../new.png"}]}"#;
+    let config = rule("t", "a.ref", "baked/a.gltf", "cat made >$2", "inputs = ['made']");
+    let files = [("a.ref", "hard old.png"), ("made", gltf), ("old.png", ""), ("new.png", "")];
+    let project = Project::new(&format!("roots = ['a.ref']\n{config}"), &files);
+    project.bake("");
+    assert_eq!(project.plan(""), ["game baked/a.gltf new.png"]);
+}
+
+#[test]
 fn content_that_is_out_of_date_is_refused_and_other_content_is_not() {
     let project = textures("", &[("game.ref", "hard a.png"), ("a.png", "1"), ("dead.png", "1")]);
     let is_refused = |why| {

@@ -63,11 +63,15 @@ fn slow_bake_after_each_of_200_kills_gives_the_clean_bytes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn kill_keeps_finished_work() {
     let script = format!(
         "{COPY}; [ $1 = src/a.txt -o -e once ] || {{ touch once; kill -9 $PPID; sleep 600; }}"
     );
-    let project = Project::new(&text_rule(&script, ""), &[("src/a.txt", ""), ("src/b.txt", "")]);
+    let project = Project::new(
+        &text_rule(&script, "scratch = ['once']"),
+        &[("src/a.txt", ""), ("src/b.txt", "")],
+    );
     assert_eq!(project.run("bake -j1 --no-cache").status.code(), None);
     assert_eq!(project.bake("--no-cache"), ["ran text src/b.txt"]);
 }

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use super::{COPY, await_that, rule, signal, text_rule};
+use super::{COPY, await_that, rule, text_rule};
 use crate::project::{Project, assert_has};
 
 const TWO: [(&str, &str); 2] = [("src/a.txt", "a"), ("src/b.txt", "b")];
@@ -38,8 +38,9 @@ fn step_that_does_not_do_as_its_rule_says_has_failed() {
             "report = 'r'",
             "reports src/a.txt",
         ),
+        #[cfg(unix)]
         ("kill -9 $$", "", "was killed by signal: 9"),
-        ("touch $2; sleep 600 & wait", "timeout = 0.2", "timed out after 0.2 s"),
+        ("touch $2; sh -c 'sleep 600'; true", "timeout = 0.2", "timed out after 0.2 s"),
     ];
     for (script, more, error) in cases {
         let project = Project::new(&text_rule(script, more), &TWO[..1]);
@@ -52,7 +53,7 @@ fn step_that_does_not_do_as_its_rule_says_has_failed() {
 
 #[test]
 fn steps_run_side_by_side_and_their_output_stays_together() {
-    let script = "echo $1 1; touch $1.on; until [ -e src/a.txt.on -a -e src/b.txt.on ]; \
+    let script = "echo $1 1; touch $1.on; until [ -e src/a.txt.on ] && [ -e src/b.txt.on ]; \
         do sleep 0.01; done; echo $1 2 >&2; touch $2";
     let output = Project::new(&text_rule(script, ""), &TWO).run("bake -j2 --timeout 60");
     for (source, _) in TWO {
@@ -73,7 +74,7 @@ fn dry_run_tells_what_would_run_and_changes_nothing() {
 #[test]
 fn second_bake_waits_for_the_first_and_says_so() {
     let script = format!("touch started; until [ -e go ]; do sleep 0.01; done; {COPY}");
-    let project = Project::new(&text_rule(&script, ""), &TWO[..1]);
+    let project = Project::new(&text_rule(&script, "scratch = ['started', 'go']"), &TWO[..1]);
     let first = project.start("bake");
     await_that(|| project.has("started"));
     let mut second = project.start("bake");
@@ -89,13 +90,14 @@ fn second_bake_waits_for_the_first_and_says_so() {
 }
 
 #[test]
+#[cfg(unix)]
 fn interrupt_ends_the_commands_and_keeps_finished_work() {
     let script =
         format!("{COPY}; [ $1 = src/a.txt -o -e started ] || {{ touch started; sleep 600; }}");
-    let project = Project::new(&text_rule(&script, ""), &TWO);
+    let project = Project::new(&text_rule(&script, "scratch = ['started']"), &TWO);
     let bake = project.start("bake -j1");
     await_that(|| project.has("started"));
-    signal(&bake, "INT");
+    super::signal(&bake, "INT");
     assert_eq!(bake.wait_with_output().unwrap().status.code(), Some(130));
     assert!(!project.has("baked/b.out"));
     assert_eq!(project.bake(""), ["ran text src/b.txt"]);
@@ -105,7 +107,7 @@ fn interrupt_ends_the_commands_and_keeps_finished_work() {
 fn watch_follows_edits_new_files_missing_references_and_the_config() {
     let rule = |script| rule("t", "*.ref", "baked/{stem}", script, "");
     let project = Project::new(&rule("cat $1 late >$2; true"), &[("a.ref", "1")]);
-    let watch = project.start("bake --watch");
+    let mut watch = project.start("bake --watch");
     let gives = |path, text: &str| {
         await_that(|| std::fs::read_to_string(project.path(path)).is_ok_and(|it| it == text));
     };
@@ -124,6 +126,9 @@ fn watch_follows_edits_new_files_missing_references_and_the_config() {
     std::thread::sleep(std::time::Duration::from_millis(500));
     project.write("unknown", "5");
     gives("baked/a", "5");
-    signal(&watch, "INT");
-    assert!(watch.wait_with_output().unwrap().status.success());
+    #[cfg(unix)]
+    super::signal(&watch, "INT");
+    #[cfg(windows)]
+    watch.kill().unwrap();
+    assert_eq!(watch.wait().unwrap().success(), cfg!(unix));
 }

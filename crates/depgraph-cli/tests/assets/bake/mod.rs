@@ -1,17 +1,26 @@
 //! `depgraph bake`, with `sh` scripts as tools.
 
 mod cases;
+mod choosing;
 mod content;
 mod faults;
 mod flags;
-#[cfg(feature = "remote")]
+#[cfg(target_os = "linux")]
+mod inputs;
+mod leaks;
+#[cfg(all(unix, feature = "remote"))]
 mod mock;
 mod model;
+mod ownership;
 mod refusals;
-#[cfg(feature = "remote")]
+#[cfg(all(unix, feature = "remote"))]
 mod remote;
-#[cfg(feature = "remote")]
+#[cfg(all(unix, feature = "remote"))]
 mod servers;
+#[cfg(windows)]
+mod windows;
+#[cfg(all(unix, feature = "remote"))]
+mod workers;
 
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
@@ -19,6 +28,7 @@ use std::{fs, thread};
 
 use crate::project::{Files, Project, rows};
 
+const MADE: [&str; 3] = ["baked/", "packages/", "depgraph-set-aside/"];
 /// Copies each `src/*.txt` to `baked`.
 const COPY: &str = "cat \"$1\" >\"$2\"";
 
@@ -42,10 +52,10 @@ sources = ["*.model"]
 out_dir = "baked/{stem}"
 report = "{out_dir}.json"
 command = ["sh", "-c", '''
-list=
 for mesh in $(cat "$1"); do
     echo "$mesh" >"$2/$mesh.mesh"
-    list="$list${list:+,}{\"path\": \"$2/$mesh.mesh\", \"id\": \"mesh:$mesh\","
+    list="$list$comma{\"path\": \"$2/$mesh.mesh\", \"id\": \"mesh:$mesh\","
+    comma=,
     list="$list \"hard\": [\"skin.png\"], \"soft\": [\"hat.png\"]}"
 done
 echo "{\"outputs\": [$list]}" >"$3"
@@ -83,7 +93,7 @@ impl Project {
     /// A copy of its sources.
     fn checkout(&self) -> Self {
         let (copy, files) = (Self::bare(&[]), self.files());
-        let sources = files.iter().filter(|(path, _)| !path.starts_with("baked/"));
+        let sources = files.iter().filter(|(path, _)| !MADE.iter().any(|it| path.starts_with(it)));
         sources.for_each(|(path, bytes)| copy.write(path, bytes));
         copy
     }
@@ -105,6 +115,7 @@ fn await_that(mut holds: impl FnMut() -> bool) {
     }
 }
 
+#[cfg(unix)]
 fn signal(child: &Child, name: &str) {
     let mut kill = std::process::Command::new("sh");
     assert!(kill.args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());

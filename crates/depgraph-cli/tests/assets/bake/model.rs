@@ -10,7 +10,7 @@ use crate::project::Project;
 /// Drops comments, and reads what `include` lines name, if it is there.
 const COMPILER: &str = r#"{ echo "$3"; cat preset; grep -v '^#' "$1"; } >"$2"
 includes=$(sed -n 's/^include //p' "$1")
-for file in $includes; do [ ! -e $file ] || cat $file >>"$2"; done
+for file in $includes; do ! [ -e $file ] || cat $file >>"$2"; done
 echo "$2:" $includes >"$2.d"
 "#;
 const LINK: &str = r#"cat "$1" $(sed -n 's/^hard //p' "$1") >"$2"; true"#;
@@ -163,7 +163,7 @@ impl World {
         }
         for (path, text) in &self.sources {
             project.write(path, text);
-            let file = fs::File::open(project.path(path)).unwrap();
+            let file = fs::File::options().write(true).open(project.path(path)).unwrap();
             file.set_modified(std::time::UNIX_EPOCH).unwrap();
         }
         project.configure(&self.config());
@@ -182,6 +182,7 @@ fn play(seed: u64) -> usize {
         (0..random.below(4)).for_each(|_| world.change(&mut random));
         world.save(&project);
         let steps = world.steps();
+        let mut is_altered = false;
         let made =
             last.iter().flat_map(|(name, step)| step.outputs.keys().map(move |it| (name, it)));
         if let Some((name, output)) = made.clone().nth(random.below(4 * made.count() + 1)) {
@@ -191,6 +192,7 @@ fn play(seed: u64) -> usize {
             } else {
                 project.write(output, "altered")
             }
+            is_altered = project.has(output);
             last.remove(&name.clone());
         }
 
@@ -201,6 +203,8 @@ fn play(seed: u64) -> usize {
         });
         let expected = Vec::from_iter(expected.collect::<BTreeSet<_>>());
         assert_eq!(project.bake(flags), expected, "seed {seed}, round {round}");
+        assert_eq!(project.has("depgraph-set-aside"), is_altered, "seed {seed}, round {round}");
+        is_altered.then(|| project.remove("depgraph-set-aside"));
         let mut baked = project.files();
         if round % 8 == 7 {
             assert_eq!(baked, project.clean_bake(), "seed {seed}, round {round}");

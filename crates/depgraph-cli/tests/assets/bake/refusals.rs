@@ -14,6 +14,7 @@ fn bad_rules_are_refused_by_name_before_anything_is_written() {
         (to("/{stem}"), "is outside the project"),
         (to(".git/{stem}"), "is no place for an output"),
         (to("{source}"), "`text src/a.txt` would write over the source `src/a.txt`"),
+        #[cfg(unix)]
         (to("link/{stem}"), "`link` is a link"),
         (
             text_rule(COPY, "inputs = ['o']") + &other("c.raw", "o", "inputs = ['baked/a.out']"),
@@ -33,6 +34,7 @@ fn bad_rules_are_refused_by_name_before_anything_is_written() {
         let project =
             Project::new(&config, &[("src/a.txt", "a"), ("src/b.txt", "b"), ("c.raw", "c")]);
         std::fs::create_dir(project.path("../elsewhere")).unwrap();
+        #[cfg(unix)]
         std::os::unix::fs::symlink("../elsewhere", project.path("link")).unwrap();
         let before = project.files();
         assert_has(&project.refusal("bake"), cause);
@@ -52,22 +54,22 @@ fn file_in_the_place_of_an_output_or_a_depfile_is_kept_every_time() {
         project.configure(&rule);
         assert_has(
             &String::from_utf8_lossy(&project.run("bake").stderr),
-            &format!("replaced/{place}"),
+            &format!("depgraph-set-aside/{place}"),
         );
-        assert_eq!(project.read(&format!(".depgraph/replaced/{place}")), text);
+        assert_eq!(project.read(&format!("depgraph-set-aside/{place}")), text);
         project.configure("");
         project.bake("");
     }
-    assert_eq!(project.read(".depgraph/replaced/d"), "notes");
+    assert_eq!(project.read("depgraph-set-aside/d"), "notes");
 }
 
 #[test]
-fn file_in_an_out_dir_is_named_and_kept_when_written_over() {
+fn file_in_an_out_dir_is_kept_when_written_over() {
     let project = Project::new(SPLIT, &[("a.model", "arm"), ("baked/a/leg.mesh", "mine")]);
-    assert_has(&String::from_utf8_lossy(&project.run("bake").stderr), "leg.mesh is in a step's");
+    project.bake("");
     project.write("a.model", "arm leg");
     project.bake("");
-    assert_eq!(project.read(".depgraph/replaced/baked/a/leg.mesh"), "mine");
+    assert_eq!(project.read("depgraph-set-aside/baked/a/leg.mesh"), "mine");
 }
 
 #[test]

@@ -43,11 +43,11 @@ fn bakes_locally_with_one_warning(flags: &str, cause: &str) {
 fn second_checkout_gets_all_from_the_cache_within_the_servers_limits() {
     let (mock, second) = (Mock::start(State::default(), None), project());
     assert_eq!([bake(&project(), &mock.flag()), bake(&second, &mock.flag())], [RAN, CACHED]);
-    let calls = std::mem::take(&mut mock.state.lock().unwrap().calls);
+    let calls = std::mem::take(&mut mock.state().calls);
     assert!(["Write", "Read", "BatchReadBlobs"].iter().all(|it| calls.contains(&it.to_string())));
     second.remove("baked");
     assert_eq!(bake(&second, &mock.flag()).0, [0, 4, 0]);
-    assert!(mock.state.lock().unwrap().calls.is_empty());
+    assert!(mock.state().calls.is_empty());
 }
 
 #[test]
@@ -68,11 +68,21 @@ fn calls_that_are_turned_away_are_made_again() {
 }
 
 #[test]
+fn large_file_arrives_although_every_stream_is_cut() {
+    let mock = Mock::start(State { cuts_streams: true, ..State::default() }, None);
+    let large =
+        || Project::new(&text_rule(super::COPY, ""), &[("src/a.txt", &"0123456".repeat(LIMIT))]);
+    assert_eq!(bake(&large(), &mock.flag()), ([1, 0, 0], String::new()));
+    assert_eq!(bake(&large(), &mock.flag()), ([0, 1, 1], String::new()));
+    assert!(mock.count("Write") > 5 && mock.count("Read") > 5);
+}
+
+#[test]
 fn download_that_is_damaged_lost_or_misplaced_is_never_used() {
     let mock = Mock::start(State::default(), None);
     bake(&project(), &mock.flag());
     let flags = format!("{} --remote-mode read", mock.flag());
-    let state = || mock.state.lock().unwrap();
+    let state = || mock.state();
     let sound = state().blobs.clone();
     for (_, blob) in state().blobs.iter_mut().filter(|(_, blob)| b"0a".contains(&blob[0])) {
         blob[0] = b'x';
@@ -102,13 +112,19 @@ fn server_that_is_gone_or_falls_silent_leaves_the_bake_to_finish_locally() {
 
 #[test]
 fn server_that_takes_no_results_is_still_read_and_a_local_rule_never_asks() {
-    let mock = Mock::start(State { is_read_only: true, ..State::default() }, None);
-    bakes_locally_with_one_warning(&mock.flag(), "cannot add to the cache");
-    mock.state.lock().unwrap().calls.clear();
+    let mock = Mock::start(State::default(), None);
+    bake(&project(), &mock.flag());
+    for refusal in [tonic::Status::permission_denied(""), tonic::Status::unauthenticated("")] {
+        mock.state().refusal = Some(refusal);
+        let project = project();
+        project.write("src/a.txt", "the first step, and new");
+        let (counts, warning) = bake(&project, &format!("{} -j1 --remote-jobs 1", mock.flag()));
+        assert_eq!((counts, warning.lines().count()), ([2, 4, 4], 1), "{warning}");
+        assert_has(&warning, "cannot add to the cache");
+    }
+    mock.state().calls.clear();
     let project = Project::new(&text_rule(super::COPY, "local = true"), &[("src/a.txt", "")]);
-    assert!(
-        bake(&project, &mock.flag()).0 == [1, 0, 0] && mock.state.lock().unwrap().calls.is_empty()
-    );
+    assert!(bake(&project, &mock.flag()).0 == [1, 0, 0] && mock.state().calls.is_empty());
 }
 
 #[test]

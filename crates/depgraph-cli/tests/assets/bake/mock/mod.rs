@@ -1,8 +1,10 @@
-//! A cache server on loopback, which can be told to misbehave.
+//! A server on loopback, which can be told to misbehave.
 
-use std::collections::HashMap;
+mod worker;
+
+use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bazel_remote_apis::build::bazel::remote::execution::v2 as api;
 use bazel_remote_apis::google::bytestream;
@@ -14,6 +16,7 @@ use tonic::transport::server::{Server, ServerTlsConfig, TcpIncoming};
 use tonic::{Request, Response, Status, Streaming, body::Body};
 use tonic_prost::ProstCodec;
 use tower::service_fn;
+pub use worker::{MADE, Reply};
 
 /// The most bytes in one batch.
 pub const LIMIT: usize = 10_000;
@@ -26,9 +29,18 @@ pub struct State {
     /// The method of each call.
     pub calls: Vec<String>,
     pub token: Option<&'static str>,
-    /// Every other call is turned away.
+    /// Every other call of a method is turned away.
     pub is_flaky: bool,
-    pub is_read_only: bool,
+    /// What a write is refused with.
+    pub refusal: Option<Status>,
+    /// Each stream of bytes breaks after one chunk.
+    pub cuts_streams: bool,
+    /// What has arrived of each stream, by its name.
+    pub uploads: HashMap<String, Vec<u8>>,
+    /// The worker's next answers, after which it does each step. With none there is no worker.
+    pub replies: Option<VecDeque<Reply>>,
+    /// What it was asked to execute.
+    pub actions: Vec<api::Action>,
     /// After this many calls it answers no more.
     pub hangs_after: Option<usize>,
 }
@@ -37,7 +49,7 @@ type Shared = Arc<Mutex<State>>;
 
 pub struct Mock {
     pub port: u16,
-    pub state: Shared,
+    state: Shared,
     _runtime: Runtime,
 }
 
@@ -52,6 +64,15 @@ impl Mock {
         let service = service_fn(move |request| serve(shared.clone(), request));
         runtime.spawn(server.serve_with_incoming(service, incoming));
         Self { port, state, _runtime: runtime }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    /// How often a method was called.
+    pub fn count(&self, method: &str) -> usize {
+        self.state().count(method)
     }
 
     pub fn flag(&self) -> String {
@@ -86,6 +107,9 @@ async fn serve(
         (_, "GetActionResult") => answer!(unary, get),
         (_, "UpdateActionResult") => answer!(unary, put),
         (_, "Read") => answer!(server_streaming, read),
+        (_, "QueryWriteStatus") => answer!(unary, written),
+        (_, "Execute") => answer!(server_streaming, execute),
+        (_, "WaitExecution") => answer!(server_streaming, reply),
         (_, "Write") => {
             let call = move |request: Request<_>| write(shared.clone(), request.into_inner());
             Grpc::new(ProstCodec::default()).client_streaming(service_fn(call), request).await
@@ -98,14 +122,26 @@ async fn write(
     shared: Shared,
     mut chunks: Streaming<bytestream::WriteRequest>,
 ) -> Result<Response<bytestream::WriteResponse>, Status> {
-    let mut data = Vec::new();
+    let mut name = String::new();
     while let Some(chunk) = chunks.message().await? {
+        name += &chunk.resource_name;
+        let mut state = shared.lock().unwrap();
+        let data = state.uploads.entry(name.clone()).or_default();
         assert_eq!(chunk.write_offset as usize, data.len());
         data.extend(chunk.data);
+        if chunk.finish_write {
+            let data = state.uploads.remove(&name).unwrap();
+            let committed_size = state.keep(data).size_bytes;
+            return Ok(Response::new(bytestream::WriteResponse { committed_size }));
+        } else if state.cuts_streams {
+            break;
+        }
     }
-    let committed_size = data.len() as i64;
-    shared.lock().unwrap().keep(data);
-    Ok(Response::new(bytestream::WriteResponse { committed_size }))
+    Err(cut())
+}
+
+fn cut() -> Status {
+    Status::unavailable("a proxy has cut the stream")
 }
 
 fn within_limit(bytes: usize) -> Result<(), Status> {
@@ -118,17 +154,34 @@ impl State {
         self.calls.push(method.to_owned());
         if token != self.token {
             Err(Status::unauthenticated("bad token"))
-        } else if self.is_flaky && self.calls.len() % 2 == 1 {
+        } else if self.is_flaky && self.count(method) % 2 == 1 {
             Err(Status::unavailable("busy"))
-        } else if self.is_read_only && method.contains("Update") {
-            Err(Status::permission_denied("read only"))
+        } else if let Some(refusal) = self.refusal.clone().filter(|_| method.contains("Update")) {
+            Err(refusal)
         } else {
             Ok(self.hangs_after.is_none_or(|most| self.calls.len() <= most))
         }
     }
 
-    fn keep(&mut self, data: Vec<u8>) {
-        self.blobs.insert(format!("{:x}", Sha256::digest(&data)), data);
+    fn count(&self, method: &str) -> usize {
+        self.calls.iter().filter(|it| *it == method).count()
+    }
+
+    fn keep(&mut self, data: Vec<u8>) -> api::Digest {
+        let (hash, size_bytes) = (format!("{:x}", Sha256::digest(&data)), data.len() as i64);
+        self.blobs.insert(hash.clone(), data);
+        api::Digest { hash, size_bytes }
+    }
+
+    fn written(
+        &self,
+        request: bytestream::QueryWriteStatusRequest,
+    ) -> Result<bytestream::QueryWriteStatusResponse, Status> {
+        let data = self.uploads.get(&request.resource_name).ok_or_else(|| Status::not_found(""))?;
+        Ok(bytestream::QueryWriteStatusResponse {
+            committed_size: data.len() as i64,
+            complete: false,
+        })
     }
 
     fn blob(&self, hash: &str) -> Result<Vec<u8>, Status> {
@@ -143,7 +196,15 @@ impl State {
             max_batch_total_size_bytes: LIMIT as i64,
             ..Default::default()
         };
-        Ok(api::ServerCapabilities { cache_capabilities: Some(cache), ..Default::default() })
+        let workers = api::ExecutionCapabilities {
+            exec_enabled: self.replies.is_some(),
+            ..Default::default()
+        };
+        Ok(api::ServerCapabilities {
+            cache_capabilities: Some(cache),
+            execution_capabilities: Some(workers),
+            ..Default::default()
+        })
     }
 
     fn missing(
@@ -160,7 +221,7 @@ impl State {
         request: api::BatchUpdateBlobsRequest,
     ) -> Result<api::BatchUpdateBlobsResponse, Status> {
         within_limit(request.requests.iter().map(|blob| blob.data.len()).sum())?;
-        request.requests.into_iter().for_each(|blob| self.keep(blob.data));
+        request.requests.into_iter().for_each(|blob| _ = self.keep(blob.data));
         Ok(Default::default())
     }
 
@@ -184,9 +245,14 @@ impl State {
         Status,
     > {
         let data = self.blob(request.resource_name.rsplit('/').nth(1).unwrap())?;
-        let chunks =
-            data.chunks(LIMIT).map(|data| Ok(bytestream::ReadResponse { data: data.into() }));
-        Ok(tokio_stream::iter(chunks.collect::<Vec<_>>()))
+        let chunks = data[request.read_offset as usize..]
+            .chunks(LIMIT / 2)
+            .map(|data| Ok(bytestream::ReadResponse { data: data.into() }));
+        let mut chunks: Vec<_> = chunks.collect();
+        if self.cuts_streams && chunks.len() > 1 {
+            chunks.splice(1.., [Err(cut())]);
+        }
+        Ok(tokio_stream::iter(chunks))
     }
 
     fn get(&self, request: api::GetActionResultRequest) -> Result<api::ActionResult, Status> {
