@@ -1,5 +1,5 @@
 // The tool of the bake scenarios: step SOURCE OUTPUT DEPFILE. It copies the source, whose first
-// line names its includes, and writes those in the depfile. It is as cheap as a process can be, so
+// line is a comment that names its includes, and writes those in the depfile. It is as cheap as a process can be, so
 // that the build system's own cost shows.
 
 #include <cstdio>
@@ -12,6 +12,7 @@ int main(int count, char** words) {
     if (!depfile) return 1;
     char text[4096] = {};
     std::fwrite(text, 1, std::fread(text, 1, sizeof text - 1, source), output);
-    std::fprintf(depfile, "%s: %.*s\n", words[2], int(std::strcspn(text, "\n")), text);
+    const char* includes = text + std::strspn(text, "/ ");
+    std::fprintf(depfile, "%s: %.*s\n", words[2], int(std::strcspn(includes, "\n")), includes);
     return std::fclose(output) | std::fclose(depfile);
 }

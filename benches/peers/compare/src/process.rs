@@ -42,7 +42,12 @@ pub fn race(
             times[index].extend((round > 0).then_some(time));
         }
     }
-    let named = processes.iter().zip(&times);
+    standings(processes, &times)
+}
+
+/// `times` has those of each process, by round.
+pub fn standings(processes: &[Process], times: &[Vec<f64>]) -> Result<Standings> {
+    let named = processes.iter().zip(times);
     let medians: Vec<_> =
         named.map(|(process, times)| (process.name.clone(), median(times.clone()))).collect();
     let fastest = (1..medians.len()).min_by(|&a, &b| medians[a].1.total_cmp(&medians[b].1));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::build::Program;
+use crate::generate::bake::{OPAQUE, SHADERS};
 use crate::generate::{Work, graph, scene};
 use crate::race::Standings;
 use crate::{Result, bake, scan};
@@ -163,7 +164,9 @@ fn processes() -> [Scenario; 4] {
     };
     [
         scenario("assets/scan", 0.4, scan::run),
-        scenario("bake/noop", 2.5, bake::noop),
+        scenario("bake/noop", 2.5, |it| bake::noop(it, OPAQUE)),
+        scenario("bake/noop-scanned", 2.0, |it| bake::noop(it, SHADERS)),
+        scenario("bake/watch", 10.0, bake::watch),
         scenario("bake/one-change", 2.0, bake::one_change),
         scenario("bake/full", 1.0, bake::full),
     ]

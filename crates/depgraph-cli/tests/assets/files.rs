@@ -77,7 +77,6 @@ fn name_cannot_command_the_terminal() {
     assert_eq!(text.lines().last().unwrap().trim(), "0 B  a\\u{1b}[2J\\nb");
 }
 
-#[cfg(unix)]
 #[test]
 fn cache_never_gives_a_stale_answer() {
     let project = Project::new(ROOT, &[("main.ref", "hard a"), ("a", ""), ("b", "")]);

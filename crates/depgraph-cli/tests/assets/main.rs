@@ -7,7 +7,7 @@ mod files;
 mod packing;
 mod project;
 mod querying;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod releases;
 #[cfg(unix)]
 mod walkthrough;

@@ -1,6 +1,7 @@
 //! Keeping a file that is in the way and that we did not write. It goes where its owner will see it.
 
 use std::path::Path;
+use std::sync::Mutex;
 use std::{fs, io};
 
 use super::path;
@@ -8,8 +9,11 @@ use super::path;
 /// In the project's folder. Nothing in it is scanned, baked or deleted.
 pub(crate) const FOLDER: &str = "depgraph-set-aside";
 
+/// Held while a place is chosen and filled, or emptied, since steps share the folders there.
+static TURN: Mutex<()> = Mutex::new(());
+
 /// A free place for a file that is known by this path. The folders are made.
-pub(crate) fn free_place(root: &Path, known_as: &str) -> io::Result<String> {
+fn free_place(root: &Path, known_as: &str) -> io::Result<String> {
     if !root.join(FOLDER).exists() {
         fs::create_dir_all(root.join(FOLDER))?;
         fs::write(root.join(FOLDER).join(".gdignore"), "")?;
@@ -27,12 +31,20 @@ pub(crate) fn free_place(root: &Path, known_as: &str) -> io::Result<String> {
 
 /// Moves a file there, and returns its new path.
 pub(crate) fn take(root: &Path, file: &Path, known_as: &str) -> io::Result<String> {
-    let place = free_place(root, known_as)?;
+    let (_turn, place) = (TURN.lock(), free_place(root, known_as)?);
     rename(file, &root.join(&place)).map(|()| place)
+}
+
+/// The same for a copy of one of the project's files.
+pub(crate) fn copy(root: &Path, file: &str) -> io::Result<String> {
+    let (_turn, place) = (TURN.lock(), free_place(root, file)?);
+    fs::copy(root.join(file), root.join(&place)).inspect_err(|_| _ = fs::remove_file(root.join(&place)))?;
+    Ok(place)
 }
 
 /// For a copy that has turned out not to be needed.
 pub(crate) fn discard(root: &Path, place: &str) -> io::Result<()> {
+    let _turn = TURN.lock();
     fs::remove_file(root.join(place))?;
     let _ = path::folders(place).try_for_each(|folder| fs::remove_dir(root.join(folder)));
     Ok(())

@@ -23,8 +23,8 @@ pub(crate) use paperwork::is_paperwork;
 pub(crate) use shader::is_shader;
 
 /// The first to give a file a role decides it.
-pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
-    Ok(vec![
+fn formats() -> Vec<Box<dyn Scanner>> {
+    vec![
         Box::new(godot::Godot),
         Box::new(unity::Unity),
         Box::new(model::Models),
@@ -33,6 +33,15 @@ pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
         Box::new(tiled::Tiled),
         Box::new(ldtk::Ldtk),
         Box::new(shader::Shader),
-        Box::new(rule::Rules::new(config)?),
-    ])
+    ]
+}
+
+pub(crate) fn all(config: &Config) -> Result<Vec<Box<dyn Scanner>>, Error> {
+    let mut all = formats();
+    all.push(Box::new(rule::Rules::new(config)?));
+    Ok(all)
+}
+
+pub(crate) fn is_built_in(scanner: &dyn Scanner) -> bool {
+    formats().iter().any(|it| it.name() == scanner.name())
 }

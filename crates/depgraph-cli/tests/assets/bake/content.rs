@@ -35,9 +35,9 @@ fn output_is_the_file_of_its_source_and_inherits_its_edges_through_a_chain() {
 #[test]
 fn output_that_a_scanner_reads_has_its_own_edges_and_not_its_sources() {
     let gltf = r#"{"asset": {"version": "2.0"}, "images": [{"uri": "../new.png"}]}"#;
-    let config = rule("t", "a.ref", "baked/a.gltf", "cat made >$2", "inputs = ['made']");
-    let files = [("a.ref", "hard old.png"), ("made", gltf), ("old.png", ""), ("new.png", "")];
-    let project = Project::new(&format!("roots = ['a.ref']\n{config}"), &files);
+    let config = rule("t", "a.obj", "baked/a.gltf", "cat made >$2", "inputs = ['made']");
+    let files = [("a.obj", "mtllib old.mtl"), ("made", gltf), ("old.mtl", ""), ("new.png", "")];
+    let project = Project::new(&format!("roots = ['a.obj']\n{config}"), &files);
     project.bake("");
     assert_eq!(project.plan(""), ["game baked/a.gltf new.png"]);
 }

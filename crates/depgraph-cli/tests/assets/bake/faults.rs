@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{COPY, Random, SPLIT, rule, text_rule};
+use super::{Random, SPLIT, rule, text_rule};
 use crate::project::Project;
 
 /// A chain with a depfile, a folder of outputs and a gathering. Each tool writes in two goes.
@@ -66,7 +66,7 @@ fn slow_bake_after_each_of_200_kills_gives_the_clean_bytes() {
 #[cfg(unix)]
 fn kill_keeps_finished_work() {
     let script = format!(
-        "{COPY}; [ $1 = src/a.txt -o -e once ] || {{ touch once; kill -9 $PPID; sleep 600; }}"
+        "{}; [ $1 = src/a.txt -o -e once ] || {{ touch once; kill -9 $PPID; sleep 600; }}", super::COPY
     );
     let project = Project::new(
         &text_rule(&script, "scratch = ['once']"),

@@ -77,13 +77,8 @@ impl<'a> Owner<'a> {
         let aside = match Some(format!("{}/{path}", set_aside::FOLDER)).filter(is_copy) {
             Some(aside) => Ok(aside),
             None if state.content().is_none() => set_aside::take(root, &root.join(path), path),
-            None => set_aside::free_place(root, path).and_then(|aside| {
-                match fs::copy(root.join(path), root.join(&aside)) {
-                    Ok(_) => Ok(aside),
-                    Err(cause) => set_aside::discard(root, &aside).and(Err(cause)),
-                }
-            }),
-        };
+            None => set_aside::copy(root, path),
+};
         self.strangers.push(Stranger {
             path: path.to_owned(),
             aside: aside.map_err(failed("set aside", path))?,
