@@ -118,6 +118,8 @@ fn mistyped_root_never_makes_files_look_unused() {
     assert_has(&project.refusal("unused"), "Main.ref");
     project.configure("");
     assert_has(&project.refusal("unused"), "--root");
+    // Elsewhere the file system finds it.
+    #[cfg(target_os = "linux")]
     assert_has(&project.refusal("unused --root Main.ref"), "there is `main.ref`");
 }
 

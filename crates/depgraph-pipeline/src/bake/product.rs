@@ -8,7 +8,7 @@ use super::references;
 use super::run::Report;
 use super::state::{FileId, State};
 use super::{Rule, Stop, rules};
-use crate::base::path::is_outside;
+
 use crate::base::{Error, Progress};
 use crate::scan::Workspace;
 use crate::scan::{Product, Sources};
@@ -54,9 +54,7 @@ fn product(project: &Workspace, plan: &Plan, state: &State, step: StepId) -> Pro
         .filter(|it| ![Mark::ABSENT, Mark::FOLDER].contains(&it.mark));
     // A path outside may lead back in through a link, but a system's files do not.
     let is_content = |path: &str| {
-        !path.ends_with('/')
-            && !(is_outside(path)
-                && ["/usr/", "/lib", "/etc/"].iter().any(|it| path.starts_with(it)))
+        !path.ends_with('/') && !["/usr/", "/lib", "/etc/"].iter().any(|it| path.starts_with(it))
     };
     let named = named.map(|read| &read.file).filter(|&&file| is_content(files.path(file)));
     let reads = plan.inputs(step)[plan.sources(step).len()..].iter().chain(named).map(path);

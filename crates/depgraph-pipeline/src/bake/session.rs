@@ -43,7 +43,7 @@ struct Session<'a> {
     lock: Option<&'a Lock>,
     local: &'a Local<'a>,
     farm: Option<&'a dyn Farm>,
-    cache: &'a Folder<'a>,
+    caches: &'a [Folder<'a>],
     began: SystemTime,
     search: Search,
     listing: Listing,
@@ -75,7 +75,7 @@ pub(crate) fn bake(request: Request, each: Option<&mut dyn FnMut(Baked)>) -> Res
     let lock = if writes { Lock::take(project, observer, &options.stop)? } else { None };
     let (began, search) = (SystemTime::now(), Search::new(&recipes));
     let (state, listing) = rayon::join(|| State::load(root, lock.is_some()), || search.list(root));
-    let cache = Folder::new(root, &project.config.cache);
+    let caches = Folder::all(root, &project.config.cache);
     let local = Local::new(&project.start_folder, &options.stop, lock.as_ref().map(|lock| &lock.0));
     let mut session = Session {
         request,
@@ -84,7 +84,7 @@ pub(crate) fn bake(request: Request, each: Option<&mut dyn FnMut(Baked)>) -> Res
         lock: lock.as_ref(),
         local: &local,
         farm: farm.as_deref(),
-        cache: &cache,
+        caches: &caches,
         began,
         search,
         listing: listing?,
@@ -124,7 +124,7 @@ impl<'a> Session<'a> {
         if self.lock.is_some() {
             state.close();
             set_aside::tidy(project.folder());
-            (!options.no_cache).then(|| self.cache.trim());
+            (!options.no_cache).then(|| self.caches.iter().for_each(Folder::trim));
         }
         let plan = plan?;
         let due = if self.lock.is_some() { None } else { self.due(&plan)? };
@@ -278,7 +278,7 @@ impl<'a> Session<'a> {
             .collect();
         tops.into_iter().for_each(|top| _ = fs::create_dir(root.join(top)));
 
-        let Self { local, farm, cache, began, .. } = *self;
+        let Self { local, farm, caches, began, .. } = *self;
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = if options.jobs == 0 { cores() } else { options.jobs };
         let (gate, jobs) = (&Gate::new(jobs), jobs.max(farm.map_or(0, Farm::jobs)));
@@ -289,7 +289,7 @@ impl<'a> Session<'a> {
             local,
             gate,
             farm,
-            cache,
+            caches,
             observer,
             options,
             began,

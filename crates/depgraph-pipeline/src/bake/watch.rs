@@ -73,14 +73,14 @@ impl<'a> Watcher<'a> {
         Self { root, events, watched, folders, known, links }
     }
 
-    pub fn wait(&mut self, mut seen: Seen, stop: &Stop) -> Change {
+    pub fn wait(&mut self, seen: Seen, stop: &Stop) -> Change {
         let wide = seen
             .has_failures
             .then(|| seen.search.widened())
             .map(|it| (it.list(self.root).unwrap_or_default(), it));
         let (listing, search) =
             wide.as_ref().map_or((seen.listing, seen.search), |it| (&it.0, &it.1));
-        let mut seen = Seen { listing, search, files: &mut seen.files, ..seen };
+        let mut seen = Seen { listing, search, ..seen };
         // What happened in a folder before it was watched gave no event.
         let (mut must_look, mut next_look) = (self.watch_new_folders(&seen), Instant::now());
         while !stop.is_requested() {

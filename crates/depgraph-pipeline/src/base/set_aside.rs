@@ -38,7 +38,8 @@ pub(crate) fn take(root: &Path, file: &Path, known_as: &str) -> io::Result<Strin
 /// The same for a copy of one of the project's files.
 pub(crate) fn copy(root: &Path, file: &str) -> io::Result<String> {
     let (_turn, place) = (TURN.lock(), free_place(root, file)?);
-    fs::copy(root.join(file), root.join(&place)).inspect_err(|_| _ = fs::remove_file(root.join(&place)))?;
+    fs::copy(root.join(file), root.join(&place))
+        .inspect_err(|_| _ = fs::remove_file(root.join(&place)))?;
     Ok(place)
 }
 

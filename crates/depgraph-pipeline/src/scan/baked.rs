@@ -146,12 +146,12 @@ impl<'a> Replacer<'a> {
             return false;
         }
         let is_alike = path::extension(&source.path) == path::extension(output);
-                // What the user's own scanner found in the source may be in the output still.
-        let is_understood = (is_alike || made.role == Role::Start || !made.facts.references.is_empty())
-                && project
-                    .scanners
-                    .iter()
-                    .all(|it| it.reads(&made.file()) || !it.reads(&source.file()) || is_built_in(&**it));
+        // What the user's own scanner found in the source may be in the output still.
+        let is_understood =
+            (is_alike || made.role == Role::Start || !made.facts.references.is_empty())
+                && project.scanners.iter().all(|it| {
+                    it.reads(&made.file()) || !it.reads(&source.file()) || is_built_in(&**it)
+                });
         let is_there = |it: &Reference| matches!(&it.target.first, Choice::Path(path) if listing.position(path).is_some());
         if !made.facts.references.iter().all(is_there) {
             let moved = path::child(path::folder(&source.path), path::name(output));

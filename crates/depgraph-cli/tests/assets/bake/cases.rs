@@ -222,7 +222,10 @@ fn variants_that_come_back_are_cached() {
 
 #[test]
 fn cache_stays_within_its_size_and_drops_the_oldest() {
-    let config = format!("[cache]\nsize = '200 kB'\nfolder = 'cache'\n{}", text_rule(COPY, ""));
+    let config = format!(
+        "[cache]\nsize = '200 kB'\nfolder = 'cache'\n{}",
+        text_rule(COPY, "inputs_complete = true")
+    );
     let project = Project::new(&config, &[]);
     let version = |number: u8| {
         project.write("src/a.txt", [number; 40_000]);

@@ -66,7 +66,8 @@ fn slow_bake_after_each_of_200_kills_gives_the_clean_bytes() {
 #[cfg(unix)]
 fn kill_keeps_finished_work() {
     let script = format!(
-        "{}; [ $1 = src/a.txt -o -e once ] || {{ touch once; kill -9 $PPID; sleep 600; }}", super::COPY
+        "{}; [ $1 = src/a.txt -o -e once ] || {{ touch once; kill -9 $PPID; sleep 600; }}",
+        super::COPY
     );
     let project = Project::new(
         &text_rule(&script, "scratch = ['once']"),

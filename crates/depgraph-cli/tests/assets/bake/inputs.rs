@@ -127,6 +127,8 @@ fn unobserved_result_is_shared_only_if_its_rule_vouches_for_it() {
     for (more, status) in [("", "ran"), ("inputs_complete = true", "cached")] {
         let project = project(COPY, &format!("observe = false\n{more}"));
         project.bake("");
+        project.remove("baked");
+        assert_eq!(project.steps("", 0, &["status"]), ["cached"]);
         project.remove(".depgraph");
         project.remove("baked");
         assert_eq!(project.steps("", 0, &["status"]), [status]);

@@ -152,6 +152,10 @@ impl World {
             14 => self.qualities = kind,
             _ => self.has_no_split = m == 0,
         }
+        // A depfile may name an absent file only if the step is observed.
+        for n in (0..4).filter(|_| !cfg!(target_os = "linux")) {
+            self.sources.entry(format!("inc/{n}")).or_default();
+        }
     }
 
     /// Every file keeps its modification time, so that only its content tells.

@@ -1,5 +1,6 @@
 //! Random edits, hand-made files and kills: no byte of the user's is lost, and no output is torn.
 
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -50,12 +51,13 @@ fn play(seed: u64) {
         let command =
             ["bake -k", "bake -k", "bake -k --no-cache", "bake -k --force", "pack", "clean"]
                 [random.below(6)];
-        let mut child = project.start(command);
+        let mut child =
+            project.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         if random.below(2) == 0 {
             thread::sleep(Duration::from_micros(random.below(span) as u64));
             child.kill().unwrap();
         }
-        let is_whole = child.wait_with_output().unwrap().status.success();
+        let is_whole = child.wait().unwrap().success();
         if !is_whole {
             // It waits until all that the last one started has ended.
             project.run("bake src/none");

@@ -54,7 +54,7 @@ impl Packing<'_> {
     /// but an earlier page.
     pub fn write_page(&self, path: impl AsRef<Path>) -> Result<u64, Error> {
         let path = path.as_ref();
-        let real = fs::canonicalize(path).ok();
+        let real = dunce::canonicalize(path).ok();
         if real.is_some_and(|real| real.starts_with(self.scan.project.folder()) && is_other(&real))
         {
             let advice = "is no report, and is not replaced; delete it or name another file";

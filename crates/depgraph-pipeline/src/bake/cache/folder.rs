@@ -26,25 +26,23 @@ pub struct Folder<'a> {
     limit: u64,
     /// Taken at the first store.
     tally: Mutex<Option<Tally>>,
-    is_shared: bool,
     added: AtomicU64,
     has_warned: AtomicBool,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(root: &'a Path, settings: &CacheSettings) -> Self {
-        let default = || root.join(STATE).join("cache");
-        let path = settings.folder.as_ref().map_or_else(default, |it| root.join(it)).join("v1");
-        let (tally, added, has_warned) = Default::default();
-        Self {
-            root,
-            path,
-            limit: settings.size,
-            is_shared: settings.folder.is_some(),
-            tally,
-            added,
-            has_warned,
-        }
+    /// The project's own, and then the config's, which other projects may use too.
+    pub fn all(root: &'a Path, settings: &CacheSettings) -> Vec<Self> {
+        let folders = [root.join(STATE).join("cache")]
+            .into_iter()
+            .chain(settings.folder.iter().map(|it| root.join(it)));
+        let open = |folder: PathBuf| {
+            let (tally, added, has_warned) = Default::default();
+            Self { root, path: folder.join("v1"), limit: settings.size, tally, added, has_warned }
+        };
+        let mut all: Vec<_> = folders.map(open).collect();
+        all.dedup_by(|a, b| a.path == b.path);
+        all
     }
 
     /// Brings it back within its limit.
@@ -53,11 +51,6 @@ impl<'a> Folder<'a> {
             Some(tally) => tally.settle(&self.path, self.added.swap(0, Relaxed), self.limit),
             None => trim::enforce(&self.path, self.limit),
         }
-    }
-
-    /// Whether the config has put it where other projects may use it too.
-    pub fn is_shared(&self) -> bool {
-        self.is_shared
     }
 
     /// Drops an action's results, which a real run has put in doubt.
@@ -132,7 +125,10 @@ impl<'a> Folder<'a> {
 
 /// Returns how many files it held.
 pub(crate) fn clear_cache(project: &Workspace) -> Result<usize, Error> {
-    trim::clear(&Folder::new(project.folder(), &project.config.cache).path)
+    Folder::all(project.folder(), &project.config.cache)
+        .iter()
+        .map(|it| trim::clear(&it.path))
+        .sum()
 }
 
 /// Returns whether the bytes were the expected ones.

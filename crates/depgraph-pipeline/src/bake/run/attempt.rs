@@ -119,9 +119,13 @@ impl<'t, 'a, 'p> Attempt<'t, 'a, 'p> {
 
     fn restore(&mut self) -> Result<Option<Product>, Fault> {
         let context = self.task.context;
-        let near = (!context.options.no_cache).then_some((context.cache as &dyn Cache, false));
+        let near = context
+            .caches
+            .iter()
+            .filter(|_| !context.options.no_cache)
+            .map(|it| (it as &dyn Cache, false));
         for (cache, is_remote) in
-            near.into_iter().chain(self.task.farm().map(|farm| (farm as &dyn Cache, true)))
+            near.chain(self.task.farm().map(|farm| (farm as &dyn Cache, true)))
         {
             match cache.restore(self.action, &|path, digest| self.task.check.holds(path, digest)) {
                 Some(entry) => {

@@ -78,7 +78,7 @@ impl<'a> Owner<'a> {
             Some(aside) => Ok(aside),
             None if state.content().is_none() => set_aside::take(root, &root.join(path), path),
             None => set_aside::copy(root, path),
-};
+        };
         self.strangers.push(Stranger {
             path: path.to_owned(),
             aside: aside.map_err(failed("set aside", path))?,

@@ -25,7 +25,8 @@ pub struct StepContext<'a> {
     pub local: &'a Local<'a>,
     pub gate: &'a Gate,
     pub farm: Option<&'a dyn Farm>,
-    pub cache: &'a Folder<'a>,
+    /// The first is the project's own, and the last takes the results that may be shared.
+    pub caches: &'a [Folder<'a>],
     pub observer: &'a dyn Observer,
     pub options: &'a Options,
     /// When the bake began.
@@ -293,17 +294,14 @@ impl<'a> Task<'a> {
 
     /// Gives a result to the caches that it did not come from.
     fn store(&self, action: &Action, product: &Product, evidence: &Evidence) {
-        let StepContext { cache, options, observer, root, .. } = *self.context;
+        let StepContext { caches, options, observer, root, .. } = *self.context;
         let has_run = product.status == Status::Ran;
         let is_sound = product.is_whole && !evidence.is_disturbed && !evidence.has_new_names;
         let is_shareable = product.is_complete || self.recipe.has_complete_inputs;
-        let near = is_sound
-            && !options.no_cache
-            && (is_shareable || !cache.is_shared())
-            && (has_run || self.done.is_remote);
+        let near = is_sound && !options.no_cache && (has_run || self.done.is_remote);
         let far = self.farm().filter(|_| is_sound && is_shareable && has_run);
         if has_run && (self.is_forced || options.no_cache) {
-            cache.forget(action);
+            caches.iter().for_each(|it| it.forget(action));
         }
         if near || far.is_some() {
             let outputs = product
@@ -311,6 +309,7 @@ impl<'a> Task<'a> {
                 .iter()
                 .map(|it| Input { path: it.path.clone(), content: it.state.content });
             let entry = Entry::new(root, &evidence.named, outputs.collect(), self.done.log.clone());
+            let cache = &caches[if is_shareable { caches.len() - 1 } else { 0 }];
             let caches = near
                 .then_some(cache as &dyn Cache)
                 .into_iter()
