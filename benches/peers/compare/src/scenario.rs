@@ -156,7 +156,7 @@ fn games() -> Vec<Scenario> {
     scenarios
 }
 
-fn processes() -> [Scenario; 4] {
+fn processes() -> [Scenario; 6] {
     let scenario = |id: &str, required, run| Scenario {
         id: id.into(),
         required,

@@ -62,9 +62,24 @@ pub(crate) fn tidy(root: &Path) {
     }
 }
 
+/// Windows refuses to replace or remove a file while a game or a virus scanner is reading it.
+pub(crate) fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    /// Access denied, and a sharing violation.
+    const IN_USE: [i32; 2] = [5, 32];
+    for _ in (0..300).filter(|_| cfg!(windows)) {
+        match change() {
+            Err(cause) if cause.raw_os_error().is_some_and(|it| IN_USE.contains(&it)) => {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+            done => return done,
+        }
+    }
+    change()
+}
+
 /// The file appears whole, on another file system too.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    match fs::rename(from, to) {
+    match patiently(|| fs::rename(from, to)) {
         Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
             let mut beside = tempfile::Builder::new();
             let beside = beside

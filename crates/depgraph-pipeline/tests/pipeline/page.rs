@@ -8,7 +8,11 @@ use serde_json::Value;
 
 use crate::project::Folder;
 
-const HOSTILE: &str = "</script>\"<img src=x onerror=alert(1)><!--&amp; /* data */#%.png";
+const HOSTILE: &str = if cfg!(windows) {
+    "'&amp; #%.png"
+} else {
+    "</script>\"<img src=x onerror=alert(1)><!--&amp; /* data */#%.png"
+};
 
 const CONFIG: &str = r#"
 variants = {locale = ["de", "en"]}

@@ -151,7 +151,8 @@ fn output_that_goes_by_its_own_path_has_its_sources_edges_and_its_ban() {
 #[test]
 fn step_that_may_come_to_need_any_file_leaves_none_unused_until_it_has_run() {
     let depfile = rule("t", "*.model", "baked/a", "echo a: >$2", "depfile = '{output}'");
-    for rule in [SPLIT, &SPLIT.replace("report =", "#").replace("{report}", "../dropped"), &depfile]
+    for rule in
+        [SPLIT, &SPLIT.replace("report =", "#").replace("{report}", "{out_dir}/list"), &depfile]
     {
         let files = [("a.model", ""), ("dead", "")];
         let project = Project::new(&format!("roots = ['a.model']\n{rule}"), &files);

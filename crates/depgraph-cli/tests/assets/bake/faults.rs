@@ -43,6 +43,8 @@ fn survives(kills: usize) {
             project.write("inc", format!(" j{round}"));
         }
         project.bake("");
+        // What a killed tool has left in an output's real place might be the user's.
+        project.has("depgraph-set-aside").then(|| project.remove("depgraph-set-aside"));
         assert_eq!(project.files(), project.clean_bake(), "round {round}");
         landed += 1;
         if landed == kills {

@@ -95,7 +95,11 @@ fn reader_never_finds_an_output_missing_or_half_written() {
             }
         });
         while !bakes.is_finished() {
-            assert!(project.read("baked/a").ends_with("end\n"));
+            match std::fs::read_to_string(project.path("baked/a")) {
+                Ok(text) => assert!(text.ends_with("end\n")),
+                // Wine replaces a file in two steps.
+                Err(cause) => _ = cfg!(unix).then(|| panic!("{cause}")),
+            }
             thread::sleep(Duration::from_millis(1));
         }
     });
