@@ -47,7 +47,9 @@ struct FormatsManual;
 #[doc = include_str!("../../../docs/baking.md")]
 struct BakingManual;
 
-pub use analysis::{Baseline, Format, Packing, Unreached, Unused, Verdict, read_packages};
+pub use analysis::{
+    Baseline, Export, Format, Packing, Uncertainty, Unreached, Unused, Verdict, read_packages,
+};
 pub use base::{Code, Error, ErrorKind, Problem, Progress, Severity};
 pub use project::Project;
 pub use scan::Scan;

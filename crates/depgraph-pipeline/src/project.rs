@@ -28,6 +28,11 @@ impl Project {
         self.workspace.scanners.insert(0, Box::new(scanner));
     }
 
+    /// Drops the scanners with these [names](Scanner::name), as when one of your own is to replace them.
+    pub fn remove_scanners(&mut self, is_dropped: impl Fn(&str) -> bool) {
+        self.workspace.scanners.retain(|it| !is_dropped(it.name()));
+    }
+
     /// Adds a rule to those of `depgraph.toml`.
     pub fn add_rule(&mut self, rule: Rule) {
         self.rules.push(rule);

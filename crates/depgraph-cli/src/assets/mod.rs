@@ -88,6 +88,9 @@ pub(crate) struct Packages {
     /// A JSON list of packages, in place of the config's
     #[arg(long, value_name = "FILE")]
     packages: Option<PathBuf>,
+    /// Take the engine's export presets, bundles and groups as the packages
+    #[arg(long, conflicts_with_all = ["packages", "roots", "variants"])]
+    exports: bool,
     /// Move what several packages hold to shared ones
     #[arg(long)]
     share: bool,
@@ -101,7 +104,11 @@ impl Packages {
     pub fn plan<'a>(&self, project: &Project, scan: &'a Scan) -> Result<Packing<'a>, Failure> {
         let packages =
             self.packages.as_ref().map_or_else(|| Ok(project.packages()), read_packages)?;
-        let mut packing = scan.plan(&packages, &self.roots.roots, &self.variants.parse()?)?;
+        let mut packing = if self.exports {
+            scan.plan_exports()?
+        } else {
+            scan.plan(&packages, &self.roots.roots, &self.variants.parse()?)?
+        };
         if self.share {
             packing.plan.share();
         }

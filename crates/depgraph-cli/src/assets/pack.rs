@@ -1,10 +1,11 @@
 //! `depgraph pack`.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use depgraph_assets::{Asset, Plan};
-use depgraph_pipeline::{Format, Problem, Project, Scan};
+use depgraph_pipeline::{Export, Format, Problem, Project, Scan};
 use serde::Serialize;
 
 use super::check::{errors, write_problems};
@@ -43,6 +44,10 @@ struct Packed<'a> {
     packages: Vec<Row<'a>>,
     /// What several packages each hold.
     duplicates: Vec<Duplicate<'a>>,
+    /// What ships only because something may need it.
+    unsure: Vec<Unsure<'a>>,
+    /// What the engine's own exporter would make.
+    exports: Vec<Exported<'a>>,
     problems: Vec<Problem>,
     written: Vec<String>,
     #[serde(skip)]
@@ -58,6 +63,21 @@ struct Row<'a> {
     bytes: u64,
     requires: Vec<String>,
     released: bool,
+}
+
+#[derive(Serialize)]
+struct Unsure<'a> {
+    path: &'a str,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct Exported<'a> {
+    name: String,
+    /// What it needs and leaves out.
+    missing: Vec<&'a str>,
+    /// What it holds and nothing uses.
+    unused: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -86,9 +106,37 @@ impl Question for Args {
             written.extend(paths.iter().map(|path| from_project(path)));
         }
         let (packages, duplicates) = rows(&packing.plan);
+        let shipped = packing.plan.packages.iter().flat_map(|it| &it.files);
+        let unsure: BTreeMap<_, _> = shipped
+            .filter_map(|it| Some((it.file()?, packing.unsure(it.id())?.to_owned())))
+            .collect();
+        let unsure = unsure.into_iter().map(|(path, reason)| Unsure { path, reason }).collect();
+        let exports =
+            if self.plan { exports(scan, &self.packages.roots.roots)? } else { Vec::new() };
         let problems = [packing.problems, gaps].concat();
-        Ok(Packed { packages, duplicates, problems, written, is_refused, args: self })
+        Ok(Packed {
+            packages,
+            duplicates,
+            unsure,
+            exports,
+            problems,
+            written,
+            is_refused,
+            args: self,
+        })
     }
+}
+
+fn exports<'a>(scan: &'a Scan, roots: &[String]) -> Result<Vec<Exported<'a>>, Failure> {
+    let exports = scan.exports();
+    let dead = if exports.is_empty() { Vec::new() } else { scan.unused(roots)?.unused };
+    let dead: HashSet<_> = dead.iter().map(|it| it.path).collect();
+    let row = |export: Export<'a>| Exported {
+        missing: export.missing.iter().map(|it| it.to().id()).collect(),
+        unused: export.files.iter().map(|it| it.id()).filter(|it| dead.contains(it)).collect(),
+        name: export.name,
+    };
+    Ok(exports.into_iter().map(row).collect())
 }
 
 fn rows<'a>(plan: &Plan<'a>) -> (Vec<Row<'a>>, Vec<Duplicate<'a>>) {
@@ -110,6 +158,22 @@ fn rows<'a>(plan: &Plan<'a>) -> (Vec<Row<'a>>, Vec<Duplicate<'a>>) {
         bytes: overlap.bytes(),
     });
     (packages.collect(), duplicates.collect())
+}
+
+impl Packed<'_> {
+    fn write_some(
+        &self,
+        lines: impl ExactSizeIterator<Item = String>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let (all, most) = (lines.len(), if self.args.verbose { usize::MAX } else { 20 });
+        lines.take(most).try_for_each(|line| writeln!(out, "    {}", printable(&line)))?;
+        if all > most {
+            writeln!(out, "    and {} more, which --verbose lists", all - most)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl Report for Packed<'_> {
@@ -134,6 +198,26 @@ impl Report for Packed<'_> {
                 "{packages} each hold the same {files}, {}; --share stores that once",
                 size(*bytes)
             )?;
+        }
+        if !self.unsure.is_empty() {
+            writeln!(out, "unsure, and packed in case: {}", count(self.unsure.len(), "file"))?;
+        }
+        let lines = self.unsure.iter().map(|it| format!("{}  ({})", it.path, it.reason));
+        self.write_some(lines, out)?;
+        for Exported { name, missing, unused } in &self.exports {
+            for (verb, files) in
+                [("needs and leaves out", missing), ("holds and never uses", unused)]
+                    .iter()
+                    .filter(|it| !it.1.is_empty())
+            {
+                writeln!(
+                    out,
+                    "the export `{}` {verb} {}",
+                    printable(name),
+                    count(files.len(), "file")
+                )?;
+                self.write_some(files.iter().map(ToString::to_string), out)?;
+            }
         }
         write_problems(&self.problems, out)?;
         if self.is_refused && !self.args.plan {

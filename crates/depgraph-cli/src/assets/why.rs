@@ -41,7 +41,8 @@ impl Question for Args {
         _: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
         let asset = scan.find(&self.path)?;
-        let plan = self.packages.plan(project, scan)?.plan;
+        let packing = self.packages.plan(project, scan)?;
+        let plan = &packing.plan;
         let holders = plan.packages.iter().filter(|package| package.files.contains(&asset));
         let packages = holders.map(|package| package.name.clone()).collect();
         let mut why =
@@ -57,7 +58,9 @@ impl Question for Args {
             None => scan.database().used(scan.all_roots(roots)?).why(asset),
             chain => chain,
         };
-        if let Some(chain) = chain {
+        if let Some(reason) = packing.unsure(asset.id()) {
+            (why.status, why.reason) = ("unsure", Some(reason.to_owned()));
+        } else if let Some(chain) = chain {
             why.chain = chain.into_iter().map(Row::of).collect();
         } else {
             let mut unsure = scan.unused(roots)?.unsure.into_iter();

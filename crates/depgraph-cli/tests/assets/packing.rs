@@ -138,3 +138,33 @@ fn report_writes_the_packages_that_pack_would() {
     assert_eq!(project.run("report --share -o -").stdout, page.as_bytes());
     assert_has(&project.refusal("report -o game.json"), "game.json is no report");
 }
+
+#[test]
+fn pack_lists_what_ships_through_doubt_and_what_an_export_never_uses() {
+    let files = [
+        ("project.godot", "[application]\nrun/main_scene=\"res://main.gd\""),
+        ("main.gd", "swap(\"lit.png\")"),
+        ("export_presets.cfg", "[preset.0]\nname=\"Web\""),
+        ("art/lit.png", ""),
+        ("art/dead.png", ""),
+    ];
+    let project = Project::bare(&files);
+    let plan = project.json("pack --plan", 0);
+    assert_eq!(rows(&plan["unsure"], &["path", "reason"]), ["art/lit.png main.gd:1 names it"]);
+    assert_eq!(rows(&plan["exports"], &["name", "unused"]), ["Web art/dead.png"]);
+    assert_eq!(project.plan("--exports"), ["Web art/dead.png art/lit.png main.gd project.godot"]);
+    assert_eq!(project.json("why art/lit.png", 0)["status"], "unsure");
+}
+
+#[test]
+fn verify_refuses_a_zip_with_one_name_twice() {
+    let project =
+        Project::new("roots = ['one.txt', 'two.txt']", &[("one.txt", ""), ("two.txt", "")]);
+    project.json("pack --zip", 0);
+    let mut bytes = fs::read(project.path("packages/game.zip")).unwrap();
+    while let Some(at) = bytes.windows(3).position(|it| it == b"two") {
+        bytes[at..at + 3].copy_from_slice(b"one");
+    }
+    project.write("../game.zip", bytes);
+    assert_has(&project.refusal("verify ../game.zip"), "two entries of one name");
+}

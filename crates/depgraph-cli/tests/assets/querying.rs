@@ -141,3 +141,16 @@ fn diff_sees_a_change_of_the_same_size_and_blames_the_new_reference() {
     assert_has(&project.refusal("diff ../old.db main.ref"), "main.ref: not a depgraph");
     assert_has(&project.refusal("scan -o main.ref"), "not replaced");
 }
+
+#[test]
+fn unused_gates_on_files_that_its_baseline_does_not_know() {
+    let project = Project::new("roots = ['main.ref']", &[("main.ref", ""), ("old.png", "")]);
+    project.json("unused --check", 1);
+    project.json("unused --write-baseline known.json", 0);
+    assert_eq!(project.json("unused --baseline known.json", 0)["known"], 1);
+    project.write("new.png", "");
+    assert_eq!(
+        rows(&project.json("unused --baseline known.json", 1)["unused"], &["path"]),
+        ["new.png"]
+    );
+}

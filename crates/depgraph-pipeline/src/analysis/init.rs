@@ -34,6 +34,20 @@ const REST: &str = r#"
 # requires = ["base"]
 "#;
 
+/// A root is a pattern, and `\` in one parts folders.
+fn literal(path: &str) -> String {
+    let plain = |c: char| {
+        if "[{*?".contains(c) {
+            format!("[{c}]")
+        } else if c == '}' {
+            "[}]".into()
+        } else {
+            c.into()
+        }
+    };
+    path.chars().map(plain).collect()
+}
+
 impl Scan<'_> {
     /// Writes a `depgraph.toml` that names the roots found, and so changes no answer. It returns
     /// the roots as written, and fails if there is a config already.
@@ -67,7 +81,7 @@ impl Scan<'_> {
         let roots: Vec<_> = self.database.roots().collect();
         let mut by_extension = BTreeMap::<_, Vec<_>>::new();
         for root in roots.iter().filter(|root| self.detail(root.id()).is_start) {
-            by_extension.entry(path::extension(root.id())).or_default().push(root.id().to_owned());
+            by_extension.entry(path::extension(root.id())).or_default().push(literal(root.id()));
         }
         let shorten = |(extension, ids): (&str, Vec<String>)| {
             let pattern = format!("**/*.{extension}");

@@ -1,15 +1,14 @@
 //! What is dead, and what may be.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 
-use depgraph_assets::{Asset, Pattern};
-use foldhash::{HashMap, HashSet};
+use depgraph_assets::Asset;
+use foldhash::HashMap;
 use serde::Serialize;
 
-use crate::base::{Error, path};
-use crate::scan::Doubt;
-use crate::scan::Scan;
+use super::doubt::{Doubts, Question};
+use crate::base::{Code, Error, Problem};
+use crate::scan::{Cause, Scan};
 
 /// The files that no root leads to, each list largest first.
 #[derive(Debug, Default, Serialize)]
@@ -19,6 +18,8 @@ pub struct Unused<'a> {
     pub unused: Vec<Unreached<'a>>,
     /// Something might need these.
     pub unsure: Vec<Unreached<'a>>,
+    /// What makes them unsure, by the number of files.
+    pub causes: Vec<Uncertainty>,
 }
 
 /// A source file that no root leads to.
@@ -34,21 +35,59 @@ pub struct Unreached<'a> {
     pub reason: Option<String>,
 }
 
+/// One line that makes files unsure, directly or through what those need.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Uncertainty {
+    /// The line's file. It is empty where the engine takes files unasked.
+    pub file: String,
+    /// From 1, or 0 for the whole file.
+    pub line: u32,
+    /// What the line does, for people.
+    pub reason: String,
+    /// How many files it makes unsure.
+    pub files: usize,
+    /// Their size.
+    pub bytes: u64,
+}
+
+impl Unreached<'_> {
+    /// An unused file as a [`Baseline`](super::Baseline) knows it.
+    pub fn to_problem(&self) -> Problem {
+        Problem::error(Code::Unused, self.path, 0, "", "nothing uses it".to_owned())
+    }
+}
+
 impl Scan<'_> {
-    /// Starts from [`roots`](Self::roots), and from those of unreleased packages too.
+    /// Starts from [`roots`](Self::roots), from those of unreleased packages, and from the program's
+    /// source. It reads every text file that may be needed.
     pub fn unused(&self, added_roots: &[String]) -> Result<Unused<'_>, Error> {
         let used = self.database.used(self.all_roots(added_roots)?);
-        let mut spread = Spread::new(self, |asset| used.contains(asset));
-        let mut result = Unused::default();
+        let is_certain = &|asset| used.contains(asset);
+        let question =
+            Question { is_certain, is_for_shipping: false, has_program: true, passes: &|_| true };
+        let unsure = Doubts::new(self, |asset| !used.contains(asset)).spread(&question);
+        let (mut result, mut causes) =
+            (Unused::default(), HashMap::<&Cause, (usize, u64)>::default());
         for asset in self.database.assets().filter(|&asset| !used.contains(asset)) {
-            let (path, reason) = (asset.id(), spread.reasons[asset.index()].take());
-            let detail = self.detail(path);
+            let (path, unsure, detail) =
+                (asset.id(), &unsure[asset.index()], self.detail(asset.id()));
             let bytes = detail.source_bytes.or(asset.file().map(|_| asset.bytes()));
-            if let Some(bytes) = bytes.filter(|_| !detail.is_aside && !detail.is_made) {
-                let list = if reason.is_some() { &mut result.unsure } else { &mut result.unused };
-                list.push(Unreached { path, bytes, reason });
+            if let Some(bytes) =
+                bytes.filter(|_| !detail.is_aside && !detail.is_made && detail.program.is_none())
+            {
+                let list = if unsure.is_some() { &mut result.unsure } else { &mut result.unused };
+                list.push(Unreached { path, bytes, reason: unsure.as_ref().map(|it| it.reason()) });
+                if let Some(sum) = unsure.as_ref().map(|it| causes.entry(&it.cause).or_default()) {
+                    *sum = (sum.0 + 1, sum.1 + bytes);
+                }
             }
         }
+        for (cause, (files, bytes)) in causes {
+            let Cause { file, line, reason } = cause.clone();
+            result.causes.push(Uncertainty { file, line, reason, files, bytes });
+        }
+        result.causes.sort_by(|a, b| (b.files, &a.reason).cmp(&(a.files, &b.reason)));
         result.unused.sort_by_key(|file| Reverse(file.bytes));
         result.unsure.sort_by_key(|file| Reverse(file.bytes));
         Ok(result)
@@ -63,63 +102,5 @@ impl Scan<'_> {
             }
         }
         Ok(roots)
-    }
-}
-
-/// Doubt spreads along edges, and wakes the doubts of each file that it reaches. A file that
-/// nothing could need makes nothing unsure.
-struct Spread<'a> {
-    /// For each asset. A used one has an empty reason.
-    reasons: Vec<Option<String>>,
-    queue: VecDeque<Asset<'a>>,
-    tried: HashSet<&'a Pattern>,
-}
-
-impl<'a> Spread<'a> {
-    fn new(scan: &'a Scan, is_used: impl Fn(Asset<'a>) -> bool) -> Self {
-        let reasons =
-            scan.database.assets().map(|asset| is_used(asset).then(String::new)).collect();
-        let queue = scan.database.assets().filter(|&asset| is_used(asset)).collect();
-        let mut spread = Self { reasons, queue, tried: HashSet::default() };
-        for (id, detail) in &scan.details {
-            if let (Some(asset), Some(reason)) = (scan.database.get(id), &detail.kept) {
-                spread.mark(asset, || reason.clone());
-            }
-        }
-        let mut doubts = HashMap::<_, Vec<_>>::default();
-        scan.doubts
-            .iter()
-            .for_each(|doubt| doubts.entry(doubt.from.as_deref()).or_default().push(doubt));
-        doubts.get(&None).into_iter().flatten().for_each(|doubt| spread.wake(scan, doubt));
-        while let Some(asset) = spread.queue.pop_front() {
-            for edge in asset.deps() {
-                spread.mark(edge.to(), || format!("{} needs it, and is itself unsure", asset.id()));
-            }
-            doubts
-                .get(&Some(asset.id()))
-                .into_iter()
-                .flatten()
-                .for_each(|doubt| spread.wake(scan, doubt));
-        }
-        spread
-    }
-
-    fn wake(&mut self, scan: &'a Scan, doubt: &'a Doubt) {
-        if self.tried.insert(&doubt.pattern) {
-            for asset in scan.database.assets() {
-                if self.reasons[asset.index()].is_none()
-                    && path::matches(&doubt.pattern, asset.id())
-                {
-                    self.mark(asset, || doubt.reason.clone());
-                }
-            }
-        }
-    }
-
-    fn mark(&mut self, asset: Asset<'a>, reason: impl FnOnce() -> String) {
-        if self.reasons[asset.index()].is_none() {
-            self.reasons[asset.index()] = Some(reason());
-            self.queue.push_back(asset);
-        }
     }
 }

@@ -171,8 +171,12 @@ impl<'a> Session<'a> {
             }
             let (is_writable, files) =
                 (alone(&mut self.state).is_writable(), &alone(&mut self.state).files);
-            let is_scanned =
-                |&file: &_| self.recall.is_needed && references::is_read(project, files.path(file));
+            let is_scanned = |&file: &_| {
+                // Any file that is no source may be one that a shader includes.
+                let path = files.path(file);
+                self.recall.is_needed
+                    && (references::is_read(project, path) || !plan.is_among_sources(files, path))
+            };
             let holds = matches!(&change, Change::Contents(files) if !files.iter().any(is_scanned))
                 && State::stamp(root) == journal
                 && is_writable;

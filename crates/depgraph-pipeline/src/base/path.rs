@@ -77,6 +77,11 @@ pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
+/// The text of a pattern for all that is in a folder.
+pub(crate) fn pattern_below(folder: &str) -> String {
+    child(&Pattern::escape(folder), "**")
+}
+
 /// One spelling of accents, for comparing: macOS writes them apart from their letters.
 pub(crate) fn composed(path: &str) -> Cow<'_, str> {
     if path.is_ascii() || is_nfc(path) { Cow::Borrowed(path) } else { path.nfc().collect() }

@@ -60,6 +60,14 @@ pub enum Code {
     IdleKey,
     /// A step whose outputs only a run can tell is out of date.
     Unbaked,
+    /// A Unity asset has no `.meta` file.
+    MissingSidecar,
+    /// The engine's exporter leaves out a file that is needed.
+    NotExported,
+    /// Several of Unity's bundles each store one asset.
+    Duplicated,
+    /// Nothing uses a file. Only a baseline of unused files has this code.
+    Unused,
 }
 
 impl Problem {

@@ -33,6 +33,8 @@ pub(crate) struct Config {
     pub variants: BTreeMap<String, Vec<String>>,
     #[serde(rename = "reference")]
     pub references: Vec<Spanned<Declaration>>,
+    #[serde(rename = "dismiss")]
+    pub dismissals: Vec<Dismissal>,
     #[serde(rename = "package")]
     pub packages: Vec<Spanned<PackageEntry>>,
     #[serde(rename = "scanner")]
@@ -53,6 +55,21 @@ pub(crate) struct Declaration {
     pub to: Glob,
     #[serde(default = "soft", deserialize_with = "plain_kind")]
     pub kind: EdgeKind,
+}
+
+/// The user's word that a file does not need what it seems to.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Dismissal {
+    from: Glob,
+    line: Option<u32>,
+    pub to: Option<Glob>,
+}
+
+impl Dismissal {
+    pub fn concerns(&self, file: &str, line: u32) -> bool {
+        self.from.matches(file) && self.line.is_none_or(|own| own == line)
+    }
 }
 
 /// The same in the config and in a JSON list of packages.
@@ -133,6 +150,10 @@ impl TryFrom<String> for Glob {
 impl Config {
     /// No file is an empty config.
     pub fn read(folder: &Path) -> Result<Self, Error> {
+        // Reading a pipe would never end.
+        if fs::metadata(folder.join(FILE)).is_ok_and(|it| !it.is_file()) {
+            return Err(Error::invalid(format!("{FILE} is no regular file")));
+        }
         match fs::read(folder.join(FILE)) {
             Ok(bytes) => Self::parse(decode(&bytes).into_owned()),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
@@ -144,6 +165,14 @@ impl Config {
         #[derive(Deserialize)]
         struct Head {
             version: Option<u32>,
+        }
+        let is_garbled =
+            |line: &str| line.split('#').next().is_some_and(|it| it.contains(['\u{fffd}', '\0']));
+        if let Some(line) = text.lines().position(is_garbled) {
+            return Err(Error::invalid(format!(
+                "{FILE}:{}: it is not UTF-8; save it as that",
+                line + 1
+            )));
         }
         let located = |error: toml::de::Error| {
             let line = Lines::new(&text).at(error.span().map_or(0, |span| span.start));

@@ -5,11 +5,16 @@ use std::{error::Error, fmt::Display};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 
-use super::Document;
+use super::{Document, Node};
 use crate::scanner::{Lines, Refusal};
 
 impl Document<'_> {
     pub fn xml(text: &str) -> Result<Self, Refusal> {
+        Self::xml_with(text, |_| true)
+    }
+
+    /// Shows each element to `keeps` as it ends, which says whether it stays in the tree.
+    pub fn xml_with(text: &str, mut keeps: impl FnMut(Node) -> bool) -> Result<Self, Refusal> {
         let (mut document, mut lines) = (Self::default(), Lines::new(text));
         let mut reader = Reader::from_str(text);
         loop {
@@ -21,9 +26,9 @@ impl Document<'_> {
                 Event::Start(tag) => document.begin_element(&tag, offset, &mut lines)?,
                 Event::Empty(tag) => {
                     document.begin_element(&tag, offset, &mut lines)?;
-                    document.end();
+                    document.end_element(&mut keeps);
                 }
-                Event::End(_) => document.end_element(),
+                Event::End(_) => document.end_element(&mut keeps),
                 Event::Text(text) => document.add_text(&text, offset, &mut lines),
                 Event::CData(text) => document.add_text(&text, offset, &mut lines),
                 Event::GeneralRef(name) => {
@@ -79,12 +84,16 @@ impl Document<'_> {
         }
     }
 
-    fn end_element(&mut self) {
+    fn end_element(&mut self, keeps: &mut impl FnMut(Node) -> bool) {
         if let Some(text) = self.open.last().and_then(|&index| self.entries[index].text.as_mut()) {
             let length = text.trim_end().len();
             text.to_mut().truncate(length);
         }
+        let Some(&index) = self.open.last() else { return };
         self.end();
+        if !keeps(Node { entries: &self.entries, index }) && index > 0 {
+            self.entries.truncate(index);
+        }
     }
 }
 

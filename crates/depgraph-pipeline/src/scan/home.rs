@@ -51,14 +51,8 @@ impl Home {
 
     /// The text of a pattern for all that is in it.
     pub fn everything(&self) -> String {
-        below(&self.folder)
+        crate::base::path::pattern_below(&self.folder)
     }
-}
-
-/// The text of a pattern for all that is in a folder.
-pub(super) fn below(folder: &str) -> String {
-    let slash = if folder.is_empty() { "" } else { "/" };
-    format!("{}{slash}**", depgraph_assets::Pattern::escape(folder))
 }
 
 pub(super) fn is_marked(names: &[&str]) -> bool {

@@ -29,7 +29,7 @@ pub(super) struct Index<'a> {
     listing: &'a Listing,
     by_path: OnceLock<HashMap<Cow<'a, str>, usize>>,
     by_lower_case: OnceLock<HashMap<String, usize>>,
-    by_name: OnceLock<HashMap<Cow<'a, str>, Vec<usize>>>,
+    by_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl<'a> Index<'a> {
@@ -100,18 +100,29 @@ impl<'a> Index<'a> {
     }
 
     pub fn ending(&self, ending: &str) -> Vec<usize> {
+        self.ending_by(ending, |a, b| a == b)
+    }
+
+    pub fn ending_in_any_case(&self, ending: &str) -> Vec<usize> {
+        self.ending_by(ending, str::eq_ignore_ascii_case)
+    }
+
+    fn ending_by(&self, ending: &str, is_same: fn(&str, &str) -> bool) -> Vec<usize> {
+        let key = |path: &str| composed(path::name(path)).to_ascii_lowercase();
         let by_name = self.by_name.get_or_init(|| {
             let mut all = HashMap::<_, Vec<_>>::default();
-            self.paths()
-                .for_each(|(at, path)| all.entry(composed(path::name(path))).or_default().push(at));
+            self.paths().for_each(|(at, path)| all.entry(key(path)).or_default().push(at));
             all
         });
         let ending = composed(ending);
         let ends_so = |&at: &usize| {
             let path = composed(&self.listing.entries[at].path);
-            path.strip_suffix(&*ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            let parts = path.split_at_checked(path.len().wrapping_sub(ending.len()));
+            parts.is_some_and(|(rest, last)| {
+                is_same(last, &ending) && (rest.is_empty() || rest.ends_with('/'))
+            })
         };
-        by_name.get(path::name(&ending)).into_iter().flatten().copied().filter(ends_so).collect()
+        by_name.get(&key(&ending)).into_iter().flatten().copied().filter(ends_so).collect()
     }
 
     fn through_links(&self, written: &str) -> String {

@@ -3,9 +3,11 @@
 mod absent;
 mod baked;
 mod cache;
+pub(crate) mod doubt;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
 mod home;
+mod included;
 mod index;
 mod link;
 mod listing;
@@ -18,11 +20,13 @@ mod store;
 mod walk;
 mod workspace;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use depgraph_assets::{Database, Pattern};
+use depgraph_assets::Database;
 
-use crate::base::{Error, Problem};
+use crate::base::{Error, Problem, path};
+use crate::scanner::{Bundle, Engine, Preset};
+pub(crate) use doubt::{Cause, Doubt};
 pub(crate) use product::{Product, Reported, suits};
 pub(crate) use ready::require_baked;
 pub(crate) use sources::Sources;
@@ -46,6 +50,14 @@ pub struct Scan<'p> {
     /// Whether each reference is the path of a file that is there, so that no other file can change it.
     pub(crate) is_direct: bool,
     pub(crate) products: Vec<Product>,
+    /// The engines' own folders, by path.
+    pub(crate) homes: Vec<(String, Engine)>,
+    /// Godot's export presets, each with its project's folder.
+    pub(crate) presets: Vec<(String, Preset)>,
+    /// Whether there is source code outside the engines' folders, which may load a file in any way.
+    pub(crate) has_program: bool,
+    /// The extensions that engines' scripts add to names.
+    pub(crate) appended: BTreeSet<String>,
 }
 
 /// What the database does not hold of an asset.
@@ -53,29 +65,26 @@ pub struct Scan<'p> {
 pub(crate) struct Detail {
     /// It is never listed as unused.
     pub is_aside: bool,
-    /// It is a root only because the config names none.
+    /// It is a map or a model that a game may start from, as the config names no root.
     pub is_start: bool,
     /// Its engine's importer has yet to make its file.
     pub is_absent: bool,
-    /// Why it may be used unasked.
-    pub kept: Option<String>,
+    /// Why it may be used unasked, and whether by the game itself.
+    pub kept: Option<(String, bool)>,
+    /// For the program's own source and build files: whether it ships.
+    pub program: Option<bool>,
+    pub bundle: Option<Bundle>,
+    /// The line on which it names the start scene.
+    pub start_line: u32,
     pub sidecars: Vec<String>,
     /// Other paths that reach it, through links.
     pub aliases: Vec<String>,
     /// The outputs that stand for it, the last of which is its file.
     pub baked: Vec<String>,
-
     /// A step makes it.
     pub is_made: bool,
     /// The size of its source, if it is baked.
     pub source_bytes: Option<u64>,
-}
-
-/// Files that might be used if `from` is, or in any case if there is no `from`.
-pub(crate) struct Doubt {
-    pub from: Option<String>,
-    pub pattern: Pattern,
-    pub reason: String,
 }
 
 impl Scan<'_> {
@@ -84,16 +93,29 @@ impl Scan<'_> {
         &self.database
     }
 
+    /// The folder of the engine that a file belongs to.
+    pub(crate) fn home(&self, file: &str) -> (&str, Engine) {
+        let home = self.homes.iter().rfind(|home| path::below(file, &home.0).is_some());
+        home.map_or(("", Engine::Loose), |home| (&home.0, home.1))
+    }
+
+    /// The line of a Godot project's settings that names its start scene.
+    pub(crate) fn start_line(&self, home: &str) -> u32 {
+        self.detail(&path::child(home, "project.godot")).start_line
+    }
+
     pub(crate) fn detail(&self, id: &str) -> &Detail {
         static PLAIN: Detail = Detail {
             is_aside: false,
             is_start: false,
             is_absent: false,
             kept: None,
+            program: None,
+            bundle: None,
+            start_line: 0,
             sidecars: Vec::new(),
             aliases: Vec::new(),
             baked: Vec::new(),
-
             is_made: false,
             source_bytes: None,
         };

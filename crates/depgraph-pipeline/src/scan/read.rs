@@ -10,7 +10,7 @@ use super::listing::{Entry, Listing, Presence};
 use crate::base::Progress;
 use crate::scan::Workspace;
 use crate::scanner::{Content, Facts, File, Note, Refusal, Role};
-use crate::scanners::is_paperwork;
+use crate::scanners::{checkout, is_paperwork};
 
 /// `now` is a time before the walk. With none, the cache is left as it is.
 pub(super) fn read_all(
@@ -49,12 +49,15 @@ pub(super) fn is_read(project: &Workspace, entry: &Entry) -> bool {
     project.scanners.iter().any(|scanner| scanner.reads(&file))
 }
 
-/// A `.json` file may be a map, and an `.obj` file no model.
+/// A `.json` file may be a map, an `.obj` file no model, and a `.tsx` file TypeScript.
 fn settle_start(entry: &mut Entry) {
     for note in &entry.facts.notes {
         match (note, &entry.role) {
             (Note::IsStart(true), Role::Asset) => entry.role = Role::Start,
             (Note::IsStart(false), Role::Start) => entry.role = Role::Asset,
+            (Note::IsStart(false), _) if entry.path.ends_with(".tsx") => {
+                entry.role = Role::Program { ships: false }
+            }
             _ => {}
         }
     }
@@ -96,7 +99,22 @@ pub(super) fn facts(project: &Workspace, file: &File, mut content: Content) -> F
     let mut facts = Facts::default();
     for scanner in project.scanners.iter().filter(|scanner| scanner.reads(file)) {
         if let Err(refusal) = scanner.scan(file, &mut content, &mut facts) {
-            facts.notes.push(Note::Refused(refusal));
+            let text = refusal.is_fault.then(|| content.text().ok()).flatten().unwrap_or_default();
+            let Err(Refusal { line, message, .. }) = checkout::merged(&text) else {
+                facts.notes.push(Note::Refused(refusal));
+                continue;
+            };
+            // A conflict hides nothing: the file will be one side or the other.
+            facts.fault(line, message);
+            for side in checkout::sides(&text) {
+                let (mut bytes, buffer) = (side.as_bytes(), &mut Vec::new());
+                let (mut content, mut found) =
+                    (Content::new(&mut bytes, side.len() as u64, buffer), Facts::default());
+                if let Err(refusal) = scanner.scan(file, &mut content, &mut found) {
+                    facts.notes.push(Note::Refused(refusal));
+                }
+                facts.merge(found);
+            }
         }
     }
     facts

@@ -3,7 +3,7 @@
 use depgraph_assets::{Asset, EdgeKind};
 
 use crate::base::path::{self, composed};
-use crate::base::{Error, ErrorKind};
+use crate::base::{Code, Error, ErrorKind};
 use crate::config::Glob;
 use crate::scan::Scan;
 
@@ -64,6 +64,14 @@ impl Scan<'_> {
             return Err(error.clone());
         }
         if !self.has_start && added.is_empty() {
+            let is_root = |file: &str| self.database.get(file).is_some_and(|it| it.is_root());
+            if let Some(problem) =
+                self.problems.iter().find(|it| it.code == Code::Unreadable && is_root(&it.file))
+            {
+                return Err(Error::invalid(format!(
+                    "cannot tell where the game starts: {problem}"
+                )));
+            }
             return Err(Error::invalid(
                 "the project has no start scene or other root; name one with --root PATH, or in \
                  `roots` in depgraph.toml",

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::index::Index;
 use super::listing::{Entry, Listing, Presence};
-use super::{Product, Scan, absent, baked, link, read, walk};
+use super::{Product, Scan, absent, baked, included, link, read, walk};
 use crate::base::stamp::Stamp;
 use crate::base::{Error, Progress};
 use crate::scan::Workspace;
@@ -54,6 +54,7 @@ impl<'p> Sources<'p> {
     /// Adds what only references reveal.
     pub fn complete(&mut self) {
         absent::add(self.project, &mut self.listing);
+        included::read(self.project, &mut self.listing);
     }
 
     /// Whether any scanner reads a file.

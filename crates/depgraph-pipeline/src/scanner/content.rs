@@ -32,7 +32,7 @@ impl<'a> Content<'a> {
     pub fn head(&mut self, count: u64) -> Result<&[u8], Refusal> {
         let count = count.min(self.length);
         if count > MOST_BYTES {
-            return Err(Refusal::opaque(format!("it has {count} bytes, and the limit is 2 GiB")));
+            return Err(Refusal::at(0, format!("it has {count} bytes, and the limit is 2 GiB")));
         }
         let missing = count.saturating_sub(self.buffer.len() as u64);
         self.buffer.reserve(missing as usize);
@@ -46,8 +46,14 @@ impl<'a> Content<'a> {
         self.head(self.length)
     }
 
-    /// All of it, from UTF-8, UTF-16 or Windows-1252, with no BOM. Lines end in LF or CRLF.
+    /// All of it, from UTF-8, or from UTF-16 with a BOM. Lines end in LF or CRLF.
     pub fn text(&mut self) -> Result<Cow<'_, str>, Refusal> {
-        self.bytes().map(decode)
+        match self.bytes()? {
+            [0, 1..=255, 0, 1..=255, ..] | [1..=255, 0, 1..=255, 0, ..] => Err(Refusal::at(
+                1,
+                "it looks like UTF-16 with no byte order mark; save it as UTF-8",
+            )),
+            bytes => Ok(decode(bytes)),
+        }
     }
 }

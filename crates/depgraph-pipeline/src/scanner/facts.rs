@@ -39,10 +39,17 @@ pub(crate) enum Note {
     },
     MayUse {
         pattern: String,
-        reason: String,
+        /// It follows the file and the line.
+        said: String,
+        line: u32,
     },
+    /// It adds this extension to names that it is given.
+    Appends(String),
+    Preset(Box<Preset>),
+    Bundle(Bundle),
     Root,
-    Starts,
+    /// With the line that names the start scene, if that is known.
+    Starts(u32),
     IsStart(bool),
     Refused(Refusal),
     Faulty {
@@ -57,12 +64,45 @@ pub(crate) enum Note {
     },
 }
 
+/// One of Godot's export presets.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Preset {
+    pub name: String,
+    pub selection: Selection,
+    pub files: Vec<String>,
+    pub include: String,
+    pub exclude: String,
+}
+
+/// Which resources a preset exports, given its files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Selection {
+    #[default]
+    AllOthers,
+    Listed,
+}
+
+/// The Unity bundle that an asset is in, or that an Addressables group makes of its entries.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Bundle {
+    pub name: String,
+    pub is_group: bool,
+}
+
 impl Facts {
     /// The file needs something. If that is missing it is an error, unless the result says not.
     pub fn refer(&mut self, target: Target, kind: EdgeKind, line: u32) -> &mut Reference {
         let (missing, index) = (Missing::Error, self.references.len());
-        let reference =
-            Reference { target, kind, line, missing, may_cycle: false, variant_of: None };
+        let reference = Reference {
+            target,
+            kind,
+            line,
+            missing,
+            may_cycle: false,
+            is_include: false,
+            is_only_checked: false,
+            variant_of: None,
+        };
         self.references.push(reference);
         &mut self.references[index]
     }
@@ -111,7 +151,21 @@ impl Facts {
     /// If the file is used, what matches a pattern is unsure. Unlike with
     /// [`builds`](Self::builds), that is nobody's fault, and is not reported.
     pub fn may_use(&mut self, pattern: String, reason: impl Into<String>) {
-        self.notes.push(Note::MayUse { pattern, reason: reason.into() });
+        self.may_use_at(pattern, &format!("might use it: {}", reason.into()), 0);
+    }
+
+    pub(crate) fn may_use_at(&mut self, pattern: String, said: &str, line: u32) {
+        self.notes.push(Note::MayUse { pattern, said: said.to_owned(), line });
+    }
+
+    /// Adds what it does not have yet.
+    pub(crate) fn merge(&mut self, other: Self) {
+        let lines: foldhash::HashSet<_> = self.references.iter().map(|it| it.line).collect();
+        self.references.extend(
+            other.references.into_iter().filter(|it| !lines.contains(&it.line) || it.line == 0),
+        );
+        self.names.extend(other.names);
+        self.notes.extend(other.notes);
     }
 
     /// What the file holds makes it a [root](super::Role::Root).
@@ -121,7 +175,7 @@ impl Facts {
 
     /// The file names the scene that the game starts from, so `unused` need not ask for one.
     pub fn starts(&mut self) {
-        self.notes.push(Note::Starts);
+        self.notes.push(Note::Starts(0));
     }
 
     /// Whether its role is [`Start`](super::Role::Start), where only its content can tell.
@@ -204,6 +258,10 @@ pub struct Reference {
     pub(crate) line: u32,
     pub(crate) missing: Missing,
     pub(crate) may_cycle: bool,
+    /// Its target is shader source.
+    pub(crate) is_include: bool,
+    /// It must find something, but gives no edge.
+    pub(crate) is_only_checked: bool,
     pub(crate) variant_of: Option<Box<(Target, String)>>,
 }
 

@@ -5,7 +5,7 @@ mod facts;
 mod file;
 
 pub use content::Content;
-pub(crate) use facts::{Choice, Missing, Note};
+pub(crate) use facts::{Bundle, Choice, Missing, Note, Preset, Selection};
 pub use facts::{Facts, Reference, Refusal, Target};
 pub use file::{Engine, File};
 
@@ -42,8 +42,15 @@ pub enum Role {
     Root,
     /// A root only while the config names none, such as a model in a loose folder.
     Start,
-    /// The engine may use it unasked, for this reason. So it is unsure, and never unused.
+    /// The engine may use it unasked, for this reason. So it is unsure, and ships.
     Kept(&'static str),
+    /// The same for the engine's editor or exporter, so it does not ship.
+    Editor(&'static str),
+    /// It is the program's own source, or builds it. It is never unused, and what it names is unsure.
+    Program {
+        /// Whether a package needs it in order to be compiled.
+        ships: bool,
+    },
     /// It is part of the asset or folder whose path is its own without the last extension.
     /// What it says counts as said by that asset.
     Sidecar,

@@ -29,8 +29,8 @@ impl Scanner for Gltf {
         if content.head(4)? == b"glTF" {
             // Lines mean nothing in a binary file.
             let json = json_chunk(content, facts)?;
-            let text = String::from_utf8_lossy(json);
-            let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
+            let text = crate::base::text::decode(json);
+            let text = text.trim_end_matches('\0');
             scan_json(text, file, facts, |_| 0).map_err(|refusal| Refusal { line: 0, ..refusal })
         } else if file.has_extension(&["gltf"]) {
             scan_json(&content.text()?, file, facts, |node| node.line())
@@ -71,15 +71,18 @@ fn scan_json(
     let document = Document::json(text, Numbers::Dropped)?;
     let root = document.root().filter(|_| text.trim_start().starts_with('{'));
     for section in root.ok_or_else(|| Refusal::at(1, "it is no JSON object"))?.children() {
-        let is_certain = match section.key() {
-            "buffers" | "shaders" => true,
-            // An engine's importer warns of a missing image, and makes the model without it.
-            "images" => file.engine() == Engine::Loose,
-            // A loader may skip an extension.
-            "extensions" => false,
-            _ => continue,
-        };
         for node in section.descendants().filter(|&node| is_uri(node)) {
+            // A loader may skip an extension.
+            let is_extension = node.ancestors().any(|up| up.key() == "extensions");
+            let is_certain = match section.key() {
+                // In glTF 1 this buffer is the file's own body.
+                "buffers" if node.is_in(&["binary_glTF", "KHR_binary_glTF"]) => continue,
+                _ if is_extension => false,
+                "buffers" | "shaders" => true,
+                // An engine's importer warns of a missing image, and makes the model without it.
+                "images" => file.engine() == Engine::Loose,
+                _ => continue,
+            };
             let Some(uri) = node.text().and_then(url::local) else { continue };
             let reference = facts.refer(target(file, uri), EdgeKind::Hard, line(node));
             if !is_certain {

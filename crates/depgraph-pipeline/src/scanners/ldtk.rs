@@ -1,12 +1,15 @@
 //! LDtk's projects, and the levels that they keep in files of their own.
 
+use std::sync::LazyLock;
+
 use depgraph_assets::EdgeKind;
+use regex::Regex;
 
 use super::{checkout, url};
 use crate::base::path;
 use crate::base::text::decode;
 use crate::document::{Document, Node, Numbers};
-use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
+use crate::scanner::{Content, Engine, Facts, File, Lines, Refusal, Role, Scanner, Target};
 
 pub(super) struct Ldtk;
 
@@ -37,6 +40,7 @@ impl Scanner for Ldtk {
         checkout::fetched(text.as_bytes())?;
         let document = Document::json(&text, Numbers::Dropped)?;
         let is_level = file.has_extension(&["ldtkl"]);
+        refer_to_exports(file, &text, facts);
         for node in document.nodes() {
             let Some(kind) = kind(node, is_level) else { continue };
             let values = node.all("__value").chain([node]);
@@ -55,7 +59,31 @@ impl Scanner for Ldtk {
 
 /// The editor's copies keep their paths as they were in the original's folder.
 fn is_backup(file: &File) -> bool {
-    file.path().contains("/backups/")
+    static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"/backups/|_\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d(_crash)?/")
+            .expect("the expression is valid")
+    });
+    FOLDER.is_match(file.path())
+}
+
+/// Some settings make the editor export to a folder below one of the project's name.
+fn refer_to_exports(file: &File, text: &str, facts: &mut Facts) {
+    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+        let setting = r#""(simplifiedExport|exportTiled|exportPng)"\s*:\s*true|"imageExportMode"\s*:\s*"[^N]"#;
+        Regex::new(setting).expect("the expression is valid")
+    });
+    for found in SETTING.captures_iter(text) {
+        let folder = match found.get(1).map(|it| it.as_str()) {
+            Some("simplifiedExport") => "simplified",
+            Some("exportTiled") => "tiled",
+            _ => "png",
+        };
+        let own = file.path().rsplit_once('.').map_or("", |it| it.0);
+        let files = Target::pattern(path::pattern_below(&format!("{own}/{folder}")));
+        facts
+            .refer(files, EdgeKind::Soft, Lines::new(text).at(found.get_match().start()))
+            .optional();
+    }
 }
 
 /// How a value, or the values of a field, are needed, if they are paths.

@@ -1,6 +1,6 @@
 //! One module a format.
 
-mod checkout;
+pub(crate) mod checkout;
 mod cursor;
 mod directives;
 mod gltf;
@@ -8,6 +8,7 @@ mod godot;
 mod ldtk;
 mod model;
 mod paperwork;
+pub(crate) mod program;
 mod rule;
 mod script;
 mod shader;
@@ -20,7 +21,8 @@ use crate::base::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
 pub(crate) use paperwork::is_paperwork;
-pub(crate) use shader::is_shader;
+pub(crate) use shader::{is_shader, scan as scan_included};
+pub(crate) use unity::{guids_in_meta, is_in_native_plugin};
 
 /// The first to give a file a role decides it.
 fn formats() -> Vec<Box<dyn Scanner>> {
@@ -33,6 +35,7 @@ fn formats() -> Vec<Box<dyn Scanner>> {
         Box::new(tiled::Tiled),
         Box::new(ldtk::Ldtk),
         Box::new(shader::Shader),
+        Box::new(program::Program),
     ]
 }
 

@@ -5,7 +5,7 @@ use memchr::memmem;
 
 use super::{checkout, cursor::Cursor, script::names_a_file, url};
 use crate::base::{path, text::decode};
-use crate::scanner::{Content, Engine, Facts, File, Lines, Refusal, Scanner, Target};
+use crate::scanner::{Content, Facts, File, Lines, Refusal, Scanner, Target};
 
 /// Formats that only their own programs read.
 const CLOSED: &[&str] = &["blend", "max", "ma", "mb", "c4d", "3ds"];
@@ -18,8 +18,7 @@ impl Scanner for Models {
     }
 
     fn reads(&self, file: &File) -> bool {
-        file.engine() != Engine::Loose
-            && (file.has_extension(&["fbx", "dae"]) || file.has_extension(CLOSED))
+        file.has_extension(&["fbx", "dae"]) || file.has_extension(CLOSED)
     }
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {

@@ -35,22 +35,28 @@ fn a_byte_order_mark_is_no_part_of_the_text() {
 }
 
 #[test]
-fn utf16_is_read_in_both_orders_with_a_mark_or_without() {
+fn utf16_is_read_in_both_orders() {
     for order in [u16::to_le_bytes, u16::to_be_bytes] {
-        for mark in ["", "\u{feff}"] {
-            all_find_the_image(str::to_owned, |_, text| {
-                format!("{mark}{}", text.replace('\n', "\r\n"))
-                    .encode_utf16()
-                    .flat_map(order)
-                    .collect()
-            });
-        }
+        all_find_the_image(str::to_owned, |_, text| {
+            format!("\u{feff}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(order)
+                .collect()
+        });
     }
 }
 
 #[test]
-fn latin1_names_find_their_files() {
-    all_find_the_image(str::to_owned, |_, text| text.chars().map(|c| c as u8).collect());
+fn another_encoding_is_named_as_the_cause_and_makes_nothing_unused() {
+    let latin1: fn(&str) -> Vec<u8> = |text| text.chars().map(|c| c as u8).collect();
+    let unmarked: fn(&str) -> Vec<u8> =
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (save, cause) in [(latin1, "is not UTF-8"), (unmarked, "UTF-16 with no byte order mark")] {
+        let folder = crate::project::Folder::of(&[], "é.png");
+        folder.write("a.gltf", save(r#"{"images": [{"uri": "é.png"}]}"#));
+        assert!(folder.problem().1.contains(cause));
+        assert_eq!(folder.unused(), ["", "é.png"]);
+    }
 }
 
 #[test]
@@ -86,7 +92,7 @@ fn accents_may_be_apart_from_their_letters_on_disk() {
 fn engines_files_may_be_saved_in_any_of_these_ways() {
     let ways: [fn(&str) -> Vec<u8>; 4] = [
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.nfd().collect::<String>().into(),
         |text| text.replace("../", r"..\\").replace("Assets/é", r"Assets/.\é").into(),
     ];

@@ -176,7 +176,12 @@ impl<'a> Importer<'a> {
         samplers: &mut Samplers<'a>,
     ) -> Option<f32> {
         let target = binding.target.as_ref()?;
-        target.node.filter(|_| target.path.as_deref() == Some("weights"))?;
+        let is_pointed = target
+            .extensions
+            .and_then(pointer)
+            .is_some_and(|it| it.split('/').nth(3) == Some("weights"));
+        (is_pointed || target.node.is_some() && target.path.as_deref() == Some("weights"))
+            .then_some(())?;
         let Whole(sampler) = serde_json::from_str(binding.sampler?.get()).ok()?;
         let input = samplers.try_get(sampler)?.input.0;
         *self.declared_ends.entry(input).or_insert_with(|| self.accessors.declared_max(input))
@@ -205,10 +210,13 @@ fn refuse_misspelling(path: &str) -> Result<(), Error> {
     Ok(())
 }
 
+fn pointer(extensions: &RawValue) -> Option<String> {
+    Some(serde_json::from_str::<TargetExtensions>(extensions.get()).ok()?.pointer?.pointer)
+}
+
 /// The target of a `KHR_animation_pointer` such as `/nodes/3/rotation`.
 fn pointer_target(extensions: &RawValue) -> Option<(usize, Part)> {
-    let extensions: TargetExtensions = serde_json::from_str(extensions.get()).ok()?;
-    let pointer = extensions.pointer?.pointer;
+    let pointer = pointer(extensions)?;
     let (node, part) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
     Some((node.parse().ok()?, Part::new(part)?))
 }

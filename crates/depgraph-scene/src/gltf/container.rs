@@ -14,7 +14,14 @@ impl<'a> Container<'a> {
     pub fn split(bytes: &'a [u8]) -> Result<Self, Error> {
         refuse_lfs_pointer(bytes)?;
         let (json, binary) = if bytes.starts_with(b"glTF") { glb(bytes)? } else { (bytes, None) };
-        let json = quote_non_finite(trim_padding(decode_text(json)));
+        if json.iter().take(4).any(|&byte| byte == 0)
+            && json.iter().take(4).any(|&byte| byte == b'{')
+        {
+            refuse!("the JSON is UTF-16; glTF requires UTF-8");
+        }
+        let json =
+            String::from_utf8_lossy(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json));
+        let json = quote_non_finite(trim_padding(json));
         match json.trim_start().chars().next() {
             Some('{') => Ok(Self { json, binary }),
             None if bytes.is_empty() => refuse!("the file is empty"),
@@ -72,36 +79,6 @@ fn glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
     }
     let Some(json) = json else { refuse!("the GLB has no JSON chunk") };
     Ok((json, binary))
-}
-
-/// JSON starts with an ASCII character, so a zero byte gives away UTF-16 that has no mark.
-fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => utf8(rest),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [_, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    }
-}
-
-/// Stray bytes are read as Latin-1, which keeps names distinct and is often what was meant.
-fn utf8(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(char::from));
-    }
-    text.into()
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'_, str> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 fn trim_padding(text: Cow<'_, str>) -> Cow<'_, str> {

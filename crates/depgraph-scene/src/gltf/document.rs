@@ -37,6 +37,8 @@ struct Root<'a> {
 struct Asset<'a> {
     #[serde(borrow)]
     version: Option<&'a RawValue>,
+    #[serde(borrow, rename = "minVersion")]
+    min_version: Option<&'a RawValue>,
 }
 
 impl<'a> Document<'a> {
@@ -68,6 +70,14 @@ impl<'a> Document<'a> {
 fn check_version(root: &Root) -> Result<(), Error> {
     let version = root.asset.as_ref().and_then(|asset| asset.version);
     let version = version.map(|version| version.get().trim_matches('"').trim());
+    let least = root.asset.as_ref().and_then(|asset| asset.min_version);
+    match least.map(|least| least.get().trim_matches('"').trim()) {
+        Some("2.0" | "2") => return Ok(()),
+        Some(least) if least > "2" => {
+            refuse!("it needs glTF {}, and this reads 2.0", least.escape_debug())
+        }
+        _ => {}
+    }
     // glTF 1.0 may leave its version out, but keeps its nodes by name.
     let named_nodes = root.nodes.is_some_and(|nodes| nodes.get().starts_with('{'));
     match version.or(named_nodes.then_some("1.0")) {

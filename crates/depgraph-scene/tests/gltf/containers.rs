@@ -10,7 +10,10 @@ fn json_imports_as_editors_save_it() {
     assert_slides(import(format!("\n {text} \n\0\0")));
     for text in [format!("\u{feff}{text}"), text] {
         for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-            assert_slides(import(text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()));
+            assert_refused(
+                import(text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()),
+                "UTF-16",
+            );
         }
     }
 }

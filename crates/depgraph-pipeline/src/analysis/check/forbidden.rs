@@ -12,15 +12,29 @@ use crate::config::{self, Glob};
 use crate::scan::Scan;
 
 /// Which files may not ship.
-struct Bans<'a> {
+pub(crate) struct Bans<'a> {
     scan: &'a Scan<'a>,
     /// The roots of unreleased packages, each with its package.
-    unreleased: HashMap<&'a str, &'a str>,
+    unreleased: HashMap<String, String>,
     /// For a file that holds banned content, the one from which that came, and by which verb.
     made_from: HashMap<&'a str, (String, &'static str)>,
 }
 
 impl<'a> Bans<'a> {
+    /// The packages' roots are ids.
+    pub fn new(scan: &'a Scan, packages: &[Package]) -> Self {
+        let unreleased = packages.iter().filter(|it| !it.is_released);
+        let roots =
+            unreleased.flat_map(|it| it.roots.iter().map(|root| (root.clone(), it.name.clone())));
+        let mut bans = Self { scan, unreleased: roots.collect(), made_from: HashMap::default() };
+        (!bans.is_empty()).then(|| bans.spread());
+        bans
+    }
+
+    fn is_empty(&self) -> bool {
+        self.unreleased.is_empty() && self.scan.project.config.forbid.is_empty()
+    }
+
     /// Why a path is banned in itself.
     fn of(&self, path: &str) -> Option<String> {
         let glob = self.scan.project.config.forbid.iter().find(|glob| glob.matches(path));
@@ -109,14 +123,15 @@ impl<'a> Bans<'a> {
         }
     }
 
-    fn why_asset(&self, asset: Asset) -> Option<String> {
+    pub fn why_asset(&self, asset: Asset) -> Option<String> {
         // What is baked ships as its file alone.
         self.of(asset.id()).or_else(|| self.why(asset.file().unwrap_or(asset.id())))
     }
 
     /// A database of the whole project holds the name of every file.
-    fn why_database(&self, asset: Asset) -> Option<String> {
-        let database = Database::open(self.scan.project.folder().join(asset.file()?)).ok()?;
+    pub fn why_database(&self, asset: Asset) -> Option<String> {
+        let file = asset.file().filter(|_| !self.is_empty())?;
+        let database = Database::open(self.scan.project.folder().join(file)).ok()?;
         database.assets().find_map(|named| {
             Some(format!("is a database that names {}, which {}", named.id(), self.of(named.id())?))
         })
@@ -125,18 +140,11 @@ impl<'a> Bans<'a> {
 
 impl Scan<'_> {
     /// Where a released package first reaches a forbidden path, an unreleased package's root, or what
-    /// was made from those. The packages' roots are ids. A flattened file counts, since its content ships.
-    pub(crate) fn forbidden(&self, packages: &[Package], plan: &Plan) -> Vec<Problem> {
-        let roots = packages
-            .iter()
-            .filter(|it| !it.is_released)
-            .flat_map(|it| it.roots.iter().map(|root| (root.as_str(), it.name.as_str())));
-        let mut bans =
-            Bans { scan: self, unreleased: roots.collect(), made_from: HashMap::default() };
-        if bans.unreleased.is_empty() && self.project.config.forbid.is_empty() {
+    /// was made from those. A flattened file counts, since its content ships.
+    pub(crate) fn forbidden(&self, bans: &Bans, plan: &Plan) -> Vec<Problem> {
+        if bans.is_empty() {
             return Vec::new();
         }
-        bans.spread();
         let released = || plan.packages.iter().filter(|it| it.is_released);
         let mut banned: HashMap<_, _> =
             self.database.assets().filter_map(|it| Some((it.id(), bans.why_asset(it)?))).collect();

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use crate::base::{Code, Error, Problem, Severity};
 use crate::scan::Scan;
 pub use baseline::Baseline;
+pub(crate) use forbidden::Bans;
 
 impl Scan<'_> {
     /// The problems of single files and references, which the scan met on its way.
@@ -21,10 +22,21 @@ impl Scan<'_> {
     pub fn check(&self, added_roots: &[String]) -> Result<Vec<Problem>, Error> {
         let mut problems = self.problems.clone();
         problems.extend(self.cycles());
+        problems.extend(self.export_problems());
         // A root that names nothing is among the problems already.
         if self.bad_root.is_none() && (self.has_start || !added_roots.is_empty()) {
             let packages = self.project.packages();
-            problems.extend(self.plan(&packages, added_roots, &Variant::new())?.problems);
+            // Only a ban can make doubt a problem.
+            let has_bans =
+                !self.project.config.forbid.is_empty() || packages.iter().any(|it| !it.is_released);
+            let packing = self.plan_with(&packages, added_roots, &Variant::new(), has_bans)?;
+            problems.extend(
+                packing
+                    .withheld()
+                    .filter(|it| it.code == Code::Forbidden)
+                    .chain(&packing.problems)
+                    .cloned(),
+            );
         }
         problems.sort();
         let mut seen = HashSet::default();
@@ -42,7 +54,12 @@ impl Scan<'_> {
                 && strict.contains(&(edge.from().index(), edge.to().index()))
         });
         let told: HashSet<_> = fatal.iter().flatten().map(|edge| edge.from().index()).collect();
-        let mut others = self.database.hard_cycles();
+        // GDScript's classes may name each other.
+        let is_script = |asset: depgraph_assets::Asset| asset.id().ends_with(".gd");
+        let mut others = self.database.cycles(|edge| {
+            matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline)
+                && !(is_script(edge.from()) && is_script(edge.to()))
+        });
         others.retain(|cycle| !cycle.iter().all(|edge| told.contains(&edge.from().index())));
         let problem = |cycle: &Vec<Edge>, advice| {
             let (first, message) = (cycle[0], format!("hard cycle: {}; {advice}", chain(cycle)));

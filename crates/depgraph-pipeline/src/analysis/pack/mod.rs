@@ -1,18 +1,23 @@
 //! Planning packages, writing them, and checking a build against them.
 
 mod folder;
+mod unsure;
 mod verify;
 mod write;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use depgraph_assets::{Package, Plan, Planned, Variant};
+use rayon::prelude::*;
 
-use crate::base::ErrorKind;
-use crate::base::{Code, Error, Problem, Severity, json};
+use super::check::Bans;
+use crate::base::{Code, Error, ErrorKind, Problem, Severity, json};
 use crate::config::{Glob, PackageEntry};
 use crate::scan::{Product, Scan, require_baked};
+use crate::scanners::checkout;
 pub use verify::Verdict;
 pub use write::Format;
 
@@ -29,6 +34,7 @@ pub struct Packing<'a> {
     pub(crate) scan: &'a Scan<'a>,
     /// By package: its variant, and its roots as they were written.
     choices: BTreeMap<String, (Variant, Vec<Glob>)>,
+    additions: unsure::Additions<'a>,
 }
 
 /// Reads a JSON list of `{"name", "roots"}`, with optional `"requires"`, `"variant"` and
@@ -44,12 +50,42 @@ pub fn read_packages(path: impl AsRef<Path>) -> Result<Vec<Package>, Error> {
 impl Scan<'_> {
     /// Plans packages whose roots are as [`select`](Self::select) takes them. With none given,
     /// there is one, named `game`, for the project's [`roots`](Self::roots). `added_roots` go to
-    /// the first, and `variant` holds for every key that a package leaves open.
+    /// the first, and `variant` holds for every key that a package leaves open. Each also gets what
+    /// it may need, which takes reading every text file that it holds.
     pub fn plan(
         &self,
         packages: &[Package],
         added_roots: &[String],
         variant: &Variant,
+    ) -> Result<Packing<'_>, Error> {
+        self.plan_with(packages, added_roots, variant, true)
+    }
+
+    /// The packages as the engine's own [exporter](Self::exports) fills them.
+    pub fn plan_exports(&self) -> Result<Packing<'_>, Error> {
+        let exports = self.exports();
+        if exports.is_empty() {
+            return Err(Error::new(
+                ErrorKind::NotFound,
+                "the project has no export preset, bundle or Addressables group",
+            ));
+        }
+        let packages = exports.iter().map(|it| {
+            it.roots.iter().fold(Package::new(&it.name), |all, root| all.root(root.id()))
+        });
+        let mut packing = self.plan_with(&Vec::from_iter(packages), &[], &Variant::new(), false)?;
+        for (package, export) in packing.plan.packages.iter_mut().zip(exports) {
+            package.files = export.files.into_iter().filter(|it| it.file().is_some()).collect();
+        }
+        Ok(packing)
+    }
+
+    pub(super) fn plan_with(
+        &self,
+        packages: &[Package],
+        added_roots: &[String],
+        variant: &Variant,
+        has_unsure: bool,
     ) -> Result<Packing<'_>, Error> {
         let mut packages = packages.to_vec();
         if let Some(first) = packages.first_mut() {
@@ -91,13 +127,18 @@ impl Scan<'_> {
                 own.iter().try_fold(variant.clone(), |all, (key, value)| all.with(key, value))?;
             self.check_variant(&package.variant)?;
         }
-        let plan = self.database.plan(&packages)?;
+        let (mut plan, bans) = (self.database.plan(&packages)?, Bans::new(self, &packages));
+        let mut additions = unsure::Additions::default();
+        if has_unsure {
+            additions = unsure::add(self, &mut packages, &plan, &bans);
+            plan = self.database.plan(&packages)?;
+        }
         let choices = packages
             .iter()
             .zip(written)
             .map(|(it, roots)| (it.name.clone(), (it.variant.clone(), roots)))
             .collect();
-        Ok(Packing { problems: self.forbidden(&packages, &plan), plan, scan: self, choices })
+        Ok(Packing { problems: self.forbidden(&bans, &plan), plan, scan: self, choices, additions })
     }
 
     /// The keys of the steps that these packages and those that they require are known to need.
@@ -123,15 +164,38 @@ impl Scan<'_> {
             }
         }
         let packages: Vec<_> = packages.into_iter().filter(|it| names.contains(&it.name)).collect();
-        let steps = match self.plan(&packages, &[], variant) {
+        let steps: Vec<&Product> = match self.plan(&packages, &[], variant) {
             Err(error) if error.kind() == ErrorKind::Unbaked => self.open_steps(variant).collect(),
-            packing => packing?.needed_steps(true),
+            packing => {
+                let packing = packing?;
+                let is_withheld = |step: &&Product| {
+                    step.assets.iter().any(|id| {
+                        packing.additions.withheld.contains(&**id) && !self.project.forbids(id)
+                    })
+                };
+                self.products
+                    .iter()
+                    .filter(|it| crate::scan::suits(&it.variant, variant))
+                    .filter(is_withheld)
+                    .chain(packing.needed_steps(true))
+                    .collect()
+            }
         };
         Ok(steps.iter().map(|step| step.key.clone()).collect())
     }
 }
 
 impl<'a> Packing<'a> {
+    /// Why an asset ships, if that is only because something may need it.
+    pub fn unsure(&self, id: &str) -> Option<&str> {
+        self.additions.unsure.get(id).map(String::as_str)
+    }
+
+    /// Warnings of what may be needed, and is left out as it is forbidden, unreleased or not baked.
+    pub fn withheld(&self) -> impl Iterator<Item = &Problem> {
+        self.additions.warnings.iter()
+    }
+
     /// Fails if a released package, or with `with_unreleased` any, needs a step that is out of date.
     pub fn require_baked(&self, with_unreleased: bool) -> Result<(), Error> {
         require_baked(self.needed_steps(with_unreleased))
@@ -148,7 +212,8 @@ impl<'a> Packing<'a> {
     }
 
     /// The problems that may leave a released package without a file that it needs: those of the
-    /// files that it reaches, and files that an importer has yet to generate.
+    /// files that it reaches, files that an importer has yet to generate, Git LFS pointers, and what is
+    /// [withheld](Self::withheld).
     pub fn gaps(&self) -> Vec<Problem> {
         let Scan { database, problems, details, .. } = self.scan;
         let reaches = || self.plan.packages.iter().filter_map(|package| package.reach.as_ref());
@@ -157,10 +222,19 @@ impl<'a> Packing<'a> {
             reaches().find_map(|reach| reach.why(asset))
         };
         let is_gap = |problem: &&Problem| {
-            !matches!(problem.code, Code::DuplicateId | Code::OrphanSidecar)
+            !matches!(problem.code, Code::DuplicateId | Code::OrphanSidecar | Code::MissingSidecar)
                 && self.scan.find(&problem.file).is_ok_and(|asset| reached(asset.id()).is_some())
         };
         let mut gaps: Vec<_> = problems.iter().filter(is_gap).cloned().collect();
+        // The game may well do without a file that is unsure.
+        let is_unsure =
+            |file: &str| self.scan.find(file).is_ok_and(|it| self.unsure(it.id()).is_some());
+        gaps.iter_mut()
+            .filter(|it| is_unsure(&it.file))
+            .for_each(|it| it.severity = Severity::Warning);
+        let pointers = self.pointers();
+        gaps.retain(|gap| !pointers.iter().any(|it| it.file == gap.file));
+        gaps.extend(pointers.into_iter().chain(self.withheld().cloned()));
         for id in details.iter().filter(|(_, detail)| detail.is_absent).map(|(id, _)| id) {
             if let Some(edge) = reached(id).as_deref().and_then(<[_]>::last) {
                 let message =
@@ -171,6 +245,32 @@ impl<'a> Packing<'a> {
             }
         }
         gaps
+    }
+
+    fn pointers(&self) -> Vec<Problem> {
+        /// Git LFS keeps its pointers below this size.
+        const MOST_BYTES: u64 = 1024;
+        let files = self.plan.packages.iter().filter(|it| it.is_released).flat_map(|it| &it.files);
+        let mut files: Vec<_> =
+            files.filter(|it| it.bytes() < MOST_BYTES).filter_map(|it| it.file()).collect();
+        files.sort_unstable();
+        files.dedup();
+        let check = |file: &&str| {
+            let mut head = Vec::new();
+            File::open(self.scan.project.folder().join(file))
+                .ok()?
+                .take(64)
+                .read_to_end(&mut head)
+                .ok()?;
+            Some(Problem::error(
+                Code::Unreadable,
+                file,
+                0,
+                "",
+                checkout::fetched(&head).err()?.message,
+            ))
+        };
+        files.par_iter().filter_map(check).collect()
     }
 
     /// Each path in a written package, and the project's file that it is a copy of. Sidecars go

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use zip::ZipArchive;
@@ -62,7 +62,11 @@ impl Packing<'_> {
         let mut missing: BTreeSet<_> = needed.collect();
 
         let mut opened = Build::open(build).map_err(unreadable)?;
-        let held = opened.paths(build).map_err(unreadable)?;
+        let mut held = opened.paths(build).map_err(unreadable)?;
+        // Finder adds these to what it zips or shows.
+        held.iter_mut()
+            .filter(|it| it.starts_with("__MACOSX/") || path::name(it) == ".DS_Store")
+            .for_each(String::clear);
         let top = top_folder(&held, |path| allowed.contains_key(&composed(path)));
         let mut verdict = Verdict {
             packages: packages.iter().map(|it| it.name.clone()).collect(),
@@ -76,11 +80,10 @@ impl Packing<'_> {
                 let original = self.scan.project.folder().join(file);
                 let original =
                     File::open(original).map_err(|cause| Error::io("read", file, &cause))?;
-                if !opened
+                let mut copy = opened
                     .read(build, number, whole)
-                    .and_then(|copy| is_same(original, copy))
-                    .unwrap_or(false)
-                {
+                    .map_err(|cause| Error::io("read", build.join(whole), &cause))?;
+                if !is_same(original, &mut copy).unwrap_or(false) {
                     verdict.changed.push(path.to_owned());
                 }
             } else if !crate::scanners::is_paperwork(path) || self.scan.project.forbids(path) {
@@ -113,9 +116,14 @@ impl Build {
             return Ok(Self::Folder);
         }
         let archive = ZipArchive::new(BufReader::new(File::open(path)?));
-        archive
-            .map(Self::Zip)
-            .map_err(|cause| io::Error::other(format!("it is no whole zip file ({cause})")))
+        let archive = archive
+            .map_err(|cause| io::Error::other(format!("it is no whole zip file ({cause})")))?;
+        if count_entries(path, archive.central_directory_start())? > archive.len() {
+            return Err(io::Error::other(
+                "it has two entries of one name, and readers differ on which counts",
+            ));
+        }
+        Ok(Self::Zip(archive))
     }
 
     /// By their numbers. A zip file's entry for a folder is empty.
@@ -141,6 +149,19 @@ impl Build {
             Self::Zip(archive) => Box::new(archive.by_index(number)?),
         })
     }
+}
+
+/// The library keeps one entry of each name, so this counts the headers of the central directory.
+fn count_entries(path: &Path, start: u64) -> io::Result<usize> {
+    let (mut file, mut header, mut count) = (BufReader::new(File::open(path)?), [0; 46], 0);
+    file.seek(io::SeekFrom::Start(start))?;
+    while file.read_exact(&mut header).is_ok() && header.starts_with(b"PK\x01\x02") {
+        let lengths =
+            header[28..34].as_chunks().0.iter().map(|&it| i64::from(u16::from_le_bytes(it)));
+        file.seek_relative(lengths.sum())?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 /// It reads no more of the copy than the original's length, however far that would inflate.

@@ -64,10 +64,14 @@ impl<'a> Data<'a> {
     }
 
     /// The files that are in no package.
-    fn add_rest(&mut self, Packing { plan, scan, .. }: &'a Packing) -> Result<(), Error> {
+    fn add_rest(&mut self, packing: &'a Packing) -> Result<(), Error> {
+        let Packing { plan, scan, .. } = packing;
         // The packages may not be the config's, and what they start from is used too.
         let reaches = plan.packages.iter().filter_map(|package| package.reach.as_ref());
-        let roots = reaches.flat_map(Reach::roots).map(|root| root.id().to_owned());
+        let roots = reaches
+            .flat_map(Reach::roots)
+            .filter(|root| packing.unsure(root.id()).is_none())
+            .map(|root| root.id().to_owned());
         let roots: Vec<_> = roots.collect();
         let dead = scan.unused(&roots)?;
         self.unused = dead.unused.into_iter().map(|it| self.number_of(it.path, it.bytes)).collect();

@@ -5,6 +5,7 @@ use depgraph_assets::{EdgeKind, Variant};
 use super::{Linker, Owner, Place};
 use crate::base::{Code, Problem, Severity, path};
 use crate::config::FILE;
+use crate::scan::Cause;
 use crate::scan::baked::{Baking, Link};
 use crate::scan::index::Found;
 use crate::scan::listing::Presence;
@@ -24,7 +25,8 @@ impl Linker<'_> {
             baking.links.iter().for_each(|link| self.add_link(asset, link));
         }
         for (why, line) in self.unreported {
-            self.doubt(None, "**", format!("{why}; its outputs may need any file"));
+            let reason = format!("{why}; its outputs may need any file");
+            self.doubt(None, "**", Cause { file: FILE.to_owned(), line: *line, reason }, false);
             let problem = Problem::error(Code::Unbaked, FILE, *line, "", why.clone());
             self.problems.push(problem.with(Severity::Warning));
         }
@@ -46,7 +48,7 @@ impl Linker<'_> {
         detail.source_bytes = (!baking.is_made).then_some(source_bytes);
 
         if let Some(reason) = &baking.doubt {
-            self.doubt(Some(at), "**", reason.clone());
+            self.doubt(Some(at), "**", Cause { reason: reason.clone(), ..Cause::default() }, false);
         }
     }
 

@@ -1,5 +1,7 @@
 //! The roots and references that the config declares.
 
+use depgraph_assets::EdgeKind;
+
 use super::{Linker, Owner, Place};
 use crate::base::{Code, Error, ErrorKind, Problem, Severity};
 use crate::config::{FILE, Glob};
@@ -26,6 +28,12 @@ impl Linker<'_> {
             // The first of many items may be yet to come.
             let to = self.named(&declaration.to, line, Severity::Warning);
             for asset in from {
+                // The program itself is no root, but is always there.
+                if matches!(self.entries[asset].role, crate::scanner::Role::Program { .. })
+                    && matches!(declaration.kind, EdgeKind::Hard | EdgeKind::Soft)
+                {
+                    to.iter().for_each(|&to| _ = self.builder.asset(&self.entries[to].path).root());
+                }
                 to.iter().for_each(|&to| {
                     self.edge(Place { asset, file: FILE, line }, to, declaration.kind)
                 });

@@ -5,19 +5,21 @@ mod declared;
 mod names;
 mod notes;
 mod references;
+mod unity;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use depgraph_assets::{DatabaseBuilder, EdgeKind, Variant};
 use foldhash::HashMap;
 
-use super::home::below;
 use super::index::Index;
 use super::listing::{Entry, Listing, Presence};
-use super::{Detail, Doubt, Scan};
+use super::{Cause, Detail, Doubt, Scan};
+use crate::base::path::pattern_below as below;
 use crate::base::{Code, Error, Problem, Severity};
 use crate::scan::Workspace;
-use crate::scanner::{Engine, Note, Role};
+use crate::scanner::{Engine, Note, Preset, Role};
+use crate::scanners::program;
 use names::Names;
 
 /// Whose facts a file's are. Numbers are places in [`Listing::entries`].
@@ -47,6 +49,12 @@ struct Linker<'a> {
     problems: Vec<Problem>,
     details: BTreeMap<String, Detail>,
     doubts: Vec<Doubt>,
+    /// The paths that files build, by asset.
+    built: BTreeMap<usize, Vec<(Cause, String)>>,
+    presets: Vec<(String, Preset)>,
+    appended: BTreeSet<String>,
+    /// Whether a whole program is here, so that its maps and models are no roots in themselves.
+    is_program: bool,
     strict: Vec<(usize, usize)>,
     has_start: bool,
     is_direct: bool,
@@ -64,7 +72,24 @@ pub(super) fn link<'p>(project: &'p Workspace, listing: &Listing) -> Result<Scan
     let owners: Vec<_> = (0..entries.len()).map(|at| owner(listing, &index, at)).collect();
     let names = Names::new(entries, &owners, &mut problems);
     let (builder, details, doubts, strict, has_start, bad_root) = Default::default();
+    let loose = || {
+        entries
+            .iter()
+            .filter(|it| it.home.engine == Engine::Loose && matches!(it.role, Role::Program { .. }))
+    };
+    let has_program = loose().any(|it| program::is_source(&it.path));
+    let mut homes: Vec<_> = listing
+        .folders
+        .iter()
+        .filter(|(folder, home)| ***folder == *home.folder && home.engine != Engine::Loose)
+        .map(|it| it.1.clone())
+        .collect();
+    homes.sort_by(|a, b| a.folder.cmp(&b.folder));
     let mut linker = Linker {
+        built: BTreeMap::new(),
+        presets: Vec::new(),
+        appended: BTreeSet::new(),
+        is_program: has_program && loose().any(|it| program::is_project(&it.path)),
         project,
         entries,
         index,
@@ -86,11 +111,18 @@ pub(super) fn link<'p>(project: &'p Workspace, listing: &Listing) -> Result<Scan
     };
     (0..entries.len()).for_each(|at| linker.add(at));
     for (folder, home) in &listing.closed {
-        linker.doubt(None, &home.everything(), format!("{folder} could not be listed"));
+        linker.doubt(None, &home.everything(), Cause::at(folder, 0, "could not be listed"), true);
     }
     linker.declare();
     linker.add_baked();
-    linker.finish(project)
+    linker.add_built_paths();
+    linker.check_unity(&homes);
+    linker.has_start |= linker.is_program
+        || has_program
+            && homes.is_empty()
+            && loose().any(|it| !it.path.contains('/') && program::is_source(&it.path));
+    let homes = homes.iter().map(|it| (it.folder.to_string(), it.engine)).collect();
+    Ok(Scan { homes, has_program, ..linker.finish(project)? })
 }
 
 fn owner<'a>(listing: &'a Listing, index: &Index, at: usize) -> Owner<'a> {
@@ -141,14 +173,16 @@ impl<'a> Linker<'a> {
             Presence::Generated | Presence::Varied => asset.no_file(),
             Presence::Unbaked => asset,
         };
-        if is_start || entry.role == Role::Root {
+        if is_start && !self.is_program || entry.role == Role::Root {
             asset.root();
         }
         self.has_start |= is_start;
         match entry.role {
             Role::Start if is_start => self.detail(at).is_start = true,
             Role::Aside => self.detail(at).is_aside = true,
-            Role::Kept(reason) => self.detail(at).kept = Some(reason.to_owned()),
+            Role::Kept(reason) => self.detail(at).kept = Some((reason.to_owned(), true)),
+            Role::Editor(reason) => self.detail(at).kept = Some((reason.to_owned(), false)),
+            Role::Program { ships } => self.detail(at).program = Some(ships),
             _ => {}
         }
         if entry.presence == Presence::Generated {
@@ -163,9 +197,11 @@ impl<'a> Linker<'a> {
 
     /// A folder is no asset, but its sidecar can make roots of the files in it.
     fn add_folder(&mut self, sidecar: &Entry, folder: &str) {
-        if sidecar.facts.notes.contains(&Note::Root) {
-            for file in self.assets(self.index.pattern(&below(folder))) {
-                self.builder.asset(&self.entries[file].path).root();
+        for note in
+            sidecar.facts.notes.iter().filter(|it| matches!(it, Note::Root | Note::Bundle(_)))
+        {
+            for asset in self.assets(self.index.pattern(&below(folder))) {
+                self.note(Place { asset, file: &sidecar.path, line: 0 }, note);
             }
         }
     }
@@ -251,6 +287,10 @@ impl<'a> Linker<'a> {
             bad_root,
             is_direct,
             products: Vec::new(),
+            homes: Vec::new(),
+            presets: self.presets,
+            has_program: false,
+            appended: self.appended,
         })
     }
 }

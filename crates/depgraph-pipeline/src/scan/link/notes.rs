@@ -1,11 +1,10 @@
 //! What files say besides references.
 
-use depgraph_assets::{EdgeKind, Pattern};
+use depgraph_assets::EdgeKind;
 
 use super::{Linker, Owner, Place};
-use crate::base::path::composed;
-use crate::base::{Code, Severity};
-use crate::scan::Doubt;
+use crate::base::{Code, Problem, Severity};
+use crate::scan::{Cause, Doubt, doubt};
 use crate::scanner::Note;
 
 impl Linker<'_> {
@@ -23,17 +22,26 @@ impl Linker<'_> {
                 }
             }
             Note::Builds { pattern, line } => self.builds(Place { line: *line, ..place }, pattern),
-            Note::Kept { reason } => self.detail(place.asset).kept = Some(reason.clone()),
+            Note::Kept { reason } => self.detail(place.asset).kept = Some((reason.clone(), true)),
             Note::IsStart(_) => {}
             Note::Key { rule, key, is_found } => {
                 *self.keys.entry((*rule, *key)).or_default() |= is_found;
             }
-            Note::MayUse { pattern, reason } => {
-                let reason = format!("{} might use it: {reason}", self.entries[place.asset].path);
-                self.doubt(Some(place.asset), pattern, reason);
+            Note::MayUse { pattern, said, line } => {
+                // A preset is the editor's file, but speaks of the game.
+                let from =
+                    Some(place.asset).filter(|_| !place.file.ends_with("export_presets.cfg"));
+                self.doubt(from, pattern, Cause::at(place.file, *line, said), true);
             }
             Note::Root => _ = self.builder.asset(&self.entries[place.asset].path).root(),
-            Note::Starts => self.has_start = true,
+            Note::Starts(line) => {
+                (self.has_start, self.detail(place.asset).start_line) = (true, *line)
+            }
+            Note::Appends(extension) => _ = self.appended.insert(extension.clone()),
+            Note::Preset(preset) => self
+                .presets
+                .push((self.entries[place.asset].home.folder.to_string(), (**preset).clone())),
+            Note::Bundle(bundle) => self.detail(place.asset).bundle = Some(bundle.clone()),
             Note::Faulty { line, message } => {
                 let place = Place { line: *line, ..place };
                 self.report(place, Severity::Error, Code::Unreadable, "", message.clone());
@@ -42,36 +50,53 @@ impl Linker<'_> {
                 let severity = if refusal.is_fault { Severity::Error } else { Severity::Warning };
                 let place = Place { line: refusal.line, ..place };
                 self.report(place, severity, Code::Unreadable, "", refusal.message.clone());
-                let reason = format!("{} could not be read, and might use it", place.file);
-                self.doubt(Some(place.asset), &self.entries[place.asset].home.everything(), reason);
+                let cause = Cause::at(place.file, 0, "could not be read, and might use it");
+                self.doubt(
+                    Some(place.asset),
+                    &self.entries[place.asset].home.everything(),
+                    cause,
+                    true,
+                );
             }
         }
     }
 
-    /// A declaration from the same file covers a built path if one lies within the other's start.
     pub(super) fn builds(&mut self, place: Place, pattern: &str) {
-        let start =
-            Pattern::new(&composed(pattern)).map(|it| it.prefix().to_owned()).unwrap_or_default();
-        let is_declared = self.project.config.references.iter().any(|declaration| {
-            let (from, to) = (&declaration.get_ref().from, declaration.get_ref().to.prefix());
-            from.matches(&self.entries[place.asset].path)
-                && (to.starts_with(&start) || start.starts_with(to))
-        });
-        if !is_declared {
-            let message = format!(
-                "a path like {pattern} is built at run time; declare it as a [[reference]] in depgraph.toml"
+        let cause = Cause::at(place.file, place.line, &format!("builds a path like {pattern}"));
+        self.built.entry(place.asset).or_default().push((cause, pattern.to_owned()));
+    }
+
+    /// Reports those that the config does not settle.
+    pub(super) fn add_built_paths(&mut self) {
+        let (config, entries) = (&self.project.config, self.entries);
+        for (asset, built) in std::mem::take(&mut self.built) {
+            let patterns: Vec<_> = built.iter().map(|it| doubt::pattern(&it.1)).collect();
+            let (all, files) = (
+                Vec::from_iter(&patterns),
+                entries
+                    .iter()
+                    .filter(|it| it.role != crate::scanner::Role::Sidecar)
+                    .map(|it| it.path.as_str()),
             );
-            self.report(place, Severity::Warning, Code::BuiltPath, pattern, message);
-            let reason = format!("{}:{} builds a path like {pattern}", place.file, place.line);
-            self.doubt(Some(place.asset), pattern, reason);
+            for ((cause, text), pattern) in built.into_iter().zip(&patterns) {
+                if doubt::is_declared(config, &entries[asset].path, pattern, &all, files.clone()) {
+                    continue;
+                } else if !config.dismissals.iter().any(|it| it.concerns(&cause.file, cause.line)) {
+                    let message = format!(
+                        "a path like {text} is built at run time; declare it as a [[reference]] in depgraph.toml"
+                    );
+                    self.problems.push(
+                        Problem::error(Code::BuiltPath, &cause.file, cause.line, &text, message)
+                            .with(Severity::Warning),
+                    );
+                }
+                self.doubt(Some(asset), &text, cause, true);
+            }
         }
     }
 
-    pub(super) fn doubt(&mut self, from: Option<usize>, pattern: &str, reason: String) {
-        // What can't be read as a pattern could be anything.
-        if let Ok(pattern) = Pattern::new(&composed(pattern)).or_else(|_| Pattern::new("**")) {
-            let from = from.map(|asset| self.entries[asset].path.clone());
-            self.doubts.push(Doubt { from, pattern, reason });
-        }
+    pub(super) fn doubt(&mut self, from: Option<usize>, pattern: &str, cause: Cause, ships: bool) {
+        let from = from.map(|asset| self.entries[asset].path.clone());
+        self.doubts.push(Doubt { from, pattern: doubt::pattern(pattern), cause, ships });
     }
 }

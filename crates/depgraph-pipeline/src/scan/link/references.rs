@@ -4,8 +4,8 @@ use depgraph_assets::EdgeKind;
 
 use super::names::Holders;
 use super::{Linker, Owner, Place};
+use crate::base::path::pattern_below as below;
 use crate::base::{Code, Severity};
-use crate::scan::home::below;
 use crate::scan::index::Found;
 use crate::scanner::{Choice, Missing, Reference, Target};
 
@@ -56,7 +56,7 @@ impl<'a> Linker<'a> {
             EdgeKind::Variant => EdgeKind::Soft,
             kind => kind,
         };
-        for to in targets {
+        for to in targets.into_iter().filter(|_| !reference.is_only_checked) {
             self.edge(place, to, kind);
             if matches!(kind, EdgeKind::Hard | EdgeKind::Inline) && !reference.may_cycle {
                 self.strict.push((place.asset, to));
@@ -106,7 +106,13 @@ impl<'a> Linker<'a> {
             }
             Choice::Pattern(pattern) => self.index.pattern(pattern),
             Choice::Regex(pair) => self.index.regex(&pair.0, &pair.1),
-            Choice::Ending(ending) => self.index.ending(ending),
+            Choice::Ending(ending) => match self.index.ending(ending) {
+                none if none.is_empty() => match self.index.ending_in_any_case(ending).first() {
+                    Some(&file) => return Err(Miss::WrongCase(ending, file)),
+                    None => none,
+                },
+                files => files,
+            },
         };
         let (mut assets, mut miss) = (Vec::with_capacity(files.len()), Some(Miss::Unknown));
         for file in files {
@@ -171,6 +177,12 @@ impl<'a> Linker<'a> {
                     Choice::Regex(pair) => (&pair.1, format!("no file matches {}", pair.1)),
                     Choice::Pattern(pattern) => (pattern, format!("no file matches {pattern}")),
                 };
+                let message = message
+                    + if name.contains('\u{fffd}') {
+                        "; the file that names it is not UTF-8"
+                    } else {
+                        ""
+                    };
                 let severity = severity.max(self.when_missing());
                 self.report(place, severity, Code::MissingReference, name, message);
             }

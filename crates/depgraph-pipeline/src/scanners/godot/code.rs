@@ -4,8 +4,8 @@ use depgraph_assets::EdgeKind;
 use foldhash::HashSet;
 
 use super::paths::{self, RES};
-use crate::scanner::{Facts, File, Lines, Refusal, Target};
-use crate::scanners::script::{self, HOLE, Language, Phrase, Token, names_a_file};
+use crate::scanner::{Facts, File, Lines, Note, Refusal, Target};
+use crate::scanners::script::{self, HOLE, Language, Phrase, Piece, Token, names_a_file};
 
 /// Functions whose argument must be there.
 #[rustfmt::skip]
@@ -24,6 +24,18 @@ const INSPECTORS: &[&str] = &[
     "begins_with", "ends_with", "contains", "find", "replace", "trim_prefix", "lstrip", "split",
     "print", "printerr", "push_error", "push_warning", "BeginsWith", "StartsWith", "EndsWith",
     "Contains", "Replace", "TrimPrefix", "Print", "PrintErr", "PushError", "PushWarning",
+];
+/// Godot registers a named script that extends one of these.
+const REGISTERED: &[&str] = &["ResourceFormatLoader", "ResourceFormatSaver", "EditorScript"];
+/// Functions that list a folder.
+const LISTERS: &[&str] = &[
+    "list_dir_begin",
+    "get_files",
+    "get_files_at",
+    "list_directory",
+    "ListDirBegin",
+    "GetFiles",
+    "GetFilesAt",
 ];
 /// The commonest words that name no script, which only spares looking them up.
 #[rustfmt::skip]
@@ -49,6 +61,9 @@ pub(super) fn inline_gdscript(file: &File, source: &str, first_line: u32, facts:
         // Only a convention makes a class's name start with a capital.
         let is_own = matches!(before, "var" | "func" | "signal" | "for")
             && !word.starts_with(char::is_uppercase);
+        if before == "extends" && REGISTERED.contains(&word) {
+            facts.keep(format!("Godot finds a script that extends {word} unasked"));
+        }
         if before == "class_name" {
             facts.define(format!("class {word}"), line(at));
             seen.insert(word);
@@ -57,14 +72,15 @@ pub(super) fn inline_gdscript(file: &File, source: &str, first_line: u32, facts:
             facts.refer(class, EdgeKind::Hard, line(at)).optional().may_cycle();
         }
     }
-    for phrase in script::phrases(&tokens) {
+    let mut phrases = script::phrases(&tokens);
+    for phrase in &mut phrases {
         // Godot 3 has `class_name Name, "icon.svg"`.
         let at = tokens.partition_point(|token| token.offset < phrase.offset);
         let is_icon =
             at >= 3 && tokens[at - 3].word() == Some("class_name") && tokens[at - 1].is(b',');
-        let phrase = if is_icon { Phrase { callee: "icon", ..phrase } } else { phrase };
-        string(file, &phrase, line(phrase.offset), facts);
+        phrase.callee = if is_icon { "icon" } else { phrase.callee };
     }
+    strings(file, &tokens, &phrases, &mut line, facts);
 }
 
 pub(super) fn scan_csharp(file: &File, source: &str, facts: &mut Facts) -> Result<(), Refusal> {
@@ -87,9 +103,7 @@ pub(super) fn scan_csharp(file: &File, source: &str, facts: &mut Facts) -> Resul
             facts.refer(Target::name(format!("type {word}")), EdgeKind::Soft, line).optional();
         }
     }
-    for phrase in script::phrases(&tokens) {
-        string(file, &phrase, lines.at(phrase.offset), facts);
-    }
+    strings(file, &tokens, &script::phrases(&tokens), &mut |at| lines.at(at), facts);
     Ok(())
 }
 
@@ -101,6 +115,54 @@ fn words<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = (&'a str, &'a str, us
         let is_member = before.is_some_and(|dot| dot.is(b'.') && dot.offset + 1 == token.offset);
         (!is_member).then(|| (before.and_then(Token::word).unwrap_or(""), word, token.offset))
     })
+}
+
+fn strings(
+    file: &File,
+    tokens: &[Token],
+    phrases: &[Phrase],
+    line: &mut dyn FnMut(usize) -> u32,
+    facts: &mut Facts,
+) {
+    let asks =
+        |it: &&Phrase| matches!(it.callee, "exists" | "file_exists" | "Exists" | "FileExists");
+    let probed: HashSet<_> = phrases.iter().filter(asks).map(|it| &it.text).collect();
+    let lists = tokens.iter().any(|it| it.word().is_some_and(|it| LISTERS.contains(&it)));
+    for phrase in phrases {
+        // What is put after the bare scheme is written somewhere, and is found there.
+        if phrase.text.trim_end_matches([HOLE, '/']) == "res:"
+            && (!lists || phrase.text.contains(HOLE))
+        {
+            continue;
+        }
+        let is_guarded =
+            probed.contains(&phrase.text) && !matches!(phrase.callee, "preload" | "extends");
+        let callee =
+            if is_guarded && !phrase.text.contains(HOLE) { "exists" } else { phrase.callee };
+        string(
+            file,
+            &Phrase { callee, text: phrase.text.clone(), ..*phrase },
+            line(phrase.offset),
+            facts,
+        );
+    }
+    // A path that is known only at run time may be turned into another.
+    for call in tokens
+        .windows(5)
+        .filter(|it| matches!(it[0].word(), Some("replace" | "Replace")) && it[3].is(b','))
+    {
+        if let Piece::Text(new) = &call[4].piece
+            && new.len() > 2
+            && new.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
+        {
+            let pattern = script::pattern(&file.at_home(&format!("\0{new}\0")));
+            facts.may_use_at(
+                pattern,
+                &format!("may put `{new}` into a path"),
+                line(call[0].offset),
+            );
+        }
+    }
 }
 
 fn string(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
@@ -145,5 +207,16 @@ fn built(file: &File, text: &str, is_loaded: bool, line: u32, facts: &mut Facts)
         facts.refer(Target::ending(name), EdgeKind::Soft, line).optional();
     } else if is_loaded && text.contains(|c| c != HOLE && c != '/') {
         paths::build(file, &format!("{RES}{text}"), line, facts);
+    } else if let Some((stem, extension)) =
+        text.rsplit_once('.').filter(|_| names_a_file(text) && !text.contains([' ', ':']))
+    {
+        if stem.contains(char::is_alphanumeric) {
+            let pattern = script::pattern(
+                &file.at_home(&format!("\0/{}", text.trim_start_matches(['.', '/']))),
+            );
+            facts.may_use_at(pattern.clone(), &format!("builds a path like {pattern}"), line);
+        } else {
+            facts.notes.push(Note::Appends(extension.to_ascii_lowercase()));
+        }
     }
 }

@@ -21,7 +21,8 @@ pub(super) fn scan_plugin(file: &File, text: &str, facts: &mut Facts) -> Result<
 
 /// `.gdextension`, and Godot 3's `.gdnlib`.
 pub(super) fn scan_library(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
-    syntax::parse(text, |entry| {
+    let mut libraries = Vec::new();
+    let parsed = syntax::parse(text, |entry| {
         let kind = match entry.section {
             "libraries" | "entry" | "dependencies" => EdgeKind::Soft,
             "icons" => EdgeKind::Editor,
@@ -34,8 +35,17 @@ pub(super) fn scan_library(file: &File, text: &str, facts: &mut Facts) -> Result
                 // A macOS framework is a folder, and few checkouts have every platform's build.
                 let path = paths::resolve(file, &text.value);
                 let target = Target::pattern(paths::below(&path, "**")).or(Target::path(path));
+                libraries.extend(
+                    matches!(entry.section, "libraries" | "entry")
+                        .then(|| (target.clone(), text.line)),
+                );
                 facts.refer(target, kind, text.line).optional();
             }
         }
-    })
+    });
+    // With none of them, it loads nowhere.
+    if let Some((any, line)) = libraries.into_iter().reduce(|(a, line), (b, _)| (a.or(b), line)) {
+        facts.refer(any, EdgeKind::Soft, line).uncertain().is_only_checked = true;
+    }
+    parsed
 }

@@ -6,6 +6,7 @@ mod data;
 mod extension;
 mod import;
 mod paths;
+mod presets;
 mod resource;
 mod settings;
 mod shader;
@@ -21,6 +22,9 @@ type Read = fn(&File, &str, &mut Facts) -> Result<(), Refusal>;
 
 const RESOURCES: &[&str] = &["tscn", "tres", "escn", "gdns", "scn", "res"];
 
+/// The folders that the exporters look in.
+const EXPORTERS: [&str; 3] = ["android/plugins/", "android/build/", "ios/plugins/"];
+
 fn text_reader(file: &File) -> Option<Read> {
     const BY_EXTENSION: &[(&[&str], Read)] = &[
         (&["import"], import::scan),
@@ -35,7 +39,7 @@ fn text_reader(file: &File) -> Option<Read> {
     ];
     match file.in_home() {
         "project.godot" | "override.cfg" => Some(settings::scan),
-        "export_presets.cfg" => Some(settings::scan_presets),
+        "export_presets.cfg" => Some(presets::scan),
         _ if file.name() == "plugin.cfg" => Some(extension::scan_plugin),
         _ => BY_EXTENSION.iter().find(|row| file.has_extension(row.0)).map(|row| row.1),
     }
@@ -53,7 +57,16 @@ impl Scanner for Godot {
             _ if file.has_extension(&["import", "uid"]) => Role::Sidecar,
             _ if file.has_extension(&["gdextension"]) => Role::Root,
             _ if file.has_extension(&["cs"]) => Role::Kept("Godot compiles every C# file"),
-            _ if file.has_extension(&["csproj", "sln", "slnx"]) => Role::Aside,
+            _ if file.has_extension(&["csproj", "sln", "slnx", "props", "targets"]) => {
+                Role::Program { ships: true }
+            }
+            "global.json" | "nuget.config" | "NuGet.config" => Role::Program { ships: true },
+            "icudt_godot.dat" => Role::Kept("Godot loads its text data from there"),
+            path if EXPORTERS.iter().any(|it| path.starts_with(it))
+                || file.has_extension(&["gdbuild", "keystore"]) =>
+            {
+                Role::Editor("an export may take it")
+            }
             path if path.starts_with("script_templates/") => Role::Aside,
             _ => Role::Asset,
         }

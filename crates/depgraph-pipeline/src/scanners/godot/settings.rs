@@ -1,10 +1,10 @@
-//! `project.godot`, and the export presets.
+//! `project.godot`.
 
 use depgraph_assets::{EdgeKind, Variant};
 
 use super::paths;
 use super::syntax::{self, Entry, Place, Text};
-use crate::scanner::{Facts, File, Refusal, Target};
+use crate::scanner::{Facts, File, Note, Refusal, Target};
 
 /// The first `config_version` of Godot 4.
 const GODOT_4: u32 = 5;
@@ -24,6 +24,12 @@ const LOADED: &[&str] = &[
     "locale/translations",
     "rendering/environment/default",
     "shader_globals/",
+    "xr/openxr/default_action_map",
+];
+/// What the engine loads if a setting is left out, as each is while it has its default.
+const DEFAULTS: [(&str, &str); 2] = [
+    ("default_bus_layout", "default_bus_layout.tres"),
+    ("openxr/default_action_map", "openxr_action_map.tres"),
 ];
 /// What only the editor reads, and that is no use of a file.
 const IGNORED: &[&str] = &[
@@ -47,7 +53,7 @@ const RENAMED: &[&str] = &[
 ];
 
 pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
-    let (mut version, mut has_buses) = (None, false);
+    let (mut version, mut defaults) = (None, DEFAULTS.to_vec());
     let parsed = syntax::parse(text, |entry| {
         let name = format!("{}/{}", entry.section, entry.key);
         let is_among = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
@@ -59,7 +65,7 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
         if name == "/config_version" {
             version = entry.value.parse().ok();
         } else if entry.place == Place::Property && !is_dead && !is_among(IGNORED) {
-            has_buses |= name.ends_with("default_bus_layout");
+            defaults.retain(|(setting, _)| !name.ends_with(setting));
             setting(file, &name, is_among(LOADED), entry, facts);
         }
     });
@@ -67,9 +73,7 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
         let mut imply =
             |name, kind| _ = facts.refer(Target::path(file.at_home(name)), kind, 0).optional();
         imply("export_presets.cfg", EdgeKind::Editor);
-        if !has_buses {
-            imply("default_bus_layout.tres", EdgeKind::Hard);
-        }
+        defaults.iter().for_each(|(_, path)| imply(path, EdgeKind::Hard));
     }
     parsed
 }
@@ -86,6 +90,8 @@ fn setting(file: &File, name: &str, is_loaded: bool, entry: &Entry, facts: &mut 
             let by_name = format!("res://addons/{value}/plugin.cfg");
             let plugin = if paths::has_scheme(value) { value } else { &by_name };
             facts.refer(paths::target(file, plugin), EdgeKind::Editor, *line).uncertain();
+        } else if name.starts_with("application/run/main_loop_type") {
+            facts.refer(Target::name(format!("class {value}")), EdgeKind::Hard, *line).optional();
         } else if is_start || entry.section == "autoload" || (is_loaded && paths::has_scheme(value))
         {
             facts.refer(paths::target(file, value), EdgeKind::Hard, *line);
@@ -96,7 +102,7 @@ fn setting(file: &File, name: &str, is_loaded: bool, entry: &Entry, facts: &mut 
             paths::mention(file, value, *line, facts);
         }
         if is_start {
-            facts.starts();
+            facts.notes.push(Note::Starts(*line));
         }
     }
 }
@@ -119,14 +125,4 @@ fn remaps(file: &File, strings: &[Text], facts: &mut Facts) {
             _ => facts.fault(text.line, format!("expected PATH:LOCALE, not `{}`", text.value)),
         }
     }
-}
-
-/// An export's icons, splash screens and the like. The lists of what to export are no use.
-pub(super) fn scan_presets(file: &File, text: &str, facts: &mut Facts) -> Result<(), Refusal> {
-    syntax::parse(text, |entry| {
-        let options = entry.strings.iter().filter(|_| entry.section.ends_with(".options"));
-        for text in options.filter(|text| paths::has_scheme(&text.value)) {
-            facts.refer(paths::target(file, &text.value), EdgeKind::Editor, text.line).optional();
-        }
-    })
 }

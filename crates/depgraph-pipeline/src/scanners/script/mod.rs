@@ -1,4 +1,4 @@
-//! What GDScript and C# have in common: words, and strings that may be put together.
+//! What GDScript, C# and shaders have in common: words, and strings that may be put together.
 
 mod strings;
 mod tokens;

@@ -163,6 +163,15 @@ impl<'a> Reader<'_, 'a> {
                 return self.past_operand(at + 1);
             } else if method == "format" {
                 *text = with_brace_holes(text);
+            } else if let ("replace" | "Replace", Some(old)) = (method, self.known(at + 3))
+                && !old.is_empty()
+                && text.contains(old)
+                && text.len() < LONGEST_CONSTANT
+            {
+                let new = self
+                    .known(at + 5)
+                    .filter(|it| self.is(at + 6, b')') && it.len() < LONGEST_OPERAND);
+                *text = text.replace(old, new.unwrap_or("\0"));
             } else if is_join(method) {
                 let part = self.known(at + 3).filter(|_| self.is(at + 4, b')'));
                 *text = format!("{text}/{}", part.unwrap_or("\0"));

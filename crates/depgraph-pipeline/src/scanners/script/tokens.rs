@@ -7,6 +7,7 @@ use super::HOLE;
 pub(crate) enum Language {
     GdScript,
     CSharp,
+    Shader,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +43,7 @@ pub(crate) fn tokens(source: &str, language: Language) -> Vec<Token<'_>> {
         at += 1;
         let piece = match byte {
             b' ' | b'\t' | b'\r' | b'\n' | b'\\' => continue,
+            b'#' | b'\'' if language == Language::Shader => Piece::Symbol(byte),
             b'#' | b'/' if byte == b'#' || (!is_godot && next == b'/') => {
                 at = past(bytes, at, b"\n");
                 continue;
@@ -118,7 +120,7 @@ impl Quoting {
         let quotes = bytes[start..].iter().take(16).take_while(|&&byte| byte == bytes[start]);
         let width = match quotes.count() {
             count @ 3.. if is_sharp && !is_verbatim => count,
-            3.. if !is_sharp => 3,
+            3.. if language == Language::GdScript => 3,
             _ => 1,
         };
         Self {
@@ -126,7 +128,7 @@ impl Quoting {
             is_raw: is_verbatim || (is_sharp && width > 1),
             is_verbatim,
             is_interpolated: is_sharp && prefix().any(|&byte| byte == b'$'),
-            spans_lines: !is_sharp || is_verbatim || width > 1,
+            spans_lines: language == Language::GdScript || is_verbatim || width > 1,
         }
     }
 

@@ -1,50 +1,6 @@
 //! As much of C's preprocessor as tells which lines count.
 
-/// Keeps every line in its place.
-pub(super) fn uncommented(mut text: &str) -> String {
-    let mut code = String::with_capacity(text.len());
-    while let Some(start) = text.find(['/', '"']) {
-        code.push_str(&text[..start]);
-        let rest = &text[start..];
-        let (length, is_comment) = match rest.as_bytes() {
-            [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), true),
-            [b'/', b'*', ..] => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), true),
-            [b'"', ..] => (rest[1..].find(['"', '\n']).map_or(rest.len(), |end| end + 2), false),
-            _ => (1, false),
-        };
-        if is_comment {
-            code.push(' ');
-            code.extend(rest[..length].matches('\n'));
-        } else {
-            code.push_str(&rest[..length]);
-        }
-        text = &rest[length..];
-    }
-    code + text
-}
-
-/// A line's first word, and the rest. The directives that matter here keep their `#`.
-pub(super) fn directive(line: &str) -> (&str, &str) {
-    const KNOWN: [&str; 12] = [
-        "#include",
-        "#include_next",
-        "#import",
-        "#pragma",
-        "#define",
-        "#define_import_path",
-        "#if",
-        "#ifdef",
-        "#ifndef",
-        "#elif",
-        "#else",
-        "#endif",
-    ];
-    let words = line.strip_prefix('#').map_or(line, str::trim_start);
-    let (word, rest) = words
-        .split_at(words.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(words.len()));
-    let known = || KNOWN.into_iter().find(|known| known[1..] == *word).unwrap_or("#");
-    (if line.starts_with('#') { known() } else { word }, rest.trim_start())
-}
+use crate::scanners::script::Token;
 
 /// Whether a line is compiled.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,39 +8,64 @@ pub(super) enum State {
     #[default]
     Always,
     Sometimes,
+    /// Only by the C++ compiler, with which the shader shares a header.
+    AsCpp,
     Never,
 }
 
-/// The `#if` blocks that are open.
-#[derive(Default)]
-pub(super) struct Conditions<'a> {
-    /// The state outside each.
-    outer: Vec<State>,
-    state: State,
-    /// The macro that the last directive, an `#ifndef`, tested.
-    guard: Option<&'a str>,
+/// The tokens of one line, and its number.
+pub(super) type Line<'t, 'a> = (&'t [Token<'a>], u32);
+
+/// A line's directive, such as `include`, and what follows that.
+pub(super) fn directive<'t, 'a>(line: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])> {
+    match line {
+        [sign, word, rest @ ..] if sign.is(b'#') => Some((word.word()?, rest)),
+        _ => None,
+    }
 }
 
-impl<'a> Conditions<'a> {
-    /// Takes in a line, and gives its state.
-    pub fn follow(&mut self, word: &str, rest: &'a str) -> State {
-        if !word.starts_with('#') {
-            return self.state;
-        }
-        let outer = self.outer.last().copied().unwrap_or_default();
-        let branch = if rest == "0" { State::Never } else { State::Sometimes };
-        match word {
-            "#if" | "#ifdef" | "#ifndef" => {
-                self.outer.push(self.state);
-                self.state = self.state.max(branch);
+/// The state of each line. `is_cpp` says that the shader's own language is C++, as Metal is.
+pub(super) fn states(lines: &[Line], is_cpp: bool) -> Vec<State> {
+    // For each open block: the state outside it, and that of its `#else`.
+    let (guard, mut open, mut state) = (guard(lines), Vec::<[State; 2]>::new(), State::Always);
+    let follow = |(at, (line, _)): (usize, &Line)| {
+        let (word, rest) = directive(line).unwrap_or_default();
+        let words: Vec<_> =
+            rest.iter().filter_map(Token::word).filter(|&it| it != "defined").collect();
+        let is_negated = word == "ifndef" || rest.first().is_some_and(|it| it.is(b'!'));
+        let [branch, other] = match (&*words, is_negated) {
+            _ if guard == Some(at) => [State::Always, State::Never],
+            (["0"], false) => [State::Never, State::Sometimes],
+            (["__cplusplus"], false) if !is_cpp => [State::AsCpp, State::Sometimes],
+            (["__cplusplus"], true) if !is_cpp => [State::Sometimes, State::AsCpp],
+            _ => [State::Sometimes; 2],
+        };
+        match (word, open.last().copied()) {
+            ("if" | "ifdef" | "ifndef", _) => {
+                (state, ()) = (state.max(branch), open.push([state, other]))
             }
-            "#elif" | "#else" => self.state = outer.max(branch),
-            "#endif" => self.state = self.outer.pop().unwrap_or_default(),
-            // An include guard is no condition.
-            "#define" if self.guard == Some(directive(rest).0) => self.state = outer,
+            ("elif" | "else", Some([outer, other])) => state = outer.max(other).max(branch),
+            ("endif", Some([outer, _])) => (state, _) = (outer, open.pop()),
             _ => {}
         }
-        self.guard = (word == "#ifndef").then_some(rest);
-        self.state
-    }
+        state
+    };
+    lines.iter().enumerate().map(follow).collect()
+}
+
+/// The line of an include guard: an `#ifndef` that defines its macro, and holds all the file's code.
+fn guard(lines: &[Line]) -> Option<usize> {
+    let word = |at: usize| directive(lines.get(at)?.0);
+    let first = (0..lines.len())
+        .find(|&at| !matches!(word(at), Some(("version" | "extension" | "pragma", _))))?;
+    let (("ifndef", [tested]), ("define", [defined, ..])) = (word(first)?, word(first + 1)?) else {
+        return None;
+    };
+    let mut depth = 0;
+    let end = (first..lines.len()).find(|&at| {
+        depth +=
+            word(at).map_or(0, |it| i64::from(it.0.starts_with("if")) - i64::from(it.0 == "endif"));
+        depth == 0
+    });
+    (tested.word() == defined.word() && end == Some(lines.len() - 1)).then_some(first)
 }

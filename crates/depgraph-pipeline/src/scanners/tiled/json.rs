@@ -29,7 +29,9 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
     let holds = |key| root.all(key).next().is_some();
     // Files from before 1.0 have no type.
     match root.get("type") {
-        Some("map") | None if has_tiles && (holds("layers") || holds("tilesets")) => found.is_map(),
+        Some("map") | None if has_tiles && (holds("layers") || holds("tilesets")) => {
+            found.is_map(&Vec::from_iter(root.all("layers").filter_map(|it| it.get("name"))))
+        }
         Some("tileset") if has_tiles => {}
         None if has_tiles && (has("\"imagewidth\"") || has("\"tilecount\"")) => {}
         Some("template") if holds("object") => {}
@@ -37,6 +39,20 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
         _ => return Ok(()),
     }
     root.descendants().for_each(|node| visit(node, found));
+    Ok(())
+}
+
+/// What only the editor needs of a `.tiled-project`.
+pub(super) fn scan_project(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
+    let text = content.text()?;
+    for node in Document::json(&text, Numbers::Dropped)?.nodes() {
+        if let Some(target) = found
+            .target(node)
+            .filter(|_| matches!(node.key(), "automappingRulesFile" | "objectTypesFile"))
+        {
+            found.facts.refer(target, EdgeKind::Editor, node.line()).optional();
+        }
+    }
     Ok(())
 }
 
@@ -57,7 +73,7 @@ fn visit(node: Node, found: &mut Found) {
 }
 
 /// A property, or an item of one that is a list.
-fn property(node: Node, found: &mut Found) {
+pub(super) fn property(node: Node, found: &mut Found) {
     match node.get("type") {
         Some("file") => node.all("value").for_each(|value| found.refer(value, EdgeKind::Soft)),
         // The types of a class's members are not saved here, so any that names a file counts.

@@ -13,6 +13,9 @@ use super::{checkout, url};
 use crate::document::Node;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner, Target};
 
+/// Automapping takes its rules from the file of this name beside a map.
+const RULES: &str = "rules.txt";
+
 pub(super) struct Tiled;
 
 impl Scanner for Tiled {
@@ -21,7 +24,10 @@ impl Scanner for Tiled {
     }
 
     fn role(&self, file: &File) -> Role {
-        if file.has_extension(&["tiled-project", "tiled-session"]) {
+        if file.has_extension(&["tiled-project"]) {
+            // Objects inherit the files that its classes name.
+            Role::Program { ships: false }
+        } else if file.has_extension(&["tiled-session"]) {
             Role::Aside
         } else if file.engine() == Engine::Loose && file.has_extension(&["tmx", "tmj", "world"]) {
             Role::Start
@@ -31,7 +37,18 @@ impl Scanner for Tiled {
     }
 
     fn reads(&self, file: &File) -> bool {
-        file.has_extension(&["tmx", "tsx", "tx", "xml", "tmj", "tsj", "tj", "json", "world"])
+        file.has_extension(&[
+            "tmx",
+            "tsx",
+            "tx",
+            "xml",
+            "tmj",
+            "tsj",
+            "tj",
+            "json",
+            "world",
+            "tiled-project",
+        ]) || file.name() == RULES
     }
 
     fn scan(&self, file: &File, content: &mut Content, facts: &mut Facts) -> Result<(), Refusal> {
@@ -39,7 +56,19 @@ impl Scanner for Tiled {
             checkout::fetched(content.head(64)?)?;
         }
         let mut found = Found { file, facts };
-        if file.has_extension(&["world"]) {
+        if file.name() == RULES {
+            for (line, text) in (1..).zip(content.text()?.lines().map(str::trim)) {
+                if !text.starts_with(['#', '[', '/']) && text.contains('.') {
+                    found
+                        .facts
+                        .refer(Target::path(file.beside(text)), EdgeKind::Editor, line)
+                        .optional();
+                }
+            }
+            Ok(())
+        } else if file.has_extension(&["tiled-project"]) {
+            json::scan_project(content, &mut found)
+        } else if file.has_extension(&["world"]) {
             world::scan(content, &mut found)
         } else if file.has_extension(&["tmx", "tsx", "tx", "xml"]) {
             xml::scan(content, &mut found)
@@ -70,10 +99,17 @@ impl Found<'_> {
         Some(Target::path(self.file.beside(&path)))
     }
 
-    /// The file is a map, which its extension may not have told.
-    fn is_map(&mut self) {
+    /// The file is a map with these layers, which its extension may not have told. Automapping's rules
+    /// are maps too, but are the editor's.
+    fn is_map(&mut self, layers: &[impl AsRef<str>]) {
+        let has = |start| {
+            layers.iter().any(|it| {
+                it.as_ref().to_lowercase().split_once('_').is_some_and(|it| it.0.starts_with(start))
+            })
+        };
         if self.file.engine() == Engine::Loose {
-            self.facts.set_start(true);
+            self.facts.set_start(!(has("input") && has("output")));
         }
+        self.facts.refer(Target::path(self.file.beside(RULES)), EdgeKind::Editor, 0).optional();
     }
 }

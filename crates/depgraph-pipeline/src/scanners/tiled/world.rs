@@ -30,9 +30,7 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
                     found.facts.builds(maps.trim_start_matches('/').to_owned(), node.line());
                 }
             }
-            ("properties", None) if node.get("type") == Some("file") => {
-                node.all("value").for_each(|value| found.refer(value, EdgeKind::Soft));
-            }
+            ("properties" | "value", None) => super::json::property(node, found),
             _ => {}
         }
     }

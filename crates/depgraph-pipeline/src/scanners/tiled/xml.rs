@@ -5,7 +5,7 @@ use quick_xml::{Reader, events::Event};
 
 use super::Found;
 use crate::base::text::decode;
-use crate::document::Document;
+use crate::document::{Document, Node};
 use crate::scanner::{Content, Refusal};
 
 pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refusal> {
@@ -14,21 +14,29 @@ pub(super) fn scan(content: &mut Content, found: &mut Found) -> Result<(), Refus
         return Ok(());
     }
     let text = content.text()?;
-    let document = Document::xml(&text)?;
-    if document.root().is_some_and(|root| root.key() == "map") {
-        found.is_map();
-    }
-    for node in document.nodes() {
-        match node.key() {
-            "source" if node.is_in(&["tileset", "image"]) => found.refer(node, EdgeKind::Hard),
-            "template" if node.is_in(&["object"]) => found.refer(node, EdgeKind::Hard),
-            "property" | "item" if node.get("type") == Some("file") => {
-                found.refer(node.all("value").next().unwrap_or(node), EdgeKind::Soft);
+    let mut layers = Vec::new();
+    // A map may have an element for each tile, so none is kept.
+    let visit = |element: Node| {
+        let (key, attribute) = (element.key(), |name| element.all(name).next());
+        match key {
+            "tileset" | "image" => {
+                attribute("source").into_iter().for_each(|it| found.refer(it, EdgeKind::Hard))
             }
+            "object" => {
+                attribute("template").into_iter().for_each(|it| found.refer(it, EdgeKind::Hard))
+            }
+            "property" | "item" if element.get("type") == Some("file") => {
+                found.refer(attribute("value").unwrap_or(element), EdgeKind::Soft)
+            }
+            "layer" | "objectgroup" => {
+                layers.extend(element.get("name").filter(|it| it.contains('_')).map(str::to_owned))
+            }
+            "map" if element.ancestors().next().is_none() => found.is_map(&layers),
             _ => {}
         }
-    }
-    Ok(())
+        false
+    };
+    Document::xml_with(&text, visit).map(drop)
 }
 
 /// By the first element. A file that has none is Tiled's, and broken, if its name or start says so.

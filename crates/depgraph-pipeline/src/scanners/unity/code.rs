@@ -73,7 +73,8 @@ fn scene(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
     if text.contains(HOLE) {
         return facts.builds(script::pattern(&file.at_home(&format!("\0/{text}"))), line);
     }
-    let reference = facts.refer(Target::ending(text), EdgeKind::Soft, line);
+    let in_any_case = Target::name(meta::scene(path::name(text.trim_end_matches(".unity"))));
+    let reference = facts.refer(Target::ending(text).or(in_any_case), EdgeKind::Soft, line);
     // A game's own function of the same name may take anything.
     if matches!(phrase.receiver, "SceneManager" | "Application") {
         reference.uncertain();
@@ -84,7 +85,6 @@ fn scene(file: &File, phrase: &Phrase, line: u32, facts: &mut Facts) {
 
 /// Tools name what they write as well as what they read, so nothing need be there.
 fn asset(file: &File, text: &str, kind: EdgeKind, line: u32, facts: &mut Facts) {
-    const REASON: &str = "a script names the folder";
     let path = file.at_home(text);
     if path::is_outside(&path)
         || !text.split('/').nth(1).is_some_and(|part| part.starts_with(|c| c != HOLE))
@@ -94,6 +94,6 @@ fn asset(file: &File, text: &str, kind: EdgeKind, line: u32, facts: &mut Facts) 
     } else if names_a_file(text) {
         facts.refer(shader::project_path(file, text), kind, line).optional();
     } else {
-        facts.may_use(Pattern::escape(&path) + "/**", REASON);
+        facts.may_use_at(Pattern::escape(&path) + "/**", &format!("names the folder {path}"), line);
     }
 }

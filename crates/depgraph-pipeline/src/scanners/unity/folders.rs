@@ -37,7 +37,13 @@ pub(super) fn role(file: &File) -> Role {
     }
     let path = file.in_home();
     if path.starts_with("ProjectSettings/") {
-        return if file.has_extension(&["asset"]) { Role::Root } else { Role::Aside };
+        return if file.has_extension(&["asset"]) {
+            Role::Root
+        } else if file.name() == "ProjectVersion.txt" {
+            Role::Program { ships: true }
+        } else {
+            Role::Aside
+        };
     }
     let (mut role, mut is_editor) = (by_name(file), false);
     for folder in folders(file) {
@@ -46,9 +52,18 @@ pub(super) fn role(file: &File) -> Role {
         if is("StreamingAssets") || (is("Resources") && !is_editor && !file.has_extension(&["cs"]))
         {
             return Role::Root;
+        } else if let (true, Role::Kept(reason)) = (is_editor, &role) {
+            role = Role::Editor(reason);
         } else if role != Role::Asset {
-        } else if is_editor || is("Editor Default Resources") || is("Gizmos") {
-            role = Role::Kept("the editor loads files in this folder by name");
+        } else if is_editor
+            || is("Editor Default Resources")
+            || is("Gizmos")
+            || is("ScriptTemplates")
+        {
+            role = Role::Editor("the editor loads files in this folder by name");
+        } else if is("AddressableAssetsData") {
+            role =
+                Role::Editor("Addressables keeps its settings and the state of its releases there");
         } else if is("WebGLTemplates") || is("Build Profiles") || is_native(folder) {
             role = Role::Kept("a build may take files from this folder");
         }
@@ -59,6 +74,11 @@ pub(super) fn role(file: &File) -> Role {
         return Role::Kept("a build may take files from this folder");
     }
     role
+}
+
+/// Unity writes no `.meta` files there.
+pub(crate) fn is_in_native_plugin(file: &File) -> bool {
+    folders(file).any(is_native)
 }
 
 /// A folder that is one native plugin.
@@ -72,8 +92,22 @@ fn is_native(folder: &str) -> bool {
 fn by_name(file: &File) -> Role {
     if file.has_extension(&["cs"]) {
         Role::Kept("Unity compiles every C# file")
-    } else if file.has_extension(&["asmdef", "asmref", "rsp"]) || file.name() == "link.xml" {
+    } else if file.has_extension(&[
+        "asmdef",
+        "asmref",
+        "rsp",
+        "ruleset",
+        "globalconfig",
+        "additionalfile",
+    ]) || file.name().eq_ignore_ascii_case("link.xml")
+    {
         Role::Kept("it sets how code is compiled")
+    } else if file.has_extension(&["xcprivacy", "keystore", "pdb", "mdb"])
+        || matches!(file.name(), "google-services.json" | "GoogleService-Info.plist")
+    {
+        Role::Editor("a build may take it by its name")
+    } else if matches!(file.in_home(), "Packages/manifest.json" | "Packages/packages-lock.json") {
+        Role::Program { ships: true }
     } else if file.has_extension(PLUGINS) {
         Role::Kept("Unity links plugins whether or not anything refers to them")
     } else if file.has_extension(&["spriteatlas", "spriteatlasv2"]) {

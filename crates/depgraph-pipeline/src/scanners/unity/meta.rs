@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 
 use super::{guid, yaml};
 use crate::base::path;
-use crate::scanner::{Facts, File, Lines, Refusal};
+use crate::scanner::{Bundle, Facts, File, Lines, Note, Refusal};
 
 static BUNDLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("assetBundleName: "));
 
@@ -19,8 +19,14 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
         facts.answer_to(name);
     }
     let bundle = BUNDLE.find(text.as_bytes()).map(|at| &text[at + BUNDLE.needle().len()..]);
-    if bundle.is_some_and(|name| name.starts_with(|c: char| c.is_alphanumeric() || c == '_')) {
+    if let Some(name) =
+        bundle.and_then(|it| it.lines().next()).map(yaml::scalar).filter(|it| !it.is_empty())
+    {
         facts.root();
+        facts.notes.push(Note::Bundle(Bundle { name, is_group: false }));
+    }
+    if let Some(scene) = path::name(asset).strip_suffix(".unity") {
+        facts.answer_to(self::scene(scene));
     }
     if finds_materials_by_name(text) {
         // It looks in the `Materials` folder beside the model, then in those further up.
@@ -65,6 +71,16 @@ fn resource_name(asset: &str) -> Option<String> {
 /// The name for a path that is given to `Resources.Load`, in which case does not count.
 pub(super) fn resource(path: &str) -> String {
     format!("resource {}", path::composed(path).to_lowercase())
+}
+
+/// The same for a scene's name.
+pub(super) fn scene(name: &str) -> String {
+    format!("scene {}", path::composed(name).to_lowercase())
+}
+
+/// The names that a `.meta` file's text defines.
+pub(crate) fn guids_in_meta(text: &str) -> Vec<String> {
+    text.lines().filter_map(|line| Some(guid::name(line.strip_prefix("guid:")?.trim()))).collect()
 }
 
 /// The only way until Unity 2017.2, and a setting since.

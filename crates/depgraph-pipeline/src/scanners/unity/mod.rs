@@ -14,6 +14,9 @@ mod yaml;
 use super::checkout;
 use crate::scanner::{Content, Engine, Facts, File, Refusal, Role, Scanner};
 
+pub(crate) use folders::is_in_native_plugin;
+pub(crate) use meta::guids_in_meta;
+
 pub(super) struct Unity;
 
 /// Scans one text format.

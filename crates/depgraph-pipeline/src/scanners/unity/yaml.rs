@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use memchr::memmem::{Finder, FinderRev};
 
 use super::{build, folders, guid};
-use crate::scanner::{Facts, File, Lines, Refusal, Target};
+use crate::scanner::{Bundle, Facts, File, Lines, Note, Refusal, Target};
 use crate::scanners::checkout;
 use crate::scanners::script::{escaped, names_a_file};
 
@@ -86,7 +86,10 @@ pub(super) fn guids(file: &File, text: &str, facts: &mut Facts) {
                 if !before.ends_with("- ") {
                     continue;
                 }
-                facts.root();
+                if !facts.notes.contains(&Note::Root) {
+                    let name = file.name().trim_end_matches(".asset").to_owned();
+                    facts.notes.extend([Note::Root, Note::Bundle(Bundle { name, is_group: true })]);
+                }
                 Use::Certain(EdgeKind::Soft)
             }
             "Hash" | "spriteID" | "m_SceneGUID" | "productGUID" => continue,
