@@ -61,6 +61,12 @@ impl Real {
         dead
     }
 
+    /// One project's settings list these as files to take texts from.
+    fn named_for_translators(&self) -> Set {
+        let files = ["translation_demo_po.tscn", "translation_po.gd"].map(String::from);
+        files.into_iter().filter(|_| self.name == "godot4-translation").collect()
+    }
+
     /// The corpus's scripts are empty. This gives them the references that the real ones had.
     fn write_scripts(&self) {
         let mut lines = BTreeSet::new();
@@ -121,7 +127,7 @@ fn unused_and_unsure_are_what_is_unreachable() {
             assert_eq!(unused.iter().filter(|path| path.ends_with(".prefab")).count(), 3);
             assert!(unused.is_disjoint(&real.paths("unreachable_but_do_not_delete")));
         } else {
-            assert_eq!(unsure, Set::new(), "{}", real.name);
+            assert_eq!(unsure, real.named_for_translators(), "{}", real.name);
         }
     }
 }
@@ -134,7 +140,9 @@ fn scripts_add_their_edges_and_keep_their_targets() {
         let before = real.edges(&fields);
         real.write_scripts();
         assert_eq!(&real.edges(&fields) - &before, real.rows(&["script_edges"], &fields));
-        assert_eq!(real.unused(), [real.dead("unreachable_with_scripts"), Set::new()]);
+        let [unused, unsure] = real.unused();
+        assert_eq!(&unused | &unsure, real.dead("unreachable_with_scripts"));
+        assert!(unsure.is_subset(&real.named_for_translators()));
     }
 }
 

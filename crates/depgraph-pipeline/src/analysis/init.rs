@@ -34,7 +34,7 @@ const REST: &str = r#"
 # requires = ["base"]
 "#;
 
-/// A root is a pattern, and `\` in one parts folders.
+/// A root must be a valid pattern, and `\` in one parts folders.
 fn literal(path: &str) -> String {
     let plain = |c: char| {
         if "[{*?".contains(c) {
@@ -45,7 +45,11 @@ fn literal(path: &str) -> String {
             c.into()
         }
     };
-    path.chars().map(plain).collect()
+    if depgraph_assets::Pattern::new(path).is_ok() {
+        path.to_owned()
+    } else {
+        path.chars().map(plain).collect()
+    }
 }
 
 impl Scan<'_> {

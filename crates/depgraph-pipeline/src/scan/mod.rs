@@ -76,6 +76,8 @@ pub(crate) struct Detail {
     pub bundle: Option<Bundle>,
     /// The line on which it names the start scene.
     pub start_line: u32,
+    /// The lines that name what the running game does not load.
+    pub idle_lines: Vec<u32>,
     pub sidecars: Vec<String>,
     /// Other paths that reach it, through links.
     pub aliases: Vec<String>,
@@ -113,6 +115,7 @@ impl Scan<'_> {
             program: None,
             bundle: None,
             start_line: 0,
+            idle_lines: Vec::new(),
             sidecars: Vec::new(),
             aliases: Vec::new(),
             baked: Vec::new(),

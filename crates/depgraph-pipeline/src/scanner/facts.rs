@@ -43,6 +43,8 @@ pub(crate) enum Note {
         said: String,
         line: u32,
     },
+    /// What this line names is of no use to the running game.
+    NotLoaded(u32),
     /// It adds this extension to names that it is given.
     Appends(String),
     Preset(Box<Preset>),

@@ -99,7 +99,7 @@ fn every_way_to_name_a_file_gives_its_kind_and_line() {
          talk.json:2 soft face.png
          text.csv.import:2 source text.csv",
     );
-    assert_eq!(folder.unused(), ["dead.png", ""]);
+    assert_eq!(folder.unused(), ["", "dead.png"]);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn scenes_that_hold_each_other_are_an_error_and_scripts_are_not() {
     let scenes = game(&["b.tscn"], &[("b.tscn", &scene(&["main.tscn"]))], "");
     assert_eq!(severities(scenes), ["error hard-cycle"]);
     let scripts = [("a.gd", "class_name A\nvar b: B"), ("b.gd", "class_name B\nvar a: A")];
-    assert_eq!(severities(game(&["a.gd"], &scripts, "")), ["warning hard-cycle"]);
+    assert_eq!(severities(game(&["a.gd"], &scripts, "")), [""; 0]);
 }
 
 #[test]

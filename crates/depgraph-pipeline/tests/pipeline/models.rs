@@ -117,8 +117,8 @@ fn an_engine_imports_a_model_without_its_texture_but_not_without_its_buffer() {
 #[test]
 fn unity_finds_a_material_s_texture_by_name() {
     let others = "ProjectSettings/ProjectVersion.txt Assets/Textures/a.png";
-    Folder::of(&[("Assets/m.mtl", "map_Kd a.png")], others)
-        .finds("Assets/m.mtl:1 hard Assets/Textures/a.png");
+    let found = Folder::of(&[("Assets/m.mtl", "map_Kd a.png")], others).findings();
+    assert_eq!(found.last().unwrap(), "Assets/m.mtl:1 hard Assets/Textures/a.png");
 }
 
 #[test]

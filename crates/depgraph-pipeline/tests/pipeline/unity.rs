@@ -141,8 +141,9 @@ fn roots_are_enabled_scenes_special_folders_and_addressables() {
     folder.write("Library/cache.bin", "");
     assert_eq!(
         folder.unused(),
-        ["Assets/off.unity", "Assets/Editor/Resources/c.png Assets/Idle.cs"]
+        ["", "Assets/Editor/Resources/c.png Assets/Idle.cs Assets/off.unity"]
     );
+    assert!(!folder.shipped().contains("off.unity") && !folder.shipped().contains("Editor/"));
 }
 
 #[test]

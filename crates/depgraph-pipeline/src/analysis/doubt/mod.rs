@@ -133,6 +133,9 @@ impl<'a> Doubts<'a> {
                 .collect();
             for (cause, mention) in mentions {
                 match mention {
+                    Mention::File(named)
+                        if spread.question.is_for_shipping
+                            && is_not_loaded(scan, asset, cause.line, *named) => {}
                     Mention::File(named) => {
                         let is_compiled = scan.detail(named.id()).program == Some(false)
                             && !program::is_interpreted(named.id());
@@ -294,6 +297,16 @@ impl<'a> Spread<'_, '_, 'a> {
             self.queue.extend((self.question.passes)(asset).then_some(asset));
         }
     }
+}
+
+/// Whether a name is known to be no need of the game's. A baked file may name what it was made from.
+fn is_not_loaded(scan: &Scan, asset: Asset, line: u32, named: Asset) -> bool {
+    let is_input = |edge: depgraph_assets::Edge| {
+        edge.kind() == EdgeKind::Source
+            && edge.file() == crate::config::FILE
+            && edge.from() == asset
+    };
+    scan.detail(asset.id()).idle_lines.contains(&line) || named.users().any(is_input)
 }
 
 /// Whether a script is run by a bake, and so is not the game's.

@@ -37,6 +37,7 @@ impl Linker<'_> {
             Note::Starts(line) => {
                 (self.has_start, self.detail(place.asset).start_line) = (true, *line)
             }
+            Note::NotLoaded(line) => self.detail(place.asset).idle_lines.push(*line),
             Note::Appends(extension) => _ = self.appended.insert(extension.clone()),
             Note::Preset(preset) => self
                 .presets

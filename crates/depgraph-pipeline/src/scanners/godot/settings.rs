@@ -67,6 +67,8 @@ pub(super) fn scan(file: &File, text: &str, facts: &mut Facts) -> Result<(), Ref
         } else if entry.place == Place::Property && !is_dead && !is_among(IGNORED) {
             defaults.retain(|(setting, _)| !name.ends_with(setting));
             setting(file, &name, is_among(LOADED), entry, facts);
+        } else {
+            facts.notes.extend(entry.strings.iter().map(|text| Note::NotLoaded(text.line)));
         }
     });
     if file.name() == "project.godot" {

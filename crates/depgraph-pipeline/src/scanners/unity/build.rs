@@ -3,7 +3,7 @@
 use depgraph_assets::EdgeKind;
 
 use super::{guid, yaml};
-use crate::scanner::{Facts, File, Target};
+use crate::scanner::{Facts, File, Note, Target};
 
 pub(super) const SETTINGS: &str = "EditorBuildSettings.asset";
 
@@ -25,6 +25,9 @@ pub(super) fn scenes(file: &File, text: &str, facts: &mut Facts) {
             _ => {}
         }
     }
+    facts.notes.extend(
+        items.iter().filter(|item| !item.is_enabled).map(|item| Note::NotLoaded(item.line)),
+    );
     for item in items.iter().filter(|item| item.is_enabled && !item.path.is_empty()) {
         let by_path = Target::path(file.at_home(&item.path));
         let has_guid = guid::is_guid(item.guid);
