@@ -1,6 +1,6 @@
 // The tool of the bake scenarios: step SOURCE OUTPUT DEPFILE. It copies the source, whose first
-// line is a comment that names its includes, and writes those in the depfile. It is as cheap as a process can be, so
-// that the build system's own cost shows.
+// line is a comment that names its includes, and writes those in the depfile. It is as cheap as a
+// process can be, so that the build system's own cost shows.
 
 #include <cstdio>
 #include <cstring>
