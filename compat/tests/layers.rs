@@ -13,7 +13,7 @@ struct Layers {
 const CRATES: &[Layers] = &[
     Layers {
         name: "core",
-        folders: "storage base order plan exec jobs data edit record frame inspect api",
+        folders: "storage base order plan exec jobs data edit record frame inspect rollback api",
         exceptions: &[],
     },
     Layers {

@@ -216,15 +216,14 @@ class SceneRef : public Drawing {
 // A scene of its own. It and the graph that it is attached to may be destroyed in either order.
 class Scene : public SceneRef {
   public:
-    Scene()
-        : owner_(detail::create<dg_scene>(dg_scene_create),
-                 detail::Destroy<dg_scene, dg_scene_destroy>()) {
-        scene_ = owner_.get(), is_owner_ = true;
-    }
+    Scene() : Scene(detail::create<dg_scene>(dg_scene_create)) {}
     Scene(Scene&& other) noexcept : SceneRef() { is_owner_ = true, swap(other); }
     Scene& operator=(Scene other) noexcept { return swap(other), *this; }
 
-    // A handle that despawns the node when it is destroyed. A running node may ask for one too.
+    // A copy in which this scene's ids work: see dg_scene_clone.
+[[nodiscard]] Scene clone() const { return Scene(detail::answer<dg_scene*>(dg_scene_clone, scene_)); }
+
+// A handle that despawns the node when it is destroyed. A running node may ask for one too.
     [[nodiscard]] OwnedSceneNode own(SceneNode node) const { return {owner_, node}; }
 
     Status set_job_system(JobSystem& jobs) {
@@ -239,7 +238,11 @@ class Scene : public SceneRef {
     }
 
   private:
-    void swap(Scene& other) noexcept {
+    explicit Scene(dg_scene* owned) : owner_(owned, detail::Destroy<dg_scene, dg_scene_destroy>()) {
+scene_ = owned, is_owner_ = true;
+}
+
+void swap(Scene& other) noexcept {
         std::swap(scene_, other.scene_);
         std::swap(owner_, other.owner_);
     }

@@ -100,7 +100,7 @@ fn is_invisible(c: char) -> bool {
 fn write_edge(f: &mut Formatter<'_>, edge: &Edge) -> fmt::Result {
     let style = match edge.kind {
         EdgeKind::Feedback => ", style=dashed, color=purple, constraint=false",
-        EdgeKind::Write | EdgeKind::Read => ", color=steelblue",
+        EdgeKind::Write | EdgeKind::Read | EdgeKind::Before => ", color=steelblue",
         EdgeKind::Phase | EdgeKind::Part => ", color=gray60",
         _ => "",
     };

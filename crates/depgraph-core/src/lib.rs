@@ -41,6 +41,7 @@ mod jobs;
 mod order;
 mod plan;
 mod record;
+mod rollback;
 mod storage;
 
 pub use api::Graph;
@@ -48,7 +49,12 @@ pub use base::{
     Access, AnyAtom, Atom, Attached, Edit, Error, ErrorKind, External, Item, Node, Store, Ticks,
     capture,
 };
-pub use frame::{Borrow, Context, Data, Declarable, Divisible, Extension, Mut, NodeBuilder, Part};
+pub use data::{Events, WakeHandle};
+pub use rollback::SavedState;
+pub use frame::{
+    Borrow, Context, Data, Declarable, Declarations, Divisible, Elapsed, Extension, Mut,
+    NodeBuilder, Part,
+};
 pub use inspect::{Finding, Order, Why};
 #[cfg(feature = "std")]
 pub use jobs::Pool;
@@ -70,7 +76,7 @@ pub mod internal {
     pub use crate::inspect::Language;
     pub use crate::jobs::Workers;
     pub use crate::storage::{
-        Backoff, BitSet, Lock, Vertex, note_acquire, note_release, ones, prefetch,
+        Backoff, BitSet, Lock, Vertex, copy_into, note_acquire, note_release, ones, prefetch,
         reserve_sparingly, set_sanitizer,
     };
 }

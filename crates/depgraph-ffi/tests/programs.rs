@@ -155,6 +155,11 @@ fn cpp_schedules_frames_without_exceptions_or_rtti() {
 }
 
 #[test]
+fn cpp_has_sets_rates_events_and_rollback() {
+    passes("cpp/schedule.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
 fn cpp_exceptions_are_thrown_again_after_the_run() {
     passes("cpp/exceptions.cpp", &[]);
 }

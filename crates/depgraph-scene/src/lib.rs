@@ -22,6 +22,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `std` (default) | choosing the [`InstructionSet`] at run time, not at build time |
+//! | `mint` | `into()` between its vectors, quaternions and matrices and those of mint |
 //! | `gltf` | the `gltf` module: hierarchies and node animations from `.gltf` and `.glb` |
 #![no_std]
 

@@ -133,7 +133,9 @@ fn games() -> Vec<Scenario> {
         ("chains", 2.5, Cpp, 1, "chains"),
         ("characters", 1.5, Cpp, 1, "characters"),
         ("characters-shuffled", 1.5, Cpp, 1, "characters shuffled"),
-        ("calls", 1.5, Cpp, 1, "calls"),
+        ("rates", 1.0, Cpp, 1, "rates"),
+("rollback", 2.0, Cpp, 1, "battle rollback"),
+("calls", 1.5, Cpp, 1, "calls"),
         ("cull", 0.2, Cpp, 1, "cull"),
         // This is what it cost in the first release, which tested every prop.
         ("cull-moving", 0.8, Cpp, 1, "cull moving"),

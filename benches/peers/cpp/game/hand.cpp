@@ -76,7 +76,18 @@ void battle(const Script& script) {
         }
         tree.end_frame();
     };
-    serve(run, [&] {
+    // The pool never moves, so its pointers hold when it is copied back.
+Tree saved_tree(0);
+std::vector<Tank> saved_tanks;
+std::vector<Rocket> saved_rockets;
+const auto roll_back = [&](std::size_t) {
+saved_tree = tree, saved_tanks = tanks, saved_rockets = rockets;
+tree.write(tanks[0].hull).translation = {0, 0, 0};
+tree = saved_tree, tanks = saved_tanks, rockets = saved_rockets;
+};
+const bool rolls_back = script.has("rollback");
+if (rolls_back) run(0);
+serve([&](std::size_t frame) { rolls_back ? roll_back(frame) : run(frame); }, [&] {
         for (const Tank& tank : tanks) print(tank.barrel->world);
         for (const Rocket& rocket : rockets) print(rocket.body->world);
     });
@@ -138,6 +149,25 @@ void characters(const Script& script) {
     });
 }
 
+void rates(const Script&) {
+    struct Entry {
+        void (*think)(Thinker&);
+        Thinker* thinker;
+        std::uint32_t countdown;
+    };
+    std::vector<Thinker> thinkers(thinker_count);
+    std::vector<Entry> entries;
+    for (Thinker& thinker : thinkers) entries.push_back({Thinker::think, &thinker, static_cast<std::uint32_t>(entries.size() % think_rate) + 1});
+    const auto run = [&](std::size_t) {
+        for (Entry& entry : entries) {
+            if (--entry.countdown > 0) continue;
+            entry.countdown = think_rate;
+            entry.think(*entry.thinker);
+        }
+    };
+    serve(run, [&] { print_sum(total_mood(thinkers)); });
+}
+
 void calls(const Script&) {
     Tree tree(2 * call_count);
     std::vector<Node*> bodies, heads;
@@ -194,6 +224,7 @@ int main(int, char** arguments) {
     if (script.has("battle")) battle(script);
     if (script.has("chains")) chains(script);
     if (script.has("characters")) characters(script);
-    if (script.has("calls")) calls(script);
+    if (script.has("rates")) rates(script);
+if (script.has("calls")) calls(script);
     if (script.has("cull")) cull(script);
 }

@@ -90,7 +90,15 @@ class Battle : Game {
             if (has_step) check(graph.advance(step_, period));
             run(number);
         };
-        serve(play_frame, [&] {
+        dg::SavedState saved;
+const auto roll_back = [&](std::size_t) {
+check(graph.save(saved));
+check(scene.set_translation(hulls_[0], {0, 0, 0}));
+check(graph.restore(saved));
+};
+const bool rolls_back = script.has("rollback");
+if (rolls_back) play_frame(0);
+serve([&](std::size_t number) { rolls_back ? roll_back(number) : play_frame(number); }, [&] {
             print_worlds(barrels_);
             for (const Rocket& rocket : rockets_) print_worlds({rocket.body});
         });
@@ -208,6 +216,13 @@ void characters(const Script& script) {
     serve([&](std::size_t frame) { game.run(frame); }, [&] { game.print_worlds(swords); });
 }
 
+void rates(const Script&) {
+    dg::Graph graph;
+    std::vector<Thinker> thinkers(thinker_count);
+    for (Thinker& thinker : thinkers) check(graph.node("think").every(think_rate).add([&thinker] { Thinker::think(thinker); }));
+    serve([&](std::size_t) { check(graph.run()); }, [&] { print_sum(total_mood(thinkers)); });
+}
+
 void calls(const Script&) {
     dg::Scene scene;
     std::vector<SceneNode> bodies, heads;
@@ -262,6 +277,7 @@ int main(int, char** arguments) {
     if (script.has("battle")) Battle(script).play();
     if (script.has("chains")) chains(script);
     if (script.has("characters")) characters(script);
-    if (script.has("calls")) calls(script);
+    if (script.has("rates")) rates(script);
+if (script.has("calls")) calls(script);
     if (script.has("cull")) cull(script);
 }

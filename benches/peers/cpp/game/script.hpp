@@ -14,6 +14,7 @@ constexpr std::size_t tank_count = 5000, swaps_a_frame = 100, turn_count = 1024;
 constexpr std::size_t chain_count = 100, chain_length = 100;
 constexpr std::size_t figure_count = 1000, joint_count = 60, hand_joint = 30;
 constexpr std::size_t call_count = 20000, prop_count = 100000;
+constexpr std::size_t thinker_count = 100000, think_rate = 10;
 constexpr float rocket_speed = 30, frame_seconds = 1.0f / 60;
 const glm::vec3 turret_place{0, 1, 0}, barrel_place{0, 0, -1}, rocket_offset{3, 2, 1};
 const glm::vec3 link_offset{0, 0.25f, 1}, joint_place{0, 0.1f, 0.05f}, head_place{0, 2, 0};
@@ -80,6 +81,19 @@ class Script {
     std::string words_;
     std::vector<Swap> swaps_;
 };
+
+// A small object whose code is reached through a pointer.
+struct Thinker {
+    std::uint32_t mood = 0;
+
+    static void think(Thinker& self) { self.mood = self.mood * 5 % 1021 + 1; }
+};
+
+inline double total_mood(const std::vector<Thinker>& thinkers) {
+    double total = 0;
+    for (std::size_t index = 0; index < thinkers.size(); index++) total += thinkers[index].mood * static_cast<double>(index % 7);
+    return total;
+}
 
 // Limbs of ten joints, which hang from the first three joints.
 constexpr std::size_t parent_joint(std::size_t joint) {

@@ -5,6 +5,7 @@ pub(crate) mod codes;
 mod stored;
 mod table;
 
+use depgraph_core::capture::{EdgeKind, Reason};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,11 +13,18 @@ use crate::{Capture, Error, ErrorKind};
 use stored::Stored;
 
 const NAME: &str = "depgraph-capture";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// How every file that we write begins.
 const OPENING: &[u8] = br#"{"format":"depgraph-capture""#;
 
-/// The capture as a file of the current version.
+/// The oldest version that has all the capture's codes, so that older releases open what they can.
+fn version_of(capture: &Capture) -> u64 {
+    let mut runs = capture.frames.iter().flat_map(|frame| &frame.runs);
+    let is_new = capture.edges.iter().any(|edge| edge.kind == EdgeKind::Before) || runs.any(|run| run.reason == Reason::Timed);
+    if is_new { VERSION } else { 1 }
+}
+
+/// The capture as a file.
 pub fn to_bytes(capture: &Capture) -> Vec<u8> {
     to_json(capture).into_bytes()
 }
@@ -74,7 +82,7 @@ fn check_header(bytes: &[u8]) -> Result<(), Error> {
         return Err(foreign(&format!("it has no \"format\": \"{NAME}\"")));
     }
     match header.version.as_u64() {
-        Some(VERSION) => Ok(()),
+        Some(1..=VERSION) => Ok(()),
         Some(version) if version > VERSION => Err(Error::new(
             ErrorKind::Newer,
             format!(

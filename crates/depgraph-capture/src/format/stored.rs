@@ -80,7 +80,7 @@ impl Stored {
         let Capture { nodes, edges, .. } = capture;
         Self {
             format: super::NAME.into(),
-            version: super::VERSION,
+            version: super::version_of(capture),
             workers: capture.workers,
             nodes: Nodes {
                 name: column(nodes, |node| node.name.clone()),

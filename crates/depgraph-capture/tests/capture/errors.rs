@@ -51,8 +51,8 @@ fn another_kind_of_file_is_foreign() {
 
 #[test]
 fn a_newer_version_is_refused_by_name_whatever_it_holds() {
-    let file = br#"{"nodes": 7, "format": "depgraph-capture", "version": 2}"#;
-    assert_refused(file, ErrorKind::Newer, "version 2, and this release reads up to version 1");
+    let file = br#"{"nodes": 7, "format": "depgraph-capture", "version": 3}"#;
+    assert_refused(file, ErrorKind::Newer, "version 3, and this release reads up to version 2");
 }
 
 #[test]

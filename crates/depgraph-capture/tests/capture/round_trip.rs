@@ -55,3 +55,19 @@ fn a_file_that_an_editor_has_reformatted_opens() {
     let text = format!("\u{feff}\n{file:#}\n").replace('\n', "\r\n");
     assert_eq!(from_bytes(text.as_bytes()), Ok(game()));
 }
+
+#[test]
+fn rates_and_reads_before_the_writers_take_version_2() {
+    let mut graph = depgraph_core::Graph::new();
+    let place = graph.atom("place", 0);
+    graph.set_history(1).unwrap();
+    graph.node("move").writes(place).add(|_| {}).unwrap();
+    graph.node("steer").reads_before(place).every(1).add(|_| {}).unwrap();
+    graph.run().unwrap();
+    let bytes = to_bytes(&graph.capture());
+    let file: Value = serde_json::from_slice(&bytes).unwrap();
+    assert_eq!(file["version"], 2);
+    assert!(file["edges"]["kind"].as_array().unwrap().contains(&7.into()));
+    assert_eq!(file["frames"][0]["runs"]["reason"][0], 8);
+    assert_eq!(from_bytes(&bytes), Ok(graph.capture()));
+}

@@ -20,6 +20,7 @@ export const REASON_CLAUSES = [
   "had an input changed",
   "had its output overwritten",
   "failed when it last ran",
+  "had its turn by its rate",
 ];
 export const OBSTACLE_CLAUSES = [
   "no pull needed it, or it became due after its turn",

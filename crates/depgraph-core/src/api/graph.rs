@@ -130,18 +130,28 @@ impl Graph {
         self.model.catalog().ticks(step)
     }
 
-    /// Whether the handle names a node or group of this graph.
+    /// Whether the handle names a node, group or set of this graph.
     pub fn contains(&self, node: Node) -> bool {
-        self.model.node(node).is_ok()
+        self.model.node_or_set(node).is_ok()
     }
 
     /// A node's or a group's name.
     pub fn name(&self, node: Node) -> Result<&str, Error> {
-        Ok(&self.model.records[self.model.node(node)?].name)
+        Ok(&self.model.catalog().named(node)?.name)
     }
 
     /// An atom's value, or the readers' view of an attachment that has no unsettled changes.
+    ///
+    /// Between pulls it is an error if a writer of the atom may yet run in this frame.
     pub fn get<D: Data>(&self, data: D) -> Result<D::Ref<'_>, Error> {
+        if self.model.is_in_frame && !D::IS_ATTACHED {
+            self.require_settled_vertex(self.model.value(data.bits())?.0)?;
+        }
+        self.peek(data)
+    }
+
+    /// [`get`](Self::get) of a value as it is now, whether or not it is this frame's yet.
+    pub fn peek<D: Data>(&self, data: D) -> Result<D::Ref<'_>, Error> {
         let (vertex, value) = self.model.value(data.bits())?;
         D::share(value).ok_or_else(|| self.model.catalog().unreadable(vertex))
     }
@@ -176,7 +186,7 @@ impl Graph {
         atom: Atom<T>,
         value: T,
     ) -> Result<bool, Error> {
-        let is_new = *self.get(atom)? != value;
+        let is_new = *self.peek(atom)? != value;
         if is_new { self.set(atom, value).map(|()| true) } else { Ok(false) }
     }
 

@@ -2,5 +2,7 @@
 
 mod graph;
 mod inspection;
+mod rollback;
+mod scheduling;
 
 pub use graph::Graph;

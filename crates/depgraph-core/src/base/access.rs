@@ -46,17 +46,28 @@ pub enum Store {
 pub enum Mode {
     /// As a writer with this priority.
     Write(Reverse<i32>),
+    /// As one of the senders of events, which are in no order among themselves.
+    Send,
     /// After all its writers.
     Read,
+    /// As a read that the node has asked for while it ran.
+    Need,
     /// As a read of a part whose item can be replaced, and which the reader itself may not move.
     Subject,
     /// Inside a loop, without waiting for the loop's own writers.
     Feedback,
+    /// Before all its writers.
+    Before,
 }
 
 impl Mode {
     pub(crate) const EARLY: Self = Self::Write(Reverse(0));
     pub(crate) const LATE: Self = Self::Write(Reverse(1));
+
+    /// Whether the graph must look at the declaration after each run.
+    pub(crate) fn is_watched(self) -> bool {
+        matches!(self, Self::Write(_) | Self::Send | Self::Need)
+    }
 
     /// Whether it is a write.
     #[inline]

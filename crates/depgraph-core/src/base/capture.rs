@@ -53,7 +53,7 @@ pub enum NodeKind {
     Atom,
     /// The library's own work on an attachment, such as a scene's checkpoint. It has runs.
     Hidden,
-    /// It only joins the edges of an attachment's phases or parts, and never runs.
+    /// It only joins the edges of a set, or of an attachment's phases or parts, and never runs.
     Junction,
 }
 
@@ -88,6 +88,8 @@ pub enum EdgeKind {
     Phase,
     /// From what moves a part of an attachment to what uses it.
     Part,
+    /// From a node that reads an atom before its writers, to the first of those.
+    Before,
 }
 
 /// One frame. Times are nanoseconds since the capture's first frame began, and all zero if there is no clock.
@@ -151,6 +153,8 @@ pub enum Reason {
     Overwritten,
     /// It failed when it last ran.
     Retried,
+    /// Its rate gave it a turn.
+    Timed,
 }
 
 /// What came of a [`Run`].

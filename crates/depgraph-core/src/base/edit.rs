@@ -24,8 +24,14 @@ pub enum Edit {
     Undeclare(Node, Access),
     /// Replaces the node's subject.
     SetSubject(Node, Item),
-    /// Moves the first node into the second, a group.
+    /// Moves the first node into the second, a group, or adds it to a set.
     Join(Node, Node),
+    /// Takes the first node out of the second, a set.
+    Leave(Node, Node),
+    /// Gives an atom to a set.
+    JoinAtom(AnyAtom, Node),
+    /// Turns a set on or off.
+    Switch(Node, bool),
     /// Removes a node, or a group with its members.
     Remove(Node),
     /// Removes an atom.
@@ -50,7 +56,9 @@ impl Edit {
             | Self::Undepend(node, other)
             | Self::DependFeedback(node, other)
             | Self::UndependFeedback(node, other)
+            | Self::Leave(node, other)
             | Self::Join(node, other) => (node.0, other.0),
+            Self::JoinAtom(atom, set) => (atom.0, set.0),
             Self::SetCaller(node, caller) => (node.0, caller.unwrap_or_default().0),
             Self::Declare(node, access) | Self::Undeclare(node, access) => (node.0, access.data),
             Self::SetSubject(node, _) => (node.0, node.0),
@@ -59,6 +67,7 @@ impl Edit {
             | Self::MarkDirty(node)
             | Self::Lock(node)
             | Self::Unlock(node)
+            | Self::Switch(node, _)
             | Self::Advance(node, _)
             | Self::Replay(node, _) => (node.0, 0),
         }
@@ -71,6 +80,7 @@ impl Edit {
             Self::MarkDirty(_)
                 | Self::Lock(_)
                 | Self::Unlock(_)
+                | Self::Switch(..)
                 | Self::Advance(..)
                 | Self::Replay(..)
         )

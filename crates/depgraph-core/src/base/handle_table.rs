@@ -28,14 +28,22 @@ static NEXT_TAG: AtomicU32 = AtomicU32::new(1);
 static TAGS: [AtomicU32; u16::MAX as usize] = [const { AtomicU32::new(0) }; u16::MAX as usize];
 const IN_USE: u32 = 1;
 
-/// What a container's handles are made from. Tags go round, and each owner of a tag starts above
-/// the generations of the last, so an old handle never names a new object.
+/// A tag that is in use, by a container and its clones. Tags go round, and each owner of a tag starts
+/// above the generations of the last, so an old handle never names a new object.
+struct Claim {
+    tag: usize,
+    /// The highest generation that has been issued.
+    highest: AtomicU32,
+}
+
+/// What a container's handles are made from.
+#[derive(Clone)]
 struct Source {
     /// Zero if none was free.
     tag: usize,
     first_generation: u64,
-    /// With the highest generation that has been issued.
-    keys: Lock<(SlotMap<DefaultKey, ()>, u64)>,
+    claim: Arc<Claim>,
+    keys: Lock<SlotMap<DefaultKey, ()>>,
 }
 
 impl Source {
@@ -46,13 +54,12 @@ impl Source {
             (state & IN_USE == 0 && u64::from(state >> 1) <= LAST_GENERATION / 2)
                 .then_some(state | IN_USE)
         };
-        let (tag, first_generation) = candidates
+        let (tag, first) = candidates
             .filter(|&tag| tag != 0)
-            .find_map(|tag| {
-                Some((tag, u64::from(TAGS[tag].fetch_update(Relaxed, Relaxed, claim).ok()? >> 1)))
-            })
+            .find_map(|tag| Some((tag, TAGS[tag].fetch_update(Relaxed, Relaxed, claim).ok()? >> 1)))
             .unwrap_or_default();
-        Self { tag, first_generation, keys: Lock::new((SlotMap::new(), first_generation)) }
+        let claim = Arc::new(Claim { tag, highest: AtomicU32::new(first) });
+        Self { tag, first_generation: first.into(), claim, keys: Lock::default() }
     }
 
     fn key(&self, handle: u64) -> DefaultKey {
@@ -61,9 +68,9 @@ impl Source {
     }
 }
 
-impl Drop for Source {
+impl Drop for Claim {
     fn drop(&mut self) {
-        TAGS[self.tag].store((self.keys.get_mut().1 as u32 + 1) << 1, Relaxed);
+        TAGS[self.tag].store((*self.highest.get_mut() + 1) << 1, Relaxed);
     }
 }
 
@@ -90,12 +97,12 @@ impl PartialEq for Issuer {
 impl Issuer {
     /// A handle that means nothing until it is bound.
     pub fn issue(&self) -> Result<u64, Error> {
-        let Source { tag, first_generation, keys } = &*self.0;
+        let Source { tag, first_generation, claim, keys } = &*self.0;
         if *tag == 0 {
             let message = "at most 65,534 graphs and scenes can exist at once";
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        keys.with(|(keys, highest)| {
+        keys.with(|keys| {
             let key = keys.insert(());
             let bits = key.data().as_ffi();
             let (generation, index) = (first_generation + (bits >> 33), bits & 0xffff_ffff);
@@ -104,7 +111,7 @@ impl Issuer {
                 let message = format!("a graph or scene holds at most {MAX_HANDLES} handles");
                 return Err(Error::new(ErrorKind::Limit, message));
             }
-            *highest = generation.max(*highest);
+            if generation as u32 > claim.highest.load(Relaxed) { claim.highest.fetch_max(generation as u32, Relaxed); }
             Ok((*tag as u64) << TAG_SHIFT | generation << INDEX_BITS | index)
         })
     }
@@ -112,11 +119,11 @@ impl Issuer {
     /// Whether it has issued a handle, which has not yet ended for good.
     pub fn contains(&self, handle: u64) -> bool {
         handle >> TAG_SHIFT == self.0.tag as u64
-            && self.0.keys.with(|(keys, _)| keys.contains_key(self.0.key(handle)))
+            && self.0.keys.with(|keys| keys.contains_key(self.0.key(handle)))
     }
 
     fn retire(&self, handle: u64) {
-        self.0.keys.with(|(keys, _)| {
+        self.0.keys.with(|keys| {
             // A slot whose generations are used up is never used again, so no handle returns.
             if generation(handle) == LAST_GENERATION {
                 keys.detach(self.0.key(handle));
@@ -142,6 +149,25 @@ impl<T> Default for Handles<T> {
     fn default() -> Self {
         let issuer = Issuer(Arc::new(Source::new()));
         Self { entries: Vec::new(), issuer, removed: Vec::new(), values: PhantomData }
+    }
+}
+
+/// A clone takes the same handles, and goes on to issue the same ones.
+impl<T> Clone for Handles<T> {
+    fn clone(&self) -> Self {
+        let issuer = Issuer(Arc::new(Source::clone(&self.issuer.0)));
+        Self { entries: self.entries.clone(), issuer, removed: self.removed.clone(), values: PhantomData }
+    }
+
+    /// With the same tag it keeps its issuer, which others may hold.
+    fn clone_from(&mut self, other: &Self) {
+        let (own, others) = (&self.issuer.0, &other.issuer.0);
+        if own.tag != others.tag {
+            return *self = other.clone();
+        }
+        own.keys.with(|own| others.keys.with(|others| own.clone_from(others)));
+        self.entries.clone_from(&other.entries);
+        self.removed.clone_from(&other.removed);
     }
 }
 

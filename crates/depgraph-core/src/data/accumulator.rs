@@ -10,6 +10,8 @@ pub(crate) struct Accumulator {
     period: u64,
     cap: u32,
     time: u64,
+    /// The time that was left when it last ran.
+    rest: u64,
     replays: u32,
 }
 
@@ -19,7 +21,7 @@ fn nanoseconds(duration: Duration) -> u64 {
 
 impl Accumulator {
     pub fn new(period: Duration, cap: u32) -> Self {
-        Self { period: nanoseconds(period), cap, time: 0, replays: 0 }
+        Self { period: nanoseconds(period), cap, time: 0, rest: 0, replays: 0 }
     }
 
     pub fn apply(&mut self, edit: Edit) {
@@ -44,10 +46,16 @@ impl Accumulator {
         self.time = self.time.saturating_add(self.period.saturating_mul(count.into()));
     }
 
+    /// Drops the time that it was given since it last ran.
+    pub fn pause(&mut self) {
+        self.time = self.rest;
+    }
+
     /// The ticks to run now, and the fraction of a period that is left.
     pub fn drain(&mut self) -> (u32, f32) {
         let whole = (self.time / self.period).min(self.cap.into()) as u32;
         self.time %= self.period;
+        self.rest = self.time;
         let fraction = (self.time as f64 / self.period as f64) as f32;
         (whole.saturating_add(core::mem::take(&mut self.replays)), fraction.min(1f32.next_down()))
     }

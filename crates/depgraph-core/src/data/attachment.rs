@@ -41,6 +41,17 @@ pub trait Attachment: Any + Send + Sync {
         String::new()
     }
 
+    /// The same in words that do not depend on handles.
+    fn name_part(&self, item: Item, fields: u8) -> String {
+        self.describe_part(item, fields)
+    }
+
+    /// Copies its state, over an earlier copy if there is one. It leaves `None` if it cannot be saved.
+    fn save(&mut self, _copy: &mut Option<Box<dyn Any + Send>>) {}
+
+    /// Goes back to what [`save`](Self::save) has copied.
+    fn restore(&mut self, _copy: &dyn Any) {}
+
     /// The source of its handles, from which nodes draw while a writer has the rest.
     fn issuer(&self) -> Option<&Issuer> {
         None
@@ -56,6 +67,7 @@ pub trait Attachment: Any + Send + Sync {
 }
 
 /// An attachment's gates and whole users in one group.
+#[derive(Clone)]
 pub(crate) struct Phases {
     pub writers: Chain,
     /// The open, the closing and the settling gate.
@@ -84,6 +96,16 @@ impl AttachmentData {
         let (lending, issuer, phases, group_inputs) = Default::default();
         let parts = value.new_parts();
         Self { value: Value::attached(value), lending, issuer, parts, phases, group_inputs }
+    }
+
+    /// A copy of all but the attachment itself.
+    pub fn duplicate(&self) -> Self {
+        struct Absent;
+        impl Attachment for Absent {
+            fn settle(&mut self) -> u64 { 0 }
+        }
+        let (phases, group_inputs) = (self.phases.clone(), self.group_inputs.clone());
+        Self { parts: self.parts.as_ref().map(|it| it.duplicate()), phases, group_inputs, ..Self::new(Absent) }
     }
 
     pub fn refresh(&mut self, workers: &Workers) {

@@ -41,6 +41,11 @@ impl Body {
         Self { call: Call { function, user }, release }
     }
 
+    /// The same body, which does not release its user pointer.
+    pub(crate) fn borrowed(&self) -> Self {
+        Self { call: self.call, release: None }
+    }
+
     pub(crate) fn has_release(&self) -> bool {
         self.release.is_some()
     }

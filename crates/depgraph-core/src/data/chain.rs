@@ -12,6 +12,7 @@ use crate::storage::Vertex;
 pub(crate) type WriterKey = (i32, u64);
 
 /// Each writer has an edge to the next, and the last to `end`, from which the readers hang.
+#[derive(Clone)]
 pub(crate) struct Chain {
     pub end: Vertex,
     kind: Kind,
@@ -30,6 +31,11 @@ impl Chain {
         self.writers.range((turn.map_or(Unbounded, Excluded), Unbounded)).map(|(_, &writer)| writer)
     }
 
+    /// The writer before a turn.
+    pub fn before(&self, turn: WriterKey) -> Option<Vertex> {
+        self.writers.range(..turn).next_back().map(|(_, &writer)| writer)
+    }
+
     pub fn priorities(&self) -> impl Iterator<Item = i32> {
         self.counts.keys().copied()
     }
@@ -43,7 +49,7 @@ impl Chain {
         add: bool,
     ) {
         let next = self.after(Some(turn)).next().unwrap_or(self.end);
-        let previous = self.writers.range(..turn).next_back().map(|(_, &previous)| previous);
+        let previous = self.before(turn);
         let direct = previous.map(|previous| (previous, next, self.kind));
         let detour = previous
             .map(|previous| (previous, writer, self.kind))

@@ -1,21 +1,23 @@
 //! What follows from a store to an atom: later writers, readers and previous values.
 
-use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 use core::{any::Any, cmp::Reverse};
 
-use super::{AtomData, Record, Role, Value, Waker};
+use super::{AtomData, Declared, Record, Role, Value, Waker};
 use crate::base::capture::Reason;
 use crate::base::{Error, ErrorKind, External, Label, Mode, Store, catch_failure, contain};
 use crate::exec::Outcome;
 use crate::plan::{Flags, Group, Propagation};
-use crate::storage::{Table, Vertex};
+use crate::storage::{Lock, Table, Vertex};
 
 type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 
 /// Makes and updates a previous value.
+#[derive(Clone)]
 pub(crate) struct Copier {
     first: fn(&dyn Any) -> Option<Value>,
-    again: Box<Again>,
+    /// Saved states share it, and never call it.
+again: Arc<Lock<Box<Again>>>,
 }
 
 impl Copier {
@@ -28,12 +30,12 @@ impl Copier {
         };
         Self {
             first: |from| from.downcast_ref::<T>().cloned().map(Value::new),
-            again: Box::new(again),
+            again: Arc::new(Lock::new(Box::new(again))),
         }
     }
 
     pub fn external(mut copy: impl FnMut() -> Result<(), String> + Send + 'static) -> Self {
-        Self { again: Box::new(move |_, _| copy()), ..Self::of_value::<External>() }
+        Self { again: Arc::new(Lock::new(Box::new(move |_, _| copy()))), ..Self::of_value::<External>() }
     }
 
     /// `None` if `from` is of another type.
@@ -46,7 +48,7 @@ impl Copier {
     }
 
     fn copy(&mut self, from: &dyn Any, to: &mut dyn Any) -> Result<(), Error> {
-        guarded(|| (self.again)(from, to))
+        guarded(|| self.again.with(|again| again(from, to)))
     }
 }
 
@@ -54,7 +56,7 @@ fn guarded<T>(users_code: impl FnOnce() -> Result<T, String>) -> Result<T, Error
     catch_failure(users_code)?.map_err(|reason| Error::new(ErrorKind::Failed, reason))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Marks {
     /// How many laps had begun when its later writers were last woken, and its readers. They stay
     /// due until they run, so waking them once a lap keeps many writers linear.
@@ -69,7 +71,7 @@ struct Marks {
 }
 
 /// The previous values that one group copies.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Copies {
     count: usize,
     /// Those whose source has changed since they were copied.
@@ -89,7 +91,11 @@ pub(crate) struct Changes {
     /// By group.
     copies: Vec<Copies>,
     copying: Vec<Vertex>,
+    /// The handles of nodes, and of atoms that they once needed and did not ask for again.
+    pub unneeded: Vec<(u64, u64)>,
 }
+
+crate::clone_by_fields!(Changes: marks, pause, copiers, removed, copies, copying, unneeded);
 
 impl Changes {
     pub fn add_atom(&mut self, vertex: Vertex) {
@@ -146,7 +152,10 @@ impl Changes {
         }
         let (groups, laps) = (&propagation.layout.groups, propagation.status.laps);
         for rows in records[node].declared().chunk_by(|a, b| a.data == b.data) {
-            let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else { continue };
+            let (row, Mode::Write(priority)) = (&rows[0], rows[0].mode) else {
+                self.other_use_ran(propagation, records, node, &rows[0]);
+                continue;
+            };
             let (recorded, Some(atom)) = (row.take_store(), records[row.datum].atom()) else {
                 continue;
             };
@@ -187,6 +196,36 @@ impl Changes {
         }
     }
 
+    #[inline]
+    fn other_use_ran(
+        &mut self,
+        propagation: &mut Propagation<'_>,
+        records: &Table<Record>,
+        node: Vertex,
+        row: &Declared,
+    ) {
+        match (row.mode, row.mode.is_watched() && row.take_store() == Some(Store::Changed)) {
+            (Mode::Send, true) => {
+                // The readers stay due, so one wake in a lap is enough for any number of senders.
+                let groups = &propagation.layout.groups;
+                let (shared, laps) =
+                    (groups.home(groups.siblings(node, row.datum).0), propagation.status.laps);
+                let since = core::mem::replace(&mut self.marks[row.datum].changed, laps);
+                if let Some(atom) = records[row.datum]
+                    .atom()
+                    .filter(|_| propagation.status.has_lapped_since(shared, since))
+                {
+                    self.changed(propagation, row.datum, atom, Some(node));
+                }
+            }
+            (Mode::Need, false) => {
+                row.record(Store::Same);
+                self.unneeded.push((records[node].handle, row.data));
+            }
+            _ => {}
+        }
+    }
+
     pub fn store_from_outside(
         &mut self,
         propagation: &mut Propagation<'_>,
@@ -215,6 +254,11 @@ impl Changes {
         if propagation.status.flags(vertex).contains(Flags::WAKES) {
             propagation.record_cause_of_dependents(vertex, by, Some(vertex));
             propagation.spread(vertex);
+        }
+        // These have had their turn if a node has made the change, and so run in the next frame.
+        for &reader in &atom.early_readers {
+            propagation.record_cause(reader, Reason::Changed, by, Some(vertex));
+            propagation.wake(reader);
         }
         self.outdate_previous(atom);
     }

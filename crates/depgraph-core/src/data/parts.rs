@@ -96,6 +96,15 @@ pub trait Parts: Any + Send + Sync {
     /// Runs kernels that do not depend on each other, and fills in a report for each.
     fn run_kernels(&self, run: &KernelRun<'_>, users: &[u32], reports: &mut [Report]);
 
+    /// A copy of the tables, between two transactions.
+    fn duplicate(&self) -> Box<dyn Parts>;
+
+    /// Copies what changes with no edit, over an earlier copy if there is one.
+    fn save(&self, copy: &mut Option<Box<dyn Any + Send>>);
+
+    /// Goes back to what [`save`](Self::save) has copied from tables with the same declarations.
+    fn restore(&mut self, copy: &dyn Any);
+
     /// Panics unless the tables agree with each other and with the attachment. Returns the edges
     /// that the declarations call for, or `None` if it was built without such checks.
     fn validate(&self, _wiring: &dyn Wiring) -> Option<Vec<(Vertex, Vertex)>> {
@@ -261,7 +270,7 @@ impl<'a, 'b> Waker<'a, 'b> {
 }
 
 /// The number by which each attachment's tables know a vertex.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PartUsers {
     /// The attachment that a vertex declared first, and one more than its number there.
     first: Table<(Vertex, u32), 1024>,

@@ -29,6 +29,9 @@ pub(crate) enum Role {
         pinned: bool,
     },
     Loop,
+    Set,
+    /// It only joins the edges between the members of sets.
+    Junction,
     Step(Box<Ticks>),
     Atom(Box<AtomData>),
     Attachment(Box<AttachmentData>),
@@ -50,6 +53,23 @@ pub(crate) enum Gate {
 }
 
 impl Record {
+    /// A copy that owns no body and no value. Its declarations point to the values of this graph as it
+    /// is now, so they must be pointed anew before it runs.
+    pub fn duplicate(&self) -> Self {
+        let role = match &self.role {
+            Role::Free => Role::Free,
+            Role::Node { body, declared, pinned } => Role::Node { body: body.borrowed(), declared: declared.iter().map(|row| row.with_count(row.count)).collect(), pinned: *pinned },
+            Role::Loop => Role::Loop,
+            Role::Set => Role::Set,
+            Role::Junction => Role::Junction,
+            Role::Step(ticks) => Role::Step(ticks.clone()),
+            Role::Atom(atom) => Role::Atom(Box::new(atom.duplicate())),
+            Role::Attachment(attachment) => Role::Attachment(Box::new(attachment.duplicate())),
+            Role::Hidden(gate, attachment) => Role::Hidden(*gate, *attachment),
+        };
+        Self { handle: self.handle, name: self.name.clone(), role }
+    }
+
     pub fn is_node_or_group(&self) -> bool {
         matches!(self.role, Role::Node { .. } | Role::Loop | Role::Step(_))
     }
@@ -133,6 +153,15 @@ impl<'a> Catalog<'a> {
     #[inline]
     pub fn node(self, node: Node) -> Result<Vertex, Error> {
         Ok(self.find(node.0, "node", |record| record.is_node_or_group().then_some(()))?.0)
+    }
+
+    pub fn set(self, set: Node) -> Result<Vertex, Error> {
+        Ok(self.find(set.0, "set", |record| matches!(record.role, Role::Set).then_some(()))?.0)
+    }
+
+    /// The record of a node, a group or a set.
+    pub fn named(self, node: Node) -> Result<&'a Record, Error> {
+        Ok(&self.records[self.node(node).or_else(|error| self.set(node).or(Err(error)))?])
     }
 
     pub fn atom(self, handle: u64) -> Result<(Vertex, &'a AtomData), Error> {

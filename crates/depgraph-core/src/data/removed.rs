@@ -1,6 +1,6 @@
 //! What is kept of removed vertices for a while.
 
-use alloc::{collections::BTreeMap, format, vec::Vec};
+use alloc::{collections::BTreeMap, format, sync::Arc, vec::Vec};
 
 use super::{Body, Call, Gate, Record, Role};
 use crate::base::Node;
@@ -19,12 +19,26 @@ pub(crate) struct Removed {
     pub departed: Option<Vec<Departed>>,
     /// If the C ABI releases the bodies itself, they wait here.
     pub bodies: Option<Vec<Body>>,
+    /// The owners of the bodies that a saved state may bring back.
+    pub shared: Table<Option<Arc<Body>>>,
 }
 
 impl Removed {
     /// Takes the record of a vertex that is about to be freed.
-    pub fn add(&mut self, record: Record) {
+    pub fn add(&mut self, vertex: Vertex, mut record: Record) {
+        if vertex.index() < self.shared.len()
+            && let Some(owner) = self.shared[vertex].take().and_then(Arc::into_inner)
+            && let Role::Node { body, .. } = &mut record.role
+        {
+            *body = owner;
+        }
         self.records.push(record);
+    }
+
+    /// Releases the bodies that have no other owners.
+    pub fn release_shared(&mut self, owners: Table<Option<Arc<Body>>>) {
+        let last = owners.into_rows().flatten().filter_map(Arc::into_inner);
+        last.for_each(|body| self.bodies.iter_mut().zip([body]).for_each(|(all, body)| all.push(body)));
     }
 
     pub fn take_last(&mut self) -> Option<Record> {
@@ -71,7 +85,7 @@ impl Departed {
             Role::Atom(_) => (NodeKind::Atom, record),
             Role::Hidden(Gate::Settle | Gate::Open, _) => (NodeKind::Hidden, record),
             Role::Hidden(Gate::Junction, attachment) => (NodeKind::Junction, &records[attachment]),
-            Role::Hidden(Gate::Close, _) | Role::Attachment(_) => (NodeKind::Junction, record),
+            Role::Hidden(Gate::Close, _) | Role::Attachment(_) | Role::Set | Role::Junction => (NodeKind::Junction, record),
             Role::Node { .. } | Role::Free => (NodeKind::Node, record),
         };
         let is_on_change =

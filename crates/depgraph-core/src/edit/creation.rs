@@ -1,13 +1,15 @@
 //! Staging a new node, group, atom or attachment.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, format, sync::Arc, vec::Vec};
 use core::time::Duration;
 
 use super::Transaction;
 use crate::base::{Access, Error, Node};
-use crate::data::{Attachment, AttachmentData, Body, Copier, Record, Role, Value};
+use crate::data::{
+    Attachment, AttachmentData, Body, Copier, EventData, Log, Rate, Record, Role, Value,
+};
 use crate::exec::is_costly;
-use crate::order::Kind;
+
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
 
@@ -23,7 +25,9 @@ pub(crate) enum New {
     Node(NewNode),
     Loop { limit: u32, closing: Option<(Node, Node)> },
     Step { period: Duration, cap: u32 },
+    Set,
     Atom(Value),
+    Events(Value, Arc<dyn Log>),
     Previous(u64, Copier),
     Attachment(Box<AttachmentData>),
 }
@@ -38,6 +42,16 @@ pub(crate) struct NewNode {
     pub cost: u32,
     pub inputs: Vec<Node>,
     pub accesses: Vec<Access>,
+    pub extras: Option<Box<Extras>>,
+}
+
+/// What few nodes have.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub rate: Option<Rate>,
+    pub sets: Vec<Node>,
+    /// The sets whose condition it is.
+    pub switched: Vec<Node>,
 }
 
 impl New {
@@ -61,6 +75,21 @@ impl Transaction<'_> {
             New::Step { period, cap } => self.add_step(record, period, cap),
             New::Atom(value) => {
                 self.add_atom(record, value, None);
+                Ok(())
+            }
+            New::Set => {
+                self.add_set(record);
+                Ok(())
+            }
+            New::Events(value, log) => {
+                let (vertex, (senders, readers)) =
+                    (self.add_atom(record, value, None), Default::default());
+                self.model.channels.push(vertex);
+                self.model.records[vertex]
+                    .atom_mut()
+                    .into_iter()
+                    .zip([EventData { log, senders, readers }])
+                    .for_each(|(atom, it)| atom.events = Some(it));
                 Ok(())
             }
             New::Previous(source, copier) => self.add_previous(record, source, copier),
@@ -95,6 +124,30 @@ impl Transaction<'_> {
         vertex
     }
 
+    fn add_extras(
+        &mut self,
+        vertex: Vertex,
+        extras: Extras,
+        is_on_change: bool,
+    ) -> Result<(), Error> {
+        let name = self.model.label(vertex);
+        match extras.rate {
+            Some(Rate::Count(0) | Rate::Nanoseconds(0)) => {
+                return Err(Error::invalid(format!("{name} needs a rate above zero")));
+            }
+            Some(_) if is_on_change => {
+                return Err(Error::invalid(format!("{name} runs either at a rate or on change")));
+            }
+            rate => self.model.journal.rated.extend(rate.map(|rate| (vertex, rate))),
+        }
+        extras.sets.into_iter().try_for_each(|set| self.enter_set(vertex, self.model.set(set)?))?;
+        extras.switched.into_iter().try_for_each(|set| {
+            let (set, handle) = (self.model.set(set)?, self.model.records[vertex].handle);
+            self.own(set, handle);
+            self.depend(set, Node(handle))
+        })
+    }
+
     /// The body goes into a record before anything can fail, so it is released with the others.
     fn add_node(
         &mut self,
@@ -102,7 +155,12 @@ impl Transaction<'_> {
         home: Result<Group, Error>,
         node: NewNode,
     ) -> Result<(), Error> {
-        let NewNode { body, kernel, mut flags, cost, inputs, accesses } = node;
+        let NewNode { body, kernel, mut flags, cost, inputs, accesses, extras } = node;
+        let was_on_change = flags.contains(Flags::ON_CHANGE);
+        flags.set(
+            Flags::ON_CHANGE,
+            was_on_change || extras.as_ref().is_some_and(|it| it.rate.is_some()),
+        );
         inputs.iter().for_each(|input| self.model.handles.prefetch(input.0));
         flags.set(Flags::COSTLY, is_costly(cost.into()));
         let role = Role::Node {
@@ -115,8 +173,9 @@ impl Transaction<'_> {
         self.model.schedule.status.costs.put_sparingly(vertex, cost);
         home?;
         for input in inputs {
-            self.link((self.model.node(input)?, vertex, Kind::DEPEND))?;
+            self.depend(vertex, input)?;
         }
+        extras.map_or(Ok(()), |extras| self.add_extras(vertex, *extras, was_on_change))?;
         if let Some((data, kernel)) = kernel {
             self.set_kernel(vertex, data, kernel)?;
         }

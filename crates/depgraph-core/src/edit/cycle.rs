@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
-use super::{Model, PART};
+use super::{BEFORE, Model, PART};
 use crate::base::{Error, ErrorKind, Mode, Node};
 use crate::data::{Gate, Lowered, Role};
 use crate::order::Kind;
@@ -57,8 +57,8 @@ impl Model {
             Some(PART) => {
                 "choose another parent or subject, or read position and orientation apart"
             }
-            Some(kind) if kind.contains(Kind::FAILURE) => {
-                "split an atom, read its previous value, or use feedback in a loop"
+            Some(kind) if kind.contains(Kind::FAILURE) || kind == BEFORE => {
+                "read an atom before its writers with `reads_before`, split it, read its previous value, or use feedback in a loop"
             }
             Some(_) => "drop an edge, or move a node to another phase",
         }
@@ -69,6 +69,9 @@ impl Model {
         let (first, second) = (self.label(from), self.label(to));
         match self.records[from].role {
             Role::Atom(_) => return Some(format!("{second} reads {first}")),
+            Role::Junction => {
+                return Some(format!("{second} is ordered by an edge of the set {first}"));
+            }
             Role::Hidden(Gate::Settle, _) => {
                 return Some(format!(
                     "{second} is a reader of {first}, and so runs after its writers"
@@ -112,6 +115,11 @@ impl Model {
         self.uses(from).into_iter().find_map(|(datum, earlier_mode)| {
             let later_mode = later[later.binary_search_by_key(&datum, |&(datum, _)| datum).ok()?].1;
             let name = self.label(datum);
+            if earlier_mode == Mode::Before {
+                return later_mode
+                    .is_write()
+                    .then(|| format!("{first} reads {name} before {second} writes it"));
+            }
             if self.records[datum].atom().is_some() {
                 let verb = if later_mode.is_write() { "writes" } else { "reads" };
                 let rule = if later_mode.is_write() {

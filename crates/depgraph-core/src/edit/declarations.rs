@@ -22,6 +22,7 @@ impl Transaction<'_> {
         }
         let row = self.row(node, access)?;
         let (datum, (what, _)) = (row.datum, row.key());
+        add.then(|| self.subscribe(node, &row));
         let strongest = |model: &Model| {
             let rows = model.records[node].declared();
             let first = rows.get(rows.partition_point(|row| row.key().0 < what));
@@ -61,6 +62,7 @@ impl Transaction<'_> {
         }
         let mut rows =
             accesses.iter().map(|&access| self.row(node, access)).collect::<Result<Vec<_>, _>>()?;
+        rows.iter().for_each(|row| self.subscribe(node, row));
         rows.sort_by_key(Declared::key);
         rows.dedup_by(|later, kept| {
             kept.count += u32::from(later.key() == kept.key());
@@ -130,17 +132,24 @@ impl Transaction<'_> {
             (Err(index), true) => declared.insert(index, row.with_count(1)),
             (Err(_), false) => return false,
         }
-        if row.mode.is_write() {
+        if row.mode.is_watched() {
             self.model.schedule.set(node, Flags::WATCHED, true);
         }
         true
     }
 
     pub(super) fn replace_rows(&mut self, node: Vertex, rows: Vec<Declared>) -> Vec<Declared> {
-        self.model.schedule.set(node, Flags::WATCHED, rows.iter().any(|row| row.mode.is_write()));
+        self.model.schedule.set(node, Flags::WATCHED, rows.iter().any(|row| row.mode.is_watched()));
         match &mut self.model.records[node].role {
             Role::Node { declared, .. } => core::mem::replace(declared, rows.into()).into(),
             _ => rows,
+        }
+    }
+
+    fn subscribe(&self, node: Vertex, row: &Declared) {
+        if !self.model.channels.is_empty() && row.mode != Mode::Send {
+            let events = self.model.records[row.datum].atom().and_then(|it| it.events.as_ref());
+            events.into_iter().for_each(|it| it.log.subscribe(self.model.records[node].handle));
         }
     }
 
@@ -150,6 +159,11 @@ impl Transaction<'_> {
         if mode.is_write() {
             self.model.writable(data)?;
         }
+        let mode = match self.model.records[datum].atom().and_then(|it| it.events.as_ref()) {
+            Some(_) if mode.is_write() => Mode::Send,
+            Some(_) if mode == Mode::Feedback => Mode::Before,
+            _ => mode,
+        };
         if self.model.records[datum].atom().is_none()
             && ![Mode::EARLY, Mode::LATE, Mode::Read].contains(&mode)
         {

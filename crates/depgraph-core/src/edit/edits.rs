@@ -14,7 +14,15 @@ const CALLER: Kind = Kind::DEPEND.union(Kind::CALLER);
 
 impl Transaction<'_> {
     pub(super) fn stage(&mut self, edit: Edit) -> Result<(), Error> {
+        if !self.model.sets.all.is_empty()
+            && let Some(staged) = self.stage_for_set(edit)
+        {
+            return staged;
+        }
         match edit {
+            Edit::Leave(_, set) | Edit::JoinAtom(_, set) | Edit::Switch(set, _) => {
+                self.model.set(set).map(drop)
+            }
             Edit::Depend(node, on) => {
                 self.link((self.model.node(on)?, self.model.node(node)?, Kind::DEPEND))
             }
@@ -30,13 +38,7 @@ impl Transaction<'_> {
             Edit::Join(node, group) => self.join(self.model.node(node)?, self.group(group)?),
             Edit::Remove(node) => self.model.node(node).map(|vertex| self.remove(vertex)),
             Edit::RemoveAtom(atom) => self.remove_atom(atom.0),
-            Edit::MarkDirty(node) => self.model.node(node).map(|vertex| {
-                self.model.journal.woken.push(vertex);
-                self.model
-                    .journal
-                    .marked
-                    .extend(self.model.schedule.status.causes.is_some().then_some(vertex));
-            }),
+            Edit::MarkDirty(node) => self.model.node(node).map(|vertex| self.mark_dirty(vertex)),
             Edit::Lock(node) => self.add_locks(self.model.node(node)?, 1),
             Edit::Unlock(node) => self.add_locks(self.model.node(node)?, -1),
             Edit::Advance(step, _) | Edit::Replay(step, _) => {
@@ -48,6 +50,15 @@ impl Transaction<'_> {
                 Ok(())
             }
         }
+    }
+
+    pub(super) fn mark_dirty(&mut self, vertex: Vertex) {
+        let status = &self.model.schedule.status;
+        self.model.journal.woken.push(vertex);
+        self.model
+            .journal
+            .marked
+            .extend((status.causes.is_some() || status.is_timed(vertex)).then_some(vertex));
     }
 
     fn drop_edge(&mut self, node: Node, on: Node, kind: Kind) -> Result<(), Error> {
@@ -79,7 +90,7 @@ impl Transaction<'_> {
         new.map_or(Ok(()), |edge| self.link(edge))
     }
 
-    fn add_locks(&mut self, vertex: Vertex, count: i32) -> Result<(), Error> {
+    pub(super) fn add_locks(&mut self, vertex: Vertex, count: i32) -> Result<(), Error> {
         self.model.journal.undo.push(Undo::Locked(vertex, count));
         if self.model.schedule.status.add_locks(&self.model.schedule.layout, vertex, count) < 0
             && count < 0
@@ -94,17 +105,22 @@ impl Transaction<'_> {
         prefetch(&self.model.records[vertex].role);
         self.model.schedule.prefetch_removal(vertex);
         if self.model.schedule.layout.groups.owned(vertex).is_none() {
+            self.leave_all_sets(vertex);
             self.undeclare_all(vertex);
             self.rewire();
             return self.isolate_and_remove(vertex);
         }
         for inner in self.living_subtree(vertex) {
+            self.leave_all_sets(inner);
             self.undeclare_all(inner);
         }
         self.rewire();
         // Atoms have left with their writers by now, and junctions with the users of parts.
         for inner in self.living_subtree(vertex).into_iter().rev() {
-            if !matches!(self.model.records[inner].role, Role::Hidden(Gate::Junction, _)) {
+            if !matches!(
+                self.model.records[inner].role,
+                Role::Hidden(Gate::Junction, _) | Role::Junction
+            ) {
                 self.isolate_and_remove(inner);
             }
         }

@@ -117,7 +117,11 @@ impl Transaction<'_> {
             .collect();
         uses.iter().for_each(|(inner, uses)| self.lower_all(*inner, uses.iter().copied(), false));
         self.move_part_user(vertex, group)?;
-        uses.into_iter().for_each(|(inner, uses)| self.lower_all(inner, uses, true));
+        for (inner, uses) in uses {
+            self.lower_all(inner, uses, true);
+            self.follow_with_sets(inner);
+            self.model.journal.rated.extend(self.model.rates.of(inner).map(|rate| (inner, rate)));
+        }
         self.model.journal.woken.push(vertex);
         self.check_feedback_around(vertex)
     }

@@ -11,18 +11,24 @@ mod declarations;
 mod edits;
 mod groups;
 mod model;
+mod needs;
 mod phases;
 mod queue;
 mod requests;
+mod sets;
+mod time;
 mod transaction;
 #[cfg(feature = "checked")]
 mod validate;
 mod wiring;
 
+pub(crate) use atoms::BEFORE;
+pub(crate) use creation::Extras;
 pub(crate) use creation::{Creation, Kernel, New, NewNode};
 pub(crate) use deaths::Deaths;
 pub(crate) use model::Model;
 pub(crate) use queue::{EditQueue, ExtensionEdit, QueuedEdit, Request};
 pub use queue::{EditSender, Effect, Lent, Stopped};
+pub(crate) use sets::OF_SET;
 pub(crate) use transaction::{Op, Transaction};
 pub(crate) use wiring::PART;

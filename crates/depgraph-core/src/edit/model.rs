@@ -1,13 +1,14 @@
 //! The parts of a graph that edits change, and finding things in them.
 
-use alloc::{collections::BTreeMap, format, vec, vec::Vec};
+use alloc::{collections::BTreeMap, format, sync::Arc, vec, vec::Vec};
 use core::any::Any;
 
 use super::transaction::Journal;
 use super::{Deaths, EditQueue, EditSender, Op, Request, Transaction};
 use crate::base::{Edit, Error, ErrorKind, Handles, Label, Node};
 use crate::data::{
-    Accumulator, Attachments, Call, Catalog, Changes, Declared, Lowered, PartUsers, Record, Removed,
+    Accumulator, Attachments, Call, Catalog, Changes, Declared, Lowered, PartUsers, Rates, Record,
+    Removed, Saves, Sets, Wakes,
 };
 use crate::order::Way;
 use crate::plan::{Flags, Schedule};
@@ -36,6 +37,17 @@ pub(crate) struct Model {
     pub deaths: Deaths,
     /// The on-change kernels that the edits of a stop have added or rewired.
     pub affected: Vec<Vertex>,
+    pub sets: Sets,
+    pub rates: Rates,
+    /// The nanoseconds that the next frame adds to the clock.
+    pub unclocked: u64,
+    /// The atoms of events.
+    pub channels: Vec<Vertex>,
+    /// It goes up at the start and the end of each frame and tick.
+    pub epoch: u64,
+    pub wakes: Arc<Wakes>,
+    pub(super) woken: Vec<Node>,
+pub saves: Saves,
 }
 
 impl Model {
@@ -50,6 +62,14 @@ impl Model {
         let is_visible =
             |&vertex: &Vertex| !self.schedule.status.flags(vertex).contains(Flags::HIDDEN);
         self.handles.get(node.0).filter(is_visible).map_or_else(|| self.catalog().node(node), Ok)
+    }
+
+    pub fn set(&self, set: Node) -> Result<Vertex, Error> {
+        self.catalog().set(set)
+    }
+
+    pub fn node_or_set(&self, node: Node) -> Result<Vertex, Error> {
+        self.node(node).or_else(|error| self.set(node).or(Err(error)))
     }
 
     pub fn label(&self, vertex: Vertex) -> Label<'_> {
@@ -89,9 +109,12 @@ impl Model {
     pub(super) fn flag_removals(&mut self, op: &Op, is_removed: bool) {
         for edit in op.edits() {
             if let Edit::Remove(node) = *edit
-                && let Ok(vertex) = self.node(node)
+                && let Ok(vertex) = self.node_or_set(node)
             {
                 self.schedule.set(vertex, Flags::REMOVED, is_removed);
+                let members =
+                    self.sets.all.get(&vertex).into_iter().flat_map(|it| it.members.values());
+                members.for_each(|it| self.schedule.set(it.0, Flags::REMOVED, is_removed));
             }
         }
     }
@@ -127,7 +150,10 @@ impl Model {
     pub fn user_of(&self, vertex: Vertex) -> Option<Vertex> {
         self.with_previous(vertex).into_iter().find_map(|member| {
             let reader = self.schedule.edges(member, Way::Forward).next().map(|edge| edge.1);
-            reader.or_else(|| self.records[member].atom()?.writers.after(None).next())
+            let writer = || self.schedule.edges(member, Way::Backward).next().map(|edge| edge.0);
+            reader
+                .or_else(writer)
+                .or_else(|| self.records[member].atom()?.early_readers.first().copied())
         })
     }
 

@@ -53,6 +53,8 @@ pub(crate) enum Request {
     /// the edits, and then made again in its place, which the argument tells.
     Rewrite(u64, Rewrite),
     Death(u64, Item),
+    /// Its sender needs this atom, and is to run again.
+    Need(u64),
     Failure(String),
     /// What was refused, such as "a call", and why.
     Refusal(&'static str, Error),

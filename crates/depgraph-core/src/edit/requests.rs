@@ -9,6 +9,7 @@ use crate::data::{Record, Role};
 impl Model {
     /// Applies or refuses each edit by itself. Deaths come last, and may be left for a later call.
     pub fn carry_out(&mut self, edits: &mut Vec<QueuedEdit>, with_deaths: bool) {
+        self.drop_unneeded();
         for queued in edits.iter_mut().rev() {
             if let Request::Rewrite(handle, rewrite) = &mut queued.request {
                 self.value_mut(*handle).into_iter().for_each(|value| rewrite(value, false));
@@ -63,6 +64,7 @@ impl Model {
                 self.deaths.waiting.push((vertex, item, self.sender));
                 Ok(())
             }
+            Request::Need(atom) => self.add_need(self.sender, atom),
             Request::Unlocked(node) => self.check_unlock(node),
             Request::Failure(_) | Request::Refusal(..) | Request::Done => Ok(()),
         }
@@ -94,13 +96,20 @@ impl Model {
             New::Node(node) => {
                 node.inputs.retain(|input| !is_gone(input.0));
                 node.accesses.retain(|access| !is_gone(access.data));
+                goes_too |= node
+                    .extras
+                    .iter()
+                    .flat_map(|it| it.sets.iter().chain(&it.switched))
+                    .any(|set| is_gone(set.0));
             }
             New::Loop { closing, .. } => {
                 *closing = closing.filter(|it| !is_gone(it.0.0) && !is_gone(it.1.0))
             }
             New::Previous(source, _) => goes_too = is_gone(*source),
             // These are in no group.
-            New::Step { .. } | New::Atom(_) | New::Attachment(_) => goes_too = false,
+            New::Step { .. } | New::Set | New::Events(..) | New::Atom(_) | New::Attachment(_) => {
+                goes_too = false
+            }
         }
         if !goes_too {
             return Some(Op::Create(creation));

@@ -7,7 +7,7 @@ use super::{Creation, Model};
 use crate::base::capture::Reason;
 use crate::base::{Edit, Error, ErrorKind, Node};
 use crate::data::{
-    Accumulator, Attachment, Call, Declared, Departed, Gate, Lowered, Parts, Role, Wiring,
+    Accumulator, Attachment, Call, Declared, Departed, Gate, Lowered, Parts, Rate, Role, Wiring,
 };
 use crate::order::{FEW, Order};
 use crate::plan::{Edge, Flags, Group, Schedule};
@@ -66,6 +66,7 @@ pub(super) enum Undo {
     Replaced(Vertex, Vec<Declared>),
     Locked(Vertex, i32),
     Advanced(Vertex, Accumulator),
+    Set(super::sets::SetUndo),
 }
 
 #[derive(Default)]
@@ -78,8 +79,10 @@ pub(super) struct Journal {
     /// Their handles are already unbound. Members come before their groups.
     pub removed: Vec<Vertex>,
     pub woken: Vec<Vertex>,
-    /// Those of them that were marked dirty, while causes are kept.
+    /// Those of them that were marked dirty, while causes are kept or if they have a rate.
     pub marked: Vec<Vertex>,
+    /// The nodes with a rate that are new, or in another group.
+    pub rated: Vec<(Vertex, Rate)>,
     /// A writer and what follows it in its chain, and how far to raise that if no level lies between them.
     pub headroom: Vec<(Vertex, Vertex, usize)>,
 }
@@ -148,7 +151,8 @@ impl<'a> Transaction<'a> {
         attachment: Vertex,
         stage: impl FnOnce(&mut dyn Parts, &mut dyn Wiring) -> bool,
     ) -> Result<(), Error> {
-        let reshapes = self.edit_parts(attachment, stage)?;
+        self.model.saves.outdate();
+let reshapes = self.edit_parts(attachment, stage)?;
         self.conclude(Ok(()), reshapes)?;
         if !self.model.is_in_frame {
             self.model.schedule.catch_up();
@@ -192,10 +196,11 @@ impl<'a> Transaction<'a> {
         is_good
     }
 
-    #[cfg_attr(not(feature = "checked"), allow(unused_variables))]
     fn end(&mut self, reshapes: bool) {
-        let Journal { undo, created, removed, woken, marked, headroom, .. } =
+if reshapes { self.model.saves.outdate(); }
+        let Journal { undo, created, removed, woken, marked, headroom, rated, .. } =
             &mut self.model.journal;
+        rated.clear();
         undo.clear();
         undo.shrink_to(256);
         headroom.clear();
@@ -264,6 +269,12 @@ impl<'a> Transaction<'a> {
                 Role::Loop | Role::Step(_) => self.model.schedule.admit(vertex, Default::default()),
                 _ => {}
             }
+        }
+        while let Some((vertex, rate)) = self.model.journal.rated.pop() {
+            self.model.give_rate(vertex, rate);
+        }
+        for &vertex in &self.model.journal.marked {
+            self.model.rates.mark(&mut self.model.schedule.propagation(), vertex);
         }
         if self.model.is_in_frame && reshapes {
             self.note_turns();
@@ -343,6 +354,7 @@ impl<'a> Transaction<'a> {
                         -count,
                     )
                 }
+                Undo::Set(undo) => self.undo_for_set(undo),
                 Undo::Advanced(step, accumulator) => {
                     _ = self.model.accumulators.insert(step, accumulator)
                 }
@@ -373,6 +385,11 @@ impl<'a> Transaction<'a> {
                 accumulators.remove(&vertex);
                 attachments.end_ticks(records, schedule.propagation(), Node(record.handle), 1.0);
             }
+            Role::Node { .. } if self.model.schedule.status.is_timed(vertex) => {
+                self.model.rates.remove(vertex);
+                self.model.schedule.propagation().set_timed(vertex, false);
+            }
+            Role::Set => _ = self.model.sets.all.remove(&vertex),
             Role::Atom(atom) => self.forget_atom(vertex, atom),
             Role::Attachment(_) => self.model.attachments.remove(vertex),
             Role::Hidden(Gate::Junction, _) => {}
@@ -385,6 +402,6 @@ impl<'a> Transaction<'a> {
             handle => self.model.handles.remove(handle),
         }
         self.model.schedule.remove(vertex);
-        self.model.removed.add(record);
+        self.model.removed.add(vertex, record);
     }
 }

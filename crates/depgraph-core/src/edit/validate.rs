@@ -38,6 +38,11 @@ impl Transaction<'_> {
                         assert!(later.next().is_some(), "a writer is not in its chain");
                         (node, later.next().unwrap_or(chain.end))
                     }
+                    Mode::Send => (node, chain.end),
+                    Mode::Before => match chain.after(None).next() {
+                        Some(first) => (node, first),
+                        None => continue,
+                    },
                     _ => (chain.end, node),
                 };
                 assert!(found.contains(&edge), "a declaration has lost its edge");

@@ -132,7 +132,7 @@ impl Context<'_> {
     }
 
     #[cold]
-    fn undeclared(&self, data: u64, to_write: bool) -> Error {
+    pub(super) fn undeclared(&self, data: u64, to_write: bool) -> Error {
         self.note_refusal(data, to_write);
         let catalog = self.stage.catalog;
         let name = |vertex: Vertex| Label(&catalog.records[vertex].name);

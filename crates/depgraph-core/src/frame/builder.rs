@@ -6,8 +6,8 @@ use core::{fmt, time::Duration};
 use super::calls::body_of;
 use super::{Context, Declarable, Editor};
 use crate::base::{Access, Atom, Attached, Error, Node};
-use crate::data::Body;
-use crate::edit::{Kernel, New, NewNode};
+use crate::data::{Body, Rate};
+use crate::edit::{Extras, Kernel, New, NewNode};
 use crate::plan::Flags;
 
 /// A node being described. By default it runs every frame, on any worker.
@@ -20,18 +20,47 @@ pub struct NodeBuilder<'a> {
     cost: u32,
     inputs: Vec<Node>,
     accesses: Vec<Access>,
+    extras: Option<Box<Extras>>,
 }
 
 impl<'a> NodeBuilder<'a> {
     pub(crate) fn new(editor: Editor<'a>, name: &str) -> Self {
-        let (group, flags, cost, inputs, accesses) = Default::default();
-        Self { editor, name: name.into(), group, flags, cost, inputs, accesses }
+        let (group, flags, cost, inputs, accesses, extras) = Default::default();
+        Self { editor, name: name.into(), group, flags, cost, inputs, accesses, extras }
     }
 
     /// Runs it only when it is new, marked dirty or rewired, or when an input has changed.
     #[inline]
     pub fn on_change(mut self) -> Self {
         self.flags |= Flags::ON_CHANGE;
+        self
+    }
+
+    /// Runs it once in `count` frames, or inside a fixed step in so many ticks. Nodes of one rate are
+    /// spread evenly over those. Apart from its turn, only `mark_dirty` wakes it.
+    pub fn every(mut self, count: u32) -> Self {
+        self.extras.get_or_insert_default().rate = Some(Rate::Count(count));
+        self
+    }
+
+    /// [`every`](Self::every) for a period of its fixed step's time, or else of
+    /// [the graph's clock](crate::Graph::advance_clock). It runs at most once in a frame or tick.
+    pub fn every_period(mut self, period: Duration) -> Self {
+        self.extras.get_or_insert_default().rate =
+            Some(Rate::Nanoseconds(period.as_nanos().try_into().unwrap_or(u64::MAX)));
+        self
+    }
+
+    /// Makes it a member of a set too.
+    pub fn in_set(mut self, set: Node) -> Self {
+        self.extras.get_or_insert_default().sets.push(set);
+        self
+    }
+
+    /// Makes it a set's condition. It runs before all the members, so that its
+    /// [`switch_set`](Context::switch_set) counts in the same frame, and it is removed with the set.
+    pub fn switches(mut self, set: Node) -> Self {
+        self.extras.get_or_insert_default().switched.push(set);
         self
     }
 
@@ -70,13 +99,21 @@ impl<'a> NodeBuilder<'a> {
     }
 
     /// Declares [`Data::read`](crate::Data::read) or [`Part::read`](crate::Part::read).
-    pub fn reads(self, data: impl Declarable) -> Self {
-        self.declare(data.access(false))
+    /// A tuple stands for each of its members.
+    pub fn reads(mut self, data: impl Declarations) -> Self {
+        data.list(false, &mut self.accesses);
+        self
+    }
+
+    /// Declares [`Atom::read_before`].
+    pub fn reads_before<T>(self, atom: Atom<T>) -> Self {
+        self.declare(atom.read_before())
     }
 
     /// Declares [`Data::write`](crate::Data::write) or [`Part::write`](crate::Part::write).
-    pub fn writes(self, data: impl Declarable) -> Self {
-        self.declare(data.access(true))
+    pub fn writes(mut self, data: impl Declarations) -> Self {
+        data.list(true, &mut self.accesses);
+        self
     }
 
     /// Declares a write at priority 1, after the plain writers, as for collision response.
@@ -130,12 +167,40 @@ impl<'a> NodeBuilder<'a> {
     }
 
     fn finish(self, body: Body, kernel: Option<Kernel>) -> Result<Node, Error> {
-        let Self { editor, name, group, flags, cost, inputs, accesses } = self;
+        let Self { editor, name, group, flags, cost, inputs, accesses, extras } = self;
         editor
-            .create(name, group, New::Node(NewNode { body, kernel, flags, cost, inputs, accesses }))
+            .create(
+                name,
+                group,
+                New::Node(NewNode { body, kernel, flags, cost, inputs, accesses, extras }),
+            )
             .map(Node)
     }
 }
+
+/// One thing that can be declared, or a tuple of up to six.
+pub trait Declarations {
+    #[doc(hidden)]
+    fn list(self, to_write: bool, accesses: &mut Vec<Access>);
+}
+
+impl<D: Declarable> Declarations for D {
+    fn list(self, to_write: bool, accesses: &mut Vec<Access>) {
+        accesses.push(self.access(to_write));
+    }
+}
+
+macro_rules! declare_tuples {
+    ($(($($part:ident $index:tt),+))+) => {$(
+        impl<$($part: Declarable),+> Declarations for ($($part,)+) {
+            fn list(self, to_write: bool, accesses: &mut Vec<Access>) {
+                accesses.extend([$(self.$index.access(to_write)),+]);
+            }
+        }
+    )+};
+}
+
+declare_tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4) (A 0, B 1, C 2, D 3, E 4, F 5));
 
 impl fmt::Debug for NodeBuilder<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

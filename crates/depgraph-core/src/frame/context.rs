@@ -86,14 +86,14 @@ impl<'a> Context<'a> {
         Node(self.stage.catalog.records[self.vertex()].handle)
     }
 
-    /// Whether the handle names a node or group of this graph.
+    /// Whether the handle names a node, group or set of this graph.
     pub fn contains(&self, node: Node) -> bool {
-        self.stage.catalog.node(node).is_ok()
+        self.stage.catalog.named(node).is_ok()
     }
 
     /// A node's or a group's name.
     pub fn name(&self, node: Node) -> Result<&str, Error> {
-        Ok(&self.stage.catalog.records[self.stage.catalog.node(node)?].name)
+        Ok(&self.stage.catalog.named(node)?.name)
     }
 
     /// An index below [`Graph::workers`](crate::Graph::workers) that nothing else has right now.

@@ -46,6 +46,12 @@ impl<T> Atom<T> {
         Access::whole(self.0, Mode::Write(Reverse(priority)))
     }
 
+    /// To read it before all its writers, and so as the last frame or tick left it. A change wakes the
+    /// reader in the next one.
+    pub fn read_before(self) -> Access {
+        Access::whole(self.0, Mode::Before)
+    }
+
     /// To read it inside a loop without waiting for the loop's own writers. A change repeats the loop.
     pub fn feedback(self) -> Access {
         Access::whole(self.0, Mode::Feedback)

@@ -51,6 +51,42 @@ macro_rules! editing_methods {
             self.atom(name, External)
         }
 
+        /// Adds an atom of events. Nodes declare it with `writes` to [`send`](crate::Context::send), and with
+        /// `reads` or `reads_before` to [`receive`](crate::Context::receive). Each reader gets each event once.
+        pub fn events<T: Clone + Send + 'static>(&$($mut)? self, name: &str) -> Atom<crate::data::Events<T>> {
+            self.events_of_size(name, size_of::<T>())
+        }
+
+        /// The same for the C ABI, whose events are bytes.
+        #[doc(hidden)]
+        pub fn events_of_size<T: Clone + Send + 'static>(&$($mut)? self, name: &str, size: usize) -> Atom<crate::data::Events<T>> {
+            let channel = alloc::sync::Arc::new(crate::data::Channel::<T>::new(size));
+            let new = New::Events(Value::new(crate::data::Events(channel.clone())), channel);
+            Atom::from_bits(self.editor().create(name.into(), None, new).unwrap_or(0))
+        }
+
+        /// Adds an empty set. [`depend`](Self::depend), [`lock`](Self::lock), [`mark_dirty`](Self::mark_dirty) and
+        /// [`remove`](Self::remove) then take it for all its members, who otherwise run as they would alone.
+        pub fn add_set(&$($mut)? self, name: &str) -> Result<Node, Error> {
+            self.editor().create(name.into(), None, New::Set).map(Node)
+        }
+
+        /// Takes a node out of a set, if it is there.
+        pub fn leave(&$($mut)? self, node: Node, set: Node) -> $outcome {
+            self.submit(Op::Edit(Edit::Leave(node, set)))
+        }
+
+        /// Has an atom removed when a set is.
+        pub fn join_atom(&$($mut)? self, atom: impl Into<AnyAtom>, set: Node) -> $outcome {
+            self.submit(Op::Edit(Edit::JoinAtom(atom.into(), set)))
+        }
+
+        /// Turns a set on or off. While it is off, each member has one more lock. From a node on which the set
+        /// depends directly, this counts in the same frame.
+        pub fn switch_set(&$($mut)? self, set: Node, is_on: bool) -> $outcome {
+            self.submit(Op::Edit(Edit::Switch(set, is_on)))
+        }
+
         /// Adds a read-only atom that holds the final value of `atom` from the frame before.
         ///
         /// It is copied after each frame in which `atom` changed, which wakes its readers. If a
@@ -150,12 +186,12 @@ macro_rules! editing_methods {
         }
 
         /// Moves a node or a loop into a group that is beside it, or inside one that is.
-        /// It cannot join a loop to which a feedback edge ties it.
+        /// It cannot join a loop to which a feedback edge ties it. A node may also join any number of sets.
         pub fn join(&$($mut)? self, node: Node, group: Node) -> $outcome {
             self.submit(Op::Edit(Edit::Join(node, group)))
         }
 
-        /// Removes a node with its edges, or a group with its members.
+        /// Removes a node with its edges, a group with its members, or a set with its members and atoms.
         pub fn remove(&$($mut)? self, node: Node) -> $outcome {
             self.submit(Op::Edit(Edit::Remove(node)))
         }

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use super::stops::Stop;
 use crate::base::capture::Reason;
 use crate::base::{Edit, Node};
-use crate::data::{Accumulator, Catalog, Changes, PartUsers, UserRun, Waker};
+use crate::data::{Accumulator, Catalog, Changes, PartUsers, Sets, UserRun, Waker};
 use crate::edit::{EditQueue, Op, QueuedEdit, Request};
 use crate::exec::{Observer, Outcome, Report};
 use crate::order::Reach;
@@ -21,6 +21,7 @@ pub(super) struct Effects<'a> {
     pub read: usize,
     pub changes: &'a mut Changes,
     pub accumulators: &'a mut BTreeMap<Vertex, Accumulator>,
+    pub sets: &'a mut Sets,
     pub reach: &'a mut Reach,
     /// The root, or the fixed step that is ticking.
     pub group: Group,
@@ -44,6 +45,7 @@ impl Observer for Effects<'_> {
     #[inline]
     fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report) {
         let sleeps = propagation.status.flags(vertex).contains(Flags::ON_CHANGE)
+            && !propagation.status.is_timed(vertex)
             && !report.intersects(Report::FAILED | Report::STAYS_DUE);
         let users = self.part_users;
         let mut add = |(attachment, user)| {
@@ -98,11 +100,23 @@ impl Effects<'_> {
         }
         let node = Node(edit.handles().0);
         let target = self.catalog.handles.get(node.0);
+        if let (Edit::Switch(_, is_on), Some(set)) = (edit, target) {
+            // No member can have started if the set has an edge from the sender.
+            let is_before =
+                self.sets.edges(sender).any(|it| (it.before, it.after) == (sender, set));
+            if let Some(set) = self.sets.all.get_mut(&set).filter(|_| is_before) {
+                set.hold(propagation, set.locks, !is_on);
+                queued.request = Request::Done;
+            }
+            return;
+        }
         let Some(target) = target.filter(|&target| self.catalog.records[target].is_node_or_group())
         else {
             return;
         };
-        if !self.is_ahead(propagation, sender, target) {
+        // A mark gives a node with a rate its extra run in the next frame.
+        let is_deferred = matches!(edit, Edit::MarkDirty(_)) && propagation.status.is_timed(target);
+        if is_deferred || !self.is_ahead(propagation, sender, target) {
             return;
         }
         queued.request = match edit {

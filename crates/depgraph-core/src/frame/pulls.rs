@@ -37,8 +37,7 @@ pub(crate) struct Frame<W> {
     /// The C ABI, with an address that it wants back in its callbacks.
     pub host: Option<(&'static Host, usize)>,
 
-    /// How many frames have begun.
-    pub(super) count: u64,
+    
     pub(super) pulls: Pulls,
     /// The graph's own sweep, and that of the fixed step at which it stands.
     pub(super) sweeps: [Sweep; 2],
@@ -64,6 +63,16 @@ impl<W: Watcher> Frame<W> {
         model.is_in_frame.then_some(&self.queue)
     }
 
+    /// Whether a vertex outside any group has had its turn in this frame.
+    pub fn has_settled(&self, model: &Model, vertex: Vertex) -> bool {
+        self.pulls.is_settled(&model.schedule.layout, vertex)
+    }
+
+    /// Drops what it has worked out about a graph that has been given another structure.
+    pub fn forget_structure(&mut self) {
+        (self.pulls, self.reach, self.steps) = Default::default();
+    }
+
     pub fn run(&mut self, model: &mut Model, world: World<'_>) -> Result<(), Error> {
         self.begin(model)?;
         self.settle(model, None, world);
@@ -73,7 +82,11 @@ impl<W: Watcher> Frame<W> {
     pub fn begin(&mut self, model: &mut Model) -> Result<(), Error> {
         model.forbid_in_frame("begin a frame")?;
         model.attachments.refresh(&mut model.records, &self.workers);
+        model.take_wakes();
         self.watcher.begin_frame(model, &mut self.probe, &self.workers);
+        let [count, time] = model.rates.now;
+        model.rates.now = [count + 1, time.saturating_add(take(&mut model.unclocked))];
+        model.begin_round(Group::ROOT, model.rates.now);
         model.schedule.sort_loops();
         model.schedule.status.forget_unsettled();
 
@@ -82,7 +95,7 @@ impl<W: Watcher> Frame<W> {
                 ticks.in_frame = 0;
             }
         }
-        (model.is_in_frame, self.count) = (true, self.count + 1);
+        model.is_in_frame = true;
         Ok(())
     }
 
@@ -94,6 +107,7 @@ impl<W: Watcher> Frame<W> {
         world: World<'_>,
     ) -> Result<(), Error> {
         require_open(model, "pull")?;
+        model.take_wakes();
         let listed = targets.unwrap_or_default();
         listed.iter().try_for_each(|&target| model.node(target).map(|_| ()))?;
         let vertices = listed.iter().filter_map(|target| model.handles.get(target.0));
@@ -125,6 +139,8 @@ impl<W: Watcher> Frame<W> {
             self.watcher.end_frame(model, &self.probe, &self.workers);
         }
         model.schedule.propagation().clear_skips(Group::ROOT);
+        model.end_round();
+        model.pause_locked_steps();
         model.changes.copy_previous(
             &mut model.records,
             model.schedule.propagation(),
@@ -216,7 +232,8 @@ impl<W: Watcher> Frame<W> {
     pub(super) fn start_sweep(&mut self, model: &mut Model, group: Group) {
         model.schedule.status.begin_lap(group);
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
-        sweep.begin(&model.schedule.layout, group, self.workers.count(), self.workers.has_clock());
+        let workers = self.workers.or_alone(model.saves.has_any());
+sweep.begin(&model.schedule.layout, group, workers.count(), workers.has_clock());
     }
 }
 

@@ -1,13 +1,15 @@
 //! Running a sweep: what the workers share, and the call of each node.
 
+use alloc::sync::Arc;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::effects::Effects;
 use super::pulls::World;
+use super::ticks::next_tick;
 use super::{Context, Frame, Host, Watcher};
 use crate::base::{Error, Node};
 use crate::data::Call;
-use crate::data::{Catalog, PartUsers};
+use crate::data::{Catalog, Moment, PartUsers, Rates, Wakes};
 use crate::edit::{EditQueue, EditSender, Model, Request};
 use crate::exec::{Batch, Report, Runner, Sweep};
 use crate::jobs::{Source, Workers};
@@ -31,6 +33,11 @@ pub(crate) struct Stage<'a> {
     /// The number of this frame, or of this tick.
     round: u32,
     calls: &'a [Call],
+    pub rates: &'a Rates,
+    /// The moment of this frame or tick.
+    pub now: Moment,
+    pub epoch: u64,
+    pub wakes: &'a Arc<Wakes>,
 }
 
 /// All that changes during a sweep. One worker at a time has it.
@@ -62,8 +69,10 @@ impl<W: Watcher> Frame<W> {
             changes,
             accumulators,
             part_users,
-            ..
-        } = model;
+            sets,
+            rates,
+            epoch,
+            wakes, saves, .. } = model;
         let (catalog, queue, is_tick) =
             (Catalog { handles, records }, &self.queue, group != Group::ROOT);
         let (probe, part_users) = (&self.probe, &*part_users);
@@ -71,7 +80,7 @@ impl<W: Watcher> Frame<W> {
             .groups
             .vertex(group)
             .and_then(|step| catalog.ticks(Node(records[step].handle)).ok());
-        let round = step.map_or(self.count, |ticks| ticks.total) as u32;
+        let round = step.map_or(rates.now[0], |ticks| ticks.total) as u32;
         let stage = Stage {
             layout,
             catalog,
@@ -84,6 +93,10 @@ impl<W: Watcher> Frame<W> {
             part_users,
             round,
             calls,
+            rates,
+            now: step.map_or(rates.now, next_tick),
+            epoch: *epoch,
+            wakes,
         };
         let mut progress = Progress {
             sweep: &mut self.sweeps[usize::from(is_tick)],
@@ -104,14 +117,14 @@ impl<W: Watcher> Frame<W> {
                 read: 0,
                 changes,
                 accumulators,
+                sets,
                 reach: &mut self.reach,
                 group,
                 stop: &mut self.stops[usize::from(is_tick)],
             },
         };
         let on_job = |batch: &mut Batch, worker| stage.run(batch, worker, None);
-        self.workers
-            .drive(&mut progress, &on_job, |batch| stage.run(batch, 0, world.as_deref_mut()));
+        self.workers.or_alone(saves.has_any()).drive(&mut progress, &on_job, |batch| stage.run(batch, 0, world.as_deref_mut()));
     }
 }
 

@@ -31,6 +31,16 @@ impl Effects<'_> {
         queued: &QueuedEdit,
     ) {
         let Some(sender) = queued.sender else { return };
+        if let Request::Need(_) = queued.request {
+            propagation
+                .layout
+                .groups
+                .member_of(self.group, sender)
+                .into_iter()
+                .for_each(|it| propagation.postpone(it));
+            (self.stop.is_due, self.stop.is_early) = (true, true);
+            return;
+        }
         let (handles, users) = (self.catalog.handles, self.part_users);
         let retargeted = |edit: &Edit| match *edit {
             Edit::SetSubject(node, _) => handles.get(node.0),

@@ -6,7 +6,7 @@ use core::{cmp::Reverse, mem::take};
 use super::pulls::World;
 use super::{Frame, Watcher, stops::Stop};
 use crate::base::{Node, Ticks};
-use crate::data::Role;
+use crate::data::{Moment, Role};
 use crate::edit::Model;
 use crate::plan::{Flags, Group, Schedule};
 use crate::storage::Vertex;
@@ -80,6 +80,7 @@ impl<W: Watcher> Frame<W> {
     fn run_tick(&mut self, model: &mut Model, handle: Node, step: Vertex, mut world: World<'_>) {
         let group = model.schedule.layout.groups.owned(step).unwrap_or_default();
         model.schedule.propagation().open(step, group);
+        model.begin_round(group, next_tick(model.catalog().ticks(handle).unwrap_or_default()));
         model.changes.copy_previous(
             &mut model.records,
             model.schedule.propagation(),
@@ -110,6 +111,7 @@ impl<W: Watcher> Frame<W> {
             }
         }
         model.schedule.propagation().clear_skips(group);
+        model.end_round();
         model.attachments.open(&mut model.records, model.schedule.propagation(), None);
         publish(model, step, |ticks| {
             (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)
@@ -137,6 +139,11 @@ impl<W: Watcher> Frame<W> {
             .for_each(|seat| self.resumed.insert(seat.position as usize));
         !self.resumed.is_empty() || self.stops[1].is_due
     }
+}
+
+/// The moment of the tick that follows those that have ended.
+pub(super) fn next_tick(ticks: Ticks) -> Moment {
+    [ticks.total + 1, (ticks.total + 1).saturating_mul(ticks.period.as_nanos() as u64)]
 }
 
 /// Wakes what depends on a step, if a member has changed since the last call.

@@ -54,8 +54,10 @@ impl Order {
             let record = &model.records[vertex];
             order.text.extend(open[1..].iter().map(|_| "  "));
             let _ = write!(order.text, "{number} {}", Label(&record.name));
-            for (_, note) in
-                NOTES.iter().filter(|note| schedule.status.flags(vertex).contains(note.0))
+            for (_, note) in NOTES
+                .iter()
+                .filter(|note| schedule.status.flags(vertex).contains(note.0))
+                .filter(|note| note.0 != Flags::ON_CHANGE || !schedule.status.is_timed(vertex))
             {
                 let _ = write!(order.text, " [{note}]");
             }

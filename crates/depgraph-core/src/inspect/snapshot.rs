@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use super::Inspector;
 use crate::base::capture::{self, Capture, Edge, EdgeKind};
 use crate::data::Departed;
-use crate::edit::{Model, PART};
+use crate::edit::{BEFORE, Model, PART};
 use crate::order::{Kind, Way};
 use crate::storage::Vertex;
 
@@ -117,6 +117,7 @@ impl Inspector {
 fn edge_kind(model: &Model, from: Vertex, kind: Kind) -> EdgeKind {
     match kind {
         PART => EdgeKind::Part,
+        BEFORE => EdgeKind::Before,
         _ if kind.contains(Kind::FEEDBACK) => EdgeKind::Feedback,
         _ if kind.contains(Kind::CALLER) => EdgeKind::Caller,
         _ if !kind.contains(Kind::DATA) => EdgeKind::Depend,

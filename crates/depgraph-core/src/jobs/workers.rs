@@ -68,6 +68,12 @@ impl Workers {
         }
     }
 
+    /// These workers, or only the calling thread.
+    pub(crate) fn or_alone(&self, is_alone: bool) -> &Self {
+        static ALONE: Workers = Workers(None);
+        if is_alone { &ALONE } else { self }
+    }
+
     /// Asked once, since reading a clock shows in a frame of a hundred nodes.
     pub(crate) fn has_clock(&self) -> bool {
         self.0.as_ref().is_some_and(|team| team.has_clock)

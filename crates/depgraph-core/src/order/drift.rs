@@ -23,7 +23,7 @@ const MAX_GAP: u32 = 256;
 /// Gaps fill with narrow levels, which slow a frame. So edits may search this long on average.
 const STEPS_PER_EDIT: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Drift {
     lowest: i32,
     highest: i32,
@@ -36,7 +36,7 @@ pub(super) struct Drift {
     pass: Option<Pass>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Pass {
     /// The vertices below this index have been put in the queue.
     scanned: usize,

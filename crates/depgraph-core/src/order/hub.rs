@@ -8,7 +8,7 @@ const EMPTY: u32 = u32::MAX;
 
 /// A hash table of places in the list, with linear probing. It stores no keys and is between half
 /// and three quarters full while the list grows, so it takes at most 8 bytes for each link.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct HubIndex {
     buckets: Vec<u32>,
     /// The further places of links that are there more than once. In the table they would all

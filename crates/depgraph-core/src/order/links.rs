@@ -14,7 +14,7 @@ const HUB: usize = 256;
 
 /// Outputs fill the cells from the front, and inputs from the back. A side that does not fit
 /// *spills*, and its one remaining cell says where to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Links {
     cells: [Link; CELLS],
     used: [u8; 2],
@@ -22,13 +22,13 @@ pub(super) struct Links {
 }
 
 /// The sides that have spilled.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Spills {
     lists: Vec<Spill>,
     free: Vec<u32>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Spill {
     links: Vec<Link>,
     /// Boxed, since few spills are hubs.

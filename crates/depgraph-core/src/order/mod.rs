@@ -27,7 +27,7 @@ pub(crate) use shuffle::Random;
 pub(crate) const FEW: usize = 16;
 
 /// One cache line, which is all that an edit or a search needs of most vertices.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[repr(align(64))]
 struct Slot {
     links: Links,
@@ -38,7 +38,7 @@ struct Slot {
 
 const _: () = assert!(size_of::<Slot>() == 64);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Order {
     slots: Table<Slot>,
     free: Vec<Vertex>,
@@ -52,6 +52,10 @@ pub(crate) struct Order {
 }
 
 impl Order {
+    pub fn count_on_from(&mut self, later: &Self) {
+        (self.births, self.revision) = (later.births, later.revision + 1);
+    }
+
     pub const MAX_EDGES: usize = 1 << 26;
 
     pub fn add(&mut self) -> Vertex {

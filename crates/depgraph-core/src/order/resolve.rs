@@ -12,7 +12,7 @@ const HEAD_START: usize = 16;
 /// In a large graph, a search of more steps than this is worth shortening, and so is the next one.
 const LONG: usize = 64;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Repair {
     /// Edges that did not go up a level when they were linked.
     pub pending: Vec<(Vertex, Vertex)>,

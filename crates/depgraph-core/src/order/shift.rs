@@ -44,7 +44,7 @@ impl HeapKey {
 ///
 /// Vertices are taken in the order of their present levels, so each is taken once, and the
 /// outcome does not depend on the order in which their edges are stored.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Shift {
     /// One for each push. A vertex that is pushed again is taken by its first visit.
     visits: Vec<Visit>,

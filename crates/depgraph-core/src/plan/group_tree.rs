@@ -25,6 +25,7 @@ pub(crate) enum Repeat {
     Step,
 }
 
+#[derive(Clone)]
 struct Entry {
     vertex: Vertex,
     repeat: Repeat,
@@ -39,6 +40,7 @@ struct Place {
     owned: Group,
 }
 
+#[derive(Clone)]
 pub(crate) struct GroupTree {
     /// Empty until there is a group.
     places: Table<Place, 1024>,

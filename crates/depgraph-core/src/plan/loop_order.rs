@@ -16,7 +16,7 @@ pub(super) const HOLE: Vertex = Vertex(u32::MAX);
 /// A row that is laid out anew has a hole after this many members.
 const MEMBERS_PER_HOLE: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LoopOrder {
     /// Each member's depth within its loop, as of the last sort.
     depths: Table<Depth, 1024>,

@@ -39,7 +39,7 @@ pub(crate) struct Level {
 }
 
 /// The levels of one group. A loop has just one, in canonical order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Levels {
     /// The number of the first level, which may be negative.
     pub base: i32,
@@ -49,7 +49,7 @@ pub(crate) struct Levels {
 }
 
 /// The part of a schedule that stands still while nodes run, so that every worker may read it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Layout {
     pub order: Order,
     pub groups: GroupTree,

@@ -17,13 +17,45 @@ impl Propagation<'_> {
         // A user's every-frame node is always due, and finding its seat would cost a cache miss.
         // A hidden vertex may have slept until now.
         let may_sleep = self.status.flags(vertex).intersects(Flags::ON_CHANGE | Flags::HIDDEN);
-        if !may_sleep && self.layout.groups.bound() == 1 {
+        if !may_sleep && self.layout.groups.bound() == 1 || self.status.is_timed(vertex) {
             return;
         }
         if self.layout.groups.owned(vertex).is_some() {
             self.status.flags[vertex] |= Flags::WAKE_MEMBERS;
         }
         self.make_due(vertex);
+    }
+
+    #[inline]
+    pub fn is_due(&self, vertex: Vertex) -> bool {
+        self.layout
+            .seat(vertex)
+            .is_some_and(|seat| self.status.due.contains(seat.position as usize))
+    }
+
+    /// Says whether only a rate wakes a node. Either way it is no longer due.
+    pub fn set_timed(&mut self, vertex: Vertex, is_timed: bool) {
+        if self.status.is_timed(vertex) != is_timed {
+            if is_timed {
+                self.status.timed.add(vertex.index())
+            } else {
+                _ = self.status.timed.remove(vertex.index())
+            }
+            self.status.timed_count =
+                self.status.timed_count.wrapping_add_signed(if is_timed { 1 } else { -1 });
+            self.layout
+                .seat(vertex)
+                .into_iter()
+                .for_each(|seat| _ = self.status.due.remove(seat.position as usize));
+        }
+    }
+
+    /// Skips a vertex for the rest of the frame or tick, with all that depends on it.
+    #[cold]
+    pub fn skip(&mut self, vertex: Vertex) {
+        self.status.set(self.layout, vertex, Flags::INPUT_FAILED, true);
+        self.status.skipped.push(vertex);
+        self.skip_dependents(vertex);
     }
 
     #[inline]
@@ -77,7 +109,7 @@ impl Propagation<'_> {
     /// Passes on a change of `vertex` to what depends on it.
     #[inline]
     pub fn spread(&mut self, vertex: Vertex) {
-        if self.layout.groups.bound() > 1 {
+        if self.layout.groups.bound() > 1 || self.status.timed_count > 0 {
             return self.spread_among_groups(vertex);
         }
         for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {

@@ -13,6 +13,7 @@ use crate::storage::Vertex;
 pub(crate) type Edge = (Vertex, Vertex, Kind);
 
 /// `C` is what a seat holds for the layer that runs it.
+#[derive(Clone)]
 pub(crate) struct Schedule<C> {
     pub layout: Layout,
     pub status: Status,
@@ -46,6 +47,13 @@ impl<C> Default for Schedule<C> {
 impl<C: Copy + Default> Schedule<C> {
     pub fn propagation(&mut self) -> Propagation<'_> {
         Propagation { layout: &self.layout, status: &mut self.status }
+    }
+
+    /// Takes another's order and seats. Ranks in creation go on from this one's, so that none returns.
+    pub fn go_back_to(&mut self, other: &Self) {
+        let old = core::mem::replace(self, other.clone());
+        self.layout.order.count_on_from(&old.layout.order);
+        (self.layout.revision, self.layout.edited) = (old.layout.revision + 1, None);
     }
 
     pub fn is_due(&self, vertex: Vertex) -> bool {

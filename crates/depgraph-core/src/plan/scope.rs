@@ -34,7 +34,7 @@ impl Scope<'_> {
 const FEW: usize = 8;
 
 /// The vertices that edits have touched since the last pull.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Edited {
     /// Their inputs have changed, or they are gone.
     rewired: BitSet,

@@ -18,7 +18,7 @@ struct Row {
 }
 
 /// Propagation reads this for every edge that it crosses, so it is packed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Seats {
     rows: Table<Row, 1024>,
     /// Empty until there is a group.

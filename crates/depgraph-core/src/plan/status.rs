@@ -42,7 +42,7 @@ const GROUP = Self::LOOP.bits() | Self::STEP.bits();
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Traits {
     /// The edges that give it [`Flags::WAKES`].
     pub sleepers: u32,
@@ -122,6 +122,8 @@ pub(crate) struct GroupStatus {
     pub lap: u64,
 }
 
+crate::clone_by_fields!(GroupStatus: due_levels, times, progress, unsettled, lap);
+
 #[derive(Default)]
 pub(crate) struct Status {
     /// Apart from the other traits, so that they stay in the cache.
@@ -131,6 +133,9 @@ pub(crate) struct Status {
     pub costs: Table<u32, 1024>,
     /// By position. An every-frame node is simply never taken out.
     pub due: BitSet,
+    /// By vertex: the nodes that only their rate wakes, and how many those are.
+    pub(super) timed: BitSet,
+    pub(super) timed_count: usize,
     pub masks: Vec<SeatMasks>,
     pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
@@ -142,6 +147,8 @@ pub(crate) struct Status {
     /// The loops that reached their limit in this frame.
     pub unsettled: Vec<Group>,
 }
+
+crate::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, postponed, laps, unsettled);
 
 impl Status {
     #[inline]
@@ -164,6 +171,11 @@ impl Status {
     #[inline]
     pub fn has_lapped_since(&self, group: Group, laps: u64) -> bool {
         self.groups[group.index()].lap > laps
+    }
+
+    #[inline]
+    pub fn is_timed(&self, vertex: Vertex) -> bool {
+        self.timed_count > 0 && self.timed.contains(vertex.index())
     }
 
     pub fn set(&mut self, layout: &Layout, vertex: Vertex, flag: Flags, value: bool) {

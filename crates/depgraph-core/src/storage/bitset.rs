@@ -3,12 +3,14 @@
 use alloc::vec::Vec;
 
 /// A set of small integers. Each summary bit says that a word of the layer below is not zero.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct BitSet {
     words: Vec<u64>,
     middle: Vec<u64>,
     top: Vec<u64>,
 }
+
+crate::clone_by_fields!(BitSet: words, middle, top);
 
 /// The indices of a word's set bits, lowest first.
 #[inline]

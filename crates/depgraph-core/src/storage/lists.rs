@@ -20,7 +20,7 @@ impl Span {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lists<T> {
     pub items: Vec<T>,
     /// The starts of unused blocks, by size class.

@@ -34,6 +34,12 @@ impl<T: Default> Default for Lock<T> {
     }
 }
 
+impl<T: Clone> Clone for Lock<T> {
+    fn clone(&self) -> Self {
+        Self::new(self.with(|value| value.clone()))
+    }
+}
+
 impl<T> Lock<T> {
     /// An open lock.
     pub fn new(value: T) -> Self {

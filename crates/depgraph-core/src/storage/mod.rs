@@ -1,6 +1,7 @@
 //! The containers that know nothing of graphs.
 
 mod bitset;
+mod copying;
 mod growth;
 
 mod lists;
@@ -19,3 +20,4 @@ pub use prefetch::prefetch;
 pub use sanitizer::{note_acquire, note_release, set_sanitizer};
 pub(crate) use table::Table;
 pub use table::Vertex;
+pub use copying::copy_into;

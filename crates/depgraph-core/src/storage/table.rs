@@ -40,9 +40,25 @@ pub(crate) struct Table<T, const PAGE: usize = 256> {
     len: usize,
 }
 
+crate::clone_by_fields!([T: Clone, const PAGE: usize] Table<T, PAGE>: pages, len);
+
 impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// A table with a row for each of this one's.
+    pub fn map<U: Default>(&self, mut row: impl FnMut(&T) -> U) -> Table<U, PAGE> {
+        let page = |page: &[T]| page.iter().map(&mut row).collect::<Box<[U]>>().try_into().ok();
+        Table { pages: self.pages.iter().map(|it| &it[..]).filter_map(page).collect(), len: self.len }
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = Vertex> + use<T, PAGE> {
+        (0..self.len as u32).map(Vertex)
+    }
+
+    pub fn into_rows(self) -> impl Iterator<Item = T> {
+        self.pages.into_iter().flat_map(|page| (page as Box<[T]>).into_vec())
     }
 
     /// Makes sure that there are `len` rows.

@@ -35,6 +35,7 @@ mod random;
 mod regressions;
 mod scene;
 mod subject;
+mod systems;
 mod world;
 
 fn seeds(default_cases: u64) -> std::ops::Range<u64> {

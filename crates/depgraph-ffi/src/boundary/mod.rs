@@ -12,13 +12,12 @@ mod string;
 mod thread;
 mod worker;
 
-#[cfg(any(feature = "assets", feature = "gltf"))]
-pub(crate) use array::bytes_of;
-pub(crate) use array::{Array, Out, give_id, put, put_list, put_numbers, put_text};
+
+pub(crate) use array::{Array, Out, bytes_of, give_id, put, put_list, put_numbers, put_text};
 pub(crate) use context::ContextPointer;
 pub(crate) use descriptor::{Descriptor, UserData, read_descriptor, write_descriptor};
 pub(crate) use failure::{ErrorSlot, Failure, guard};
-pub(crate) use object::{Object, create, create_raw, destroy};
+pub(crate) use object::{Object, create, create_raw, destroy, put_object};
 pub(crate) use release::{Kept, Releases};
 pub(crate) use string::dg_string;
 pub(crate) use thread::{apart, this_thread};

@@ -16,6 +16,9 @@ pub const DG_ACCESS_FEEDBACK: u32 = 2;
 /// Reads a part of a scene node that `dg_graph_set_subject` can replace, and that may be zero. If
 /// the reader itself would move it, that is a cycle.
 pub const DG_ACCESS_SUBJECT: u32 = 3;
+/// Reads an atom before all its writers, and so sees what they left in the last frame or tick. A
+/// change wakes the reader in the next one.
+pub const DG_ACCESS_READ_BEFORE: u32 = 4;
 
 /// The whole scene.
 pub const DG_PART_WHOLE: u32 = 0;
@@ -70,6 +73,7 @@ impl dg_access {
                 DG_ACCESS_READ => Ok(atom.read()),
                 DG_ACCESS_WRITE => Ok(atom.write_at(priority)),
                 DG_ACCESS_FEEDBACK => Ok(atom.feedback()),
+DG_ACCESS_READ_BEFORE => Ok(atom.read_before()),
                 _ => Err(no_way()),
             },
             (None, Some(scene)) if is_whole => match (mode, priority) {

@@ -2,7 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use depgraph_core::{Error, Store, internal::Lock};
+use std::mem::MaybeUninit;
+
+use depgraph_core::{Atom, Error, External, Store, internal::Lock};
 
 use super::frames::dg_ticks;
 use crate::boundary::*;
@@ -85,6 +87,14 @@ pub extern "C" fn dg_context_report(
         };
         Ok(context.report(atom.into(), store)?)
     })
+}
+
+/// Asks for an atom that the node finds only while it runs, such as its target's position. If
+/// `is_ready` gets 1, the data is this frame's. With 0, return at once: the node runs again in this
+/// frame, after the atom's writers. The atom stays an input for as long as each run asks for it.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_context_need(context: ContextPointer, atom: dg_atom, is_ready: Option<&mut MaybeUninit<u32>>) -> dg_status {
+    context.ask(|context| Ok(put(is_ready, context.try_need(Atom::<External>::from(atom))?.into())))
 }
 
 /// Fails the node with a reason. It stays due, its writes stand, and its dependents skip this frame.

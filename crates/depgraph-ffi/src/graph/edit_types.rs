@@ -45,6 +45,18 @@ pub struct dg_node_desc {
     accesses: *const dg_access,
     access_count: usize,
     access_stride: usize,
+    /// If it is not zero, the node runs once in so many frames, or inside a fixed step in so many ticks.
+    /// Nodes of one rate are spread evenly over those. Apart from its turn, only a mark wakes it.
+    every: u32,
+    /// The same for a period of its fixed step's time, or else of `dg_graph_advance_clock`.
+    every_ns: u64,
+    /// The sets that it is a member of.
+    sets: *const dg_node,
+    set_count: usize,
+    set_stride: usize,
+    /// The set whose condition it is. It runs before all the members, so that its
+    /// `dg_context_switch_set` counts in the same frame, and it is removed with the set.
+    switches: dg_node,
 }
 
 /// A new atom for the previous value of another.
@@ -82,6 +94,12 @@ pub const DG_EDIT_ADVANCE: u32 = 14;
 pub const DG_EDIT_REPLAY: u32 = 15;
 /// Uses `node`, and `access.node` for the subject.
 pub const DG_EDIT_SET_SUBJECT: u32 = 16;
+/// Uses `node`, and `other` for the set.
+pub const DG_EDIT_LEAVE: u32 = 17;
+/// Uses `access.atom`, and `other` for the set.
+pub const DG_EDIT_JOIN_ATOM: u32 = 18;
+/// Uses `node` for the set, and `amount`, which is 0 for off.
+pub const DG_EDIT_SWITCH_SET: u32 = 19;
 
 /// One step of a batch. Each kind is the `dg_graph_` function of that name.
 #[derive(Clone, Copy)]
@@ -116,6 +134,9 @@ impl dg_edit {
             DG_EDIT_SET_CALLER => Edit::SetCaller(node, self.other.some()),
             DG_EDIT_SET_SUBJECT => Edit::SetSubject(node, SceneNode::from(self.access.node).into()),
             DG_EDIT_JOIN => Edit::Join(node, other),
+DG_EDIT_LEAVE => Edit::Leave(node, other),
+DG_EDIT_JOIN_ATOM => Edit::JoinAtom(Atom::<External>::from(self.access.atom).into(), other),
+DG_EDIT_SWITCH_SET => Edit::Switch(node, self.amount != 0),
             DG_EDIT_DECLARE => Edit::Declare(node, self.access.checked()?),
             DG_EDIT_UNDECLARE => Edit::Undeclare(node, self.access.checked()?),
             DG_EDIT_REMOVE_ATOM => {
@@ -224,7 +245,17 @@ impl NewNode {
         if let Some(group) = desc.group.some() {
             builder = builder.group(group);
         }
-        // SAFETY: `read` was promised the descriptor's arrays.
+        builder = match (desc.every, desc.every_ns) {
+(0, 0) => builder,
+(count, 0) => builder.every(count),
+(0, period) => builder.every_period(Duration::from_nanos(period)),
+_ => return Err(Failure::invalid("set only one of every and every_ns")),
+};
+builder = desc.switches.some().into_iter().fold(builder, NodeBuilder::switches);
+// SAFETY: `read` was promised the descriptor's arrays.
+let sets = unsafe { Array::new("sets", desc.sets, desc.set_count, desc.set_stride) }?;
+builder = sets.read().map(Node::from).fold(builder, NodeBuilder::in_set);
+// SAFETY: as above.
         let (inputs, accesses) = unsafe {
             let inputs = Array::new(
                 "depends_on",

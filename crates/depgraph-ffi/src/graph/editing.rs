@@ -169,7 +169,8 @@ pub extern "C" fn dg_graph_set_caller(
     with_graph(graph, |graph, _| Ok(graph.set_caller(node.into(), caller.some())?))
 }
 
-/// Moves a node or a loop into a group that is beside it, or inside one that is.
+/// Moves a node or a loop into a group that is beside it, or inside one that is. A node may also
+/// join any number of sets.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_join(
     graph: Option<&dg_graph>,
@@ -205,7 +206,7 @@ pub extern "C" fn dg_graph_remove_atom(graph: Option<&dg_graph>, atom: dg_atom) 
     with_graph(graph, |graph, _| Ok(graph.remove_atom(Atom::<External>::from(atom))?))
 }
 
-/// Removes a node with its edges, or a group with its members.
+/// Removes a node with its edges, a group with its members, or a set with its members and atoms.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_remove(graph: Option<&dg_graph>, node: dg_node) -> dg_status {
     with_graph(graph, |graph, _| Ok(graph.remove(node.into())?))

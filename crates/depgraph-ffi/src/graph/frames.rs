@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::{mem::MaybeUninit, sync::Arc};
 
-use depgraph_core::{Node, Ticks};
+use depgraph_core::{Atom, External, Node, Ticks};
 
 use super::{dg_graph, with_graph, with_running_graph};
 use crate::boundary::*;
@@ -136,6 +136,18 @@ pub unsafe extern "C" fn dg_graph_pull(
     })
 }
 
+/// `dg_graph_pull` of an atom's writers.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_pull_atom(graph: Option<&dg_graph>, atom: dg_atom) -> dg_status {
+    with_running_graph(graph, |graph, _| Ok(graph.pull_atom(Atom::<External>::from(atom))?))
+}
+
+/// Fails between pulls if the atom may yet be written in this frame, so that its data may be stale.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_require_settled(graph: Option<&dg_graph>, atom: dg_atom) -> dg_status {
+    with_graph(graph, |graph, _| Ok(graph.require_settled(Atom::<External>::from(atom))?))
+}
+
 /// Settles all that earlier pulls have not.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_pull_rest(graph: Option<&dg_graph>) -> dg_status {
@@ -168,7 +180,23 @@ pub unsafe extern "C" fn dg_graph_order(
     })
 }
 
-/// Lists the nodes in that order.
+/// Copies a text for snapshot tests: each node with all that it waits for, and through which edge, atom
+/// or part. Nodes go by name, so the text depends on the graph and not on its history.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dg_graph_schedule(graph: Option<&dg_graph>, buffer: *mut c_char, capacity: usize, length: Option<&mut MaybeUninit<usize>>) -> dg_status {
+    with_graph(graph, |graph, _| {
+        // SAFETY: C's promise for results.
+        Ok(put(length, unsafe { put_text(&graph.schedule(), buffer, capacity) }))
+    })
+}
+
+/// Says whether dependencies make `node` run before `other`, so that it is not by luck.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_graph_runs_before(graph: Option<&dg_graph>, node: dg_node, other: dg_node, runs_before: Option<&mut MaybeUninit<u32>>) -> dg_status {
+    with_graph(graph, |graph, _| Ok(put(runs_before, graph.runs_before(node.into(), other.into())?.into())))
+}
+
+/// Lists the nodes in the order of `dg_graph_order`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_order_nodes(
     graph: Option<&dg_graph>,

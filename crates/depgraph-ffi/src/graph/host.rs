@@ -152,7 +152,7 @@ impl dg_graph {
         drop(bodies);
     }
 
-    fn catch_up(&self, graph: &mut Graph) {
+    pub(super) fn catch_up(&self, graph: &mut Graph) {
         for discard in self.discards.with(std::mem::take) {
             discard(graph).unwrap_or_else(|error| self.keep_refusal(error));
         }

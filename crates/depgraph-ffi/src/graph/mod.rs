@@ -8,11 +8,15 @@ mod capture;
 mod context;
 pub(crate) mod edit_types;
 mod editing;
+mod events;
 mod frames;
 mod history;
 mod host;
 pub(crate) mod jobs;
 mod queueing;
+mod rollback;
+mod sets;
+mod time;
 
 use host::with_running_graph;
 pub(crate) use host::{dg_graph, with_busy_graph, with_graph};

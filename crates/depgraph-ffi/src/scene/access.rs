@@ -194,8 +194,7 @@ impl Home {
 }
 
 impl SceneKind {
-    pub fn new() -> Self {
-        let scene = Box::<Scene>::default();
+    pub fn new(scene: Box<Scene>) -> Self {
         let issuer = scene.issuer().clone();
         Self::Owner(Object::new(Home::Own(scene)), issuer)
     }

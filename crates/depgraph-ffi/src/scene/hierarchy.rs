@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, mem::MaybeUninit};
 
-use depgraph_scene::{InstructionSet, Keep, Template, TemplateError, Transform};
+use depgraph_scene::{InstructionSet, Keep, Template, Transform};
 
 use super::{Call, Lent, SceneKind, with_scene};
 use crate::boundary::*;
@@ -80,7 +80,16 @@ fn instruction_set(value: u32) -> Option<InstructionSet> {
 /// Makes an empty scene that works on the calling thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_create(scene: Option<&mut MaybeUninit<*mut dg_scene>>) -> dg_status {
-    create(scene, || Ok(dg_scene::new(SceneKind::new())))
+    create(scene, || Ok(dg_scene::new(SceneKind::new(Default::default()))))
+}
+
+/// Makes a copy that is attached to no graph. The scene's ids work in the copy, and both go on to give
+/// out the same ones. Trackers and the job system stay with the original.
+#[unsafe(no_mangle)]
+pub extern "C" fn dg_scene_clone(scene: Option<&dg_scene>, clone: Option<&mut MaybeUninit<*mut dg_scene>>) -> dg_status {
+    with_scene(scene, Call::Asks, |scene| {
+        put_object(clone, || Ok(dg_scene::new(SceneKind::new(scene.read()?.clone().into()))))
+    })
 }
 
 /// Detaches and frees a scene, at any time. During a frame, the graph keeps the content until that
@@ -153,15 +162,8 @@ pub unsafe extern "C" fn dg_scene_instantiate(
         let parents =
             parents.read().map(|parent| (parent != DG_NO_PARENT).then_some(parent as usize));
         let template =
-            Template::new(parents.zip(locals.read().map(Transform::from))).map_err(|error| {
-                let status = if matches!(error, TemplateError::Cycle(_)) {
-                    DG_ERROR_CYCLE
-                } else {
-                    DG_ERROR_INVALID
-                };
-                Failure::new(status, error.to_string())
-            })?;
-        let spawned = scene.write()?.instantiate(&template, parent.some())?;
+            Template::new(parents.zip(locals.read().map(Transform::from))).map_err(depgraph_core::Error::from)?;
+let spawned = scene.write()?.instantiate(&template, parent.some())?;
         Ok(slots.zip(spawned).for_each(|(slot, node)| *slot = node.into()))
     });
     if status != DG_OK {

@@ -19,6 +19,8 @@ static dg_database *database, *empty_database, *new_database;
 static dg_database_builder *database_builder, *new_database_builder;
 static dg_reach *reach, *new_reach;
 static dg_plan *plan, *new_plan;
+static dg_wake_handle *wake_handle, *new_wake_handle;
+static dg_saved_state *saved_state, *new_saved_state;
 
 #define IDS(type, bare)                                                             \
     static type a_##bare, stale_##bare, foreign_##bare, null_##bare, failed_##bare, \
@@ -27,9 +29,9 @@ IDS(dg_node, node);
 IDS(dg_atom, atom);
 IDS(dg_attached, attached);
 IDS(dg_scene_node, scene_node);
-static dg_node node_on, node_step, node_group, member, last_member, follower, caller;
+static dg_node node_on, node_step, node_group, node_set, member, last_member, follower, caller;
 static dg_scene_node scene_node_root, target;
-static dg_atom idle_atom;
+static dg_atom idle_atom, atom_events;
 static dg_access access_access;
 static dg_edit a_edit;
 
@@ -134,7 +136,9 @@ static void make_graph(void) {
     OK(dg_scene_set_bounds(scene, a_scene_node, &a_aabb));
     OK(dg_graph_add_atom(graph, a_string, &a_atom));
     OK(dg_graph_add_atom(graph, a_string, &idle_atom));
-    OK(dg_graph_add_loop(graph, a_string, 1, &node_group));
+    OK(dg_graph_add_events(graph, a_string, 1, &atom_events));
+OK(dg_graph_add_set(graph, a_string, &node_set));
+OK(dg_graph_add_loop(graph, a_string, 1, &node_group));
     OK(dg_graph_add_fixed_step(graph, a_string, 1000, 1, &node_step));
     a_node = add(graph, null_node), node_on = add(graph, null_node);
     member = add(graph, node_group), last_member = add(graph, node_group);
@@ -149,10 +153,12 @@ static void make_graph(void) {
     OK(dg_graph_add_constraint(graph, &a_node_desc, &a_constraint_desc, &follower));
     const dg_access accesses[] = {
         {.mode = DG_ACCESS_WRITE, .atom = a_atom},
+{.mode = DG_ACCESS_WRITE, .atom = atom_events},
+{.mode = DG_ACCESS_READ, .atom = atom_events},
         {.mode = DG_ACCESS_SUBJECT, .attached = a_attached, .node = target, .part = DG_PART_WORLD},
     };
     const dg_node_desc desc = {sizeof desc, .run = call_pending, .accesses = accesses,
-                               .access_count = 2};
+                               .access_count = 4, .every = 1};
     OK(dg_graph_add(graph, &desc, &caller));
     make_bad_ids();
     OK(dg_graph_set_history(graph, 1));
@@ -184,7 +190,10 @@ static void set_up(void) {
     make_assets();
     OK(dg_pool_create(1, &pool));
     OK(dg_scene_track(scene, &tracker));
-    OK(dg_viewer_create(&viewer));
+    OK(dg_graph_wake_handle(graph, a_node, &wake_handle));
+OK(dg_saved_state_create(&saved_state));
+OK(dg_graph_save(graph, saved_state));
+OK(dg_viewer_create(&viewer));
     OK(dg_database_create(&empty_database));
     OK(dg_model_create(&empty_model));
     OK(dg_model_create(&model));
@@ -201,7 +210,9 @@ static void set_up(void) {
     new_##bare = NULL
 
 static void tear_down(void) {
-    END(reach);
+    END(wake_handle);
+END(saved_state);
+END(reach);
     END(plan);
     END(database);
     END(database_builder);

@@ -3,13 +3,15 @@
 use std::{fs, path::Path};
 
 /// Each title, and the modules whose items it holds, in their order.
-const CHAPTERS: [(&str, &str); 16] = [
+const CHAPTERS: [(&str, &str); 18] = [
     ("Statuses and ids", "types/status boundary/string types/ids"),
     ("Graphs and frames", "graph/host graph/frames scene/attaching"),
     ("Editing a graph", "graph/access graph/edit_types graph/editing"),
     ("Inside a node", "graph/context scene/lending"),
     ("Edits from inside a node", "graph/queueing scene/queueing"),
-    ("Threads", "graph/jobs scene/jobs"),
+    ("Sets, events and time", "graph/sets graph/events graph/time"),
+("Rollback", "graph/rollback"),
+("Threads", "graph/jobs scene/jobs"),
     ("Scenes", "scene/hierarchy"),
     ("Transforms", "scene/transforms scene/export scene/parts"),
     ("Constraints", "scene/constraint"),

@@ -51,6 +51,8 @@ pub(crate) struct Interpolation {
     teleported: [BTreeSet<u64>; 2],
 }
 
+depgraph_core::clone_by_fields!(Interpolation: pasts, revision, is_ticking, is_late_in_tick, fraction, below_pasts, marked_for, teleported);
+
 /// A rotation takes the shorter way, and is normalised.
 fn blend(from: &Local, to: &Local, fraction: f32) -> Local {
     fn mix<const N: usize>(from: [f32; N], to: [f32; N], fraction: f32) -> [f32; N] {

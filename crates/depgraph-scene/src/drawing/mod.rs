@@ -38,6 +38,18 @@ impl Default for Drawing {
 }
 
 impl Drawing {
+    /// Takes another's drawables, and counts as a new scene from then on.
+    pub fn copy_from(&mut self, other: &Self) {
+        let mut drawables = core::mem::take(&mut self.drawables);
+        drawables.clone_from(&other.drawables);
+        *self = Self { drawables, ..Self::default() };
+    }
+
+    #[inline]
+    pub fn identity(&self) -> u64 {
+        self.identity
+    }
+
     /// For a node that has other bounds.
     pub fn forget_bounds(&mut self, node: SceneNode) {
         self.drawables.place(node).into_iter().for_each(|place| self.index.get_mut().remove(place));

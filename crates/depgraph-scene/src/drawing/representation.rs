@@ -41,6 +41,7 @@ impl Representation {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Drawable {
     all: Representations,
     switch: u32,
@@ -48,6 +49,7 @@ pub(super) struct Drawable {
 }
 
 /// Most nodes have one, which culling then reads with no further cache miss.
+#[derive(Clone)]
 enum Representations {
     One(Representation),
     /// By case, then by distance.

@@ -19,6 +19,8 @@ pub(super) struct Inherited<T> {
     scratch: Vec<u32>,
 }
 
+depgraph_core::clone_by_fields!([T: Clone] Inherited<T>: own, resolved, dirty, scratch);
+
 impl<T: Inherit> Inherited<T> {
     pub fn is_used(&self) -> bool {
         !self.own.is_empty()

@@ -30,6 +30,8 @@ pub(crate) struct Extras {
     users: Vec<u64>,
 }
 
+depgraph_core::clone_by_fields!(Extras: states, origins, bounds, names, users);
+
 impl Extras {
     pub fn user(&self, node: SceneNode) -> u64 {
         self.users.get(node.index()).copied().unwrap_or(0)

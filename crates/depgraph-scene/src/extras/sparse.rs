@@ -11,6 +11,8 @@ pub(crate) struct Sparse<T> {
     items: Vec<(SceneNode, T)>,
 }
 
+depgraph_core::clone_by_fields!([T: Clone] Sparse<T>: places, items);
+
 impl<T> Default for Sparse<T> {
     fn default() -> Self {
         Self { places: Vec::new(), items: Vec::new() }

@@ -61,3 +61,9 @@ macro_rules! refuse {
     };
 }
 pub(super) use refuse;
+
+impl From<Error> for depgraph_core::Error {
+    fn from(error: Error) -> Self {
+        Self::new(depgraph_core::ErrorKind::Invalid, alloc::format!("{error}"))
+    }
+}

@@ -40,7 +40,7 @@ impl Linked for Anchor {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Anchors {
     pub slab: Slab<Anchor>,
     /// By a handle's index.
@@ -50,6 +50,11 @@ pub(super) struct Anchors {
 }
 
 impl Anchors {
+    /// The nodes that have an anchor, apart from some that are gone.
+    pub fn nodes(&self) -> impl Iterator<Item = SceneNode> {
+        self.by_index.iter().flatten().chain(self.displaced.values()).map(|&anchor| self[anchor].node)
+    }
+
     /// The anchor of a living node, or of the null one.
     #[inline]
     pub fn of_living(&self, node: SceneNode) -> Option<Id<Anchor>> {

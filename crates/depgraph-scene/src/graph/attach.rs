@@ -1,12 +1,12 @@
 //! A scene inside a graph.
 
-use alloc::{boxed::Box, string::String};
+use alloc::{boxed::Box, format, string::String};
 use core::any::Any;
 
-use depgraph_core::internal::{Attachment, Auditor, Edits, Issuer, Parts, Workers, WriteAccess};
+use depgraph_core::internal::{Attachment, Auditor, Edits, Issuer, Label, Parts, Workers, WriteAccess, copy_into};
 use depgraph_core::{Error, Extension, Item, Node};
 
-use super::audit::{Audit, part_in_words};
+use super::audit::{Audit, part_in_words, part_name};
 use super::{SceneGuard, SceneQueue, Tables};
 use crate::scene::{CleanScene, Scene};
 use crate::transforms::Fields;
@@ -99,6 +99,21 @@ impl Attachment for Scene {
 
     fn end_frame(&mut self) {
         self.end_frame();
+    }
+
+    fn name_part(&self, item: Item, fields: u8) -> String {
+        let name = self.extras().name(SceneNode::from_bits(item.0)).map(Label);
+        let part = part_name(Fields::from_bits_truncate(fields));
+        name.map_or_else(|| format!("{part} of an unnamed node"), |name| format!("{part} of {name}"))
+    }
+
+    fn save(&mut self, copy: &mut Option<Box<dyn Any + Send>>) {
+        self.merge_flags();
+        copy_into(self, copy);
+    }
+
+    fn restore(&mut self, copy: &dyn Any) {
+        copy.downcast_ref().into_iter().for_each(|copy| self.clone_from(copy));
     }
 
     fn describe_part(&self, item: Item, fields: u8) -> String {

@@ -73,6 +73,7 @@ pub(super) fn clear_log<T>(log: &mut Vec<T>) {
 }
 
 /// A vector with a free list. A removed row stays readable until the transaction ends.
+#[derive(Clone)]
 pub(super) struct Slab<T> {
     rows: Vec<T>,
     free: Vec<Id<T>>,
@@ -155,6 +156,7 @@ impl<T: Copy> IndexMut<Id<T>> for Slab<T> {
 }
 
 /// An ordered map, for what only edits look up.
+#[derive(Clone)]
 pub(super) struct Map<K, V> {
     entries: BTreeMap<K, V>,
     changed: Vec<(K, Option<V>)>,

@@ -39,6 +39,12 @@ pub(crate) struct Kernel {
 
 const _: () = assert!(size_of::<Kernel>() == 64);
 
+impl Clone for Kernel {
+    fn clone(&self) -> Self {
+        Self { is_finished: self.is_finished.load(Relaxed).into(), memory: self.memory.load(Relaxed).into(), ..*self }
+    }
+}
+
 impl Kernel {
     pub fn new(
         node: SceneNode,

@@ -11,6 +11,7 @@ mod kernels;
 mod queue;
 mod reads;
 mod rows;
+mod saving;
 mod scene_guard;
 mod shared_scene;
 mod sites;

@@ -15,6 +15,7 @@ use depgraph_core::{Error, Node};
 use super::Tables;
 use crate::math::Transform;
 use crate::scene::{Keep, Move, Moved, Scene};
+use crate::transforms::Fields;
 use crate::tree::SceneNode;
 
 /// An attached scene, for a writer or for the caller. It gives the whole [`Scene`].
@@ -28,6 +29,8 @@ pub struct SceneGuard<'a> {
     access: WriteAccess<'a, Scene>,
     /// During a frame, the scene's flag.
     is_lent: Option<Arc<AtomicBool>>,
+/// That of the scene which it was given.
+identity: u64,
 }
 
 impl<'a> SceneGuard<'a> {
@@ -43,7 +46,7 @@ impl<'a> SceneGuard<'a> {
             // The constraints catch up with what is done at a stop.
             scene.set_late_in_tick(false);
         }
-        Self { is_lent: is_in_frame.then(|| Arc::clone(scene.is_lent())), access }
+        Self { is_lent: is_in_frame.then(|| Arc::clone(scene.is_lent())), identity: scene.identity(), access }
     }
 
     /// [`Scene::despawn`]. During a frame it comes after the other edits, and twice is once.
@@ -152,6 +155,28 @@ impl<'a> SceneGuard<'a> {
         }
     }
 
+    /// The scene may have been replaced by a clone, in which declared nodes have other places and parents.
+    #[cold]
+    fn follow_replacement(&mut self) {
+        let _ = self.access.edit(Effect::Reorders, |access| {
+            let mut nodes = Vec::new();
+            access.reorder(|parts, _| {
+                nodes.extend((parts as &dyn core::any::Any).downcast_ref::<Tables>().into_iter().flat_map(|it| it.anchors.nodes()));
+                false
+            })?;
+            let mut moves = Vec::new();
+            for node in nodes {
+                let Some(slot) = access.hierarchy().find(node) else { continue };
+                access.transforms_mut().1.watch_mut().set(slot, true);
+                access.transforms_mut().1.note_move(slot, Fields::all());
+                access.restructured().outdated.push(node);
+                moves.push((node, access.parent(node)?));
+            }
+            reorder(access, &moves).unwrap_or_else(|error| access.report(error));
+            Ok(())
+        });
+    }
+
     fn follow(&mut self, all: Vec<Moved>) {
         for moved @ Moved { node, .. } in all {
             let as_it_is =
@@ -170,19 +195,22 @@ impl<'a> SceneGuard<'a> {
         }
     }
 
-    /// Reorders the graph for nodes that have these parents or are about to, or refuses. The other
-    /// nodes that have moved lose their old parents first, so that the tables always hold a tree.
     fn reorder(&mut self, moves: &[(SceneNode, Option<SceneNode>)]) -> Result<(), Error> {
-        let outdated = take(&mut self.restructured().outdated);
-        let result = self.access.reorder(|parts, wiring| {
-            let others =
-                outdated.iter().filter(|&&node| !matches!(moves, [only] if only.0 == node));
-            let moves = others.map(|&node| (node, None)).chain(moves.iter().copied());
-            let tables = (parts as &mut dyn core::any::Any).downcast_mut::<Tables>();
-            tables.is_some_and(|tables| tables.stage_parents(wiring, moves))
-        });
-        result.inspect_err(|_| self.restructured().outdated = outdated)
+        reorder(&mut self.access, moves)
     }
+}
+
+/// Reorders the graph for nodes that have these parents or are about to, or refuses. The other
+/// nodes that have moved lose their old parents first, so that the tables always hold a tree.
+fn reorder(access: &mut WriteAccess<'_, Scene>, moves: &[(SceneNode, Option<SceneNode>)]) -> Result<(), Error> {
+    let outdated = take(&mut access.restructured().outdated);
+    let result = access.reorder(|parts, wiring| {
+        let others = outdated.iter().filter(|&&node| !matches!(moves, [only] if only.0 == node));
+        let moves = others.map(|&node| (node, None)).chain(moves.iter().copied());
+        let tables = (parts as &mut dyn core::any::Any).downcast_mut::<Tables>();
+        tables.is_some_and(|tables| tables.stage_parents(wiring, moves))
+    });
+    result.inspect_err(|_| access.restructured().outdated = outdated)
 }
 
 impl Deref for SceneGuard<'_> {
@@ -204,7 +232,8 @@ impl DerefMut for SceneGuard<'_> {
 impl Drop for SceneGuard<'_> {
     #[inline]
     fn drop(&mut self) {
-        if !self.restructured().moved.is_empty() {
+        if self.identity != self.access.identity() { self.follow_replacement(); }
+if !self.restructured().moved.is_empty() {
             self.tell_graph();
         }
         if let Some(is_lent) = &self.is_lent {

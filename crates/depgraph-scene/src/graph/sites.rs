@@ -96,7 +96,7 @@ pub(super) struct Entry {
 }
 
 /// Room to work out a site's edges in.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scratch {
     pub edges: Vec<Edge>,
     old_edges: Vec<Edge>,

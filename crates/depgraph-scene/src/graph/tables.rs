@@ -24,7 +24,7 @@ use crate::tree::SceneNode;
 type Counted = (Id<Row>, u32);
 
 /// A frame reads the first six, which are flat. Only edits use the rest.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tables {
     pub anchors: Anchors,
     pub users: Users,
@@ -76,7 +76,8 @@ fn scene_of(wiring: &dyn Wiring) -> Result<&Scene, Error> {
 fn unpack(access: Access) -> (SceneNode, Fields, Role, i32) {
     let (role, priority) = match access.mode {
         Mode::Write(Reverse(priority)) => (Role::Write, priority),
-        Mode::Read => (Role::Read, 0),
+        // The others are for atoms alone.
+Mode::Read | Mode::Send | Mode::Need | Mode::Before => (Role::Read, 0),
         Mode::Subject => (Role::Subject, 0),
         Mode::Feedback => (Role::Feedback, 0),
     };
@@ -347,6 +348,18 @@ impl Parts for Tables {
 
     fn edit_for_kernel(&self, value: &mut dyn Any, user: u32) -> Result<(), Error> {
         value.downcast_mut().map_or(Ok(()), |scene| self.kernels[user as usize].move_origin(scene))
+    }
+
+    fn duplicate(&self) -> Box<dyn Parts> {
+        Box::new(self.clone())
+    }
+
+    fn save(&self, copy: &mut Option<Box<dyn Any + Send>>) {
+        self.save_state(copy);
+    }
+
+    fn restore(&mut self, copy: &dyn Any) {
+        self.restore_state(copy);
     }
 
     fn phase_changed(&mut self) {

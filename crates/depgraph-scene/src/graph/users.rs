@@ -44,6 +44,12 @@ pub(super) struct Declaration {
     written: AtomicU8,
 }
 
+impl Clone for Declaration {
+    fn clone(&self) -> Self {
+        Self { written: self.written.load(Relaxed).into(), ..*self }
+    }
+}
+
 impl Declaration {
     pub fn new(node: SceneNode, &Row { anchor, fields, role, .. }: &Row) -> Self {
         Self { node, anchor, fields, role, written: AtomicU8::new(0) }
@@ -83,7 +89,7 @@ fn search(all: &[Declaration], node: SceneNode) -> &[Declaration] {
     &rest[..rest.iter().take_while(|it| it.node == node).count()]
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Users {
     pub slab: Slab<User>,
     /// By user, as of the last accepted transaction. Only closures have any.

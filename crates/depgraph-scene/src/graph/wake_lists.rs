@@ -44,6 +44,13 @@ struct WakeList {
     writes: AtomicU32,
 }
 
+impl Clone for WakeList {
+    fn clone(&self) -> Self {
+        let copy = |word: &AtomicU32| word.load(Relaxed).into();
+        Self { entries: self.entries.each_ref().map(copy), writes: copy(&self.writes) }
+    }
+}
+
 impl WakeList {
     #[inline]
     fn state(&self) -> u32 {
@@ -65,7 +72,7 @@ impl WakeList {
 }
 
 /// By anchor, as far as the last one that has needed a list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct WakeLists(Vec<WakeList>);
 
 impl WakeLists {

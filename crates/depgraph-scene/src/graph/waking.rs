@@ -44,6 +44,22 @@ pub(super) struct Sleepers {
     covered: u16,
 }
 
+impl Clone for Sleepers {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.clone_from(self);
+        clone
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.bits.clear();
+        self.bits.extend(other.bits.iter().map(|it| AtomicU16::new(it.load(Relaxed))));
+        self.listed.clear();
+        self.listed.extend(other.listed.iter().map(|it| AtomicBool::new(it.load(Relaxed))));
+        self.covered = other.covered;
+    }
+}
+
 #[inline]
 fn bits_of(fields: Fields, role: Role) -> u16 {
     if role == Role::Write { u16::from(fields.bits()) << 4 & WRITERS } else { fields.bits().into() }

@@ -10,6 +10,7 @@ mod formula;
 mod instruction_set;
 mod lanes;
 mod passes;
+mod products;
 mod run;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};

@@ -1,6 +1,7 @@
 //! The scene, which holds the parts and passes calls on to them.
 
 mod clean;
+mod cloning;
 mod drawing;
 mod extras;
 mod interpolation;

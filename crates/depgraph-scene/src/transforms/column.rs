@@ -33,6 +33,15 @@ impl<T> Column<T> {
     }
 }
 
+impl<T: Copy> Column<T> {
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0.truncate(other.len());
+        let (both, rest) = other.split_at(self.len());
+        self.copy_from_slice(both);
+        self.0.extend(rest.iter().copied().map(UnsafeCell::new));
+    }
+}
+
 impl<T: Send + Sync> Column<T> {
     /// Lends each piece of these items to a worker, with the index of its first.
     pub fn for_pieces(

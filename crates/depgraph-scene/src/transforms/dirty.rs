@@ -12,7 +12,7 @@ const DENSE: usize = 8;
 const STEP: usize = 256;
 
 /// A write costs one bit. Its descendants are found once, however many writes there were.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Dirty {
     /// The slots whose local or parent has changed since the last [`spread`](Self::spread).
     pub(super) touched: BitSet,
@@ -21,6 +21,8 @@ pub(crate) struct Dirty {
     /// After a spread: the slots whose world is out of date. A member's descendants are members.
     pub(super) stale: BitSet,
 }
+
+depgraph_core::clone_by_fields!(Dirty: touched, latest, stale);
 
 impl Dirty {
     pub fn grow(&mut self, slots: usize) {

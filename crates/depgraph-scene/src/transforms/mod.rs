@@ -137,6 +137,16 @@ impl Transforms {
         Ok(())
     }
 
+    /// Takes another's transforms, and keeps its own trackers and workers. Both have merged their flags.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.locals.copy_from(&other.locals);
+        self.worlds.copy_from(&other.worlds);
+        self.dirty.clone_from(&other.dirty);
+        self.watch.copy_from(&other.watch);
+        self.shared.clear_roots();
+        (self.computed, self.cursor) = (other.computed, other.cursor);
+    }
+
     /// The way to a local for every single setter, so that none can forget the dirty flag.
     #[inline(always)]
     pub fn touch(&mut self, slot: u32, fields: Fields) -> &mut Local {

@@ -45,6 +45,11 @@ pub(super) struct SharedFlags {
 pub(crate) struct SubtreeRoot(u64);
 
 impl SharedFlags {
+    /// For another tree, whose revisions say nothing about these entries.
+    pub fn clear_roots(&mut self) {
+        self.roots.clear();
+    }
+
     pub fn is_used(&self) -> bool {
         self.is_used.load(Relaxed)
     }

@@ -123,6 +123,21 @@ impl Trackers {
         });
     }
 
+    /// Tells the readers that the scene has been given other nodes, all of which count as changed.
+    pub fn replaced(&mut self, old: &Hierarchy, new: &Hierarchy) {
+        let logs = self.0.get_mut();
+        logs.pending.clear();
+        Logs::each(&mut logs.all, |log| {
+            log.changed.clear();
+            if let Some(despawned) = &mut log.despawned {
+                despawned.extend(old.nodes().iter().filter(|&&node| node != SceneNode::default()).filter(|&&node| new.find(node).is_none()));
+                despawned.retain(|&node| new.find(node).is_none());
+            }
+        });
+        let living = new.nodes().iter().enumerate().filter(|it| *it.1 != SceneNode::default());
+        self.changed(new.tree().len(), |changed| living.for_each(|(slot, _)| changed.insert(slot)));
+    }
+
     /// Empties a log of this scene's, a word of slots at a time.
     pub fn drain(&self, log: &Subscription, mut visit: impl FnMut(usize, u64)) {
         self.0.with(Logs::deliver);

@@ -19,6 +19,14 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    /// The access log stays this one's own.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.watched.clone_from(&other.watched);
+        self.moved.clone_from(&other.moved);
+        self.fields.clone_from(&other.fields);
+        self.listed.clone_from(&other.listed);
+    }
+
     pub fn is_watched(&self, slot: u32) -> bool {
         self.watched.contains(slot as usize)
     }

@@ -15,6 +15,8 @@ pub(crate) struct Hierarchy {
     len: usize,
 }
 
+depgraph_core::clone_by_fields!(Hierarchy: handles, tree, nodes, len);
+
 impl Default for Hierarchy {
     fn default() -> Self {
         let (handles, tree) = Default::default();

@@ -26,6 +26,8 @@ pub(super) struct Holes {
     freed: (usize, usize),
 }
 
+depgraph_core::clone_by_fields!(Holes: slots, len, blocks, next, freed);
+
 impl Holes {
     #[inline]
     pub fn slots(&self) -> &BitSet {

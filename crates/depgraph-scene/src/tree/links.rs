@@ -48,6 +48,8 @@ pub(crate) struct Tree {
     pub(super) scratch: Vec<u32>,
 }
 
+depgraph_core::clone_by_fields!(Tree: parents, links, below, words, backward, holes, highest_pass, revision, scratch);
+
 impl Default for Tree {
     fn default() -> Self {
         let (backward, holes) = Default::default();

@@ -113,3 +113,11 @@ impl fmt::Display for TemplateError {
 }
 
 impl core::error::Error for TemplateError {}
+
+impl From<TemplateError> for depgraph_core::Error {
+    fn from(error: TemplateError) -> Self {
+        use depgraph_core::ErrorKind::{Cycle, Invalid};
+        let kind = if matches!(error, TemplateError::Cycle(_)) { Cycle } else { Invalid };
+        Self::new(kind, alloc::format!("{error}"))
+    }
+}

@@ -11,5 +11,6 @@ mod growth;
 mod order;
 mod reparenting;
 mod rig;
+mod rollback;
 mod scaling;
 mod waking;

@@ -68,6 +68,11 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
+    /// For a graph that has gone back to an earlier state.
+    pub fn forget_runs(&mut self) {
+        (self.latest, self.sleepers, self.reach) = Default::default();
+    }
+
     pub fn set(&mut self, is_on: bool) {
         if is_on && !self.is_on {
             *self = Self { runs_before: self.runs_before, ..Self::default() };

@@ -1,0 +1,177 @@
+//! Nodes that run at a rate. Each lies in one slot of a wheel, and is woken when its slot comes round.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::base::capture::Reason;
+use crate::plan::{Flags, Group, Propagation};
+use crate::storage::{Table, Vertex};
+
+/// Into how many slots a period of time is cut.
+const SLOTS: u32 = 1 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rate {
+    /// In frames, or inside a fixed step in ticks.
+    Count(u32),
+    Nanoseconds(u64),
+}
+
+/// A number of frames or ticks, and of nanoseconds.
+pub(crate) type Moment = [u64; 2];
+
+#[derive(Clone, Default)]
+struct Wheel {
+    /// The number of each slot's list.
+    slots: BTreeMap<u32, u32>,
+    /// How many slots it had passed at its last turn.
+    passed: u128,
+    /// How many places it has given out, and the slots of those that are free again.
+    given: u32,
+    vacant: Vec<u32>,
+}
+
+/// The nodes of one slot, which lie together because they are woken together.
+struct List {
+    key: (Group, Rate),
+    slot: u32,
+    rows: Vec<Row>,
+}
+
+crate::clone_by_fields!(List: key, slot, rows);
+
+struct Row {
+    vertex: Vertex,
+    /// The run before this one, and this one. A node that asks sets the second, in case it is late.
+    before: Moment,
+    latest: [AtomicU64; 2],
+}
+
+impl Clone for Row {
+    fn clone(&self) -> Self {
+        Self { latest: self.latest.each_ref().map(|it| it.load(Relaxed).into()), ..*self }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Rates {
+    /// That of the nodes outside fixed steps.
+    pub now: Moment,
+    wheels: BTreeMap<(Group, Rate), Wheel>,
+    lists: Vec<List>,
+    free: Vec<u32>,
+    /// One more than each vertex's list, and its place there.
+    places: Table<(u32, u32), 1024>,
+}
+
+crate::clone_by_fields!(Rates: now, wheels, lists, free, places);
+
+impl Rate {
+    /// How many slots a wheel has, and how many it has passed.
+    fn slots(self, [count, time]: Moment) -> (u32, u128) {
+        match self {
+            Self::Count(period) => (period, count.into()),
+            Self::Nanoseconds(period) => {
+                (SLOTS, u128::from(time) * u128::from(SLOTS) / u128::from(period))
+            }
+        }
+    }
+}
+
+impl Rates {
+    fn place(&self, vertex: Vertex) -> Option<(usize, usize)> {
+        let (list, place) = self.places.get_or_default(vertex);
+        Some((list.checked_sub(1)? as usize, place as usize))
+    }
+
+    pub fn of(&self, vertex: Vertex) -> Option<Rate> {
+        Some(self.lists[self.place(vertex)?.0].key.1)
+    }
+
+    pub fn add(&mut self, vertex: Vertex, key: (Group, Rate), now: Moment) {
+        let wheel = self
+            .wheels
+            .entry(key)
+            .or_insert_with(|| Wheel { passed: key.1.slots(now).1, ..Wheel::default() });
+        let slot = wheel.vacant.pop().unwrap_or_else(|| {
+            wheel.given = wheel.given.wrapping_add(1);
+            match key.1 {
+                Rate::Count(period) => wheel.given % period,
+                // Any number of these in a row are spread evenly.
+                Rate::Nanoseconds(_) => (wheel.given - 1).reverse_bits() >> (32 - SLOTS.ilog2()),
+            }
+        });
+        let number = *wheel.slots.entry(slot).or_insert_with(|| {
+            self.free.pop().unwrap_or_else(|| {
+                self.lists.push(List { key, slot, rows: Vec::new() });
+                self.lists.len() as u32 - 1
+            })
+        });
+        let list = &mut self.lists[number as usize];
+        (list.key, list.slot) = (key, slot);
+        self.places.put(vertex, (number + 1, list.rows.len() as u32));
+        list.rows.push(Row { vertex, before: now, latest: now.map(AtomicU64::new) });
+    }
+
+    pub fn remove(&mut self, vertex: Vertex) {
+        let Some((list, place)) = self.place(vertex) else { return };
+        let List { key, slot, rows } = &mut self.lists[list];
+        rows.swap_remove(place);
+        rows.get(place).into_iter().for_each(|moved| self.places[moved.vertex].1 = place as u32);
+        self.places[vertex] = (0, 0);
+        let Some(wheel) = self.wheels.get_mut(key) else { return };
+        wheel.vacant.push(*slot);
+        self.free.extend(rows.is_empty().then(|| wheel.slots.remove(slot)).flatten());
+        if wheel.slots.is_empty() {
+            self.wheels.remove(key);
+        }
+    }
+
+    /// Wakes the nodes of a fixed step, or those outside, whose turn has come.
+    pub fn turn(&mut self, propagation: &mut Propagation<'_>, group: Group, now: Moment) {
+        let keys = (group, Rate::Count(0))..=(group, Rate::Nanoseconds(u64::MAX));
+        for (key, wheel) in self.wheels.range_mut(keys) {
+            let (count, passed) = key.1.slots(now);
+            let steps = passed
+                .saturating_sub(core::mem::replace(&mut wheel.passed, passed))
+                .min(count.into()) as u32;
+            let end = (passed % u128::from(count)) as u32 + 1;
+            let ranges = [end.saturating_sub(steps)..end, count - steps.saturating_sub(end)..count];
+            for (_, &list) in ranges.into_iter().flat_map(|it| wheel.slots.range(it)) {
+                self.lists[list as usize].rows.iter_mut().for_each(|row| row.wake(propagation, now));
+            }
+        }
+    }
+
+    /// Gives a node a run out of turn, if it has a rate.
+    pub fn mark(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex) {
+        if let Some((list, place)) = self.place(vertex).filter(|_| !propagation.is_due(vertex)) {
+            let row = &mut self.lists[list].rows[place];
+            row.before = row.latest.each_mut().map(|it| *it.get_mut());
+            propagation.make_due(vertex);
+        }
+    }
+
+    /// When a running node last ran.
+    pub fn last_run(&self, vertex: Vertex, now: Moment) -> Option<Moment> {
+        let row = self.place(vertex).map(|(list, place)| &self.lists[list].rows[place])?;
+        row.latest.iter().zip(now).for_each(|(latest, now)| latest.store(now, Relaxed));
+        Some(row.before)
+    }
+}
+
+impl Row {
+    /// A locked node misses its turn and that time, so that nothing piles up.
+    #[inline]
+    fn wake(&mut self, propagation: &mut Propagation<'_>, now: Moment) {
+let (vertex, is_due) = (self.vertex, propagation.is_due(self.vertex));
+        let latest = core::mem::replace(&mut self.latest, now.map(AtomicU64::new))
+            .map(AtomicU64::into_inner);
+        let is_locked = propagation.status.flags(vertex).contains(Flags::LOCKED);
+if is_locked || !is_due { self.before = latest; }
+if !is_locked && !is_due {
+            propagation.record_cause(vertex, Reason::Timed, None, None);
+            propagation.make_due(vertex);
+        }
+    }
+}

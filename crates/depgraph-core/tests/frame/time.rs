@@ -1,0 +1,74 @@
+//! Rates, paused steps, and wakes from other threads.
+
+use std::time::Duration;
+
+use depgraph_core::{ErrorKind, Graph};
+
+use crate::fixture::*;
+
+const TICK: Duration = Duration::from_millis(10);
+
+#[test]
+fn nodes_of_one_rate_are_spread_evenly() {
+    on_any_workers(|mut graph| {
+        let (by_count, by_time) = (Log::default(), Log::default());
+        for _ in 0..64 {
+            graph.node("a").every(4).add(by_count.body("a"))?;
+            graph.node("b").every_period(TICK * 8).add(by_time.body("b"))?;
+        }
+        for _ in 0..20 {
+            graph.advance_clock(TICK);
+            graph.run()?;
+            assert_eq!((by_count.take().len(), by_time.take().len()), (16, 8));
+        }
+        assert_eq!(kind(graph.node("never").every(0).add(|_| {})), ErrorKind::Invalid);
+        Ok(())
+    });
+}
+
+#[test]
+fn why_names_a_rate() -> Outcome {
+    let mut graph = Graph::new();
+    graph.set_history(1)?;
+    let think = graph.node("think").every(2).add(|_| {})?;
+    let mut answer = || graph.run().and_then(|()| graph.why(think)).unwrap().to_string();
+    assert!([answer(), answer()].iter().all(|text| text.contains("rate")));
+    Ok(())
+}
+
+#[test]
+fn time_does_not_pile_up_while_a_step_is_locked_or_paused() {
+    on_any_workers(|mut graph| {
+        let (log, step, game) = (Log::default(), graph.add_fixed_step("step", TICK, 8)?, graph.add_set("game")?);
+        let is_paused = graph.atom("paused", false);
+        graph.node("tick").group(step).add(log.body("tick"))?;
+        graph.join(step, game)?;
+        graph.run_if(game, is_paused, |is_paused| !is_paused)?;
+        let frame = |graph: &mut Graph| graph.advance(step, TICK).map(|()| log.frame(graph));
+        graph.lock(step)?;
+        assert_eq!([frame(&mut graph)?, frame(&mut graph)?], ["", ""]);
+        graph.unlock(step)?;
+        assert_eq!(frame(&mut graph)?, "tick");
+        graph.set(is_paused, true)?;
+        assert_eq!([frame(&mut graph)?, frame(&mut graph)?], ["", ""]);
+        graph.set(is_paused, false)?;
+        assert_eq!(frame(&mut graph)?, "tick");
+        Ok(())
+    });
+}
+
+#[test]
+fn another_thread_wakes_a_node_once() {
+    on_any_workers(|mut graph| {
+        let log = Log::default();
+        let walk = log.on_change(&mut graph, "walk");
+        let handle = graph.wake_handle(walk)?;
+        assert_eq!([log.frame(&mut graph), log.frame(&mut graph)], ["walk", ""]);
+        std::thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(|| handle.wake())));
+        assert_eq!([log.frame(&mut graph), log.frame(&mut graph)], ["walk", ""]);
+        graph.remove(walk)?;
+        handle.wake();
+        assert_eq!((log.frame(&mut graph), kind(graph.wake_handle(walk))), (String::new(), ErrorKind::Stale));
+        Ok(())
+    });
+}
