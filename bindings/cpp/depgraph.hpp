@@ -19,6 +19,7 @@
 #include "depgraph/database.hpp"
 #include "depgraph/graph.hpp"
 #include "depgraph/grid.hpp"
+#include "depgraph/loader.hpp"
 #include "depgraph/model.hpp"
 
 #endif

@@ -14,6 +14,7 @@
 #define DEPGRAPH_LOG_ERRORS
 #include <depgraph.hpp>
 
+#include "live.hpp"
 #include "stage.hpp"
 
 namespace {
@@ -46,7 +47,7 @@ dg::Status show_as(dg::SceneRef scene, dg::SceneNode node, Model model) {
 
 class Game {
   public:
-    explicit Game(Stage& stage) {
+    explicit Game(Stage& stage, const char* project = ".") : assets_(stage, graph_, project) {
         graph_.set_job_system(dg::Pool());
         scene_.set_fixed_step(step_);
         add_truck();
@@ -64,12 +65,14 @@ class Game {
     }
 
     void run(dg::Duration elapsed) {
+assets_.update();
         scene_.set_delta_time(static_cast<float>(elapsed.count()));
         graph_.advance(step_, elapsed);
         graph_.run();
     }
 
-    int hits() const { return hits_; }
+    int repaints() const { return assets_.repaints(); }
+int hits() const { return hits_; }
     // Where the truck was last drawn, as the camera saw it.
     irr::core::vector3df truck_in_view() const { return truck_in_view_; }
 
@@ -204,7 +207,8 @@ class Game {
     }
 
     dg::Graph graph_;
-    dg::Scene scene_;
+    LiveAssets assets_;
+dg::Scene scene_;
     const dg::Attached world_ = graph_.attach("world", scene_);
     const dg::Node step_ = graph_.add_fixed_step("simulation", period, 8);
     const dg::SceneNode truck_ = spawn({}, {road_radius, 0, 0});
@@ -222,13 +226,17 @@ class Game {
     irr::core::vector3df truck_in_view_;
 };
 
-void play() {
+// With `pictures`, it saves one after each of the truck's first two paints, and ends.
+void play(const char* project, const char* pictures) {
     Stage stage(1);
-    Game game(stage);
+    Game game(stage, project);
+int saved = 0;
     for (auto last = std::chrono::steady_clock::now(); stage.is_open();) {
         const auto now = std::chrono::steady_clock::now();
         game.run(now - std::exchange(last, now));
         stage.draw();
+if (pictures && game.repaints() > saved) stage.save(pictures + std::to_string(++saved) + ".png");
+if (saved == 2) return;
     }
 }
 
@@ -255,11 +263,13 @@ void take_screenshot(const char* path) {
 int main(int count, char** arguments) try {
     dg::set_error_handler(stop_on_error);
     if (count == 1) {
-        play();
+        play(".", nullptr);
+} else if ((count == 3 || count == 4) && std::string_view(arguments[1]) == "--project") {
+play(arguments[2], arguments[3]);
     } else if (count == 3 && std::string_view(arguments[1]) == "--screenshot") {
         take_screenshot(arguments[2]);
     } else {
-        std::cerr << "usage: rockets [--screenshot FILE.png]\n";
+        std::cerr << "usage: rockets [--project FOLDER [PICTURE_PREFIX] | --screenshot FILE.png]\n";
         return 2;
     }
     return 0;

@@ -25,7 +25,8 @@ class WakeHandle {
     WakeHandle() = default;
     explicit WakeHandle(dg_wake_handle* owned) : handle_(owned, detail::Destroy<dg_wake_handle, dg_wake_handle_destroy>()) {}
 
-    void wake() const { dg_wake_handle_wake(handle_.get()); }
+    dg_wake_handle* handle() const { return handle_.get(); }
+void wake() const { dg_wake_handle_wake(handle_.get()); }
 
   private:
     std::shared_ptr<dg_wake_handle> handle_;

@@ -46,6 +46,7 @@ struct Declared {
     bytes: u64,
     digest: u64,
     is_root: bool,
+package: Option<Index>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +73,7 @@ impl DatabaseBuilder {
     /// Adds an asset whose file is its id, or returns the one that has this id.
     pub fn asset(&mut self, id: &str) -> AssetBuilder<'_> {
         let id = self.names.number(id);
-        let new = Declared { file: id, bytes: 0, digest: 0, is_root: false };
+        let new = Declared { file: id, bytes: 0, digest: 0, is_root: false, package: None };
         AssetBuilder { asset: self.assets.entry(id).or_insert(new), names: &mut self.names }
     }
 
@@ -117,9 +118,9 @@ impl DatabaseBuilder {
         (0..).zip(&sorted).for_each(|(rank, &(_, id, _))| ranks[id as usize] = Some(rank));
         let assets: Vec<_> = sorted
             .into_iter()
-            .map(|(id, _, &Declared { file, bytes, digest, is_root })| {
+            .map(|(id, _, &Declared { file, bytes, digest, is_root, package })| {
                 let file = (file != 0).then(|| self.names.get(file));
-                AssetRow { id, file, bytes, digest, is_root }
+                AssetRow { id, file, bytes, digest, is_root, package: package.map(|it| self.names.get(it)) }
             })
             .collect();
 
@@ -199,7 +200,14 @@ impl AssetBuilder<'_> {
         self.file("")
     }
 
-    /// The size of its file.
+    /// Its file is in another package, whose name may be empty. A [`Loader`](crate::Loader) looks for it in
+/// the other databases that are mounted.
+pub fn elsewhere(self, package: &str) -> Self {
+self.asset.package = Some(self.names.number(package));
+self.no_file()
+}
+
+/// The size of its file.
     pub fn bytes(self, bytes: u64) -> Self {
         self.asset.bytes = bytes;
         self

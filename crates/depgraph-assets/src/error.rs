@@ -13,7 +13,7 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The system could not read or write the file.
+    /// The system could not read or write the file, or the engine could not load an asset.
     Io,
     /// The file is not a database, or is cut short or altered.
     Damaged,

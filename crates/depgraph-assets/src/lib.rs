@@ -23,7 +23,7 @@
 //! ```
 //!
 //! A [`DatabaseBuilder`] makes a [`Database`] from an engine's own data, and `depgraph scan` from a
-//! project's files.
+//! project's files. A [`Loader`] tells a running game what to load, reload and unload.
 
 mod builder;
 mod content;
@@ -34,6 +34,7 @@ mod format;
 mod hash;
 mod pattern;
 mod query;
+mod stream;
 mod variant;
 
 pub use builder::{AssetBuilder, DatabaseBuilder, EdgeBuilder};
@@ -42,4 +43,5 @@ pub use edge::{Edge, EdgeKind};
 pub use error::{Error, ErrorKind};
 pub use pattern::Pattern;
 pub use query::{Change, Entry, Overlap, Package, Patch, Plan, Planned, Reach};
+pub use stream::{Finisher, Handle, Holder, LoadState, Loader, Progress, Task, TaskKind, Ticket};
 pub use variant::Variant;

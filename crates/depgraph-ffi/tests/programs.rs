@@ -160,6 +160,11 @@ fn cpp_has_sets_rates_events_and_rollback() {
 }
 
 #[test]
+fn cpp_streams_assets_into_a_graph() {
+    passes("cpp/streaming.cpp", &["-fno-exceptions", "-fno-rtti"]);
+}
+
+#[test]
 fn cpp_exceptions_are_thrown_again_after_the_run() {
     passes("cpp/exceptions.cpp", &[]);
 }

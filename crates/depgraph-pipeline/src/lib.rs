@@ -6,6 +6,7 @@ pub mod bake;
 mod base;
 mod config;
 mod document;
+mod live;
 mod project;
 mod scan;
 pub mod scanner;

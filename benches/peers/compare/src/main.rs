@@ -8,6 +8,7 @@ mod process;
 mod race;
 mod scan;
 mod scenario;
+mod stream;
 
 use std::process::ExitCode;
 
@@ -52,7 +53,8 @@ fn run() -> Result<()> {
     for scenario in chosen {
         let standings = match &scenario.contest {
             Contest::Frames(frames) => race::run(frames, &programs),
-            Contest::Processes(run) => run(&programs[&build::Program::Command]),
+            Contest::Here(run) => run(),
+Contest::Processes(run) => run(&programs[&build::Program::Command]),
         }
         .map_err(|error| format!("{}: {error}", scenario.id))?;
         eprintln!("{}", scenario.id);

@@ -42,14 +42,14 @@ pub fn race(
             times[index].extend((round > 0).then_some(time));
         }
     }
-    standings(processes, &times)
+     standings(processes.iter().map(|it| &*it.name), &times)
 }
 
-/// `times` has those of each process, by round.
-pub fn standings(processes: &[Process], times: &[Vec<f64>]) -> Result<Standings> {
-    let named = processes.iter().zip(times);
+/// `times` has those of each side, by round.
+pub fn standings<'a>(names: impl IntoIterator<Item = &'a str>, times: &[Vec<f64>]) -> Result<Standings> {
+    let named = names.into_iter().zip(times);
     let medians: Vec<_> =
-        named.map(|(process, times)| (process.name.clone(), median(times.clone()))).collect();
+        named.map(|(name, times)| (name.to_owned(), median(times.clone()))).collect();
     let fastest = (1..medians.len()).min_by(|&a, &b| medians[a].1.total_cmp(&medians[b].1));
     let fastest = fastest.ok_or("no peer")?;
     let pairs = times[0].iter().zip(&times[fastest]).collect();

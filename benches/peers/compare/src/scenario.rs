@@ -6,7 +6,7 @@ use crate::build::Program;
 use crate::generate::bake::{OPAQUE, SHADERS};
 use crate::generate::{Work, graph, scene};
 use crate::race::Standings;
-use crate::{Result, bake, scan};
+use crate::{Result, bake, scan, stream};
 
 pub struct Scenario {
     pub id: String,
@@ -19,6 +19,8 @@ pub enum Contest {
     Frames(Frames),
     /// Whole processes, timed by [`crate::process::race`]. It is given the `depgraph` command.
     Processes(fn(&Path) -> Result<Standings>),
+/// Both sides run in this process.
+Here(fn() -> Result<Standings>),
 }
 
 /// Frames, which contenders run and time when asked.
@@ -36,6 +38,7 @@ impl Scenario {
                 frames.entrants.iter().map(|entrant| entrant.program).collect()
             }
             Contest::Processes(_) => vec![Program::Command],
+Contest::Here(_) => Vec::new(),
         }
     }
 }
@@ -108,7 +111,8 @@ pub fn all() -> Vec<Scenario> {
     let mut thread_counts = vec![std::thread::available_parallelism().map_or(1, usize::from), 1];
     thread_counts.dedup();
     let bare_paths = graphs(&thread_counts).into_iter().chain(scenes(&thread_counts));
-    games().into_iter().chain(bare_paths).chain(processes()).collect()
+    let streaming = Scenario { id: "assets/stream".into(), required: 3.0, contest: Contest::Here(stream::run) };
+games().into_iter().chain(bare_paths).chain([streaming]).chain(processes()).collect()
 }
 
 fn games() -> Vec<Scenario> {

@@ -19,11 +19,11 @@ pub(crate) fn check(bytes: &[u8]) -> Result<Layout, Error> {
         return Err(Error::new(ErrorKind::Newer, message));
     }
     let counts = [3, 4, 5, 6, 7].map(|index| word(index).unwrap_or(0));
-    let layout = Layout::new(counts).ok_or_else(|| damaged("damaged"))?;
+    let layout = Layout::new(word(2).unwrap_or(0), counts).ok_or_else(|| damaged("damaged"))?;
     if bytes.len() < layout.length() {
         return Err(damaged(&format!("cut short at {} bytes", bytes.len())));
     }
-    let is_whole = word(2) == Some(VERSION)
+    let is_whole = layout.version > 0
         && bytes.len() == layout.length()
         && bytes[HEADER_BYTES - 8..HEADER_BYTES] == super::checksum(bytes).to_le_bytes()
         && is_in_bounds(Tables::new(bytes, &layout), &layout);

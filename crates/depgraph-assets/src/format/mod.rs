@@ -1,4 +1,4 @@
-//! The file, version 1: a header, then flat little-endian tables that are used as they lie.
+//! The file: a header, then flat little-endian tables that are used as they lie.
 //!
 //! The header is [`MAGIC`], the version, the counts of assets, edges, notes, strings and bytes of
 //! text (all 32 bits), and the XXH3 of all that follows it (64 bits). Then come the [`Table`]s, in
@@ -18,8 +18,11 @@ pub(crate) use write::{AssetRow, EdgeRow, write};
 pub(crate) type Index = u32;
 
 pub(crate) const MAGIC: &[u8; 8] = b"DGASSETS";
-const VERSION: u32 = 1;
-const HEADER_BYTES: usize = 40;
+/// A file with no asset of another package is written as version 1, which has none.
+const VERSION: u32 = 2;
+/// From version 2, the size of an asset of another package. Its digest is the string of that package's name.
+const ELSEWHERE: u64 = u64::MAX;
+pub(crate) const HEADER_BYTES: usize = 40;
 
 /// A link is its target, with the kind above it.
 const KIND_SHIFT: u32 = 29;
@@ -61,13 +64,14 @@ pub(crate) struct Layout {
     pub assets: u32,
     pub edges: u32,
     strings: u32,
+version: u32,
     /// The start of each table, and the end of the file.
     starts: [usize; 12],
 }
 
 impl Layout {
     /// `None` if the file could not fit in memory.
-    fn new([assets, edges, notes, strings, text]: [u32; 5]) -> Option<Self> {
+    fn new(version: u32, [assets, edges, notes, strings, text]: [u32; 5]) -> Option<Self> {
         let [a, e, n, s, t] = [assets, edges, notes, strings, text].map(u64::from);
         let sizes =
             [8 * a, 8 * a, 4 * a, 4 * a + 4, 4 * a + 4, 4 * e, 4 * e, 4 * e, 12 * n, 4 * s + 4, t];
@@ -75,7 +79,7 @@ impl Layout {
         for (table, size) in sizes.into_iter().enumerate() {
             starts[table + 1] = starts[table].checked_add(size.try_into().ok()?)?;
         }
-        Some(Self { assets, edges, strings, starts })
+        Some(Self { assets, edges, strings, version, starts })
     }
 
     fn range(&self, table: Table) -> Range<usize> {

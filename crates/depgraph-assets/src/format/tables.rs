@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Index, KIND_SHIFT, Layout, NONE, ROOT, Table};
+use super::{ELSEWHERE, Index, KIND_SHIFT, Layout, NONE, ROOT, Table};
 use crate::EdgeKind;
 
 #[derive(Clone, Copy)]
@@ -55,15 +55,30 @@ impl<'a> Tables<'a> {
         self.word(Table::Files, asset) & ROOT != 0
     }
 
-    pub fn bytes(self, asset: Index) -> u64 {
-        u64::from_le_bytes(self.rows(Table::Bytes)[asset as usize])
+        pub fn bytes(self, asset: Index) -> u64 {
+        if self.is_elsewhere(asset) { 0 } else { self.wide(Table::Bytes, asset) }
     }
 
     pub fn digest(self, asset: Index) -> u64 {
-        u64::from_le_bytes(self.rows(Table::Digests)[asset as usize])
+        if self.is_elsewhere(asset) { 0 } else { self.wide(Table::Digests, asset) }
     }
 
-    pub fn outgoing(self, asset: Index) -> Range<Index> {
+    pub fn package(self, asset: Index) -> Option<&'a str> {
+        self.is_elsewhere(asset).then(|| {
+            let string = Index::try_from(self.wide(Table::Digests, asset)).ok();
+            string.filter(|&it| it < self.layout.strings).map_or("", |it| self.string(it))
+        })
+    }
+
+    fn is_elsewhere(self, asset: Index) -> bool {
+        self.layout.version > 1 && self.wide(Table::Bytes, asset) == ELSEWHERE
+    }
+
+    fn wide(self, table: Table, row: Index) -> u64 {
+        u64::from_le_bytes(self.rows(table)[row as usize])
+    }
+
+pub fn outgoing(self, asset: Index) -> Range<Index> {
         self.span(Table::Outgoing, asset)
     }
 

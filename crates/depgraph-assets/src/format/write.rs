@@ -1,6 +1,6 @@
 //! Laying out a file.
 
-use super::{HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION};
+use super::{ELSEWHERE, HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION};
 use crate::hash::HashMap;
 use crate::{EdgeKind, Error, ErrorKind};
 
@@ -10,6 +10,8 @@ pub(crate) struct AssetRow<'a> {
     pub bytes: u64,
     pub digest: u64,
     pub is_root: bool,
+/// The other package that has it.
+pub package: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +44,7 @@ impl<'a> Strings<'a> {
 }
 
 /// Both lists are sorted.
-pub(crate) fn write(assets: &[AssetRow], edges: &[EdgeRow]) -> Result<Vec<u8>, Error> {
+pub(crate) fn write<'a>(assets: &[AssetRow<'a>], edges: &[EdgeRow<'a>]) -> Result<Vec<u8>, Error> {
     let ids = assets.iter().map(|asset| asset.id).collect();
     let mut strings = Strings { all: ids, numbers: HashMap::default() };
     let mut files = Vec::with_capacity(assets.len());
@@ -51,7 +53,13 @@ pub(crate) fn write(assets: &[AssetRow], edges: &[EdgeRow]) -> Result<Vec<u8>, E
         let file = if file == asset.id { index } else { strings.number(file) };
         files.push(file | if asset.is_root { ROOT } else { 0 });
     }
-    let mut notes = Vec::new();
+    let version = if assets.iter().any(|asset| asset.package.is_some()) { VERSION } else { 1 };
+let content = |asset: &AssetRow<'a>| match asset.package {
+Some(package) => [ELSEWHERE, strings.number(package).into()],
+None => [asset.bytes.min(if version == 1 { u64::MAX } else { ELSEWHERE - 1 }), asset.digest],
+};
+let contents = Vec::from_iter(assets.iter().map(content));
+let mut notes = Vec::new();
     for (index, edge) in edges.iter().enumerate() {
         if !(edge.file.is_empty() && edge.variant.is_empty()) {
             notes.extend([index as Index, strings.number(edge.file), strings.number(edge.variant)]);
@@ -63,7 +71,7 @@ pub(crate) fn write(assets: &[AssetRow], edges: &[EdgeRow]) -> Result<Vec<u8>, E
     let counts = [assets.len(), edges.len(), notes.len() / 3, strings.len(), text];
     let fits = assets.len() <= MOST_ASSETS && counts.iter().all(|&count| count < NONE as usize);
     let counts = counts.map(|count| count as u32);
-    let layout = Layout::new(counts).filter(|_| fits).ok_or_else(|| {
+    let layout = Layout::new(version, counts).filter(|_| fits).ok_or_else(|| {
         let limits = "a database holds 2^29 assets, 2^31 edges and 2 GiB of names";
         Error::new(ErrorKind::TooLarge, limits)
     })?;
@@ -81,9 +89,9 @@ pub(crate) fn write(assets: &[AssetRow], edges: &[EdgeRow]) -> Result<Vec<u8>, E
 
     let mut out = Vec::with_capacity(layout.length());
     out.extend(MAGIC);
-    put(&mut out, [VERSION].into_iter().chain(counts).chain([0; 2]));
-    assets.iter().for_each(|asset| out.extend(asset.bytes.to_le_bytes()));
-    assets.iter().for_each(|asset| out.extend(asset.digest.to_le_bytes()));
+    put(&mut out, [version].into_iter().chain(counts).chain([0; 2]));
+    contents.iter().for_each(|[bytes, _]| out.extend(bytes.to_le_bytes()));
+    contents.iter().for_each(|[_, digest]| out.extend(digest.to_le_bytes()));
     put(&mut out, files);
     put(&mut out, starts(assets.len(), edges.iter().map(|edge| edge.from)));
     put(&mut out, incoming);

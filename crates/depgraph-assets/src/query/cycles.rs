@@ -9,7 +9,7 @@ const UNSET: usize = usize::MAX;
 
 /// The component of each of `0..count`, by Tarjan's algorithm. An edge never leads to a component
 /// with a higher number.
-pub(super) fn components<I: Iterator<Item = usize>>(
+pub(crate) fn components<I: Iterator<Item = usize>>(
     count: usize,
     successors: impl Fn(usize) -> I,
 ) -> Vec<usize> {

@@ -1,6 +1,7 @@
 //! Questions that follow edges. None recurses, and all end on cycles.
 
 mod cycles;
+mod describe;
 mod packages;
 mod patch;
 mod preload;
@@ -8,6 +9,8 @@ mod reach;
 mod resolve;
 mod shared;
 
+pub(crate) use cycles::components;
+pub(crate) use resolve::Offers;
 pub use packages::{Package, Plan, Planned};
 pub use patch::{Change, Patch};
 pub use reach::Reach;

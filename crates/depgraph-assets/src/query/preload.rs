@@ -10,7 +10,7 @@ use crate::{Asset, Database, EdgeKind, Entry, Error, Variant};
 /// An asset to load, or one that is flattened or has no file, and only passes on order.
 struct Item<'a> {
     asset: Asset<'a>,
-    is_flattened: bool,
+    
     entry: Option<Entry<'a>>,
     needs: Vec<usize>,
 }
@@ -28,7 +28,8 @@ fn gather<'a>(root: Asset<'a>, variant: &Variant) -> Result<Vec<Item<'a>>, Error
     let mut numbers: HashMap<_, _> = [((root.index, false), 0)].into_iter().collect();
     let mut items = Vec::new();
     while let Some(&(asset, is_flattened)) = met.get(items.len()) {
-        let (entry, owners) = asset.resolve(variant)?;
+        let (holder, owners) = asset.resolve(variant)?;
+let entry = holder.filter(|_| !is_flattened).map(|it| asset.entry(it)).transpose()?;
         let edges = owners.into_iter().flat_map(Asset::deps);
         let needs = edges
             .filter(|edge| matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline))
@@ -39,7 +40,7 @@ fn gather<'a>(root: Asset<'a>, variant: &Variant) -> Result<Vec<Item<'a>>, Error
                     met.len() - 1
                 })
             });
-        items.push(Item { asset, is_flattened, entry, needs: needs.collect() });
+        items.push(Item { asset, entry, needs: needs.collect() });
     }
     Ok(items)
 }
@@ -50,8 +51,7 @@ fn in_load_order<'a>(items: &[Item<'a>]) -> Vec<Entry<'a>> {
     let (mut entries, mut users) = (vec![Vec::new(); knots], vec![Vec::new(); knots]);
     let mut waiting_for = vec![0_usize; knots];
     for (item, &knot) in items.iter().zip(&knot_of) {
-        let entry = item.entry.filter(|_| !item.is_flattened);
-        entries[knot].extend(entry.map(|entry| (item.asset.index, entry)));
+        entries[knot].extend(item.entry.map(|entry| (item.asset.index, entry)));
         for needed in item.needs.iter().map(|&need| knot_of[need]).filter(|&other| other != knot) {
             users[needed].push(knot);
             waiting_for[knot] += 1;

@@ -19,35 +19,48 @@ impl Database {
     /// The file that an id means for a variant. Fails if none suits it and there is no default.
     pub fn resolve(&self, id: &str, variant: &Variant) -> Result<Entry<'_>, Error> {
         let asset = self.find(id)?;
-        let (entry, _) = asset.resolve(variant)?;
-        entry.ok_or_else(|| Error::not_found(format!("`{id}` has no file")))
+        let (holder, _) = asset.resolve(variant)?;
+        asset.entry(holder.ok_or_else(|| Error::not_found(format!("`{id}` has no file")))?)
     }
 }
 
 impl<'a> Asset<'a> {
-    /// Its entry, unless it only groups others, and the assets whose dependencies are its own.
-    pub(crate) fn resolve(self, wanted: &Variant) -> Result<(Option<Entry<'a>>, Vec<Self>), Error> {
+    /// The asset whose file stands for it, unless it only groups others, and the assets whose dependencies
+    /// are its own. `offers` gives an asset's variants, and `target` the asset that an edge leads to.
+    pub(crate) fn resolve_with(
+        self,
+        wanted: &Variant,
+        offers: impl Fn(Self) -> Offers<'a>,
+        target: impl Fn(Edge<'a>) -> Self,
+    ) -> Result<(Option<Self>, Vec<Self>), Error> {
         let (mut current, mut owners, mut passed) = (self, Vec::new(), HashSet::default());
         loop {
-            let offers = Offers::of(current);
+            let (offers, has_file) = (offers(current), current.file().or(current.elsewhere()).is_some());
             // Two files may each be named as the other's variant.
-            let next = offers.best(wanted).map(Edge::to).filter(|next| {
-                passed.insert(current.index);
-                !passed.contains(&next.index)
+            let next = offers.best(wanted).map(&target).filter(|next| {
+                passed.insert(current.id());
+                !passed.contains(next.id())
             });
-            if next.is_none() || current.file().is_none() {
+            if next.is_none() || !has_file {
                 owners.push(current);
             }
-            match (next, current.file()) {
-                (Some(next), _) => current = next,
-                (None, Some(file)) => {
-                    let entry = Entry { id: self.id(), file, bytes: current.bytes() };
-                    return Ok((Some(entry), owners));
-                }
-                (None, None) if offers.is_empty() => return Ok((None, owners)),
-                (None, None) => return Err(offers.lack(current, wanted)),
+            match next {
+                Some(next) => current = next,
+                None if has_file || offers.is_empty() => return Ok((has_file.then_some(current), owners)),
+                None => return Err(offers.lack(current, wanted)),
             }
         }
+    }
+
+    /// The same within its own database.
+    pub(crate) fn resolve(self, wanted: &Variant) -> Result<(Option<Self>, Vec<Self>), Error> {
+        self.resolve_with(wanted, Offers::of, Edge::to)
+    }
+
+    /// Its entry, where `holder`'s file stands for it.
+    pub(crate) fn entry(self, holder: Self) -> Result<Entry<'a>, Error> {
+        let elsewhere = || Error::not_found(format!("`{}` is in another package", holder.id()));
+        Ok(Entry { id: self.id(), file: holder.file().ok_or_else(elsewhere)?, bytes: holder.bytes() })
     }
 }
 
@@ -56,7 +69,11 @@ pub(crate) struct Offers<'a>(Vec<(Edge<'a>, Variant)>);
 
 impl<'a> Offers<'a> {
     pub fn of(asset: Asset<'a>) -> Self {
-        let edges = asset.deps().filter(|edge| edge.kind() == EdgeKind::Variant);
+        Self::among(asset.deps())
+}
+
+pub fn among(edges: impl Iterator<Item = Edge<'a>>) -> Self {
+let edges = edges.filter(|edge| edge.kind() == EdgeKind::Variant);
         Self(edges.filter_map(|edge| Some((edge, edge.variant().parse().ok()?))).collect())
     }
 

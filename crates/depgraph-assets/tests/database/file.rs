@@ -127,8 +127,8 @@ fn every_flipped_bit_is_refused() {
 
 #[test]
 fn a_newer_version_says_so_whatever_follows_it() {
-    let error = Database::from_bytes(b"DGASSETS\x02\0\0\0").unwrap_err();
-    assert_eq!(error.to_string(), "the database is of version 2, and this release reads up to 1");
+    let error = Database::from_bytes(b"DGASSETS\x03\0\0\0").unwrap_err();
+    assert_eq!(error.to_string(), "the database is of version 3, and this release reads up to 2");
 }
 
 #[test]

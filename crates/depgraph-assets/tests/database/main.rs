@@ -13,6 +13,7 @@ mod model;
 mod packages;
 mod patches;
 mod properties;
+mod streaming;
 mod variants;
 
 use depgraph_assets::{Database, DatabaseBuilder, Edge, Package, Planned, Variant};

@@ -26,7 +26,10 @@ pub(crate) struct Args {
     /// Write zip files, not folders
     #[arg(long)]
     zip: bool,
-    /// Write unreleased packages too
+    /// Put a database of its own in each package, as depgraph.assets, for a game to mount
+#[arg(long, conflicts_with = "plan")]
+databases: bool,
+/// Write unreleased packages too
     #[arg(long)]
     unreleased: bool,
     /// Write them although a file that ships has an error, such as a missing reference
@@ -94,7 +97,8 @@ impl Question for Args {
         scan: &'a Scan,
         bar: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
-        let packing = self.packages.plan(project, scan)?;
+        let mut packing = self.packages.plan(project, scan)?;
+packing.has_databases = self.databases;
         packing.require_baked(self.unreleased)?;
         let gaps = packing.gaps();
         let is_broken = errors(&gaps) > 0 && !self.allow_errors && !self.plan;

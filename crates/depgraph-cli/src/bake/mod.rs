@@ -54,7 +54,7 @@ pub(crate) struct Args {
     /// Say which change caused each step
     #[arg(long)]
     explain: bool,
-    /// Bake again at every change, until Ctrl-C
+    /// Bake again at every change, until Ctrl-C, and tell running games through .depgraph/live.db
     #[arg(long)]
     watch: bool,
     /// Kill a step that takes longer, unless its rule has a `timeout` of its own

@@ -15,3 +15,7 @@ mod reach;
 mod plan;
 
 mod overlap;
+
+mod loader;
+
+mod holding;

@@ -16,7 +16,7 @@ pub(crate) mod jobs;
 mod queueing;
 mod rollback;
 mod sets;
-mod time;
+pub(crate) mod time;
 
 use host::with_running_graph;
 pub(crate) use host::{dg_graph, with_busy_graph, with_graph};

@@ -11,7 +11,7 @@ use crate::types::*;
 /// Lets any thread mark one node dirty at any time, as when a search or a load has finished. It may
 /// outlive the node and the graph, and then does nothing.
 pub struct dg_wake_handle {
-    handle: WakeHandle,
+        pub(crate) handle: WakeHandle,
 }
 
 /// Tells the nodes outside fixed steps how much time has passed, for their `every_ns` and for

@@ -19,6 +19,8 @@ static dg_database *database, *empty_database, *new_database;
 static dg_database_builder *database_builder, *new_database_builder;
 static dg_reach *reach, *new_reach;
 static dg_plan *plan, *new_plan;
+static dg_loader *loader, *new_loader;
+static dg_asset_handle asset_handle_handle;
 static dg_wake_handle *wake_handle, *new_wake_handle;
 static dg_saved_state *saved_state, *new_saved_state;
 
@@ -60,7 +62,7 @@ static void* const scratch = room;
     EACH(graph_desc) EACH(node_desc) EACH(ticks) EACH(previous_desc) EACH(job_system) \
     EACH(template) EACH(changes) EACH(constraint_desc) EACH(overrides) EACH(state) \
     EACH(grid_desc) EACH(view) EACH(clip) EACH(finding) EACH(why) EACH(profiler) \
-    EACH(asset_desc) EACH(edge_desc) EACH(planned) EACH(allocator)
+    EACH(asset_desc) EACH(edge_desc) EACH(planned) EACH(allocator) EACH(task) EACH(progress)
 // clang-format on
 #define DECLARE(bare) static dg_##bare a_##bare;
 #define RESET(bare) a_##bare = (dg_##bare){.size = sizeof a_##bare};
@@ -182,6 +184,10 @@ static void make_assets(void) {
     OK(dg_database_used(new_database, &a_string, 1, 0, &reach));
     OK(dg_database_plan(new_database, both, 2, 0, 0, &plan));
     database = new_database, new_database = NULL;
+OK(dg_loader_create(&loader));
+OK(dg_loader_mount(loader, a_string, database));
+OK(dg_loader_acquire(loader, a_string, &asset_handle_handle));
+OK(dg_loader_poll(loader, &a_task));
 }
 
 static void set_up(void) {
@@ -212,6 +218,7 @@ OK(dg_viewer_create(&viewer));
 static void tear_down(void) {
     END(wake_handle);
 END(saved_state);
+END(loader);
 END(reach);
     END(plan);
     END(database);

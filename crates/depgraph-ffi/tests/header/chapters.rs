@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// Each title, and the modules whose items it holds, in their order.
-const CHAPTERS: [(&str, &str); 18] = [
+const CHAPTERS: [(&str, &str); 19] = [
     ("Statuses and ids", "types/status boundary/string types/ids"),
     ("Graphs and frames", "graph/host graph/frames scene/attaching"),
     ("Editing a graph", "graph/access graph/edit_types graph/editing"),
@@ -24,7 +24,8 @@ const CHAPTERS: [(&str, &str); 18] = [
     ("Debugging", "graph/audit graph/history graph/capture"),
     ("The asset database", "assets/types assets/builder assets/database assets/query"),
     ("What ships", "assets/reach assets/plan assets/overlap"),
-    ("Memory", "boundary/allocator"),
+    ("Streaming", "assets/loader assets/holding"),
+("Memory", "boundary/allocator"),
 ];
 
 /// A declaration with its comment.

@@ -13,7 +13,7 @@ fn generate(folder: &Path) -> String {
         String::from_utf8(bytes).unwrap().replace("ContextPointer ", "struct dg_context *");
     // Rust takes objects by shared reference, but to C a call may well change them.
     let objects = "graph scene model pool tracker viewer database database_builder reach plan \
-        wake_handle saved_state";
+        wake_handle saved_state loader";
     for object in objects.split(' ') {
         header = header
             .replace(&format!("const struct dg_{object} *"), &format!("struct dg_{object} *"));

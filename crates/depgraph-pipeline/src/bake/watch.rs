@@ -6,14 +6,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use notify::event::{AccessKind, AccessMode};
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rayon::prelude::*;
 
 use super::Stop;
 use super::listing::{Listing, Search};
 use super::state::{self, FileId, Files, LINK, Presence, State};
-use crate::base::{STATE, path};
+use crate::base::{STATE, file_events, path};
 use crate::config::{Config, FILE};
 
 const PAUSE: Duration = Duration::from_millis(100);
@@ -61,15 +61,8 @@ pub(super) struct Watcher<'a> {
 impl<'a> Watcher<'a> {
     pub fn new(root: &'a Path) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let is_change = |event: &Event| !matches!(event.kind, EventKind::Access(how) if how != AccessKind::Close(AccessMode::Write));
-        let pass_on = move |event: notify::Result<Event>| {
-            _ = event.as_ref().map_or(true, is_change).then(|| sender.send(event))
-        };
-        let events = notify::recommended_watcher(pass_on)
-            .ok()
-            .filter(|_| !is_on_network(root))
-            .map(|it| (it, receiver));
-        let (watched, folders, known, links) = Default::default();
+let events = file_events(root, move |event| _ = sender.send(event)).map(|it| (it, receiver));
+let (watched, folders, known, links) = Default::default();
         Self { root, events, watched, folders, known, links }
     }
 
@@ -248,18 +241,4 @@ impl<'a> Watcher<'a> {
         };
         (has_changed || has_other_content()).then_some(Change::Other)
     }
-}
-
-/// What other machines write there gives no event.
-#[cfg(target_os = "linux")]
-fn is_on_network(root: &Path) -> bool {
-    /// NFS, SMB, CIFS, SMB2, FUSE, 9P and VirtualBox's shared folders.
-    const KINDS: [u32; 7] =
-        [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x6573_5546, 0x0102_1997, 0x786f_4256];
-    rustix::fs::statfs(root).is_ok_and(|it| KINDS.contains(&(it.f_type as u32)))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_on_network(root: &Path) -> bool {
-    root.to_string_lossy().starts_with(r"\\")
 }

@@ -1,6 +1,7 @@
 //! Paths, text, stamps, errors and problems, and the names that every layer knows.
 
 mod error;
+mod events;
 pub(crate) mod json;
 pub(crate) mod path;
 mod problem;
@@ -12,6 +13,7 @@ pub(crate) mod text;
 pub(crate) mod windows;
 
 pub use error::{Error, ErrorKind};
+pub(crate) use events::file_events;
 pub use problem::{Code, Problem, Severity};
 pub use progress::Progress;
 

@@ -49,35 +49,29 @@ impl Scan<'_> {
         for root in roots {
             self.select(root)?.iter().for_each(|asset| _ = builder.asset(asset.id()).root());
         }
-        let files: Vec<_> = self
-            .database
-            .assets()
-            .filter(|&a| Some(a) != own)
-            .filter_map(|a| Some((a.id(), a.file()?)))
-            .collect();
-        progress.begin("hashing", files.len() as u64);
-        let digests = files.par_iter().map_init(
-            || vec![0; 1 << 16],
-            |buffer, &(id, file)| {
-                let mut hash = Xxh3::new();
-                for file in
-                    [file].into_iter().chain(self.detail(id).sidecars.iter().map(String::as_str))
-                {
-                    let path = self.project.folder().join(file);
-                    absorb(&mut hash, &path, buffer)
-                        .map_err(|cause| Error::io("read", file, &cause))?;
-                }
-                progress.advance(1);
-                Ok((id, hash.digest()))
-            },
-        );
-        for (id, digest) in digests.collect::<Result<Vec<_>, Error>>()? {
-            builder.asset(id).digest(digest);
+        let files = Vec::from_iter(self.database.assets().filter(|&it| Some(it) != own && it.file().is_some()));
+        for (asset, digest) in files.iter().zip(self.digests(&files, progress)?) {
+            builder.asset(asset.id()).digest(digest);
         }
         Ok(builder.build()?)
     }
 
-    /// A builder that holds the database, to be added to.
+    pub(crate) fn digests(&self, assets: &[Asset], progress: &dyn Progress) -> Result<Vec<u64>, Error> {
+        progress.begin("hashing", assets.len() as u64);
+        let digest = |buffer: &mut Vec<u8>, &asset| self.digest(asset, buffer).inspect(|_| progress.advance(1));
+        assets.par_iter().map_init(|| vec![0; 1 << 16], digest).collect()
+    }
+
+    /// A hash of an asset's file and its sidecars.
+    pub(crate) fn digest(&self, asset: Asset, buffer: &mut [u8]) -> Result<u64, Error> {
+        let (mut hash, sidecars) = (Xxh3::new(), &self.detail(asset.id()).sidecars);
+        for file in asset.file().into_iter().chain(sidecars.iter().map(String::as_str)) {
+            absorb(&mut hash, &self.project.folder().join(file), buffer).map_err(|cause| Error::io("read", file, &cause))?;
+        }
+        Ok(hash.digest())
+    }
+
+/// A builder that holds the database, to be added to.
     fn to_builder(&self, own: Option<Asset>) -> Result<DatabaseBuilder, Error> {
         let mut builder = DatabaseBuilder::new();
         for asset in self

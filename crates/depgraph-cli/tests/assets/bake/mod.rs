@@ -10,6 +10,7 @@ mod inputs;
 mod leaks;
 #[cfg(all(unix, feature = "remote"))]
 mod mock;
+mod live;
 mod model;
 mod ownership;
 mod refusals;

@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use depgraph_assets::{Package, Plan, Planned, Variant};
+use depgraph_assets::{Database, Package, Plan, Planned, Variant};
 use rayon::prelude::*;
 
 use super::check::Bans;
@@ -24,6 +24,9 @@ pub use write::Format;
 /// The one package of a project that lists none.
 const DEFAULT: &str = "game";
 
+/// In a package, its own database.
+const DATABASE: &str = "depgraph.assets";
+
 /// A project's packages, and what is wrong with them.
 #[non_exhaustive]
 pub struct Packing<'a> {
@@ -31,7 +34,9 @@ pub struct Packing<'a> {
     pub plan: Plan<'a>,
     /// Forbidden content. Nothing is written while there is any.
     pub problems: Vec<Problem>,
-    pub(crate) scan: &'a Scan<'a>,
+    /// Whether each package is written with its own database, `depgraph.assets`, for a game to mount.
+pub has_databases: bool,
+pub(crate) scan: &'a Scan<'a>,
     /// By package: its variant, and its roots as they were written.
     choices: BTreeMap<String, (Variant, Vec<Glob>)>,
     additions: unsure::Additions<'a>,
@@ -138,7 +143,7 @@ impl Scan<'_> {
             .zip(written)
             .map(|(it, roots)| (it.name.clone(), (it.variant.clone(), roots)))
             .collect();
-        Ok(Packing { problems: self.forbidden(&bans, &plan), plan, scan: self, choices, additions })
+        Ok(Packing { problems: self.forbidden(&bans, &plan), plan, has_databases: false, scan: self, choices, additions })
     }
 
     /// The keys of the steps that these packages and those that they require are known to need.
@@ -273,7 +278,13 @@ impl<'a> Packing<'a> {
         files.par_iter().filter_map(check).collect()
     }
 
-    /// Each path in a written package, and the project's file that it is a copy of. Sidecars go
+    fn database(&self, package: &Planned<'a>, progress: &dyn Progress) -> Result<Database, Error> {
+let digests = self.scan.digests(&package.files, progress)?;
+let digests: foldhash::HashMap<_, _> = package.files.iter().map(|it| it.file()).zip(digests).collect();
+Ok(self.plan.database(package, |it| digests.get(&it.file()).copied().unwrap_or(0))?)
+}
+
+/// Each path in a written package, and the project's file that it is a copy of. Sidecars go
     /// with their assets, and a file that was reached through a link is also at the link's path.
     fn contents(&self, package: &Planned<'a>) -> BTreeMap<&'a str, &'a str> {
         let mut contents = BTreeMap::new();

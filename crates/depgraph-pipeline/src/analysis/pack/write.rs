@@ -5,12 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
+use depgraph_assets::Database;
 use rayon::prelude::*;
 
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::Packing;
+use super::{DATABASE, Packing};
 use super::folder::{PackageFolder, is_plain};
 use crate::base::{Error, Progress};
 
@@ -27,6 +28,12 @@ pub enum Format {
     Folder,
     /// As `NAME.zip`, whose bytes depend only on the files' paths and content.
     Zip,
+}
+
+struct Contents<'a> {
+/// Each path, and the project's file that it is a copy of.
+files: BTreeMap<&'a str, &'a str>,
+database: Option<Database>,
 }
 
 impl Packing<'_> {
@@ -53,12 +60,17 @@ impl Packing<'_> {
                     package.name
                 )));
             }
-            packages.insert(name, self.contents(package));
+            let files = self.contents(package);
+if self.has_databases && files.keys().any(|path| path.eq_ignore_ascii_case(DATABASE)) {
+return Err(Error::invalid(format!("the package `{}` ships a file named {DATABASE}, where its database belongs", package.name)));
+}
+let database = self.has_databases.then(|| self.database(package, progress)).transpose()?;
+packages.insert(name, Contents { files, database });
         }
         let folder = folder.as_ref();
         let names = packages.keys().cloned().collect();
         let claimed = PackageFolder::claim(self.scan.project.folder(), folder, &names)?;
-        progress.begin("packing", packages.values().map(|files| files.len() as u64).sum());
+        progress.begin("packing", packages.values().map(|it| it.files.len() as u64).sum());
         let from = self.scan.project.folder();
         let partial = folder.join(PARTIAL);
         let made = remove(&partial).and_then(|()| create(&partial)).and_then(|()| {
@@ -96,11 +108,12 @@ fn remove(path: &Path) -> Result<(), Error> {
 
 fn copy(
     from: &Path,
-    files: &BTreeMap<&str, &str>,
+    Contents { files, database }: &Contents,
     to: &Path,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
     create(to)?;
+database.iter().try_for_each(|it| it.save(to.join(DATABASE)))?;
     files.par_iter().try_for_each(|(path, file)| {
         create(&to.join(crate::base::path::folder(path)))?;
         fs::copy(from.join(file), to.join(path))
@@ -112,7 +125,7 @@ fn copy(
 
 fn zip(
     from: &Path,
-    files: &BTreeMap<&str, &str>,
+    Contents { files, database }: &Contents,
     to: &Path,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
@@ -123,7 +136,11 @@ fn zip(
         .system(System::Unix)
         .unix_permissions(0o644);
     let mut archive = ZipWriter::new(BufWriter::new(File::create_new(to).map_err(failed)?));
-    for (path, file) in files {
+    if let Some(database) = database {
+archive.start_file(DATABASE, options).map_err(|cause| failed(cause.into()))?;
+io::Write::write_all(&mut archive, database.as_bytes()).map_err(failed)?;
+}
+for (path, file) in files {
         let mut add = || {
             let mut source = File::open(from.join(file))?;
             archive.start_file(*path, options.large_file(source.metadata()?.len() >= LARGE))?;

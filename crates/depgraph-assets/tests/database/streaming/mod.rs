@@ -1,0 +1,5 @@
+//! The loader.
+
+mod cases;
+mod engine;
+mod model;
