@@ -24,6 +24,11 @@ endforeach()
 install(DIRECTORY "${PROJECT_BINARY_DIR}/manual/" TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN *.md EXCLUDE)
 
+include("${CMAKE_CURRENT_LIST_DIR}/notices.cmake")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.lock)
+depgraph_write_notices("${PROJECT_BINARY_DIR}/NOTICES.txt")
+install(FILES "${PROJECT_BINARY_DIR}/NOTICES.txt" TYPE DOC)
+
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/depgraph")
 install(EXPORT depgraph NAMESPACE depgraph:: FILE depgraph-targets.cmake
         DESTINATION "${package_dir}")

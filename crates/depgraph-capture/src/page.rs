@@ -25,7 +25,8 @@ const MODULES: &[&str] = &[
     include_str!("../web/src/view.js"),
     include_str!("../web/src/words.js"),
     include_str!("../web/src/elements.js"),
-    include_str!("../web/src/neighbourhood.js"),
+    include_str!("../web/src/focus.js"),
+include_str!("../web/src/neighbourhood.js"),
     include_str!("../web/src/arrows.js"),
     include_str!("../web/src/layout.js"),
     include_str!("../web/src/gestures.js"),
@@ -36,6 +37,8 @@ const MODULES: &[&str] = &[
     include_str!("../web/src/frames.js"),
     include_str!("../web/src/details.js"),
     include_str!("../web/src/reports.js"),
+include_str!("../web/src/overview.js"),
+include_str!("../web/src/tabs.js"),
     include_str!("../web/src/search.js"),
     include_str!("../web/src/main.js"),
 ];

@@ -39,7 +39,7 @@ fn id(kind: usize, number: usize) -> String {
 
 /// Most needs lie near their user's place in the game, and a tenth are common to all of it.
 fn records() -> HashMap<String, Record> {
-    let (mut random, mut records) = (Random::new(17), HashMap::default());
+    let (mut random, mut records) = (Random(17), HashMap::default());
     for (kind, &(_, count, needs)) in KINDS.iter().enumerate() {
         for number in 0..count {
             let mut pick = |kind: usize| {

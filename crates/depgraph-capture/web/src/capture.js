@@ -1,4 +1,4 @@
-// The stored capture, version 1, as docs/captures.md specifies it.
+// The stored capture, as docs/captures.md specifies it.
 
 /**
  * @typedef {object} Capture

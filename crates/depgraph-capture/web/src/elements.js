@@ -1,12 +1,13 @@
 // Making elements. Text only ever enters as text nodes, so no name can become markup.
 
 /** @import { Capture } from "./capture.js" */
+import { keepingFocus } from "./focus.js";
 import { select } from "./view.js";
 import { digits, nameOf } from "./words.js";
 
 /** @typedef {Node | string} Child */
 
-const FIRST_ROWS = 12;
+export const FIRST_ROWS = 12;
 const MORE_ROWS = 200;
 
 /** @type {<T extends Element>(id: string, type: new () => T) => T} */
@@ -49,12 +50,23 @@ export const note = (...children) => html("p", "note", ...children);
 export const row = (left, ...right) => html("div", "row", left, html("span", "note", ...right));
 
 /**
- * Makes rows only as they are asked for, and says how many are left.
- * @type {<T>(items: ArrayLike<T>, makeRow: (item: T, index: number) => Child) => HTMLElement}
+ * A row over a bar of its share, from 0 to 1.
+ * @type {(left: Child, right: Child, share: number) => HTMLElement}
  */
-export function pagedList(items, makeRow) {
+export function shareRow(left, right, share) {
+  const element = row(left, right);
+  element.classList.add("share");
+  element.style.setProperty("--share", `${100 * share}%`);
+  return element;
+}
+
+/**
+ * Makes rows only as they are asked for, and says how many are left.
+ * @type {<T>(items: ArrayLike<T>, makeRow: (item: T, index: number) => Child, first?: number) => HTMLElement}
+ */
+export function pagedList(items, makeRow, first = FIRST_ROWS) {
   const list = html("div", "list");
-  const more = button("more", () => extend(MORE_ROWS));
+  const more = button("more", () => keepingFocus(() => extend(MORE_ROWS)));
   let shown = 0;
   /** @param {number} count */
   const extend = (count) => {
@@ -65,7 +77,7 @@ export function pagedList(items, makeRow) {
     more.textContent = `${digits(items.length - shown)} more…`;
     if (shown < items.length) list.append(more);
   };
-  extend(FIRST_ROWS);
+  extend(first);
   return list;
 }
 

@@ -17,16 +17,23 @@ export function startFrames({ frames }) {
   const sizes = frames.map((frame) => frame.duration_ns || frame.runs.node.length);
   const largest = sizes.reduce((a, b) => Math.max(a, b), 1);
   frames.forEach(({ number }, index) => list.add(new Option(`Frame ${number}${isTroubled[index] ? " !" : ""}`)));
-  list.hidden = frames.length === 0;
+  byId("stepper", HTMLElement).hidden = frames.length === 0;
   strip.style.width = `${frames.length * WIDEST_FRAME}px`;
 
   /** @param {number} index */
   const choose = (index) => frames[index] && go({ frame: frames[index].number });
+  const steps = Object.entries({ previous: -1, next: 1 }).map(([id, step]) => ({ control: byId(id, HTMLElement), step }));
+  for (const { control, step } of steps) control.onclick = () => choose(list.selectedIndex + step);
+  document.addEventListener("keydown", ({ key, target, metaKey }) => {
+    if (!(target instanceof HTMLInputElement) && !metaKey) steps["[]".indexOf(key)]?.control.click();
+  });
   list.onchange = () => choose(list.selectedIndex);
   strip.onclick = ({ offsetX }) => choose(Math.floor((offsetX / strip.clientWidth) * frames.length));
 
   return ({ frame }) => {
     list.selectedIndex = frame.index;
+    // A disabled button would lose the focus.
+    for (const { control, step } of steps) control.ariaDisabled = String(!frames[frame.index + step]);
     const { runs, skips } = frame.stored;
     const time = frame.hasClock ? nanoseconds(frame.stored.duration_ns) : "no clock, so only the order is known";
     const summary = `${time} · ${counted(runs.node.length, "run")} · ${counted(skips.node.length, "skip")}`;

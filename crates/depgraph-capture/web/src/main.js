@@ -4,10 +4,12 @@
 import { showDetails } from "./details.js";
 import { startDiagram } from "./diagram.js";
 import { byId } from "./elements.js";
+import { keepingFocus } from "./focus.js";
 import { startFrames } from "./frames.js";
 import { indexGraph } from "./graph.js";
-import { startReports } from "./reports.js";
+
 import { startSearch } from "./search.js";
+import { startTabs } from "./tabs.js";
 import { Timeline } from "./timeline.js";
 import { LIMITS, go, readView } from "./view.js";
 import { counted } from "./words.js";
@@ -30,7 +32,7 @@ function start(capture) {
 
   let view = readView(graph);
   const timeline = new Timeline(view);
-  const panes = [startFrames(capture), showDetails, startReports(), startDiagram()];
+  const panes = [startFrames(capture), showDetails, startTabs(), startDiagram()];
   const show = () => {
     limit.value = String(view.limit);
     timeline.show(view);
@@ -38,8 +40,10 @@ function start(capture) {
   };
   addEventListener("hashchange", () => {
     view = readView(graph, view);
-    show();
+    keepingFocus(show);
   });
+  // The canvases take their colours when they are drawn.
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => keepingFocus(show));
   show();
 }
 

@@ -1,49 +1,16 @@
-// The tabs: findings, the critical path, skips, groups and layers.
+// The reports of findings, the critical path, skips, groups and layers.
 
 /** @import { View } from "./view.js" */
 import { KIND, NONE, isGroup } from "./capture.js";
 import { nodeList } from "./details.js";
-import { button, byId, fold, html, nodeLink, note, pagedList, row } from "./elements.js";
+import { FIRST_ROWS, button, fold, html, nodeLink, note, pagedList, row, shareRow } from "./elements.js";
 import { isInLayers } from "./graph.js";
 import { go } from "./view.js";
 import { FINDING_WORDS, KIND_WORDS, OBSTACLE_CLAUSES, OBSTACLE_WORDS } from "./words.js";
 import { counted, digits, nameOf, printable, repeatsOf, timeIn } from "./words.js";
 
-/** @type {Record<string, {title: string, make: (view: View) => HTMLElement[], count?: (view: View) => number}>} */
-const TABS = {
-  findings: { title: "Findings", make: reportFindings, count: ({ graph }) => graph.capture.findings.length },
-  path: { title: "Critical path", make: reportPath },
-  skips: {
-    title: "Skipped",
-    make: reportSkips,
-    count: ({ frame }) => frame.failed.size + frame.stored.skips.node.length,
-  },
-  groups: { title: "Groups", make: reportGroups, count: ({ frame }) => frame.unsettled.size },
-  layers: { title: "Layers", make: reportLayers },
-};
-
-/** @returns {(view: View) => void} What shows a view. */
-export function startReports() {
-  let shown = "";
-  return (view) => {
-    const fallback = view.graph.capture.findings.length > 0 ? "findings" : "path";
-    const chosen = view.tab !== null && Object.hasOwn(TABS, view.tab) ? view.tab : fallback;
-    // A list keeps its place while its nodes are clicked.
-    const key = `${chosen} ${view.frame.index}`;
-    if (key !== shown) {
-      const tabs = Object.entries(TABS).map(([tab, { title, count }]) => {
-        const badge = count?.(view) ? html("span", "count", digits(count(view))) : "";
-        return button(tab === chosen ? "chosen" : "", () => go({ tab }), title, badge);
-      });
-      byId("tabs", HTMLElement).replaceChildren(...tabs);
-      byId("report", HTMLElement).replaceChildren(...TABS[chosen].make(view));
-    }
-    shown = key;
-  };
-}
-
 /** @param {View} view */
-function reportFindings({ graph: { capture } }) {
+export function reportFindings({ graph: { capture } }, first = FIRST_ROWS) {
   if (capture.findings.length === 0) return [note("The audit found nothing, or was not on.")];
   const cards = pagedList(capture.findings, ({ kind, nodes, data, message, fix }, finding) => {
     const show = button("", () => go({ finding, node: undefined, name: undefined }), "Show");
@@ -55,28 +22,23 @@ function reportFindings({ graph: { capture } }) {
       html("p", "fix", html("b", "", "Fix "), printable(fix)),
       pagedList(nodes, (node) => nodeLink(capture, node)),
     );
-  });
+  }, first);
   return [cards];
 }
 
 /** @param {View} view */
-function reportPath({ graph, frame }) {
+export function reportPath({ graph, frame }) {
   const { path, times } = frame;
   if (path.length === 0) return [note("Nothing took any time.")];
   const total = path.reduce((sum, node) => sum + times[node], 0);
   const most = path.reduce((longest, node) => Math.max(longest, times[node]), 0);
-  const steps = pagedList(path, (node) => {
-    const step = row(nodeLink(graph.capture, node), timeIn(frame, times[node]));
-    step.classList.add("share");
-    step.style.setProperty("--share", `${(100 * times[node]) / most}%`);
-    return step;
-  });
-  const share = `${timeIn(frame, total)} of the frame's ${timeIn(frame, frame.length)}`;
+    const steps = pagedList(path, (node) => shareRow(nodeLink(graph.capture, node), timeIn(frame, times[node]), times[node] / most));
+const share = `${timeIn(frame, total)} of the frame's ${timeIn(frame, frame.length)}`;
   return [note(`The longest chain of dependent work: ${counted(path.length, "step")}, ${share}.`), steps];
 }
 
 /** @param {View} view */
-function reportSkips(view) {
+export function reportSkips(view) {
   const { capture } = view.graph;
   const { node, reason, by } = view.frame.stored.skips;
   const failed = [...view.frame.failed];
@@ -101,7 +63,7 @@ function reportSkips(view) {
 }
 
 /** @param {View} view */
-function reportGroups(view) {
+export function reportGroups(view) {
   const { graph, frame } = view;
   const { capture } = graph;
   const groups = graph.outsideIn.filter((node) => isGroup(capture, node));
@@ -120,7 +82,7 @@ function reportGroups(view) {
 }
 
 /** @param {View} view */
-function reportLayers(view) {
+export function reportLayers(view) {
   const { capture, visible, layers, units } = view.graph;
   const outermost = visible.filter((node) => isInLayers(capture, node) && capture.nodes.group[node] === NONE);
   const byLayer = [...Map.groupBy(outermost, (node) => layers[units.of[node]])].sort(([a], [b]) => a - b);

@@ -23,11 +23,15 @@ export function startSearch(capture) {
     matches.replaceChildren(note(`${digits(found.length)} found`), rows);
   };
   input.oninput = input.onfocus = update;
+  const close = () => {
+    if (matches.contains(document.activeElement)) input.focus();
+    matches.hidden = true;
+  };
 
   byId("finder", HTMLElement).onkeydown = (event) => {
     const stops = [input, ...matches.querySelectorAll("button")];
     const at = stops.findIndex((stop) => stop === event.target);
-    if (event.key === "Escape") matches.hidden = true;
+    if (event.key === "Escape") close();
     else if (event.key === "Enter" && at === 0 && !matches.hidden) stops[1]?.click();
     else if (event.key === "ArrowDown") stops[at + 1]?.focus();
     else if (event.key === "ArrowUp") stops[at - 1]?.focus();
@@ -35,7 +39,7 @@ export function startSearch(capture) {
     event.preventDefault();
   };
   document.addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target !== input && !target.matches(".more")) matches.hidden = true;
+    if (target instanceof Element && target !== input && !target.matches(".more")) close();
   });
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === input) return;

@@ -7,7 +7,7 @@ import { NONE, OUTCOME } from "./capture.js";
 import { byId } from "./elements.js";
 import { listen } from "./gestures.js";
 import { makeLists } from "./lists.js";
-import { relation, select } from "./view.js";
+import { readZoom, relation, select, writeZoom } from "./view.js";
 import { OUTCOME_WORDS, digits, nameOf, nanoseconds, timeIn } from "./words.js";
 
 // In pixels.
@@ -32,10 +32,7 @@ export class Timeline {
     this.fillLanes();
     listen(this.canvas, {
       pan: (dx) => this.look(this.start - dx / this.scale, this.length),
-      zoom: (factor, x) => {
-        const length = Math.max(this.length / factor, 4);
-        this.look(this.start + ((x - GUTTER) / this.scale) * (1 - length / this.length), length);
-      },
+      zoom: (factor, x) => this.zoom(factor, (x - GUTTER) / this.scale),
       click: (x, y) => {
         const run = this.runAt(x, y);
         if (run !== NONE) select(this.view.frame.stored.runs.node[run]);
@@ -44,6 +41,7 @@ export class Timeline {
     this.canvas.addEventListener("mousemove", ({ offsetX, offsetY }) => {
       this.canvas.title = this.describe(this.runAt(offsetX, offsetY));
     });
+    this.canvas.addEventListener("keydown", (event) => this.press(event));
     byId("whole-frame", HTMLElement).onclick = () => this.look(0, Infinity);
     new ResizeObserver(() => this.draw()).observe(this.canvas);
   }
@@ -53,8 +51,33 @@ export class Timeline {
     const isSameFrame = view.frame === this.view.frame;
     this.view = view;
     if (!isSameFrame) this.fillLanes();
-    this.draw();
+    this.fit(...readZoom());
   }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = {
+      "+": () => this.zoom(2, this.length / 2),
+      "=": () => this.zoom(2, this.length / 2),
+      "-": () => this.zoom(0.5, this.length / 2),
+      0: () => this.look(0, Infinity),
+      ArrowLeft: () => this.look(this.start - this.length / 4, this.length),
+      ArrowRight: () => this.look(this.start + this.length / 4, this.length),
+    };
+    const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
+    if (action) event.preventDefault();
+    action?.();
+  }
+
+  /**
+   * What is `offset` from the left edge stays in its place.
+   * @type {(factor: number, offset: number) => void}
+   */
+  zoom = (factor, offset) => {
+    const length = Math.max(this.length / factor, 4);
+    this.look(this.start + offset * (1 - length / this.length), length);
+  };
 
   fillLanes() {
     const { worker } = this.view.frame.stored.runs;
@@ -64,7 +87,7 @@ export class Timeline {
     if (workers.length > MOST_LANES) this.labels[MOST_LANES - 1] = "the rest";
     this.runsIn = makeLists(MOST_LANES, (add) => worker.forEach((number, run) => add(lanes.get(number) ?? 0, run)));
     this.canvas.style.height = `${AXIS + Math.max(1, this.labels.length) * LANE + 4}px`;
-    [this.start, this.length] = [0, Math.max(1, this.view.frame.length)];
+    
   }
 
   /** Pixels for each unit of time. */
@@ -74,6 +97,12 @@ export class Timeline {
 
   /** @type {(start: number, length: number) => void} */
   look = (start, length) => {
+    this.fit(start, length);
+    writeZoom(this.length < this.view.frame.length ? [this.start, this.length] : undefined);
+  };
+
+  /** @type {(start: number, length: number) => void} */
+  fit = (start, length) => {
     const whole = Math.max(1, this.view.frame.length);
     this.length = Math.min(length, whole);
     this.start = Math.max(0, Math.min(start, whole - this.length));
@@ -106,7 +135,7 @@ export class Timeline {
 
   /** @param {number} run */
   describe(run) {
-    if (run === NONE) return "Scroll to zoom, and drag to move";
+    if (run === NONE) return "Scroll or press + and - to zoom, and drag or press the arrow keys to move";
     const { frame, graph } = this.view;
     const { node, outcome } = frame.stored.runs;
     return `${nameOf(graph.capture, node[run])}: ${timeIn(frame, frame.durations[run])}, ${OUTCOME_WORDS[outcome[run]]}`;

@@ -23,13 +23,35 @@ export const LIMITS = [20, 60, 150];
 const readFragment = () => new URLSearchParams(location.hash.slice(1));
 
 /** @param {Record<string, string | number | undefined>} changes An undefined value is dropped. */
-export function go(changes) {
+function fragmentWith(changes) {
   const fragment = readFragment();
   for (const [key, value] of Object.entries(changes)) {
     if (value === undefined) fragment.delete(key);
     else fragment.set(key, String(value));
   }
-  location.hash = fragment.toString();
+  return fragment.toString();
+}
+
+/** @param {Record<string, string | number | undefined>} changes */
+export function go(changes) {
+  location.hash = fragmentWith(changes);
+}
+
+/**
+ * The stretch of the frame that the timeline shows. It stays when another frame is chosen.
+ * @returns {[start: number, length: number]}
+ */
+export function readZoom() {
+  const [start, length] = (readFragment().get("zoom") ?? "").split("_").map(Number);
+  return Number.isFinite(start) && length > 0 ? [start, length] : [0, Infinity];
+}
+
+/**
+ * It leaves no step for the back button.
+ * @param {[start: number, length: number]} [stretch] With none, the whole frame.
+ */
+export function writeZoom(stretch) {
+  history.replaceState(null, "", `#${fragmentWith({ zoom: stretch?.map(Math.round).join("_") })}`);
 }
 
 /** @param {number} [node] */

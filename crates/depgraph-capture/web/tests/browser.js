@@ -72,3 +72,50 @@ export const texts = (page, selector) => page.locator(selector).allTextContents(
 
 /** @type {(page: Page, selector: string) => Promise<string>} */
 export const text = async (page, selector) => (await texts(page, selector)).join("\n");
+
+/** @type {(page: Page) => Promise<string>} The text of what has the focus, or else its id. */
+export const focused = (page) =>
+  page.evaluate(() => (document.activeElement?.textContent || `#${document.activeElement?.id}`).slice(0, 80));
+
+/** The texts whose contrast with what is behind them is under WCAG's 4.5. It runs in the page. */
+function faintTexts() {
+  const channels = (/** @type {string} */ colour) => (colour.match(/[\d.]+/g) ?? []).map(Number);
+  /** @param {string} colour */
+  const light = (colour) => {
+    const linear = channels(colour).map((it) => (it <= 10 ? it / 3294.6 : ((it / 255 + 0.055) / 1.055) ** 2.4));
+    return 0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2];
+  };
+  const hasText = (/** @type {Element} */ it) => [...it.childNodes].some((node) => node instanceof Text && node.data.trim());
+  // A package's heading lies on a gradient, and the graph's labels on shapes.
+  const all = [...document.querySelectorAll("body *:not(svg *, option, .package *)")];
+  return all.filter((it) => hasText(it) && it.checkVisibility()).flatMap((element) => {
+    let behind = element;
+    while (behind.parentElement && channels(getComputedStyle(behind).backgroundColor)[3] === 0) behind = behind.parentElement;
+    const ratio = light(getComputedStyle(element).color) / light(getComputedStyle(behind).backgroundColor);
+    return Math.max(ratio, 1 / ratio) >= 4.5 && getComputedStyle(element).opacity === "1" ? [] : [element.textContent];
+  });
+}
+
+/**
+ * Checks both themes and the narrow layouts, and leaves a picture of each beside the pages.
+ * @type {(page: Page, name: string) => Promise<void>}
+ */
+export async function checkLooks(page, name) {
+  const shoot = (/** @type {string} */ look) => page.screenshot({ path: join(setting("PAGES"), `${name}-${look}.png`) });
+  const papers = new Set();
+  for (const colorScheme of /** @type {const} */ (["dark", "light"])) {
+    await page.emulateMedia({ colorScheme });
+    papers.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
+    assert.deepEqual(await page.evaluate(faintTexts), [], colorScheme);
+    await shoot(colorScheme);
+  }
+  assert.equal(papers.size, 2);
+  for (const width of [360, 500, 640, 780, 900, 1000]) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.fill("#search", "a");
+    const box = await page.locator("#matches").boundingBox();
+    assert(box && box.x >= 0 && box.x + box.width <= width, `the matches at ${width} px`);
+    if (width === 640) await shoot("narrow");
+    assert((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `the page at ${width} px`);
+  }
+}

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { change, click, search, setting, text, texts, visit } from "./browser.js";
+import { change, checkLooks, click, focused, search, setting, text, texts, visit } from "./browser.js";
 
 test("a small graph is drawn whole, left to right, with its groups and without its junction", () =>
   visit("game", "", async (page) => {
@@ -50,7 +50,7 @@ test("a click in the graph or the timeline selects, and going back undoes it", (
   visit("game", "", async (page) => {
     await click(page, '[data-node="14"]');
     assert.match(await text(page, "#details"), /^minimap.*Skipped, because .* was locked: minimap/);
-    const position = { x: 850, y: 32 };
+    const position = { x: 800, y: 32 };
     await change(page, () => page.click("#timeline", { position }));
     assert.equal(await text(page, "#details h2"), "renderer");
     await change(page, () => page.evaluate(() => history.back()));
@@ -81,11 +81,55 @@ test("the tabs give the critical path, groups, layers and each frame's skips", (
   }));
 
 test("what runs between a loop's laps is not part of its time", () =>
-  visit("interleaved", "", async (page) => {
+  visit("interleaved", "#tab=path", async (page) => {
     assert.deepEqual(await texts(page, "#report .row"), ["between30 ns"]);
     await search(page, "solver");
     assert.match(await text(page, "#details"), /2 laps · 20 ns/);
   }));
+
+test("the first view has the findings with their fixes, the slowest frames and the critical path", () =>
+  visit("game", "", async (page) => {
+    assert.match(await text(page, "#report > h2"), /^\d findings\nSlowest frames\nCritical path of frame \d+$/);
+    assert.match(await text(page, ".fix"), /^Fix /);
+    const slowest = await texts(page, ".slowest .link");
+    assert.equal(slowest.length, 2);
+    await click(page, ".slowest .link >> nth=1");
+    assert.equal(await focused(page), slowest[1]);
+    assert((await text(page, "#frame option:checked")).startsWith(slowest[1]));
+  }));
+
+test("the keyboard zooms the timeline and steps frames, and the address keeps the zoom", () =>
+  visit("game", "", async (page) => {
+    const picture = () => page.evaluate(() => document.querySelectorAll("canvas")[1].toDataURL());
+    const whole = await picture();
+    for (const key of ["+", "+", "ArrowLeft"]) await page.press("#timeline", key);
+    const zoomed = await picture();
+    assert.notEqual(zoomed, whole);
+    assert.match(page.url(), /#zoom=625000_500000$/);
+    await change(page, () => page.keyboard.press("["));
+    assert.equal(await page.getAttribute("#previous", "aria-disabled"), "true");
+    await click(page, "#next");
+    assert.equal(await picture(), zoomed);
+    await page.reload();
+    assert.equal(await picture(), zoomed);
+    await page.press("#timeline", "0");
+    assert.equal(await picture(), whole);
+  }));
+
+test("the focus stays when a panel is drawn anew", () =>
+  visit("game", "#name=hud", async (page) => {
+    await change(page, () => page.press("#tabs :text('Layers')", "Enter"));
+    assert.equal(await focused(page), "Layers");
+    await change(page, () => page.press(".why .link:text('drive') >> nth=0", "Enter"));
+    assert.equal(await focused(page), "drive");
+    await page.fill("#search", "camera");
+    await page.keyboard.press("ArrowDown");
+    await change(page, () => page.keyboard.press("Enter"));
+    assert.equal(await focused(page), "#search");
+  }));
+
+test("both themes have contrast, and search fits at every width", () =>
+  visit("game", "#name=camera", (page) => checkLooks(page, "frames")));
 
 test("a finding leads to its nodes", () =>
   visit("game", "", async (page) => {
@@ -103,7 +147,7 @@ test("a fragment that names nothing says so", () =>
   }));
 
 test("hostile names show as text", () =>
-  visit("hostile", "", async (page) => {
+  visit("hostile", "#tab=findings", async (page) => {
     /** @type {string[]} */
     const names = JSON.parse(setting("HOSTILE_NAMES"));
     assert.deepEqual(await texts(page, ".node title"), names);

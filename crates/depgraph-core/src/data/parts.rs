@@ -200,12 +200,14 @@ pub struct Waker<'a, 'b> {
     attachment: Vertex,
     /// The user that wrote, if it was a user.
     writer: Option<Vertex>,
-    wakes_steps: bool,
+    /// Otherwise the rank in creation of the writer of the whole attachment, if that is known.
+mover: u64,
+wakes_steps: bool,
 }
 
 impl<'a, 'b> Waker<'a, 'b> {
     pub(crate) fn new(propagation: &'a mut Propagation<'b>, attachment: Vertex) -> Self {
-        Self { propagation, attachment, writer: None, wakes_steps: true }
+        Self { propagation, attachment, writer: None, mover: 0, wakes_steps: true }
     }
 
     /// For a move that only the nodes outside fixed steps can see.
@@ -226,11 +228,21 @@ impl<'a, 'b> Waker<'a, 'b> {
         self.writer = Some(writer);
     }
 
-    /// Makes a node due because of the write.
+    /// Names the writer of the whole attachment whose moves the next calls are about.
+#[inline]
+pub fn set_mover(&mut self, rank: u64) {
+self.mover = rank;
+}
+
+/// Makes a node due because of the write.
     #[inline(always)]
     pub fn wake(&mut self, node: Vertex, reason: Reason) {
         if self.wakes_steps || !self.is_in_step(node) {
-            self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
+            if self.mover != 0 {
+let through = self.propagation.layout.order.born(self.attachment);
+self.propagation.give_cause(node, crate::plan::Cause { reason, by: self.mover, through });
+}
+self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
             self.propagation.wake(node);
         }
     }

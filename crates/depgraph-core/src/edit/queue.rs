@@ -87,12 +87,14 @@ pub struct EditSender<'a> {
     pub(crate) issuer: &'a Issuer,
     sender: Option<Vertex>,
     pub(crate) run_id: Option<RunId>,
+/// The sender's rank in creation while frames are recorded, and otherwise 0.
+pub(crate) rank: u64,
     on_one_thread: PhantomData<*const ()>,
 }
 
 impl<'a> EditSender<'a> {
     pub(crate) fn new(queue: &'a EditQueue, issuer: &'a Issuer, sender: Option<Vertex>) -> Self {
-        Self { queue, issuer, sender, run_id: None, on_one_thread: PhantomData }
+        Self { queue, issuer, sender, run_id: None, rank: 0, on_one_thread: PhantomData }
     }
 
     pub(crate) fn post(self, request: Request) {

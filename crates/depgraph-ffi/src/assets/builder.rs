@@ -45,7 +45,7 @@ pub struct dg_edge_desc {
     variant: dg_string,
     /// Where the reference is written. Empty means the referrer.
     file: dg_string,
-    /// From 1. It must fit in 32 bits.
+    /// The line of the reference, counted from 1. It must fit in 32 bits.
     line: usize,
 }
 

@@ -158,13 +158,13 @@ pub unsafe extern "C" fn dg_database_borrow(
     })
 }
 
-/// Replaces a file, whole or not at all.
+/// Writes the database to a file, which is replaced whole or not at all.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_database_save(database: Option<&dg_database>, path: dg_string) -> dg_status {
     with_database(database, |database| Ok(database.save(path.text("path")?)?))
 }
 
-/// Gives the content of its file, which is good for as long as the database.
+/// Gives the bytes that `dg_database_save` would write. They are good for as long as the database is.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_database_bytes(
     database: Option<&dg_database>,

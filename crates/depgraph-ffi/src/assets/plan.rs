@@ -43,7 +43,7 @@ pub struct dg_package_desc {
 #[repr(C)]
 pub struct dg_planned {
     size: usize,
-    /// Good for as long as the plan.
+    /// The package's name, which is good for as long as the plan is.
     name: dg_string,
     /// The size of its files.
     bytes: u64,
@@ -205,7 +205,8 @@ pub unsafe extern "C" fn dg_plan_files(
     })
 }
 
-/// As `dg_reach_why`, from a package's roots. A shared package has none: ask one that requires it.
+/// Lists the edges from a package's roots to an asset, as `dg_reach_why` does. A shared package has no
+/// roots, so ask about one that requires it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_plan_why(
     plan: Option<&dg_plan>,

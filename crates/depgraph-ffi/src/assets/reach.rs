@@ -115,7 +115,7 @@ pub extern "C" fn dg_reach_contains(
     })
 }
 
-/// Lists the assets that it contains, by id.
+/// Lists the assets that are used, or that ship, sorted by id.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_reach_assets(
     reach: Option<&dg_reach>,
@@ -130,7 +130,7 @@ pub unsafe extern "C" fn dg_reach_assets(
     })
 }
 
-/// Lists the assets that it started from, by id.
+/// Lists the assets that the search started from, sorted by id.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_reach_roots(
     reach: Option<&dg_reach>,

@@ -43,7 +43,7 @@ pub struct dg_edge {
     variant: dg_string,
     /// The file that holds the reference: the referrer's id, unless it is a sidecar or the like.
     file: dg_string,
-    /// From 1; or 0 if there is none to give.
+    /// The line of the reference, counted from 1, or 0 if the file has no lines.
     line: u32,
     /// A `DG_EDGE_` value.
     kind: u32,

@@ -6,9 +6,10 @@ use depgraph_scene::{Scene, SceneParts};
 use crate::boundary::Failure;
 use crate::types::*;
 
-/// Reads it, after all its writers.
+/// The node reads the data, and so runs after all that write it.
 pub const DG_ACCESS_READ: u32 = 0;
-/// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
+/// The node writes the data, and may read it. A writer that has run counts as having changed its
+/// atoms, unless it calls `dg_context_unchanged` or `dg_context_report`.
 pub const DG_ACCESS_WRITE: u32 = 1;
 /// Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
 /// the loop.
@@ -20,23 +21,28 @@ pub const DG_ACCESS_SUBJECT: u32 = 3;
 /// change wakes the reader in the next one.
 pub const DG_ACCESS_READ_BEFORE: u32 = 4;
 
-/// The whole scene.
+/// The declaration is of the whole scene, and not of a part.
 pub const DG_PART_WHOLE: u32 = 0;
-/// One part of a scene node's local, to read or write, as are the next two.
+/// The translation of a scene node's local transform. It can be read or written.
 pub const DG_PART_TRANSLATION: u32 = 1;
+/// The rotation of a scene node's local transform. It can be read or written.
 pub const DG_PART_ROTATION: u32 = 2;
+/// The scale of a scene node's local transform. It can be read or written.
 pub const DG_PART_SCALE: u32 = 3;
-/// All three.
+/// A scene node's translation, rotation and scale together. They can be read or written.
 pub const DG_PART_LOCAL: u32 = 4;
 /// The locals of a node and all its descendants, to write. A writer that also reads the node's
 /// parent's world can read every world in the subtree.
 pub const DG_PART_SUBTREE: u32 = 5;
-/// The world of the node's parent, whichever that is. This and the next three are only read.
+/// The world transform of a scene node's parent, whichever node that is. It can only be read.
 pub const DG_PART_PARENT_WORLD: u32 = 6;
-/// The parent's world and the node's own translation.
+/// Where a scene node is in the world, which follows from its parent's world and its own
+/// translation. It can only be read.
 pub const DG_PART_POSITION: u32 = 7;
-/// The parent's world and the node's own rotation and scale.
+/// A scene node's axes in the world, which follow from its parent's world and its own rotation and
+/// scale. They can only be read.
 pub const DG_PART_ORIENTATION: u32 = 8;
+/// A scene node's whole world transform. It can only be read.
 pub const DG_PART_WORLD: u32 = 9;
 
 /// A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
@@ -51,7 +57,7 @@ pub struct dg_access {
     /// Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
     /// early and 1 is late.
     priority: i32,
-    /// Set one of these two.
+    /// The data is either an atom or an attached scene. Set one of the two, and leave the other zero.
     pub(crate) atom: dg_atom,
     attached: dg_attached,
     /// For a part of the scene: the scene node, and a `DG_PART_` value.

@@ -36,7 +36,7 @@ pub struct dg_finding {
     data: dg_string,
     message: dg_string,
     fix: dg_string,
-    /// The same calls as C++ has them.
+    /// The calls that mend it, written for the C++ wrapper.
     cpp_fix: dg_string,
 }
 
@@ -52,7 +52,7 @@ pub extern "C" fn dg_graph_set_audit(graph: Option<&dg_graph>, is_on: u32) -> dg
     with_graph(graph, |graph, _| Ok(graph.set_audit(is_on != 0)?))
 }
 
-/// Says how many findings there are. Each comes once.
+/// Says how many findings the audit has made. A fault that recurs is counted once.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_finding_count(
     graph: Option<&dg_graph>,
@@ -61,7 +61,7 @@ pub extern "C" fn dg_graph_finding_count(
     with_graph(graph, |graph, _| Ok(put(count, graph.findings().len())))
 }
 
-/// Gives one of them, in the order of finding.
+/// Gives one of the audit's findings. They are numbered from 0, in the order in which they were made.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_finding(
     graph: Option<&dg_graph>,
@@ -126,7 +126,7 @@ pub extern "C" fn dg_context_note(
     note(context, Atom::<External>::from(atom).into(), is_write)
 }
 
-/// 1 if the audit is on, for when a note takes work to prepare.
+/// Returns 1 if the audit is on, so that a node can skip preparing its notes otherwise.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_is_audited(context: ContextPointer) -> u32 {
     context.peek(|context| context.is_audited().into()).unwrap_or(0)

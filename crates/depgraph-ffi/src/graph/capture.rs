@@ -47,7 +47,8 @@ pub unsafe extern "C" fn dg_graph_capture(
     })
 }
 
-/// Saves that as a `DG_FORMAT_CAPTURE` file, whole or not at all.
+/// Saves the graph, the frames of its history and the audit's findings as a file that `depgraph view`
+/// opens. The file is replaced whole or not at all.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_save_capture(graph: Option<&dg_graph>, path: dg_string) -> dg_status {
     with_graph(graph, |graph, _| {

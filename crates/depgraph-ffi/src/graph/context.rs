@@ -18,14 +18,15 @@ pub struct dg_context {
     _opaque: (),
 }
 
-/// The writer did nothing to the atom.
+/// The node has not written the atom in this run, so no other node wakes.
 pub const DG_STORE_UNTOUCHED: u32 = 0;
-/// It stored the value that was there: later writers are due, but readers do not wake.
+/// The node has stored the value that was there. Later writers become due, but readers do not wake.
 pub const DG_STORE_SAME: u32 = 1;
-/// It stored another value: later writers are due, and readers wake.
+/// The node has stored another value. Later writers become due, and readers wake.
 pub const DG_STORE_CHANGED: u32 = 2;
 
-/// Does the indices from `begin` up to `end`, on the worker with that index.
+/// One piece of a `dg_context_parallel_for`. It handles the indices from `begin` up to but not
+/// including `end`. `worker` is the index of the thread that it runs on.
 pub type dg_piece = Option<
     unsafe extern "C" fn(user: *mut c_void, begin: usize, end: usize, worker: u32) -> dg_status,
 >;
@@ -44,19 +45,20 @@ pub unsafe extern "C" fn dg_context_error(
     unsafe { put_text(last.as_ref().map_or("", Error::message), buffer, capacity) }
 }
 
-/// The node that is running.
+/// Returns the node that is running.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_node(context: ContextPointer) -> dg_node {
     context.peek(|context| context.this().into()).unwrap_or_default()
 }
 
-/// An index below the number of workers that nothing else has right now.
+/// Returns the index of the thread that runs this node. It is below `dg_graph_workers`, and no other
+/// thread has it meanwhile, so it can choose a thread's own scratch memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_worker(context: ContextPointer) -> u32 {
     context.peek(|context| context.worker() as u32).unwrap_or(0)
 }
 
-/// The `user` of the graph's `dg_graph_desc`.
+/// Returns the `user` pointer that was given to `dg_graph_create`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_graph_user(context: ContextPointer) -> *mut c_void {
     let user = context.peek(|context| Workers::of(context).user);
@@ -148,13 +150,13 @@ pub unsafe extern "C" fn dg_context_parallel_for(
     }))
 }
 
-/// The fixed step whose tick this node is running in, or zero.
+/// Returns the fixed step whose tick this node is running in, or zero outside any.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_step(context: ContextPointer) -> dg_node {
     context.peek(|context| context.step()).flatten().unwrap_or_default().into()
 }
 
-/// Says what a fixed step has done.
+/// Does what `dg_graph_ticks` does, for a node that is running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_ticks(
     context: ContextPointer,

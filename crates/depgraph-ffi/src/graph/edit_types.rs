@@ -26,9 +26,9 @@ pub struct dg_node_desc {
     size: usize,
     /// A label, which need not be unique.
     name: dg_string,
-    /// Null for a node that only joins edges.
+    /// The node's code. It may be null for a node that is there only to be depended on.
     run: dg_callback,
-    /// Passed to `run`, and prefetched before it.
+    /// A pointer of your own, which is passed to `run`. What it points to is prefetched.
     user: *mut c_void,
     /// Called once the node is removed, as the call that has removed it or ended its frame returns.
     release: dg_release,
@@ -70,35 +70,43 @@ pub struct dg_previous_desc {
     release: dg_release,
 }
 
-/// Uses `node` and `other`, as do the next four.
+/// Does `dg_graph_depend` with `node`, and `other` for what it runs after.
 pub const DG_EDIT_DEPEND: u32 = 1;
+/// Does `dg_graph_undepend` with `node` and `other`.
 pub const DG_EDIT_UNDEPEND: u32 = 2;
+/// Does `dg_graph_depend_feedback` with `node` and `other`.
 pub const DG_EDIT_DEPEND_FEEDBACK: u32 = 3;
+/// Does `dg_graph_undepend_feedback` with `node` and `other`.
 pub const DG_EDIT_UNDEPEND_FEEDBACK: u32 = 4;
+/// Does `dg_graph_set_caller` with `node`, and `other` for the caller.
 pub const DG_EDIT_SET_CALLER: u32 = 5;
-/// Uses `node`, and `other` for the group.
+/// Does `dg_graph_join` with `node`, and `other` for the group or the set.
 pub const DG_EDIT_JOIN: u32 = 6;
-/// Uses `node` and `access`, as does the next.
+/// Does `dg_graph_declare` with `node` and `access`.
 pub const DG_EDIT_DECLARE: u32 = 7;
+/// Does `dg_graph_undeclare` with `node` and `access`.
 pub const DG_EDIT_UNDECLARE: u32 = 8;
-/// Uses `access.atom`.
+/// Does `dg_graph_remove_atom` with `access.atom`.
 pub const DG_EDIT_REMOVE_ATOM: u32 = 9;
-/// Uses `node`, as do the next three.
+/// Does `dg_graph_remove` with `node`.
 pub const DG_EDIT_REMOVE: u32 = 10;
+/// Does `dg_graph_mark_dirty` with `node`.
 pub const DG_EDIT_MARK_DIRTY: u32 = 11;
+/// Does `dg_graph_lock` with `node`.
 pub const DG_EDIT_LOCK: u32 = 12;
+/// Does `dg_graph_unlock` with `node`.
 pub const DG_EDIT_UNLOCK: u32 = 13;
-/// Uses `node`, and `amount` in nanoseconds.
+/// Does `dg_graph_advance` with `node`, and `amount` in nanoseconds.
 pub const DG_EDIT_ADVANCE: u32 = 14;
-/// Uses `node`, and `amount` in ticks.
+/// Does `dg_graph_replay` with `node`, and `amount` in ticks.
 pub const DG_EDIT_REPLAY: u32 = 15;
-/// Uses `node`, and `access.node` for the subject.
+/// Does `dg_graph_set_subject` with `node`, and `access.node` for the subject.
 pub const DG_EDIT_SET_SUBJECT: u32 = 16;
-/// Uses `node`, and `other` for the set.
+/// Does `dg_graph_leave` with `node`, and `other` for the set.
 pub const DG_EDIT_LEAVE: u32 = 17;
-/// Uses `access.atom`, and `other` for the set.
+/// Does `dg_graph_join_atom` with `access.atom`, and `other` for the set.
 pub const DG_EDIT_JOIN_ATOM: u32 = 18;
-/// Uses `node` for the set, and `amount`, which is 0 for off.
+/// Does `dg_graph_switch_set` with `node` for the set, and `amount` for `is_on`.
 pub const DG_EDIT_SWITCH_SET: u32 = 19;
 
 /// One step of a batch. Each kind is the `dg_graph_` function of that name.

@@ -129,7 +129,7 @@ pub extern "C" fn dg_graph_depend(
     with_graph(graph, |graph, _| Ok(graph.depend(node.into(), on.into())?))
 }
 
-/// Drops one `dg_graph_depend`.
+/// Removes one edge that `dg_graph_depend` has added between these nodes.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_undepend(
     graph: Option<&dg_graph>,
@@ -139,7 +139,8 @@ pub extern "C" fn dg_graph_undepend(
     with_graph(graph, |graph, _| Ok(graph.undepend(node.into(), on.into())?))
 }
 
-/// Inside one loop: a change of `on` wakes `node` and repeats the loop, with no order.
+/// Adds a feedback edge between two members of one loop. When `on` changes, `node` wakes and the loop
+/// runs again. The edge does not order the two nodes, so it may close a cycle.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_depend_feedback(
     graph: Option<&dg_graph>,
@@ -149,7 +150,7 @@ pub extern "C" fn dg_graph_depend_feedback(
     with_graph(graph, |graph, _| Ok(graph.depend_feedback(node.into(), on.into())?))
 }
 
-/// Drops one `dg_graph_depend_feedback`.
+/// Removes one edge that `dg_graph_depend_feedback` has added between these nodes.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_undepend_feedback(
     graph: Option<&dg_graph>,
@@ -159,7 +160,8 @@ pub extern "C" fn dg_graph_undepend_feedback(
     with_graph(graph, |graph, _| Ok(graph.undepend_feedback(node.into(), on.into())?))
 }
 
-/// Makes `node` run after its one framecaller, in place of the one before. Zero means none.
+/// Makes `node` run after `caller`, like `dg_graph_depend`. A node has only one caller, so this replaces
+/// the earlier one. A zero `caller` removes it.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_set_caller(
     graph: Option<&dg_graph>,
@@ -180,7 +182,7 @@ pub extern "C" fn dg_graph_join(
     with_graph(graph, |graph, _| Ok(graph.join(node.into(), group.into())?))
 }
 
-/// Adds a declaration to a node.
+/// Says that an existing node reads or writes some data, and reorders the graph to suit.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_declare(
     graph: Option<&dg_graph>,
@@ -190,7 +192,7 @@ pub extern "C" fn dg_graph_declare(
     with_graph(graph, |graph, _| Ok(graph.declare(node.into(), access.checked()?)?))
 }
 
-/// Drops one declaration.
+/// Takes back one of a node's declarations. `access` must equal the one that was declared.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_undeclare(
     graph: Option<&dg_graph>,
@@ -240,13 +242,13 @@ pub extern "C" fn dg_graph_lock(graph: Option<&dg_graph>, node: dg_node) -> dg_s
     with_graph(graph, |graph, _| Ok(graph.lock(node.into())?))
 }
 
-/// Drops one `dg_graph_lock`.
+/// Takes back one `dg_graph_lock`. The node runs again once it has no lock left.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_unlock(graph: Option<&dg_graph>, node: dg_node) -> dg_status {
     with_graph(graph, |graph, _| Ok(graph.unlock(node.into())?))
 }
 
-/// Adds time to a fixed step's accumulator.
+/// Tells a fixed step that time has passed. In the next frame it ticks once for each whole period.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_advance(
     graph: Option<&dg_graph>,

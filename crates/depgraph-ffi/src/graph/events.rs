@@ -57,7 +57,7 @@ pub extern "C" fn dg_graph_add_events(graph: Option<&dg_graph>, name: dg_string,
     give_id(events, |events| with_graph(graph, |graph, _| Ok(put(events, added(graph.events_of_size(name.text("name")?, size))?))))
 }
 
-/// Queues `dg_graph_add_events`.
+/// Does `dg_graph_add_events` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_add_events(context: ContextPointer, name: dg_string, size: usize, events: Option<&mut MaybeUninit<dg_atom>>) -> dg_status {
     give_id(events, |events| context.call(|context| Ok(put(events, added(context.events_of_size(name.text("name")?, size))?))))

@@ -10,11 +10,11 @@ use crate::boundary::*;
 
 use crate::types::*;
 
-/// For `dg_graph_create`.
+/// The options of `dg_graph_create`.
 #[repr(C)]
 pub struct dg_graph_desc {
     size: usize,
-    /// What `dg_context_graph_user` returns.
+    /// A pointer of your own, which `dg_context_graph_user` returns to every node.
     user: *mut c_void,
 }
 
@@ -116,8 +116,8 @@ pub extern "C" fn dg_graph_begin(graph: Option<&dg_graph>) -> dg_status {
     with_running_graph(graph, |graph, _| Ok(graph.begin()?))
 }
 
-/// Settles the targets and all that they depend on, and touches nothing else. What is settled does
-/// not run again in this frame. A member stands for its whole group.
+/// Runs the due nodes among the targets and all that they depend on, and no others. None of those
+/// runs again in this frame. A target that is a member of a group stands for the whole group.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_pull(
     graph: Option<&dg_graph>,
@@ -148,7 +148,7 @@ pub extern "C" fn dg_graph_require_settled(graph: Option<&dg_graph>, atom: dg_at
     with_graph(graph, |graph, _| Ok(graph.require_settled(Atom::<External>::from(atom))?))
 }
 
-/// Settles all that earlier pulls have not.
+/// Runs all the due nodes that the earlier pulls of this frame have left.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_graph_pull_rest(graph: Option<&dg_graph>) -> dg_status {
     with_running_graph(graph, |graph, _| Ok(graph.pull_rest()?))
@@ -270,7 +270,7 @@ pub unsafe extern "C" fn dg_graph_unsettled(
     })
 }
 
-/// Says what a fixed step has done.
+/// Gives a fixed step's period, its counts of ticks, and the fraction by which to interpolate.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_ticks(
     graph: Option<&dg_graph>,

@@ -8,7 +8,8 @@ use super::{dg_graph, with_graph};
 use crate::boundary::*;
 use crate::types::*;
 
-/// An answer. Set `size` before asking. It is good until the graph's next one.
+/// The answer of `dg_graph_why` or `dg_graph_why_after`. Set `size` before asking. What it points to is
+/// good until the graph is next asked.
 #[repr(C)]
 pub struct dg_why {
     size: usize,
@@ -19,7 +20,8 @@ pub struct dg_why {
     node_count: usize,
 }
 
-/// Hears of one run, on the worker that makes it. The library's own work has a zero node.
+/// A profiler's callback for one run of a node, called on the thread that runs it. For the library's
+/// own work, `node` is zero.
 pub type dg_profile =
     Option<unsafe extern "C" fn(user: *mut c_void, node: dg_node, name: dg_string, worker: u32)>;
 
@@ -28,7 +30,8 @@ pub type dg_profile =
 pub struct dg_profiler {
     size: usize,
     user: *mut c_void,
-    /// Just before a node runs, and just after, also if it has failed. Either may be null.
+    /// `begin` is called just before a node runs, and `end` just after, even if it has failed. Either
+    /// may be null.
     begin: dg_profile,
     end: dg_profile,
 }
@@ -118,7 +121,8 @@ pub unsafe extern "C" fn dg_graph_why_after(
     unsafe { answer(graph, why, |graph| graph.why_after(node.into(), other.into())) }
 }
 
-/// Tells the engine's own profiler of each run, or with null no longer.
+/// Has the engine's own profiler called before and after each node runs. A null `profiler` turns
+/// that off.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_graph_set_profiler(
     graph: Option<&dg_graph>,

@@ -8,7 +8,8 @@ use super::{dg_graph, with_graph};
 use crate::boundary::*;
 use crate::types::*;
 
-/// An invitation to help with whatever is ready. Pass it to `dg_job_run` or `dg_job_discard`, once.
+/// Work that a graph offers to the engine's job system. Pass it to `dg_job_run` or to `dg_job_discard`,
+/// exactly once.
 pub struct dg_job {
     _opaque: (),
 }

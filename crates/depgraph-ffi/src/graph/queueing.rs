@@ -28,7 +28,7 @@ pub unsafe extern "C" fn dg_context_add(
     })
 }
 
-/// Queues `dg_graph_add_atom`.
+/// Does `dg_graph_add_atom` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_add_atom(
     context: ContextPointer,
@@ -41,7 +41,7 @@ pub extern "C" fn dg_context_add_atom(
     })
 }
 
-/// Queues `dg_graph_previous`.
+/// Does `dg_graph_previous` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_previous(
     context: ContextPointer,
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn dg_context_previous(
     })
 }
 
-/// Queues `dg_graph_add_loop`.
+/// Does `dg_graph_add_loop` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_add_loop(
     context: ContextPointer,
@@ -73,7 +73,7 @@ pub extern "C" fn dg_context_add_loop(
     })
 }
 
-/// Queues `dg_graph_close_loop`.
+/// Does `dg_graph_close_loop` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_close_loop(
     context: ContextPointer,
@@ -93,7 +93,7 @@ pub extern "C" fn dg_context_close_loop(
     })
 }
 
-/// Queues `dg_graph_add_fixed_step`.
+/// Does `dg_graph_add_fixed_step` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_add_fixed_step(
     context: ContextPointer,
@@ -114,7 +114,7 @@ pub extern "C" fn dg_context_add_fixed_step(
     })
 }
 
-/// Queues `dg_graph_depend`.
+/// Does `dg_graph_depend` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_depend(
     context: ContextPointer,
@@ -124,7 +124,7 @@ pub extern "C" fn dg_context_depend(
     context.call(|context| Ok(context.depend(node.into(), on.into())))
 }
 
-/// Queues `dg_graph_undepend`.
+/// Does `dg_graph_undepend` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_undepend(
     context: ContextPointer,
@@ -134,7 +134,7 @@ pub extern "C" fn dg_context_undepend(
     context.call(|context| Ok(context.undepend(node.into(), on.into())))
 }
 
-/// Queues `dg_graph_depend_feedback`.
+/// Does `dg_graph_depend_feedback` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_depend_feedback(
     context: ContextPointer,
@@ -144,7 +144,7 @@ pub extern "C" fn dg_context_depend_feedback(
     context.call(|context| Ok(context.depend_feedback(node.into(), on.into())))
 }
 
-/// Queues `dg_graph_undepend_feedback`.
+/// Does `dg_graph_undepend_feedback` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_undepend_feedback(
     context: ContextPointer,
@@ -154,7 +154,7 @@ pub extern "C" fn dg_context_undepend_feedback(
     context.call(|context| Ok(context.undepend_feedback(node.into(), on.into())))
 }
 
-/// Queues `dg_graph_set_caller`.
+/// Does `dg_graph_set_caller` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_set_caller(
     context: ContextPointer,
@@ -164,7 +164,7 @@ pub extern "C" fn dg_context_set_caller(
     context.call(|context| Ok(context.set_caller(node.into(), caller.some())))
 }
 
-/// Queues `dg_graph_join`.
+/// Does `dg_graph_join` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_join(
     context: ContextPointer,
@@ -174,7 +174,7 @@ pub extern "C" fn dg_context_join(
     context.call(|context| Ok(context.join(node.into(), group.into())))
 }
 
-/// Queues `dg_graph_declare`.
+/// Does `dg_graph_declare` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_declare(
     context: ContextPointer,
@@ -184,7 +184,7 @@ pub extern "C" fn dg_context_declare(
     context.call(|context| Ok(context.declare(node.into(), access.checked()?)))
 }
 
-/// Queues `dg_graph_undeclare`.
+/// Does `dg_graph_undeclare` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_undeclare(
     context: ContextPointer,
@@ -194,37 +194,37 @@ pub extern "C" fn dg_context_undeclare(
     context.call(|context| Ok(context.undeclare(node.into(), access.checked()?)))
 }
 
-/// Queues `dg_graph_remove_atom`.
+/// Does `dg_graph_remove_atom` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_remove_atom(context: ContextPointer, atom: dg_atom) -> dg_status {
     context.call(|context| Ok(context.remove_atom(Atom::<External>::from(atom))))
 }
 
-/// Queues `dg_graph_remove`.
+/// Does `dg_graph_remove` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_remove(context: ContextPointer, node: dg_node) -> dg_status {
     context.call(|context| Ok(context.remove(node.into())))
 }
 
-/// Queues `dg_graph_mark_dirty`.
+/// Does `dg_graph_mark_dirty` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_mark_dirty(context: ContextPointer, node: dg_node) -> dg_status {
     context.call(|context| Ok(context.mark_dirty(node.into())))
 }
 
-/// Queues `dg_graph_lock`.
+/// Does `dg_graph_lock` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_lock(context: ContextPointer, node: dg_node) -> dg_status {
     context.call(|context| Ok(context.lock(node.into())))
 }
 
-/// Queues `dg_graph_unlock`.
+/// Does `dg_graph_unlock` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_unlock(context: ContextPointer, node: dg_node) -> dg_status {
     context.call(|context| Ok(context.unlock(node.into())))
 }
 
-/// Queues `dg_graph_advance`.
+/// Does `dg_graph_advance` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_advance(
     context: ContextPointer,
@@ -234,7 +234,7 @@ pub extern "C" fn dg_context_advance(
     context.call(|context| Ok(context.advance(step.into(), Duration::from_nanos(time_ns))))
 }
 
-/// Queues `dg_graph_replay`.
+/// Does `dg_graph_replay` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_replay(
     context: ContextPointer,
@@ -244,7 +244,7 @@ pub extern "C" fn dg_context_replay(
     context.call(|context| Ok(context.replay(step.into(), ticks)))
 }
 
-/// Queues `dg_graph_apply`.
+/// Does `dg_graph_apply` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_apply(
     context: ContextPointer,

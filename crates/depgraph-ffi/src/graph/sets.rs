@@ -16,7 +16,7 @@ pub extern "C" fn dg_graph_add_set(graph: Option<&dg_graph>, name: dg_string, se
     give_id(set, |set| with_graph(graph, |graph, _| Ok(put(set, graph.add_set(name.text("name")?)?.into()))))
 }
 
-/// Queues `dg_graph_add_set`.
+/// Does `dg_graph_add_set` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_add_set(context: ContextPointer, name: dg_string, set: Option<&mut MaybeUninit<dg_node>>) -> dg_status {
     give_id(set, |set| context.call(|context| Ok(put(set, context.add_set(name.text("name")?)?.into()))))
@@ -28,7 +28,7 @@ pub extern "C" fn dg_graph_leave(graph: Option<&dg_graph>, node: dg_node, set: d
     with_graph(graph, |graph, _| Ok(graph.leave(node.into(), set.into())?))
 }
 
-/// Queues `dg_graph_leave`.
+/// Does `dg_graph_leave` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_leave(context: ContextPointer, node: dg_node, set: dg_node) -> dg_status {
     context.call(|context| Ok(context.leave(node.into(), set.into())))
@@ -40,7 +40,7 @@ pub extern "C" fn dg_graph_join_atom(graph: Option<&dg_graph>, atom: dg_atom, se
     with_graph(graph, |graph, _| Ok(graph.join_atom(Atom::<External>::from(atom), set.into())?))
 }
 
-/// Queues `dg_graph_join_atom`.
+/// Does `dg_graph_join_atom` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_join_atom(context: ContextPointer, atom: dg_atom, set: dg_node) -> dg_status {
     context.call(|context| Ok(context.join_atom(Atom::<External>::from(atom), set.into())))
@@ -53,7 +53,7 @@ pub extern "C" fn dg_graph_switch_set(graph: Option<&dg_graph>, set: dg_node, is
     with_graph(graph, |graph, _| Ok(graph.switch_set(set.into(), is_on != 0)?))
 }
 
-/// Queues `dg_graph_switch_set`.
+/// Does `dg_graph_switch_set` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_switch_set(context: ContextPointer, set: dg_node, is_on: u32) -> dg_status {
     context.call(|context| Ok(context.switch_set(set.into(), is_on != 0)))

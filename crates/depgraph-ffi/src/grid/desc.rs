@@ -28,9 +28,9 @@ pub struct dg_grid_desc {
     /// grid ignores `height`.
     layout: u32,
     origin: [f64; 3],
-    /// Positive. All zero means 1.
+    /// The size of a cell along each axis, which must be positive. If all are zero, each is 1.
     cell_size: [f64; 3],
-    /// The least cell.
+    /// The indices of the grid's least cell.
     first: [i32; 3],
     /// The greatest cell, which is part of the grid.
     last: [i32; 3],

@@ -16,10 +16,13 @@ use crate::types::*;
 pub const DG_CONSTRAINT_FOLLOW: u32 = 1;
 /// Turns the node to face its subject. It reads only positions, so two can look at each other.
 pub const DG_CONSTRAINT_LOOK_AT: u32 = 2;
-/// Copies that much of the subject's world, less any shear, as do the next three.
+/// Gives the node its subject's position in the world.
 pub const DG_CONSTRAINT_COPY_POSITION: u32 = 3;
+/// Gives the node its subject's rotation in the world.
 pub const DG_CONSTRAINT_COPY_ROTATION: u32 = 4;
+/// Gives the node its subject's scale in the world.
 pub const DG_CONSTRAINT_COPY_SCALE: u32 = 5;
+/// Gives the node its subject's whole world, apart from any shear.
 pub const DG_CONSTRAINT_COPY_WORLD: u32 = 6;
 
 /// A zero in the descriptor's options is no default: at a top speed of 0 the node stays, and no limit
@@ -34,19 +37,20 @@ pub struct dg_constraint_desc {
     size: usize,
     /// One of the `DG_CONSTRAINT_` values.
     kind: u32,
-    /// Among the writers of what it sets.
+    /// Its turn among the nodes that write the same part. Lower priorities run first.
     priority: i32,
     attached: dg_attached,
     node: dg_scene_node,
     subject: dg_scene_node,
-    /// To follow: along the world's axes, and along the subject's.
+    /// For `DG_CONSTRAINT_FOLLOW`: an offset along the world's axes, and one along the subject's.
     offset: [f32; 3],
     local_offset: [f32; 3],
     /// To follow: the seconds after which half of the distance is left, and the most units a second.
     /// Time is the period of the fixed step that it is in, or else the scene's delta time.
     half_life: f32,
     max_speed: f32,
-    /// To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
+    /// For `DG_CONSTRAINT_LOOK_AT`: the node's axis that faces the subject, and the direction that is
+    /// up. If they are zero, they are -Z and Y.
     forward: [f32; 3],
     up: [f32; 3],
     /// `DG_CONSTRAINT_LITERAL`, or 0.
@@ -124,7 +128,7 @@ pub unsafe extern "C" fn dg_graph_add_constraint(
     })
 }
 
-/// Queues `dg_graph_add_constraint`.
+/// Does `dg_graph_add_constraint` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_context_add_constraint(
     context: ContextPointer,
@@ -150,7 +154,7 @@ pub extern "C" fn dg_graph_set_subject(
     with_graph(graph, |graph, _| Ok(graph.set_subject(node.into(), SceneNode::from(subject))?))
 }
 
-/// Queues `dg_graph_set_subject`.
+/// Does `dg_graph_set_subject` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_context_set_subject(
     context: ContextPointer,
@@ -166,7 +170,7 @@ pub extern "C" fn dg_scene_set_delta_time(scene: Option<&dg_scene>, seconds: f32
     with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_delta_time(seconds)?))
 }
 
-/// Gives that time back.
+/// Gives the seconds that `dg_scene_set_delta_time` has set.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_delta_time(
     scene: Option<&dg_scene>,

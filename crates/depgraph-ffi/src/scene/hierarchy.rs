@@ -32,13 +32,14 @@ pub struct dg_template {
 
 /// A node that gets another parent keeps its local, so its world moves.
 pub const DG_KEEP_LOCAL: u32 = 0;
-/// It keeps its world. The edit is refused if that would take a local with shear, or if the new
-/// parent's world has a zero scale.
+/// A node that gets another parent keeps its world. The edit is refused if that would take a local
+/// with shear, or if the new parent's world has a zero scale.
 pub const DG_KEEP_WORLD: u32 = 1;
-/// It keeps its world, less any shear that a local cannot hold.
+/// A node that gets another parent keeps its world, apart from any shear, which a local cannot hold.
 pub const DG_KEEP_WORLD_WITHOUT_SHEAR: u32 = 2;
 
-/// One node at a time, on any processor.
+/// Worlds are computed one at a time, which works on any processor. The other values name vector
+/// instructions.
 pub const DG_INSTRUCTION_SET_SCALAR: u32 = 1;
 pub const DG_INSTRUCTION_SET_SSE2: u32 = 2;
 pub const DG_INSTRUCTION_SET_AVX2: u32 = 3;
@@ -297,7 +298,7 @@ pub extern "C" fn dg_scene_set_user(
     with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_user(node.into(), value)?))
 }
 
-/// Gives that value back; 0 if none was set.
+/// Gives the value that `dg_scene_set_user` has given a node, or 0 if it has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_user(
     scene: Option<&dg_scene>,
@@ -319,7 +320,7 @@ pub extern "C" fn dg_scene_set_name(
     })
 }
 
-/// Copies that name.
+/// Copies the name that `dg_scene_set_name` has given a node.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_name(
     scene: Option<&dg_scene>,
@@ -349,7 +350,7 @@ pub extern "C" fn dg_scene_instruction_set(
     })
 }
 
-/// Chooses other instructions, as for a test. Worlds do not change.
+/// Chooses the instructions that compute worlds, as for a test. Every choice gives the same bits.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_set_instruction_set(scene: Option<&dg_scene>, set: u32) -> dg_status {
     with_scene(scene, Call::Changes, |scene| {

@@ -9,7 +9,7 @@ use super::{Call, Lent, dg_scene, with_scene, with_scene_inlined};
 use crate::boundary::*;
 use crate::types::*;
 
-/// One reader's place in a scene's history.
+/// Remembers what has changed in a scene since its owner, such as a renderer, last asked.
 pub struct dg_tracker {
     tracker: Object<Tracker>,
 }
@@ -228,7 +228,7 @@ pub unsafe extern "C" fn dg_scene_set_locals(
     })
 }
 
-/// Sets one part of many locals, from three floats each.
+/// Sets the local translations of many nodes, from three floats each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_set_translations(
     scene: Option<&dg_scene>,
@@ -245,7 +245,7 @@ pub unsafe extern "C" fn dg_scene_set_translations(
     with_scene(scene, Call::Changes, |scene| Ok(write!(scene, set_translations(items?))))
 }
 
-/// Sets one part of many locals, from four floats each.
+/// Sets the local rotations of many nodes, from four floats each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_set_rotations(
     scene: Option<&dg_scene>,
@@ -261,7 +261,7 @@ pub unsafe extern "C" fn dg_scene_set_rotations(
     with_scene(scene, Call::Changes, |scene| Ok(write!(scene, set_rotations(items?))))
 }
 
-/// Sets one part of many locals, from three floats each.
+/// Sets the local scales of many nodes, from three floats each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_set_scales(
     scene: Option<&dg_scene>,

@@ -11,7 +11,7 @@ static size_t live_bytes, calls;
 
 // What malloc gave is kept just before the aligned block.
 static void* allocate(void* user, size_t bytes, size_t alignment) {
-    char* whole = malloc(sizeof whole + alignment + bytes);
+    char* whole = (char*)malloc(sizeof whole + alignment + bytes);
     CHECK(user == &calls && whole);
     char* block = whole + sizeof whole;
     block += -(uintptr_t)block & (alignment - 1);

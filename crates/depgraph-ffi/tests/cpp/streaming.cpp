@@ -43,9 +43,9 @@ void play() {
     CHECK(loader.set_label(model, "hero").ok() && loader.why("image") == "hero: model -> image\n");
 
     CHECK(loader.progress(model)->state == dg::LoadState::loaded);
-    const auto before = allocations;
+    const auto before = calls;
     CHECK(!loader.mount_if_changed("live", "live.db").value() && !loader.poll() && frame() == 0);
-    CHECK(loader.progress(model)->loaded_bytes == 40 && allocations == before);
+    CHECK(loader.progress(model)->loaded_bytes == 40 && calls == before);
 
     CHECK(loader.mount("patch", package(2)).ok() && work(loader, true) == "r image;" && frame() == 0);
     CHECK(loader.progress(model)->is_usable && loader.failure(model) == "model -> image: damaged");
@@ -60,7 +60,8 @@ void play() {
 }  // namespace
 
 int main() {
-    count_allocations();
+    CHECK(dg_set_allocator(&counting) == DG_OK);
     play();
+    CHECK(live_bytes == 0);
     return PASSED();
 }

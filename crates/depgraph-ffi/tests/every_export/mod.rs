@@ -33,7 +33,7 @@ const SPECIAL: &str = "
     dg_database_borrow bytes database_bytes
     dg_database_borrow length database_length
     dg_graph_save_capture path string_capture
-        uint64_t ticket a_task.ticket
+    uint64_t ticket a_task.ticket
     dg_loader_mount_if_changed path string_file
     dg_node caller node_on
     dg_node other node_on

@@ -10,7 +10,7 @@ use super::listing::{Entry, Listing, Presence};
 use crate::base::Progress;
 use crate::scan::Workspace;
 use crate::scanner::{Content, Facts, File, Note, Refusal, Role};
-use crate::scanners::{checkout, is_paperwork};
+use crate::scanners::{checkout, is_page_of, is_paperwork};
 
 /// `now` is a time before the walk. With none, the cache is left as it is.
 pub(super) fn read_all(
@@ -69,7 +69,8 @@ pub(super) fn role(project: &Workspace, entry: &Entry) -> Role {
     match roles.find(|role| *role != Role::Asset) {
         Some(role @ (Role::Sidecar | Role::Root)) => role,
         _ if is_paperwork(&entry.path) => Role::Aside,
-        role => role.unwrap_or(Role::Asset),
+        _ if file.has_extension(&["html", "htm"]) && is_page_of(&project.folder().join(&entry.path), "") => Role::Aside,
+role => role.unwrap_or(Role::Asset),
     }
 }
 

@@ -20,7 +20,7 @@ mod wavefront;
 use crate::base::Error;
 use crate::config::Config;
 use crate::scanner::Scanner;
-pub(crate) use paperwork::is_paperwork;
+pub(crate) use paperwork::{is_page_of, is_paperwork};
 pub(crate) use shader::{is_shader, scan as scan_included};
 pub(crate) use unity::{guids_in_meta, is_in_native_plugin};
 

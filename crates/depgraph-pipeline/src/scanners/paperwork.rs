@@ -1,6 +1,15 @@
 //! Files that are no content.
 
+use std::{fs::File, io::Read, path::Path};
+
 use crate::base::path;
+
+/// Whether a file is a page that a command of ours has written. With an empty name, any command counts.
+pub(crate) fn is_page_of(file: &Path, command: &str) -> bool {
+    let (mark, mut head) = (format!(r#"<meta name="generator" content="depgraph {command}"#), Vec::new());
+    let read = File::open(file).and_then(|it| it.take(256).read_to_end(&mut head));
+    read.is_ok() && memchr::memmem::find(&head, mark.as_bytes()).is_some()
+}
 
 /// Licences, READMEs and the like, which a game need not refer to in order to keep.
 pub(crate) fn is_paperwork(file: &str) -> bool {

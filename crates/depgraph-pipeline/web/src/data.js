@@ -1,4 +1,4 @@
-// What `src/report/data.rs` writes into the page. An asset is an index into `paths` and `bytes`.
+// What `src/analysis/report/data.rs` writes into the page. An asset is an index into `paths` and `bytes`.
 
 /**
  * @typedef {object} Data
@@ -9,7 +9,8 @@
  * @property {number[]} unused
  * @property {[asset: number, reason: string][]} unsure
  * @property {number[]} unshipped The last step to each file that is used, and is in no package.
- * @property {Step[]} steps
+  * @property {Step[]} steps
+ * @property {{file: string, line: number, severity: string, code: string, message: string}[]} problems
  */
 
 /**

@@ -2,6 +2,7 @@
 
 /** @import { Item } from "./tree.js" */
 import { data } from "./data.js";
+import { keepingFocus } from "./focus.js";
 import { addressOf, reveal } from "./view.js";
 import { size } from "./words.js";
 
@@ -38,10 +39,10 @@ export function paged(list, items, row, start = 0) {
   list.append(...items.slice(start, end).map((item) => row(item)));
   if (end < items.length) {
     const more = make("button", "more", `${(items.length - end).toLocaleString("en")} more…`);
-    more.onclick = () => {
+    more.onclick = () => keepingFocus(() => {
       more.remove();
       paged(list, items, row, end);
-    };
+    });
     list.append(more);
   }
   return list;

@@ -1,20 +1,24 @@
 import { data } from "./data.js";
 import { showDetails } from "./details.js";
 import { make, pane } from "./elements.js";
+import { keepingFocus } from "./focus.js";
 import { showGroups, showListing, showTrail } from "./navigation.js";
 import { startSearch } from "./search.js";
+import { showTable } from "./tables.js";
 import { everything, packages, trailTo, unused } from "./tree.js";
 import { drawMap } from "./treemap.js";
 import { currentView } from "./view.js";
 import { TYPES, counted, size } from "./words.js";
 
 function show() {
-  const { group, folder, file } = currentView();
+  const { group, folder, file, list = "" } = currentView();
   const trail = trailTo(group, folder);
   const open = trail[trail.length - 1];
-  showGroups(open.group);
+  const isTable = showTable(list);
+  showGroups(isTable ? undefined : open.group, list);
   showTrail(trail);
   showDetails(file);
+  if (isTable) return;
   showListing(open, file);
   drawMap(open, file);
 }
@@ -28,6 +32,6 @@ pane("summary").textContent = [
 ].join(" · ");
 pane("legend").append(...TYPES.map(({ name }) => make("li", name, name)));
 startSearch();
-addEventListener("hashchange", show);
-addEventListener("resize", show);
+addEventListener("hashchange", () => keepingFocus(show));
+addEventListener("resize", () => keepingFocus(show));
 show();

@@ -3,12 +3,13 @@
 /** @import { Item } from "./tree.js" */
 import { data } from "./data.js";
 import { itemLink, itemRow, make, paged, pane } from "./elements.js";
+import { TABLES } from "./tables.js";
 import { everything, groups, itemsOf, overview, packages, unshipped, unsure, unused } from "./tree.js";
 import { mainType } from "./treemap.js";
 import { counted, size } from "./words.js";
 
-/** @param {string} current */
-export function showGroups(current) {
+/** @type {(current: string | undefined, list: string) => void} */
+export function showGroups(current, list) {
   const largest = groups.reduce((most, { bytes }) => Math.max(most, bytes), everything.bytes);
   /** @type {(group: Item, ...notes: string[]) => HTMLElement} */
   const row = (group, ...notes) => {
@@ -21,7 +22,14 @@ export function showGroups(current) {
     return row(packages[index], ...(released ? [] : ["unreleased"]), ...needs);
   });
   const others = [unused, unsure, unshipped].map((group) => row(group));
+  const tables = TABLES.map(({ key, title, summary, isUrgent }) => {
+    const link = make("a", `row plain ${key === list ? "selected" : ""}`, make("span", "name", title));
+    link.append(make("span", `note ${isUrgent ? "error" : ""}`, summary));
+    return Object.assign(link, { href: `#list=${key}` });
+  });
   pane("groups").replaceChildren(
+    make("h3", "", "Lists"),
+    ...tables,
     make("h3", "", "Ships"),
     ...overview.map((group) => row(group)),
     ...packageRows,

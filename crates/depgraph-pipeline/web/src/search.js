@@ -39,17 +39,21 @@ export function startSearch() {
     );
     matches.hidden = !query;
   };
+  const close = () => {
+    if (matches.contains(document.activeElement)) input.focus();
+    matches.hidden = true;
+  };
   input.onkeydown = ({ key }) => {
     if (key === "Enter" && found.length) reveal(found[0]);
   };
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape") matches.hidden = true;
+    if (event.key === "Escape") close();
     if (event.key !== "/" || event.target === input) return;
     event.preventDefault();
     input.focus();
   });
   addEventListener("click", ({ target }) => {
-    if (target instanceof Element && !target.matches("#search, .more")) matches.hidden = true;
+    if (target instanceof Element && !target.matches("#search, .more")) close();
   });
-  addEventListener("hashchange", () => (matches.hidden = true));
+  addEventListener("hashchange", close);
 }

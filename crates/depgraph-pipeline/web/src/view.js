@@ -4,7 +4,7 @@
 import { data } from "./data.js";
 import { groupsOf } from "./tree.js";
 
-/** @typedef {{ group: string, folder: string, file: string }} View */
+/** @typedef {{ group: string, folder: string, file: string, list?: string }} View */
 
 /** @returns {View} */
 export function currentView() {
@@ -22,6 +22,7 @@ export function addressOf({ isFile, assets, group, folder }) {
 /** Selects a file, and opens its folder in a group that has it. @param {number} asset */
 export function reveal(asset) {
   const [view, file] = [currentView(), data.paths[asset]];
+  if (view.list) return void (location.hash = address({ ...view, file }));
   const holders = groupsOf(asset).map(({ group }) => group);
   const group = holders.includes(view.group) ? view.group : holders[0];
   location.hash = address(

@@ -3,7 +3,7 @@
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { change, click, search, setting, text, texts, visit } from "../../../depgraph-capture/web/tests/browser.js";
+import { change, checkLooks, click, focused, search, setting, text, texts, visit } from "../../../depgraph-capture/web/tests/browser.js";
 import { squarify } from "../src/squarify.js";
 
 /** @type {(page: Page, selector: string) => Promise<number>} */
@@ -92,6 +92,25 @@ test("search takes either form of an accent, and a hostile name stays text", () 
     assert.equal(await text(page, "#matches"), "0 files · 0 B");
   }));
 
+test("problems, files by size and what several packages hold have lists, which the keyboard can use", () =>
+  visit("unshared", "", async (page) => {
+    assert.match(await text(page, "#groups .error"), /^\d errors? · /);
+    await change(page, () => page.press("#groups a:has-text('Problems')", "Enter"));
+    assert.match(await focused(page), /^Problems/);
+    assert.match(await text(page, ".problem"), /error dlc\/south.list:3 missing-reference.*gone.png/);
+    await click(page, "#groups a:has-text('Files by size')");
+    assert.deepEqual((await texts(page, ".entry")).slice(0, 2), ["art/big.pngbase40.0 kB", "dlc/snow.pngnorth, south30.0 kB"]);
+    await click(page, "#groups a:has-text('In several')");
+    assert.equal(await text(page, "#table h2"), "In several packages: 1 file · 30.0 kB extra");
+    await change(page, () => page.press(".entry .file", "Enter"));
+    assert.deepEqual([await focused(page), await text(page, "#details h2")], ["dlc/snow.png", "dlc/snow.png"]);
+  }));
+
+test("both themes have contrast, and search fits at every width", async () => {
+  await visit("unshared", "#file=art/big.png", (page) => checkLooks(page, "map"));
+  await visit("unshared", "#list=problems", (page) => checkLooks(page, "problems"));
+});
+
 test("an address from another report, and a project of no size, still show a page", () =>
   visit("empty", "#group=package:gone&folder=no/&file=no.png", async (page) => {
     assert.equal(await text(page, "#map"), "These files are all empty.");
@@ -110,5 +129,8 @@ test("100,000 files make few elements, and any one can be found", () =>
     await search(page, "1000.list");
     assert.equal(await text(page, ".why .more"), "902 more…");
     await page.fill("#search", ".");
+    await isSmall();
+    await page.keyboard.press("Escape");
+    await click(page, "#groups a:has-text('Files by size')");
     await isSmall();
   }));

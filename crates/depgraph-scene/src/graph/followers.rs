@@ -52,7 +52,7 @@ impl Tables {
             scene.visit_redrawn(|node| {
                 let anchor =
                     self.anchors.of_living(node).filter(|&it| self.sleepers.is_read_as_drawn(it));
-                moved.extend(anchor.map(|anchor| (anchor, Fields::INHERITED)));
+                moved.extend(anchor.map(|anchor| (anchor, Fields::INHERITED, 0)));
             });
         });
     }

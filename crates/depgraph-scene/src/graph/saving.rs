@@ -11,7 +11,7 @@ struct State {
     sleepers: Sleepers,
     /// That of each kernel.
     memories: Vec<u64>,
-    moved: Vec<(Id<Anchor>, Fields)>,
+    moved: Vec<(Id<Anchor>, Fields, u64)>,
 }
 
 impl Tables {

@@ -38,9 +38,10 @@ impl<'a> SceneGuard<'a> {
     pub(super) fn new(mut access: WriteAccess<'a, Scene>) -> Self {
         let (holder, is_in_frame, is_stopped) =
             (access.run_id(), access.is_in_frame(), access.queue().is_none());
-        let scene = &mut *access;
+        let (rank, scene) = (access.rank(), &mut *access);
         scene.merge_flags();
-        scene.transforms_mut().1.set_holder(holder);
+        let (hierarchy, transforms) = scene.transforms_mut();
+transforms.set_holder(hierarchy, holder, rank);
         scene.is_lent().store(is_in_frame, Relaxed);
         if is_stopped {
             // The constraints catch up with what is done at a stop.
@@ -238,7 +239,8 @@ if !self.restructured().moved.is_empty() {
         }
         if let Some(is_lent) = &self.is_lent {
             is_lent.store(false, Relaxed);
-            self.access.transforms_mut().1.set_holder(None);
+            let (hierarchy, transforms) = self.access.transforms_mut();
+transforms.set_holder(hierarchy, None, 0);
         }
     }
 }

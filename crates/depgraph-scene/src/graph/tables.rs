@@ -36,7 +36,7 @@ pub(super) struct Tables {
     pub run_kernels: Option<RunKernels>,
     pub has_subtree_writers: bool,
     /// What others have moved, until the sleepers are woken.
-    pub moved: Lock<Vec<(Id<Anchor>, Fields)>>,
+    pub moved: Lock<Vec<(Id<Anchor>, Fields, u64)>>,
 
     pub group_sites: Map<(Id<Anchor>, Id<User>), Site>,
     pub group_rows: Map<GroupRow, Counted>,
@@ -407,10 +407,10 @@ impl Parts for Tables {
         let (hierarchy, transforms) = scene.transforms_mut();
         transforms.share(hierarchy.tree(), self.has_subtree_writers);
         self.moved.with(|moved| {
-            transforms.watch_mut().drain(hierarchy.nodes(), |node, fields| {
-                let Some(anchor) = self.anchors.find(node) else { return };
+            transforms.watch_mut().drain(hierarchy.nodes(), |node, fields, mover| {
+ let Some(anchor) = self.anchors.find(node) else { return };
                 moved.extend(
-                    self.sleepers.outside_may_wake(anchor, fields).then_some((anchor, fields)),
+                    self.sleepers.outside_may_wake(anchor, fields).then_some((anchor, fields, mover)),
                 );
                 if let Some(affected) =
                     affected.as_deref_mut().filter(|_| hierarchy.find(node).is_some())
@@ -423,7 +423,10 @@ impl Parts for Tables {
 
     fn wake_for_outside_moves(&self, waker: &mut Waker<'_, '_>) {
         self.moved.with(|moved| {
-            moved.drain(..).for_each(|(anchor, fields)| self.wake(waker, anchor, fields))
+            for (anchor, fields, mover) in moved.drain(..) {
+waker.set_mover(mover);
+self.wake(waker, anchor, fields);
+}
         });
     }
 

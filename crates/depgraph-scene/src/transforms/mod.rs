@@ -108,7 +108,8 @@ impl Transforms {
     }
 
     /// Names the audited writer that has the whole scene.
-    pub fn set_holder(&mut self, holder: Option<RunId>) {
+    pub fn set_holder(&mut self, hierarchy: &Hierarchy, holder: Option<RunId>, rank: u64) {
+self.watch.set_mover(hierarchy.nodes(), rank);
         self.watch.log.holder = holder;
     }
 

@@ -95,8 +95,8 @@ impl Peer {
 
     fn hash(&mut self) -> Result<u64, Error> {
         let (mut hasher, mut scene) = (DefaultHasher::new(), self.graph.get_mut(self.world)?);
-        for root in Vec::from_iter(scene.roots()) {
-            scene.world(root)?.to_cols_array().map(f32::to_bits).hash(&mut hasher);
+        for node in Vec::from_iter(scene.nodes()) {
+            scene.world(node)?.to_cols_array().map(f32::to_bits).hash(&mut hasher);
         }
         Ok(hasher.finish())
     }

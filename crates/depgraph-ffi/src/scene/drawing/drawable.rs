@@ -73,7 +73,7 @@ pub extern "C" fn dg_scene_set_switch(
     with_scene(scene, Call::Changes, |scene| Ok(scene.write()?.set_switch(node.into(), value)?))
 }
 
-/// Gives that case; at first, 0.
+/// Gives the case that a node's switch is set to, which chooses among its representations. It starts at 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_switch_case(
     scene: Option<&dg_scene>,
@@ -103,7 +103,7 @@ fn put_bounds(out: Out<'_, dg_aabb>, bounds: Option<Aabb>) -> Result<(), Failure
     Ok(put(out, bounds.ok_or_else(none)?.into()))
 }
 
-/// Gives that box. With none, this and the next two return `DG_ERROR_MISSING`.
+/// Gives the box that `dg_scene_set_bounds` has given a node, or `DG_ERROR_MISSING` if it has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_bounds(
     scene: Option<&dg_scene>,
@@ -115,7 +115,8 @@ pub extern "C" fn dg_scene_bounds(
     })
 }
 
-/// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
+/// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds. For a
+/// node with no bounds it returns `DG_ERROR_MISSING`.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_world_bounds(
     scene: Option<&dg_scene>,
@@ -128,7 +129,8 @@ pub extern "C" fn dg_scene_world_bounds(
     })
 }
 
-/// The same for a node with all its descendants. It costs in proportion to those.
+/// Does what `dg_scene_world_bounds` does, for a node with all its descendants. It costs in proportion
+/// to their number.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_subtree_bounds(
     scene: Option<&dg_scene>,
@@ -153,7 +155,7 @@ pub extern "C" fn dg_scene_set_interpolated(
     })
 }
 
-/// Gives 1 if it does, and otherwise 0.
+/// Gives 1 if views show a node between its last two ticks, and otherwise 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_scene_is_interpolated(
     scene: Option<&dg_scene>,

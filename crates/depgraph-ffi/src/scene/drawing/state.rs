@@ -7,17 +7,18 @@ use crate::boundary::*;
 use crate::scene::{Call, Lent, dg_scene, with_scene};
 use crate::types::*;
 
-/// As its parent is. A root is visible.
+/// The node is visible if its parent is. A root is visible.
 pub const DG_VISIBILITY_INHERITED: u32 = 0;
+/// The node is hidden, with the descendants that inherit from it.
 pub const DG_VISIBILITY_HIDDEN: u32 = 1;
-/// Visible, even under a hidden parent.
+/// The node is visible, even under a hidden parent.
 pub const DG_VISIBILITY_VISIBLE: u32 = 2;
 
 /// What a node has, from itself or from the nearest ancestor that sets it. Set `size` before asking.
 #[repr(C)]
 pub struct dg_state {
     size: usize,
-    /// By default 1, 1 and 0.
+    /// A node that sets and inherits nothing is visible, has `layers` 1 and has `user_state` 0.
     is_visible: u32,
     layers: u32,
     user_state: u64,
@@ -89,7 +90,7 @@ pub extern "C" fn dg_scene_set_user_state(
     })
 }
 
-/// Gives what those three have set on this very node.
+/// Gives the visibility, the layers and the user state that are set on this very node, and not inherited.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_overrides(
     scene: Option<&dg_scene>,
@@ -116,7 +117,7 @@ pub unsafe extern "C" fn dg_scene_overrides(
     })
 }
 
-/// Gives a node's state.
+/// Gives a node's visibility, layers and user state, each as it has set or inherited it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_state(
     scene: Option<&dg_scene>,

@@ -24,7 +24,7 @@ struct Camera {
     rest: Vec<dg_draw>,
 }
 
-/// The view's `fraction` counts.
+/// Interpolated nodes are shown at the view's `fraction` of the way between their last two ticks.
 pub const DG_VIEW_INTERPOLATE: u32 = 1;
 
 /// From where and when a scene is seen. With every field zero, it is shown as it is.
@@ -37,7 +37,7 @@ pub struct dg_view {
     flags: u32,
     /// How far interpolated nodes have come, from 0 before the last tick to 1 after it.
     fraction: f32,
-    /// What culling keeps.
+    /// The space that the camera sees. Culling keeps the nodes that may be in it.
     frustum: dg_frustum,
     /// The point from which levels of detail measure the distance to a node's position.
     eye: [f32; 3],
@@ -169,7 +169,8 @@ pub unsafe extern "C" fn dg_viewer_remaining_draws(
     listed.map_or_else(|failure| failure.status, |()| DG_OK)
 }
 
-/// `dg_scene_export_4x4`, of the worlds in a view: interpolated, and relative to its origin.
+/// Writes many nodes' worlds as `dg_scene_export_4x4` does, but as a view shows them: interpolated,
+/// and relative to the view's origin.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_view_4x4(
     scene: Option<&dg_scene>,
@@ -194,7 +195,7 @@ pub unsafe extern "C" fn dg_scene_view_4x4(
     }
 }
 
-/// `dg_scene_export_3x4`, of the worlds in a view.
+/// Does what `dg_scene_view_4x4` does, in the layout of `dg_scene_export_3x4`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dg_scene_view_3x4(
     scene: Option<&dg_scene>,

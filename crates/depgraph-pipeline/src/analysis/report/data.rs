@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::Packing;
-use crate::base::Error;
+use crate::base::{Error, Problem};
 
 #[derive(Default, Serialize)]
 pub(super) struct Data<'a> {
@@ -19,6 +19,7 @@ pub(super) struct Data<'a> {
     unsure: Vec<(usize, String)>,
     unshipped: Vec<usize>,
     steps: Vec<Step<'a>>,
+problems: Vec<Problem>,
     /// Each path's place in `paths`.
     #[serde(skip)]
     numbers: HashMap<&'a str, usize>,
@@ -44,6 +45,9 @@ impl<'a> Data<'a> {
         let packages = &packing.plan.packages;
         packages.iter().for_each(|package| data.add_package(package, packages));
         data.add_rest(packing)?;
+data.problems = [packing.scan.check(&[])?, packing.problems.clone()].concat();
+data.problems.sort();
+data.problems.dedup();
         Ok(data)
     }
 

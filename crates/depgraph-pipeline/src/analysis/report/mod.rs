@@ -2,16 +2,16 @@
 
 mod data;
 
-use std::{fs, io::Read, path::Path};
+use std::path::Path;
 
 use depgraph_file::write_file;
 
 use crate::Packing;
 use crate::base::Error;
+use crate::scanners::is_page_of;
 
 const TEMPLATE: &str = include_str!("../../../web/page.html");
-/// Near the start of every page.
-const MARK: &[u8] = br#"<meta name="generator" content="depgraph report">"#;
+
 
 const STYLE: &str = concat!(
     include_str!("../../../web/style/colours.css"),
@@ -26,18 +26,20 @@ const MODULES: &str = concat!(
     include_str!("../../../web/src/words.js"),
     include_str!("../../../web/src/tree.js"),
     include_str!("../../../web/src/view.js"),
-    include_str!("../../../web/src/elements.js"),
+    include_str!("../../../web/src/focus.js"),
+include_str!("../../../web/src/elements.js"),
     include_str!("../../../web/src/squarify.js"),
     include_str!("../../../web/src/treemap.js"),
     include_str!("../../../web/src/details.js"),
-    include_str!("../../../web/src/navigation.js"),
+    include_str!("../../../web/src/tables.js"),
+include_str!("../../../web/src/navigation.js"),
     include_str!("../../../web/src/search.js"),
     include_str!("../../../web/src/main.js"),
 );
 
 impl Packing<'_> {
     /// One HTML file, which uses no network, that shows the packages' sizes, why each file ships,
-    /// and the files that are unused or unsure.
+    /// the files that are unused or unsure, and the project's problems.
     pub fn to_page(&self) -> Result<String, Error> {
         let data = serde_json::to_string(&data::Data::of(self)?);
         let data = data.map_err(|cause| Error::invalid(cause.to_string()))?;
@@ -68,7 +70,5 @@ impl Packing<'_> {
 
 /// Whether it is a file that holds something other than a page.
 fn is_other(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let mut read = || fs::File::open(path)?.take(256).read_to_end(&mut head);
-    path.is_file() && read().ok() != Some(0) && memchr::memmem::find(&head, MARK).is_none()
+        path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !is_page_of(path, "report")
 }
