@@ -12,7 +12,7 @@ fn json_imports_as_editors_save_it() {
         for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
             assert_refused(
                 import(text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()),
-                "UTF-16",
+                &["UTF-16"],
             );
         }
     }
