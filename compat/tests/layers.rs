@@ -23,7 +23,7 @@ const CRATES: &[Layers] = &[
     },
     Layers {
         name: "pipeline",
-        folders: "base config walk document scanner scanners scan bake analysis project",
+        folders: "base config walk scanner document scanners scan bake analysis project",
         exceptions: &[],
     },
     Layers { name: "ffi", folders: "types boundary graph scene grid assets", exceptions: &[] },

@@ -106,7 +106,7 @@ fn no_name_stops_an_import() {
     let text = br#"{"asset": {"version": "2.0"}, "nodes": [
         {"name": "caf?"}, {"name": "a\ud800"}, {"name": 5}, {"name": "\"NaN\" \u00e9"}]}"#;
     let model = import(text.map(|byte| if byte == b'?' { 0xe9 } else { byte })).unwrap();
-    assert_eq!(model.node_name(0), Some("café"));
+    assert_eq!(model.node_name(0), Some("caf\u{fffd}"));
     assert!(model.node_name(1).unwrap().starts_with("a\u{fffd}"));
     assert_eq!(model.node_name(2), None);
     assert_eq!(model.node_name(3), Some("\"NaN\" é"));

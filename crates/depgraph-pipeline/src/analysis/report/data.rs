@@ -6,7 +6,7 @@ use depgraph_assets::{Asset, Edge, Planned, Reach};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::Packing;
+use crate::analysis::Packing;
 use crate::base::Error;
 
 #[derive(Default, Serialize)]

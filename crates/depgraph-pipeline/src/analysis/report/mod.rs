@@ -6,7 +6,7 @@ use std::{fs, io::Read, path::Path};
 
 use depgraph_file::write_file;
 
-use crate::Packing;
+use crate::analysis::Packing;
 use crate::base::Error;
 
 const TEMPLATE: &str = include_str!("../../../web/page.html");
