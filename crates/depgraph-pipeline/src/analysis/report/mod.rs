@@ -6,7 +6,7 @@ use std::path::Path;
 
 use depgraph_file::write_file;
 
-use crate::Packing;
+use crate::analysis::Packing;
 use crate::base::Error;
 use crate::scanners::is_page_of;
 
