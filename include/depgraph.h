@@ -9,6 +9,20 @@
 //     dg_graph_run(graph);  // drive, then aim
 //     dg_graph_destroy(graph);
 //
+// The comments use these words, which the manual's glossary explains at more length:
+//
+// Node         A callback that a graph runs at most once a frame, after the nodes that it depends on.
+// Atom         A name for a piece of the engine's data. A node declares that it reads or writes an
+//              atom, and the graph then runs its writers before its readers.
+// Due          A node is due when it is going to run. An on-change node is due only after something
+//              has woken it, such as a change of an atom that it reads.
+// Group        A loop or a fixed step, which runs its member nodes several times in a frame. One run
+//              of a fixed step's members is a tick.
+// Scene        A tree of transforms. A scene node's local is its transform relative to its parent, and
+//              its world is its transform in the world. A checkpoint computes every world.
+// Part         Some of one scene node's transform, which a graph node can declare like an atom.
+// Constraint   A built-in node that moves a scene node after another one, which is its subject.
+//
 // These conventions hold for every function:
 //
 // Errors       A call returns a status. After a failure, the object's _error function gives the
@@ -37,17 +51,20 @@
 //  3. Editing a graph
 //  4. Inside a node
 //  5. Edits from inside a node
-//  6. Threads
-//  7. Scenes
-//  8. Transforms
-//  9. Constraints
-// 10. Drawing
-// 11. The grid
-// 12. glTF
-// 13. Debugging
-// 14. The asset database
-// 15. What ships
-// 16. Memory
+//  6. Sets, events and time
+//  7. Rollback
+//  8. Threads
+//  9. Scenes
+// 10. Transforms
+// 11. Constraints
+// 12. Drawing
+// 13. The grid
+// 14. glTF
+// 15. Debugging
+// 16. The asset database
+// 17. What ships
+// 18. Streaming
+// 19. Memory
 
 #ifndef DEPGRAPH_H
 #define DEPGRAPH_H
@@ -164,10 +181,10 @@ typedef void (DG_CALL *dg_release)(void *user);
 // Nodes, what they depend on, and the order that follows from it.
 typedef struct dg_graph dg_graph;
 
-// For dg_graph_create.
+// The options of dg_graph_create.
 typedef struct dg_graph_desc {
     size_t size;
-    // What dg_context_graph_user returns.
+    // A pointer of your own, which dg_context_graph_user returns to every node.
     void *user;
 } dg_graph_desc;
 
@@ -211,14 +228,20 @@ dg_status DG_CALL dg_graph_run(dg_graph *graph);
 // removals count at once, and other edits are queued.
 dg_status DG_CALL dg_graph_begin(dg_graph *graph);
 
-// Settles the targets and all that they depend on, and touches nothing else. What is settled does
-// not run again in this frame. A member stands for its whole group.
+// Runs the due nodes among the targets and all that they depend on, and no others. None of those
+// runs again in this frame. A target that is a member of a group stands for the whole group.
 dg_status DG_CALL dg_graph_pull(dg_graph *graph,
                                 const dg_node *targets,
                                 size_t count,
                                 size_t stride);
 
-// Settles all that earlier pulls have not.
+// dg_graph_pull of an atom's writers.
+dg_status DG_CALL dg_graph_pull_atom(dg_graph *graph, dg_atom atom);
+
+// Fails between pulls if the atom may yet be written in this frame, so that its data may be stale.
+dg_status DG_CALL dg_graph_require_settled(dg_graph *graph, dg_atom atom);
+
+// Runs all the due nodes that the earlier pulls of this frame have left.
 dg_status DG_CALL dg_graph_pull_rest(dg_graph *graph);
 
 // Closes the frame and applies its queued edits. What was not pulled stays due.
@@ -233,7 +256,20 @@ dg_status DG_CALL dg_graph_order(dg_graph *graph,
                                  size_t capacity,
                                  size_t *length);
 
-// Lists the nodes in that order.
+// Copies a text for snapshot tests: each node with all that it waits for, and through which edge, atom
+// or part. Nodes go by name, so the text depends on the graph and not on its history.
+dg_status DG_CALL dg_graph_schedule(dg_graph *graph,
+                                    char *buffer,
+                                    size_t capacity,
+                                    size_t *length);
+
+// Says whether dependencies make node run before other, so that it is not by luck.
+dg_status DG_CALL dg_graph_runs_before(dg_graph *graph,
+                                       dg_node node,
+                                       dg_node other,
+                                       uint32_t *runs_before);
+
+// Lists the nodes in the order of dg_graph_order.
 dg_status DG_CALL dg_graph_order_nodes(dg_graph *graph,
                                        dg_node *nodes,
                                        size_t capacity,
@@ -261,7 +297,7 @@ dg_status DG_CALL dg_graph_unsettled(dg_graph *graph,
                                      size_t stride,
                                      size_t *count);
 
-// Says what a fixed step has done.
+// Gives a fixed step's period, its counts of ticks, and the fraction by which to interpolate.
 dg_status DG_CALL dg_graph_ticks(dg_graph *graph, dg_node step, dg_ticks *ticks);
 
 // 1 if the id names a node or a group of the graph, and otherwise 0. It can be asked at any time, from
@@ -299,9 +335,10 @@ dg_status DG_CALL dg_graph_detach(dg_graph *graph, dg_attached attached);
 
 // == 3. Editing a graph ===========================================================================
 
-// Reads it, after all its writers.
+// The node reads the data, and so runs after all that write it.
 #define DG_ACCESS_READ 0
-// Writes it, and may read it. A writer that ran has changed its atoms, unless it says otherwise.
+// The node writes the data, and may read it. A writer that has run counts as having changed its
+// atoms, unless it calls dg_context_unchanged or dg_context_report.
 #define DG_ACCESS_WRITE 1
 // Reads an atom or a part inside a loop without waiting for the loop's writers. A change repeats
 // the loop.
@@ -309,23 +346,31 @@ dg_status DG_CALL dg_graph_detach(dg_graph *graph, dg_attached attached);
 // Reads a part of a scene node that dg_graph_set_subject can replace, and that may be zero. If
 // the reader itself would move it, that is a cycle.
 #define DG_ACCESS_SUBJECT 3
-// The whole scene.
+// Reads an atom before all its writers, and so sees what they left in the last frame or tick. A
+// change wakes the reader in the next one.
+#define DG_ACCESS_READ_BEFORE 4
+// The declaration is of the whole scene, and not of a part.
 #define DG_PART_WHOLE 0
-// One part of a scene node's local, to read or write, as are the next two.
+// The translation of a scene node's local transform. It can be read or written.
 #define DG_PART_TRANSLATION 1
+// The rotation of a scene node's local transform. It can be read or written.
 #define DG_PART_ROTATION 2
+// The scale of a scene node's local transform. It can be read or written.
 #define DG_PART_SCALE 3
-// All three.
+// A scene node's translation, rotation and scale together. They can be read or written.
 #define DG_PART_LOCAL 4
 // The locals of a node and all its descendants, to write. A writer that also reads the node's
 // parent's world can read every world in the subtree.
 #define DG_PART_SUBTREE 5
-// The world of the node's parent, whichever that is. This and the next three are only read.
+// The world transform of a scene node's parent, whichever node that is. It can only be read.
 #define DG_PART_PARENT_WORLD 6
-// The parent's world and the node's own translation.
+// Where a scene node is in the world, which follows from its parent's world and its own
+// translation. It can only be read.
 #define DG_PART_POSITION 7
-// The parent's world and the node's own rotation and scale.
+// A scene node's axes in the world, which follow from its parent's world and its own rotation and
+// scale. They can only be read.
 #define DG_PART_ORIENTATION 8
+// A scene node's whole world transform. It can only be read.
 #define DG_PART_WORLD 9
 
 // A node's way of using an atom, an attached scene or a part of one. Declarations are counted.
@@ -338,7 +383,7 @@ typedef struct dg_access {
     // Writers go by priority, then by creation. A modifier of an atom has 1. For a whole scene, 0 is
     // early and 1 is late.
     int32_t priority;
-    // Set one of these two.
+    // The data is either an atom or an attached scene. Set one of the two, and leave the other zero.
     dg_atom atom;
     dg_attached attached;
     // For a part of the scene: the scene node, and a DG_PART_ value.
@@ -366,9 +411,9 @@ typedef struct dg_node_desc {
     size_t size;
     // A label, which need not be unique.
     dg_string name;
-    // Null for a node that only joins edges.
+    // The node's code. It may be null for a node that is there only to be depended on.
     dg_callback run;
-    // Passed to run, and prefetched before it.
+    // A pointer of your own, which is passed to run. What it points to is prefetched.
     void *user;
     // Called once the node is removed, as the call that has removed it or ended its frame returns.
     dg_release release;
@@ -385,6 +430,18 @@ typedef struct dg_node_desc {
     const dg_access *accesses;
     size_t access_count;
     size_t access_stride;
+    // If it is not zero, the node runs once in so many frames, or inside a fixed step in so many ticks.
+    // Nodes of one rate are spread evenly over those. Apart from its turn, only a mark wakes it.
+    uint32_t every;
+    // The same for a period of its fixed step's time, or else of dg_graph_advance_clock.
+    uint64_t every_ns;
+    // The sets that it is a member of.
+    const dg_node *sets;
+    size_t set_count;
+    size_t set_stride;
+    // The set whose condition it is. It runs before all the members, so that its
+    // dg_context_switch_set counts in the same frame, and it is removed with the set.
+    dg_node switches;
 } dg_node_desc;
 
 // A new atom for the previous value of another.
@@ -397,30 +454,44 @@ typedef struct dg_previous_desc {
     dg_release release;
 } dg_previous_desc;
 
-// Uses node and other, as do the next four.
+// Does dg_graph_depend with node, and other for what it runs after.
 #define DG_EDIT_DEPEND 1
+// Does dg_graph_undepend with node and other.
 #define DG_EDIT_UNDEPEND 2
+// Does dg_graph_depend_feedback with node and other.
 #define DG_EDIT_DEPEND_FEEDBACK 3
+// Does dg_graph_undepend_feedback with node and other.
 #define DG_EDIT_UNDEPEND_FEEDBACK 4
+// Does dg_graph_set_caller with node, and other for the caller.
 #define DG_EDIT_SET_CALLER 5
-// Uses node, and other for the group.
+// Does dg_graph_join with node, and other for the group or the set.
 #define DG_EDIT_JOIN 6
-// Uses node and access, as does the next.
+// Does dg_graph_declare with node and access.
 #define DG_EDIT_DECLARE 7
+// Does dg_graph_undeclare with node and access.
 #define DG_EDIT_UNDECLARE 8
-// Uses access.atom.
+// Does dg_graph_remove_atom with access.atom.
 #define DG_EDIT_REMOVE_ATOM 9
-// Uses node, as do the next three.
+// Does dg_graph_remove with node.
 #define DG_EDIT_REMOVE 10
+// Does dg_graph_mark_dirty with node.
 #define DG_EDIT_MARK_DIRTY 11
+// Does dg_graph_lock with node.
 #define DG_EDIT_LOCK 12
+// Does dg_graph_unlock with node.
 #define DG_EDIT_UNLOCK 13
-// Uses node, and amount in nanoseconds.
+// Does dg_graph_advance with node, and amount in nanoseconds.
 #define DG_EDIT_ADVANCE 14
-// Uses node, and amount in ticks.
+// Does dg_graph_replay with node, and amount in ticks.
 #define DG_EDIT_REPLAY 15
-// Uses node, and access.node for the subject.
+// Does dg_graph_set_subject with node, and access.node for the subject.
 #define DG_EDIT_SET_SUBJECT 16
+// Does dg_graph_leave with node, and other for the set.
+#define DG_EDIT_LEAVE 17
+// Does dg_graph_join_atom with access.atom, and other for the set.
+#define DG_EDIT_JOIN_ATOM 18
+// Does dg_graph_switch_set with node for the set, and amount for is_on.
+#define DG_EDIT_SWITCH_SET 19
 
 // One step of a batch. Each kind is the dg_graph_ function of that name.
 typedef struct dg_edit {
@@ -478,33 +549,36 @@ dg_status DG_CALL dg_graph_add_fixed_step(dg_graph *graph,
 // close a cycle is refused, and the error names the cycle.
 dg_status DG_CALL dg_graph_depend(dg_graph *graph, dg_node node, dg_node on);
 
-// Drops one dg_graph_depend.
+// Removes one edge that dg_graph_depend has added between these nodes.
 dg_status DG_CALL dg_graph_undepend(dg_graph *graph, dg_node node, dg_node on);
 
-// Inside one loop: a change of on wakes node and repeats the loop, with no order.
+// Adds a feedback edge between two members of one loop. When on changes, node wakes and the loop
+// runs again. The edge does not order the two nodes, so it may close a cycle.
 dg_status DG_CALL dg_graph_depend_feedback(dg_graph *graph,
                                            dg_node node,
                                            dg_node on);
 
-// Drops one dg_graph_depend_feedback.
+// Removes one edge that dg_graph_depend_feedback has added between these nodes.
 dg_status DG_CALL dg_graph_undepend_feedback(dg_graph *graph,
                                              dg_node node,
                                              dg_node on);
 
-// Makes node run after its one framecaller, in place of the one before. Zero means none.
+// Makes node run after caller, like dg_graph_depend. A node has only one caller, so this replaces
+// the earlier one. A zero caller removes it.
 dg_status DG_CALL dg_graph_set_caller(dg_graph *graph,
                                       dg_node node,
                                       dg_node caller);
 
-// Moves a node or a loop into a group that is beside it, or inside one that is.
+// Moves a node or a loop into a group that is beside it, or inside one that is. A node may also
+// join any number of sets.
 dg_status DG_CALL dg_graph_join(dg_graph *graph, dg_node node, dg_node group);
 
-// Adds a declaration to a node.
+// Says that an existing node reads or writes some data, and reorders the graph to suit.
 dg_status DG_CALL dg_graph_declare(dg_graph *graph,
                                    dg_node node,
                                    dg_access access);
 
-// Drops one declaration.
+// Takes back one of a node's declarations. access must equal the one that was declared.
 dg_status DG_CALL dg_graph_undeclare(dg_graph *graph,
                                      dg_node node,
                                      dg_access access);
@@ -512,7 +586,7 @@ dg_status DG_CALL dg_graph_undeclare(dg_graph *graph,
 // Removes an atom that no node declares, with its previous values.
 dg_status DG_CALL dg_graph_remove_atom(dg_graph *graph, dg_atom atom);
 
-// Removes a node with its edges, or a group with its members.
+// Removes a node with its edges, a group with its members, or a set with its members and atoms.
 dg_status DG_CALL dg_graph_remove(dg_graph *graph, dg_node node);
 
 // dg_graph_remove for a destructor. It never fails, and passes over a node that is gone. It can be
@@ -528,10 +602,10 @@ dg_status DG_CALL dg_graph_mark_dirty(dg_graph *graph, dg_node node);
 // still holds. Locks nest.
 dg_status DG_CALL dg_graph_lock(dg_graph *graph, dg_node node);
 
-// Drops one dg_graph_lock.
+// Takes back one dg_graph_lock. The node runs again once it has no lock left.
 dg_status DG_CALL dg_graph_unlock(dg_graph *graph, dg_node node);
 
-// Adds time to a fixed step's accumulator.
+// Tells a fixed step that time has passed. In the next frame it ticks once for each whole period.
 dg_status DG_CALL dg_graph_advance(dg_graph *graph, dg_node step, uint64_t time_ns);
 
 // Asks a fixed step for extra ticks, beyond its cap, as after a rewind.
@@ -545,26 +619,28 @@ dg_status DG_CALL dg_graph_apply(dg_graph *graph,
 
 // == 4. Inside a node =============================================================================
 
-// The writer did nothing to the atom.
+// The node has not written the atom in this run, so no other node wakes.
 #define DG_STORE_UNTOUCHED 0
-// It stored the value that was there: later writers are due, but readers do not wake.
+// The node has stored the value that was there. Later writers become due, but readers do not wake.
 #define DG_STORE_SAME 1
-// It stored another value: later writers are due, and readers wake.
+// The node has stored another value. Later writers become due, and readers wake.
 #define DG_STORE_CHANGED 2
 
-// Does the indices from begin up to end, on the worker with that index.
+// One piece of a dg_context_parallel_for. It handles the indices from begin up to but not
+// including end. worker is the index of the thread that it runs on.
 typedef dg_status (DG_CALL *dg_piece)(void *user, size_t begin, size_t end, uint32_t worker);
 
 // Copies the message of this callback's last failed call, and returns its length.
 size_t DG_CALL dg_context_error(dg_context *context, char *buffer, size_t capacity);
 
-// The node that is running.
+// Returns the node that is running.
 dg_node DG_CALL dg_context_node(dg_context *context);
 
-// An index below the number of workers that nothing else has right now.
+// Returns the index of the thread that runs this node. It is below dg_graph_workers, and no other
+// thread has it meanwhile, so it can choose a thread's own scratch memory.
 uint32_t DG_CALL dg_context_worker(dg_context *context);
 
-// The user of the graph's dg_graph_desc.
+// Returns the user pointer that was given to dg_graph_create.
 void *DG_CALL dg_context_graph_user(dg_context *context);
 
 // Says that this run changed nothing, so its on-change dependents need not wake. An atom with no
@@ -574,6 +650,11 @@ dg_status DG_CALL dg_context_unchanged(dg_context *context);
 // Says what this node did to one of the atoms that it writes: a DG_STORE_ value. The strongest
 // report counts.
 dg_status DG_CALL dg_context_report(dg_context *context, dg_atom atom, uint32_t store);
+
+// Asks for an atom that the node finds only while it runs, such as its target's position. If
+// is_ready gets 1, the data is this frame's. With 0, return at once: the node runs again in this
+// frame, after the atom's writers. The atom stays an input for as long as each run asks for it.
+dg_status DG_CALL dg_context_need(dg_context *context, dg_atom atom, uint32_t *is_ready);
 
 // Fails the node with a reason. It stays due, its writes stand, and its dependents skip this frame.
 dg_status DG_CALL dg_context_fail(dg_context *context, dg_string reason);
@@ -589,10 +670,10 @@ dg_status DG_CALL dg_context_parallel_for(dg_context *context,
                                           dg_piece piece,
                                           void *user);
 
-// The fixed step whose tick this node is running in, or zero.
+// Returns the fixed step whose tick this node is running in, or zero outside any.
 dg_node DG_CALL dg_context_step(dg_context *context);
 
-// Says what a fixed step has done.
+// Does what dg_graph_ticks does, for a node that is running.
 dg_status DG_CALL dg_context_ticks(dg_context *context, dg_node step, dg_ticks *ticks);
 
 // Lends a scene that this node has declared, for the dg_scene_ functions, until the callback
@@ -616,21 +697,21 @@ dg_status DG_CALL dg_context_add(dg_context *context,
                                  const dg_node_desc *desc,
                                  dg_node *node);
 
-// Queues dg_graph_add_atom.
+// Does dg_graph_add_atom from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_add_atom(dg_context *context, dg_string name, dg_atom *atom);
 
-// Queues dg_graph_previous.
+// Does dg_graph_previous from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_previous(dg_context *context,
                                       const dg_previous_desc *desc,
                                       dg_atom *atom);
 
-// Queues dg_graph_add_loop.
+// Does dg_graph_add_loop from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_add_loop(dg_context *context,
                                       dg_string name,
                                       uint32_t limit,
                                       dg_node *group);
 
-// Queues dg_graph_close_loop.
+// Does dg_graph_close_loop from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_close_loop(dg_context *context,
                                         dg_string name,
                                         dg_node node,
@@ -638,65 +719,65 @@ dg_status DG_CALL dg_context_close_loop(dg_context *context,
                                         uint32_t limit,
                                         dg_node *group);
 
-// Queues dg_graph_add_fixed_step.
+// Does dg_graph_add_fixed_step from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_add_fixed_step(dg_context *context,
                                             dg_string name,
                                             uint64_t period_ns,
                                             uint32_t cap,
                                             dg_node *group);
 
-// Queues dg_graph_depend.
+// Does dg_graph_depend from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_depend(dg_context *context, dg_node node, dg_node on);
 
-// Queues dg_graph_undepend.
+// Does dg_graph_undepend from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_undepend(dg_context *context, dg_node node, dg_node on);
 
-// Queues dg_graph_depend_feedback.
+// Does dg_graph_depend_feedback from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_depend_feedback(dg_context *context,
                                              dg_node node,
                                              dg_node on);
 
-// Queues dg_graph_undepend_feedback.
+// Does dg_graph_undepend_feedback from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_undepend_feedback(dg_context *context,
                                                dg_node node,
                                                dg_node on);
 
-// Queues dg_graph_set_caller.
+// Does dg_graph_set_caller from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_set_caller(dg_context *context, dg_node node, dg_node caller);
 
-// Queues dg_graph_join.
+// Does dg_graph_join from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_join(dg_context *context, dg_node node, dg_node group);
 
-// Queues dg_graph_declare.
+// Does dg_graph_declare from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_declare(dg_context *context, dg_node node, dg_access access);
 
-// Queues dg_graph_undeclare.
+// Does dg_graph_undeclare from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_undeclare(dg_context *context,
                                        dg_node node,
                                        dg_access access);
 
-// Queues dg_graph_remove_atom.
+// Does dg_graph_remove_atom from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_remove_atom(dg_context *context, dg_atom atom);
 
-// Queues dg_graph_remove.
+// Does dg_graph_remove from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_remove(dg_context *context, dg_node node);
 
-// Queues dg_graph_mark_dirty.
+// Does dg_graph_mark_dirty from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_mark_dirty(dg_context *context, dg_node node);
 
-// Queues dg_graph_lock.
+// Does dg_graph_lock from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_lock(dg_context *context, dg_node node);
 
-// Queues dg_graph_unlock.
+// Does dg_graph_unlock from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_unlock(dg_context *context, dg_node node);
 
-// Queues dg_graph_advance.
+// Does dg_graph_advance from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_advance(dg_context *context, dg_node step, uint64_t time_ns);
 
-// Queues dg_graph_replay.
+// Does dg_graph_replay from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_replay(dg_context *context, dg_node step, uint32_t ticks);
 
-// Queues dg_graph_apply.
+// Does dg_graph_apply from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_apply(dg_context *context,
                                    const dg_edit *edits,
                                    size_t count,
@@ -751,9 +832,131 @@ dg_status DG_CALL dg_context_scene_edit(dg_context *context,
 // DG_ERROR_FAILED.
 dg_status DG_CALL dg_scene_fail(dg_scene *scene, dg_string reason);
 
-// == 6. Threads ===================================================================================
+// == 6. Sets, events and time =====================================================================
 
-// An invitation to help with whatever is ready. Pass it to dg_job_run or dg_job_discard, once.
+// Adds an empty set. dg_graph_depend, dg_graph_lock, dg_graph_mark_dirty and dg_graph_remove then
+// take it for all its members, who otherwise run as they would alone. A node gets in by its
+// descriptor's sets, or by dg_graph_join.
+dg_status DG_CALL dg_graph_add_set(dg_graph *graph,
+                                   dg_string name,
+                                   dg_node *set);
+
+// Does dg_graph_add_set from a running node. The edit is queued, as dg_context_add says.
+dg_status DG_CALL dg_context_add_set(dg_context *context, dg_string name, dg_node *set);
+
+// Takes a node out of a set, if it is there.
+dg_status DG_CALL dg_graph_leave(dg_graph *graph, dg_node node, dg_node set);
+
+// Does dg_graph_leave from a running node. The edit is queued, as dg_context_add says.
+dg_status DG_CALL dg_context_leave(dg_context *context, dg_node node, dg_node set);
+
+// Has an atom removed when a set is.
+dg_status DG_CALL dg_graph_join_atom(dg_graph *graph, dg_atom atom, dg_node set);
+
+// Does dg_graph_join_atom from a running node. The edit is queued, as dg_context_add says.
+dg_status DG_CALL dg_context_join_atom(dg_context *context, dg_atom atom, dg_node set);
+
+// Turns a set on, or with 0 off. While it is off, each member has one more lock. From a node on which
+// the set depends directly, this counts in the same frame.
+dg_status DG_CALL dg_graph_switch_set(dg_graph *graph,
+                                      dg_node set,
+                                      uint32_t is_on);
+
+// Does dg_graph_switch_set from a running node. The edit is queued, as dg_context_add says.
+dg_status DG_CALL dg_context_switch_set(dg_context *context, dg_node set, uint32_t is_on);
+
+// Adds an atom of events, of size bytes each. A node declares a write of it to send, and a read to
+// receive. Each reader gets each event once, however seldom it runs. Events are in order of their frame
+// or tick, then of their senders' creation, so threads have no say.
+dg_status DG_CALL dg_graph_add_events(dg_graph *graph,
+                                      dg_string name,
+                                      size_t size,
+                                      dg_atom *events);
+
+// Does dg_graph_add_events from a running node. The edit is queued, as dg_context_add says.
+dg_status DG_CALL dg_context_add_events(dg_context *context,
+                                        dg_string name,
+                                        size_t size,
+                                        dg_atom *events);
+
+// Sends a copy of an event from outside any node. It comes before those that nodes send in the next frame.
+dg_status DG_CALL dg_graph_send(dg_graph *graph,
+                                dg_atom events,
+                                const void *event,
+                                size_t size);
+
+// Sends a copy of an event. The node must have declared a write of events.
+dg_status DG_CALL dg_context_send(dg_context *context,
+                                  dg_atom events,
+                                  const void *event,
+                                  size_t size);
+
+// Takes the oldest event that this node has not yet taken. has_event gets 0 if there is none.
+//
+// After DG_ACCESS_READ the node gets those of this frame or tick too. After DG_ACCESS_READ_BEFORE, or if
+// it also sends them, it gets each in the next one.
+dg_status DG_CALL dg_context_receive(dg_context *context,
+                                     dg_atom events,
+                                     void *event,
+                                     size_t size,
+                                     uint32_t *has_event);
+
+// Lets any thread mark one node dirty at any time, as when a search or a load has finished. It may
+// outlive the node and the graph, and then does nothing.
+typedef struct dg_wake_handle dg_wake_handle;
+
+// Tells the nodes outside fixed steps how much time has passed, for their every_ns and for
+// dg_context_elapsed. It counts from the next frame on.
+dg_status DG_CALL dg_graph_advance_clock(dg_graph *graph, uint64_t time_ns);
+
+// Says how long ago this node last ran, or was added: in frames or ticks, and in time. It must have a rate.
+dg_status DG_CALL dg_context_elapsed(dg_context *context,
+                                     uint64_t *count,
+                                     uint64_t *time_ns);
+
+// Makes a handle that wakes a node.
+dg_status DG_CALL dg_graph_wake_handle(dg_graph *graph,
+                                       dg_node node,
+                                       dg_wake_handle **handle);
+
+// Makes a handle that wakes the running node.
+dg_status DG_CALL dg_context_wake_handle(dg_context *context, dg_wake_handle **handle);
+
+// Makes the node due from the next frame or pull on. It then sees all that this thread has written.
+dg_status DG_CALL dg_wake_handle_wake(dg_wake_handle *handle);
+
+// Frees the handle, on any thread.
+dg_status DG_CALL dg_wake_handle_destroy(dg_wake_handle *handle);
+
+// == 7. Rollback ==================================================================================
+
+// A copy of a graph and its scenes. Saving into it again reuses its memory. It keeps the user data of
+// the nodes that it has, so a removed node's is released only with the last state that could bring it back.
+typedef struct dg_saved_state dg_saved_state;
+
+// Makes a state that holds nothing yet.
+dg_status DG_CALL dg_saved_state_create(dg_saved_state **state);
+
+// Frees a state, before or after its graph.
+dg_status DG_CALL dg_saved_state_destroy(dg_saved_state *state);
+
+// Copies the graph and its scenes, between two frames: nodes and edges, transforms, pending events, what is
+// due, locks, clocks and tick counts. The engine saves its own data, which atoms only name.
+//
+// While a saved state exists, nodes run one at a time, so that they are given the same ids in every run.
+// Scenes and dg_context_parallel_for still use all the workers.
+dg_status DG_CALL dg_graph_save(dg_graph *graph,
+                                dg_saved_state *state);
+
+// Goes back to a saved state, any number of times. What was removed since then is back with its old id.
+// What was added is gone, and its ids will be given out again.
+dg_status DG_CALL dg_graph_restore(dg_graph *graph,
+                                   dg_saved_state *state);
+
+// == 8. Threads ===================================================================================
+
+// Work that a graph offers to the engine's job system. Pass it to dg_job_run or to dg_job_discard,
+// exactly once.
 typedef struct dg_job dg_job;
 
 // The built-in job system.
@@ -809,7 +1012,7 @@ dg_status DG_CALL dg_scene_set_job_system(dg_scene *scene,
 // Gives a pool to a scene that is not attached.
 dg_status DG_CALL dg_scene_set_pool(dg_scene *scene, dg_pool *pool);
 
-// == 7. Scenes ====================================================================================
+// == 9. Scenes ====================================================================================
 
 // In a template, the parent of a root.
 #define DG_NO_PARENT 4294967295
@@ -827,12 +1030,13 @@ typedef struct dg_template {
 
 // A node that gets another parent keeps its local, so its world moves.
 #define DG_KEEP_LOCAL 0
-// It keeps its world. The edit is refused if that would take a local with shear, or if the new
-// parent's world has a zero scale.
+// A node that gets another parent keeps its world. The edit is refused if that would take a local
+// with shear, or if the new parent's world has a zero scale.
 #define DG_KEEP_WORLD 1
-// It keeps its world, less any shear that a local cannot hold.
+// A node that gets another parent keeps its world, apart from any shear, which a local cannot hold.
 #define DG_KEEP_WORLD_WITHOUT_SHEAR 2
-// One node at a time, on any processor.
+// Worlds are computed one at a time, which works on any processor. The other values name vector
+// instructions.
 #define DG_INSTRUCTION_SET_SCALAR 1
 #define DG_INSTRUCTION_SET_SSE2 2
 #define DG_INSTRUCTION_SET_AVX2 3
@@ -841,6 +1045,11 @@ typedef struct dg_template {
 
 // Makes an empty scene that works on the calling thread.
 dg_status DG_CALL dg_scene_create(dg_scene **scene);
+
+// Makes a copy that is attached to no graph. The scene's ids work in the copy, and both go on to give
+// out the same ones. Trackers and the job system stay with the original.
+dg_status DG_CALL dg_scene_clone(dg_scene *scene,
+                                 dg_scene **clone);
 
 // Detaches and frees a scene, at any time. During a frame, the graph keeps the content until that
 // frame ends.
@@ -922,7 +1131,7 @@ dg_status DG_CALL dg_scene_set_user(dg_scene *scene,
                                     dg_scene_node node,
                                     uint64_t value);
 
-// Gives that value back; 0 if none was set.
+// Gives the value that dg_scene_set_user has given a node, or 0 if it has none.
 dg_status DG_CALL dg_scene_user(dg_scene *scene, dg_scene_node node, uint64_t *value);
 
 // Gives a node a name for the audit's findings and for refusals. An empty one is none.
@@ -930,7 +1139,7 @@ dg_status DG_CALL dg_scene_set_name(dg_scene *scene,
                                     dg_scene_node node,
                                     dg_string name);
 
-// Copies that name.
+// Copies the name that dg_scene_set_name has given a node.
 dg_status DG_CALL dg_scene_name(dg_scene *scene,
                                 dg_scene_node node,
                                 char *buffer,
@@ -940,15 +1149,15 @@ dg_status DG_CALL dg_scene_name(dg_scene *scene,
 // Gives the DG_INSTRUCTION_SET_ value in use: by default, the fastest that the processor has.
 dg_status DG_CALL dg_scene_instruction_set(dg_scene *scene, uint32_t *set);
 
-// Chooses other instructions, as for a test. Worlds do not change.
+// Chooses the instructions that compute worlds, as for a test. Every choice gives the same bits.
 dg_status DG_CALL dg_scene_set_instruction_set(dg_scene *scene, uint32_t set);
 
 // The usual name of a DG_INSTRUCTION_SET_ value, in lower case. It is static.
 dg_string DG_CALL dg_instruction_set_name(uint32_t set);
 
-// == 8. Transforms ================================================================================
+// == 10. Transforms ===============================================================================
 
-// One reader's place in a scene's history.
+// Remembers what has changed in a scene since its owner, such as a renderer, last asked.
 typedef struct dg_tracker dg_tracker;
 
 // What has happened since a tracker last asked. Set size before asking. The arrays are packed,
@@ -1003,7 +1212,7 @@ dg_status DG_CALL dg_scene_set_locals(dg_scene *scene,
                                       const dg_transform *locals,
                                       size_t stride);
 
-// Sets one part of many locals, from three floats each.
+// Sets the local translations of many nodes, from three floats each.
 dg_status DG_CALL dg_scene_set_translations(dg_scene *scene,
                                             const dg_scene_node *nodes,
                                             size_t count,
@@ -1011,7 +1220,7 @@ dg_status DG_CALL dg_scene_set_translations(dg_scene *scene,
                                             const float *translations,
                                             size_t stride);
 
-// Sets one part of many locals, from four floats each.
+// Sets the local rotations of many nodes, from four floats each.
 dg_status DG_CALL dg_scene_set_rotations(dg_scene *scene,
                                          const dg_scene_node *nodes,
                                          size_t count,
@@ -1019,7 +1228,7 @@ dg_status DG_CALL dg_scene_set_rotations(dg_scene *scene,
                                          const float *rotations,
                                          size_t stride);
 
-// Sets one part of many locals, from three floats each.
+// Sets the local scales of many nodes, from three floats each.
 dg_status DG_CALL dg_scene_set_scales(dg_scene *scene,
                                       const dg_scene_node *nodes,
                                       size_t count,
@@ -1115,16 +1324,19 @@ dg_status DG_CALL dg_scene_orientation(dg_scene *scene,
 // or despawned.
 dg_status DG_CALL dg_scene_subject(dg_scene *scene, dg_scene_node *subject);
 
-// == 9. Constraints ===============================================================================
+// == 11. Constraints ==============================================================================
 
 // Moves the node to its subject's position, plus the offsets.
 #define DG_CONSTRAINT_FOLLOW 1
 // Turns the node to face its subject. It reads only positions, so two can look at each other.
 #define DG_CONSTRAINT_LOOK_AT 2
-// Copies that much of the subject's world, less any shear, as do the next three.
+// Gives the node its subject's position in the world.
 #define DG_CONSTRAINT_COPY_POSITION 3
+// Gives the node its subject's rotation in the world.
 #define DG_CONSTRAINT_COPY_ROTATION 4
+// Gives the node its subject's scale in the world.
 #define DG_CONSTRAINT_COPY_SCALE 5
+// Gives the node its subject's whole world, apart from any shear.
 #define DG_CONSTRAINT_COPY_WORLD 6
 // A zero in the descriptor's options is no default: at a top speed of 0 the node stays, and no limit
 // is INFINITY.
@@ -1137,19 +1349,20 @@ typedef struct dg_constraint_desc {
     size_t size;
     // One of the DG_CONSTRAINT_ values.
     uint32_t kind;
-    // Among the writers of what it sets.
+    // Its turn among the nodes that write the same part. Lower priorities run first.
     int32_t priority;
     dg_attached attached;
     dg_scene_node node;
     dg_scene_node subject;
-    // To follow: along the world's axes, and along the subject's.
+    // For DG_CONSTRAINT_FOLLOW: an offset along the world's axes, and one along the subject's.
     float offset[3];
     float local_offset[3];
     // To follow: the seconds after which half of the distance is left, and the most units a second.
     // Time is the period of the fixed step that it is in, or else the scene's delta time.
     float half_life;
     float max_speed;
-    // To look at: the node's axis that faces the subject (by default -Z), and the way up (Y).
+    // For DG_CONSTRAINT_LOOK_AT: the node's axis that faces the subject, and the direction that is
+    // up. If they are zero, they are -Z and Y.
     float forward[3];
     float up[3];
     // DG_CONSTRAINT_LITERAL, or 0.
@@ -1164,7 +1377,7 @@ dg_status DG_CALL dg_graph_add_constraint(dg_graph *graph,
                                           const dg_constraint_desc *constraint,
                                           dg_node *node);
 
-// Queues dg_graph_add_constraint.
+// Does dg_graph_add_constraint from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_add_constraint(dg_context *context,
                                             const dg_node_desc *desc,
                                             const dg_constraint_desc *constraint,
@@ -1175,7 +1388,7 @@ dg_status DG_CALL dg_graph_set_subject(dg_graph *graph,
                                        dg_node node,
                                        dg_scene_node subject);
 
-// Queues dg_graph_set_subject.
+// Does dg_graph_set_subject from a running node. The edit is queued, as dg_context_add says.
 dg_status DG_CALL dg_context_set_subject(dg_context *context,
                                          dg_node node,
                                          dg_scene_node subject);
@@ -1183,21 +1396,22 @@ dg_status DG_CALL dg_context_set_subject(dg_context *context,
 // Sets the seconds that this frame and those after it stand for; at first, 1/60.
 dg_status DG_CALL dg_scene_set_delta_time(dg_scene *scene, float seconds);
 
-// Gives that time back.
+// Gives the seconds that dg_scene_set_delta_time has set.
 dg_status DG_CALL dg_scene_delta_time(dg_scene *scene, float *seconds);
 
-// == 10. Drawing ==================================================================================
+// == 12. Drawing ==================================================================================
 
-// As its parent is. A root is visible.
+// The node is visible if its parent is. A root is visible.
 #define DG_VISIBILITY_INHERITED 0
+// The node is hidden, with the descendants that inherit from it.
 #define DG_VISIBILITY_HIDDEN 1
-// Visible, even under a hidden parent.
+// The node is visible, even under a hidden parent.
 #define DG_VISIBILITY_VISIBLE 2
 
 // What a node has, from itself or from the nearest ancestor that sets it. Set size before asking.
 typedef struct dg_state {
     size_t size;
-    // By default 1, 1 and 0.
+    // A node that sets and inherits nothing is visible, has layers 1 and has user_state 0.
     uint32_t is_visible;
     uint32_t layers;
     uint64_t user_state;
@@ -1231,12 +1445,12 @@ dg_status DG_CALL dg_scene_set_user_state(dg_scene *scene,
                                           dg_scene_node node,
                                           const uint64_t *user_state);
 
-// Gives what those three have set on this very node.
+// Gives the visibility, the layers and the user state that are set on this very node, and not inherited.
 dg_status DG_CALL dg_scene_overrides(dg_scene *scene,
                                      dg_scene_node node,
                                      dg_overrides *overrides);
 
-// Gives a node's state.
+// Gives a node's visibility, layers and user state, each as it has set or inherited it.
 dg_status DG_CALL dg_scene_state(dg_scene *scene,
                                  dg_scene_node node,
                                  dg_state *state);
@@ -1317,7 +1531,7 @@ dg_status DG_CALL dg_scene_set_switch(dg_scene *scene,
                                       dg_scene_node node,
                                       uint32_t value);
 
-// Gives that case; at first, 0.
+// Gives the case that a node's switch is set to, which chooses among its representations. It starts at 0.
 dg_status DG_CALL dg_scene_switch_case(dg_scene *scene,
                                        dg_scene_node node,
                                        uint32_t *value);
@@ -1328,17 +1542,19 @@ dg_status DG_CALL dg_scene_set_bounds(dg_scene *scene,
                                       dg_scene_node node,
                                       const dg_aabb *bounds);
 
-// Gives that box. With none, this and the next two return DG_ERROR_MISSING.
+// Gives the box that dg_scene_set_bounds has given a node, or DG_ERROR_MISSING if it has none.
 dg_status DG_CALL dg_scene_bounds(dg_scene *scene,
                                   dg_scene_node node,
                                   dg_aabb *bounds);
 
-// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds.
+// Makes a checkpoint, and gives the box along the world's axes that holds a node's bounds. For a
+// node with no bounds it returns DG_ERROR_MISSING.
 dg_status DG_CALL dg_scene_world_bounds(dg_scene *scene,
                                         dg_scene_node node,
                                         dg_aabb *bounds);
 
-// The same for a node with all its descendants. It costs in proportion to those.
+// Does what dg_scene_world_bounds does, for a node with all its descendants. It costs in proportion
+// to their number.
 dg_status DG_CALL dg_scene_subtree_bounds(dg_scene *scene,
                                           dg_scene_node node,
                                           dg_aabb *bounds);
@@ -1349,7 +1565,7 @@ dg_status DG_CALL dg_scene_set_interpolated(dg_scene *scene,
                                             dg_scene_node node,
                                             uint32_t is_interpolated);
 
-// Gives 1 if it does, and otherwise 0.
+// Gives 1 if views show a node between its last two ticks, and otherwise 0.
 dg_status DG_CALL dg_scene_is_interpolated(dg_scene *scene,
                                            dg_scene_node node,
                                            uint32_t *is_interpolated);
@@ -1369,7 +1585,7 @@ dg_status DG_CALL dg_scene_teleport(dg_scene *scene, dg_scene_node node);
 // serves one call at a time, so threads that share a viewer wait for each other.
 typedef struct dg_viewer dg_viewer;
 
-// The view's fraction counts.
+// Interpolated nodes are shown at the view's fraction of the way between their last two ticks.
 #define DG_VIEW_INTERPOLATE 1
 
 // From where and when a scene is seen. With every field zero, it is shown as it is.
@@ -1381,7 +1597,7 @@ typedef struct dg_view {
     uint32_t flags;
     // How far interpolated nodes have come, from 0 before the last tick to 1 after it.
     float fraction;
-    // What culling keeps.
+    // The space that the camera sees. Culling keeps the nodes that may be in it.
     dg_frustum frustum;
     // The point from which levels of detail measure the distance to a node's position.
     float eye[3];
@@ -1431,7 +1647,8 @@ dg_status DG_CALL dg_viewer_remaining_draws(dg_viewer *viewer,
                                             size_t stride,
                                             size_t *count);
 
-// dg_scene_export_4x4, of the worlds in a view: interpolated, and relative to its origin.
+// Writes many nodes' worlds as dg_scene_export_4x4 does, but as a view shows them: interpolated,
+// and relative to the view's origin.
 dg_status DG_CALL dg_scene_view_4x4(dg_scene *scene,
                                     const dg_view *view,
                                     dg_viewer *viewer,
@@ -1441,7 +1658,7 @@ dg_status DG_CALL dg_scene_view_4x4(dg_scene *scene,
                                     float *worlds,
                                     size_t stride);
 
-// dg_scene_export_3x4, of the worlds in a view.
+// Does what dg_scene_view_4x4 does, in the layout of dg_scene_export_3x4.
 dg_status DG_CALL dg_scene_view_3x4(dg_scene *scene,
                                     const dg_view *view,
                                     dg_viewer *viewer,
@@ -1451,7 +1668,7 @@ dg_status DG_CALL dg_scene_view_3x4(dg_scene *scene,
                                     float *worlds,
                                     size_t stride);
 
-// == 11. The grid =================================================================================
+// == 13. The grid =================================================================================
 
 // A 2D grid along x and y, whose height is z.
 #define DG_GRID_XY 0
@@ -1473,9 +1690,9 @@ typedef struct dg_grid_desc {
     // grid ignores height.
     uint32_t layout;
     double origin[3];
-    // Positive. All zero means 1.
+    // The size of a cell along each axis, which must be positive. If all are zero, each is 1.
     double cell_size[3];
-    // The least cell.
+    // The indices of the grid's least cell.
     int32_t first[3];
     // The greatest cell, which is part of the grid.
     int32_t last[3];
@@ -1557,7 +1774,7 @@ dg_status DG_CALL dg_grid_neighbours(const dg_grid_desc *grid,
                                      size_t *count,
                                      uint32_t *on_grid);
 
-// == 12. glTF =====================================================================================
+// == 14. glTF =====================================================================================
 
 // The nodes and node animations of one glTF file, by their glTF indices. It is loaded once, and
 // any number of threads may then use it at the same time. Destroy it only when none does.
@@ -1615,7 +1832,7 @@ dg_status DG_CALL dg_model_sample(dg_model *model,
                                   size_t count,
                                   size_t stride);
 
-// == 13. Debugging ================================================================================
+// == 15. Debugging ================================================================================
 
 // A read came before the same frame's write, so it saw last frame's value.
 #define DG_FINDING_LAG 1
@@ -1643,7 +1860,7 @@ typedef struct dg_finding {
     dg_string data;
     dg_string message;
     dg_string fix;
-    // The same calls as C++ has them.
+    // The calls that mend it, written for the C++ wrapper.
     dg_string cpp_fix;
 } dg_finding;
 
@@ -1652,11 +1869,13 @@ typedef struct dg_finding {
 dg_status DG_CALL dg_graph_set_audit(dg_graph *graph,
                                      uint32_t is_on);
 
-// Says how many findings there are. Each comes once.
+// Says how many findings the audit has made. A fault that recurs is counted once.
 dg_status DG_CALL dg_graph_finding_count(dg_graph *graph, size_t *count);
 
-// Gives one of them, in the order of finding.
-dg_status DG_CALL dg_graph_finding(dg_graph *graph, size_t index, dg_finding *finding);
+// Gives one of the audit's findings. They are numbered from 0, in the order in which they were made.
+dg_status DG_CALL dg_graph_finding(dg_graph *graph,
+                                   size_t index,
+                                   dg_finding *finding);
 
 // Makes the calls that mend a finding, as one batch. It returns DG_ERROR_MISSING if there are none.
 dg_status DG_CALL dg_graph_apply_fix(dg_graph *graph,
@@ -1669,7 +1888,7 @@ dg_status DG_CALL dg_context_note(dg_context *context,
                                   dg_atom atom,
                                   uint32_t is_write);
 
-// 1 if the audit is on, for when a note takes work to prepare.
+// Returns 1 if the audit is on, so that a node can skip preparing its notes otherwise.
 uint32_t DG_CALL dg_context_is_audited(dg_context *context);
 
 // Like dg_context_note, for data that has no atom.
@@ -1684,7 +1903,8 @@ dg_status DG_CALL dg_context_note_field(dg_context *context,
 dg_status DG_CALL dg_graph_set_shuffle(dg_graph *graph,
                                        const uint64_t *seed);
 
-// An answer. Set size before asking. It is good until the graph's next one.
+// The answer of dg_graph_why or dg_graph_why_after. Set size before asking. What it points to is
+// good until the graph is next asked.
 typedef struct dg_why {
     size_t size;
     // A line for each step. The wording may improve, so do not parse it.
@@ -1694,14 +1914,16 @@ typedef struct dg_why {
     size_t node_count;
 } dg_why;
 
-// Hears of one run, on the worker that makes it. The library's own work has a zero node.
+// A profiler's callback for one run of a node, called on the thread that runs it. For the library's
+// own work, node is zero.
 typedef void (DG_CALL *dg_profile)(void *user, dg_node node, dg_string name, uint32_t worker);
 
 // The engine's own profiler. user must stay good until the graph has another, or is destroyed.
 typedef struct dg_profiler {
     size_t size;
     void *user;
-    // Just before a node runs, and just after, also if it has failed. Either may be null.
+    // begin is called just before a node runs, and end just after, even if it has failed. Either
+    // may be null.
     dg_profile begin;
     dg_profile end;
 } dg_profiler;
@@ -1720,7 +1942,8 @@ dg_status DG_CALL dg_graph_why_after(dg_graph *graph,
                                      dg_node other,
                                      dg_why *why);
 
-// Tells the engine's own profiler of each run, or with null no longer.
+// Has the engine's own profiler called before and after each node runs. A null profiler turns
+// that off.
 dg_status DG_CALL dg_graph_set_profiler(dg_graph *graph, const dg_profiler *profiler);
 
 // The versioned file that depgraph view opens.
@@ -1739,10 +1962,12 @@ dg_status DG_CALL dg_graph_capture(dg_graph *graph,
                                    dg_write write,
                                    void *user);
 
-// Saves that as a DG_FORMAT_CAPTURE file, whole or not at all.
-dg_status DG_CALL dg_graph_save_capture(dg_graph *graph, dg_string path);
+// Saves the graph, the frames of its history and the audit's findings as a file that depgraph view
+// opens. The file is replaced whole or not at all.
+dg_status DG_CALL dg_graph_save_capture(dg_graph *graph,
+                                        dg_string path);
 
-// == 14. The asset database =======================================================================
+// == 16. The asset database =======================================================================
 
 // The target is preloaded, and ships: a material's texture.
 #define DG_EDGE_HARD 0
@@ -1778,7 +2003,7 @@ typedef struct dg_edge {
     dg_string variant;
     // The file that holds the reference: the referrer's id, unless it is a sidecar or the like.
     dg_string file;
-    // From 1; or 0 if there is none to give.
+    // The line of the reference, counted from 1, or 0 if the file has no lines.
     uint32_t line;
     // A DG_EDGE_ value.
     uint32_t kind;
@@ -1823,7 +2048,7 @@ typedef struct dg_edge_desc {
     dg_string variant;
     // Where the reference is written. Empty means the referrer.
     dg_string file;
-    // From 1. It must fit in 32 bits.
+    // The line of the reference, counted from 1. It must fit in 32 bits.
     size_t line;
 } dg_edge_desc;
 
@@ -1892,11 +2117,13 @@ dg_status DG_CALL dg_database_borrow(dg_database *database,
                                      dg_release release,
                                      void *user);
 
-// Replaces a file, whole or not at all.
+// Writes the database to a file, which is replaced whole or not at all.
 dg_status DG_CALL dg_database_save(dg_database *database, dg_string path);
 
-// Gives the content of its file, which is good for as long as the database.
-dg_status DG_CALL dg_database_bytes(dg_database *database, const void **bytes, size_t *length);
+// Gives the bytes that dg_database_save would write. They are good for as long as the database is.
+dg_status DG_CALL dg_database_bytes(dg_database *database,
+                                    const void **bytes,
+                                    size_t *length);
 
 // One edge of a cycle.
 typedef struct dg_cycle_edge {
@@ -2016,7 +2243,7 @@ dg_status DG_CALL dg_database_patch(dg_database *database,
                                     size_t stride,
                                     size_t *count);
 
-// == 15. What ships ===============================================================================
+// == 17. What ships ===============================================================================
 
 // The assets that some roots use or ship, each with a shortest chain that says why. It keeps its
 // database's content, and any number of threads may use it at the same time.
@@ -2048,14 +2275,14 @@ size_t DG_CALL dg_reach_error(dg_reach *reach, char *buffer, size_t capacity);
 // Says whether an asset is used, or ships.
 dg_status DG_CALL dg_reach_contains(dg_reach *reach, dg_string id, uint32_t *contains);
 
-// Lists the assets that it contains, by id.
+// Lists the assets that are used, or that ship, sorted by id.
 dg_status DG_CALL dg_reach_assets(dg_reach *reach,
                                   dg_asset *assets,
                                   size_t capacity,
                                   size_t stride,
                                   size_t *count);
 
-// Lists the assets that it started from, by id.
+// Lists the assets that the search started from, sorted by id.
 dg_status DG_CALL dg_reach_roots(dg_reach *reach,
                                  dg_asset *assets,
                                  size_t capacity,
@@ -2094,7 +2321,7 @@ typedef struct dg_package_desc {
 // One package of a plan. Set size before asking.
 typedef struct dg_planned {
     size_t size;
-    // Good for as long as the plan.
+    // The package's name, which is good for as long as the plan is.
     dg_string name;
     // The size of its files.
     uint64_t bytes;
@@ -2139,7 +2366,8 @@ dg_status DG_CALL dg_plan_files(dg_plan *plan,
                                 size_t stride,
                                 size_t *count);
 
-// As dg_reach_why, from a package's roots. A shared package has none: ask one that requires it.
+// Lists the edges from a package's roots to an asset, as dg_reach_why does. A shared package has no
+// roots, so ask about one that requires it.
 dg_status DG_CALL dg_plan_why(dg_plan *plan,
                               size_t package,
                               dg_string id,
@@ -2167,7 +2395,178 @@ dg_status DG_CALL dg_plan_overlap_files(dg_plan *plan,
                                         size_t stride,
                                         size_t *count);
 
-// == 16. Memory ===================================================================================
+// == 18. Streaming ================================================================================
+
+// Says what a running game must load, reload and unload, and in which order. The engine does the work,
+// with its own I/O and threads. Any thread may call it.
+typedef struct dg_loader dg_loader;
+
+// There is nothing to do.
+#define DG_TASK_NONE 0
+// Read the file. All that it needs is in memory, apart from the others of its own cycle.
+#define DG_TASK_LOAD 1
+// Read the file, and replace the copy in memory. If that fails, keep the old copy.
+#define DG_TASK_RELOAD 2
+// Its file is the same, but what it needs has been reloaded, added or dropped.
+#define DG_TASK_RELINK 3
+// Nobody waits for the task with this ticket any more. That task may be ended with any failure.
+#define DG_TASK_CANCEL 4
+// Free it. Nothing in memory needs it, apart from the others of its own cycle.
+#define DG_TASK_UNLOAD 5
+
+// One thing for the engine to do. Set size before asking. The strings are good until a package is
+// next mounted or unmounted.
+typedef struct dg_task {
+    size_t size;
+    // A DG_TASK_ value. A load, a reload and a relink must each be ended by dg_loader_finish or
+    // dg_loader_fail.
+    uint32_t kind;
+    // A small number that is this id's for as long as the loader lives, for tables of one's own.
+    uint32_t index;
+    uint64_t ticket;
+    // The size of the file.
+    uint64_t bytes;
+    dg_string id;
+    // The name under which the file's package is mounted, and the file's path in it.
+    dg_string package;
+    dg_string file;
+} dg_task;
+
+// Makes a loader that has nothing mounted, caches nothing, and lets 8 tasks be in flight.
+dg_status DG_CALL dg_loader_create(dg_loader **loader);
+
+// Frees a loader with its handles. What the engine has loaded stays the engine's.
+dg_status DG_CALL dg_loader_destroy(dg_loader *loader);
+
+// Copies the message of the loader's last failed call, and returns its length.
+size_t DG_CALL dg_loader_error(dg_loader *loader, char *buffer, size_t capacity);
+
+// Adds a package's database, whose assets override those of the earlier ones. With a name that is mounted
+// already, it takes that one's place. What is held and now differs is reloaded. The loader shares the
+// database's content, so the database may be destroyed.
+dg_status DG_CALL dg_loader_mount(dg_loader *loader,
+                                  dg_string name,
+                                  dg_database *database);
+
+// Mounts the database in a file, unless that is absent or is mounted under this name already. This is how
+// a game takes what depgraph bake --watch has published in .depgraph/live.db.
+dg_status DG_CALL dg_loader_mount_if_changed(dg_loader *loader,
+                                             dg_string name,
+                                             dg_string path,
+                                             uint32_t *has_changed);
+
+// Takes a package away. What is held goes back to an earlier package's file, or else stays as it is.
+dg_status DG_CALL dg_loader_unmount(dg_loader *loader,
+                                    dg_string name);
+
+// Chooses the locale, the quality and the like. Only the files that differ are read again.
+dg_status DG_CALL dg_loader_set_variant(dg_loader *loader, dg_string variant);
+
+// Lets what nobody holds stay in memory until its room is needed. What is held is always loaded. With 0,
+// nothing is cached.
+dg_status DG_CALL dg_loader_set_budget(dg_loader *loader,
+                                       uint64_t bytes);
+
+// Sets how many tasks may be in flight at once. With 0, none starts.
+dg_status DG_CALL dg_loader_set_limit(dg_loader *loader, size_t tasks);
+
+// Gives the next thing to do. Call it until the kind is DG_TASK_NONE, at any point of a frame. With
+// nothing to do it allocates nothing.
+dg_status DG_CALL dg_loader_poll(dg_loader *loader,
+                                 dg_task *task);
+
+// Says that a load, a reload or a relink has succeeded.
+dg_status DG_CALL dg_loader_finish(dg_loader *loader, uint64_t ticket);
+
+// Says why one has failed, or that it was given up after DG_TASK_CANCEL.
+dg_status DG_CALL dg_loader_fail(dg_loader *loader, uint64_t ticket, dg_string reason);
+
+// Gives the size of the files that are in memory or being read.
+dg_status DG_CALL dg_loader_bytes(dg_loader *loader, uint64_t *bytes);
+
+// Says whether an asset is in memory with all that it needs, held or cached.
+dg_status DG_CALL dg_loader_is_loaded(dg_loader *loader,
+                                      dg_string id,
+                                      uint32_t *is_loaded);
+
+// Copies a line for each handle that keeps an asset, with its label and the chain from it.
+dg_status DG_CALL dg_loader_why(dg_loader *loader,
+                                dg_string id,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *length);
+
+// Keeps an asset loaded, with all that it needs, until it is released.
+typedef struct dg_asset_handle {
+    uint64_t bits;
+} dg_asset_handle;
+
+// It waits for a task.
+#define DG_LOAD_STATE_LOADING 0
+// All that it keeps is in memory and up to date.
+#define DG_LOAD_STATE_LOADED 1
+// Something could not be loaded or reloaded, and nothing else is left to do.
+#define DG_LOAD_STATE_FAILED 2
+
+// How far a handle is, as of the last dg_loader_poll. Set size before asking.
+typedef struct dg_progress {
+    size_t size;
+    // A DG_LOAD_STATE_ value.
+    uint32_t state;
+    // Whether the asset can be used. That stays so while it is reloaded, and if that fails.
+    uint32_t is_usable;
+    // The size of those of its files that are in memory and up to date, and of them all.
+    uint64_t loaded_bytes;
+    uint64_t total_bytes;
+} dg_progress;
+
+// Asks for an asset, at priority 0. If no mounted package has it, the handle has failed until one does.
+dg_status DG_CALL dg_loader_acquire(dg_loader *loader,
+                                    dg_string id,
+                                    dg_asset_handle *handle);
+
+// Asks for what an asset and all that it needs refer to softly, at priority -1.
+dg_status DG_CALL dg_loader_prefetch(dg_loader *loader,
+                                     dg_string id,
+                                     dg_asset_handle *handle);
+
+// Ends a handle, and cancels the loads that only it waited for. It passes over a handle that is gone.
+void DG_CALL dg_loader_release(dg_loader *loader,
+                               dg_asset_handle handle);
+
+// Of the tasks that can start, those of the highest priority go first.
+dg_status DG_CALL dg_loader_set_priority(dg_loader *loader,
+                                         dg_asset_handle handle,
+                                         int32_t priority);
+
+// Says who has the handle, for dg_loader_why.
+dg_status DG_CALL dg_loader_set_label(dg_loader *loader,
+                                      dg_asset_handle handle,
+                                      dg_string label);
+
+// Says how far a handle is, for a loading bar.
+dg_status DG_CALL dg_loader_progress(dg_loader *loader,
+                                     dg_asset_handle handle,
+                                     dg_progress *progress);
+
+// Copies why a handle has failed or is going to, with the chain from its asset to the one at fault. The
+// text is empty if nothing is wrong.
+dg_status DG_CALL dg_loader_failure(dg_loader *loader,
+                                    dg_asset_handle handle,
+                                    char *buffer,
+                                    size_t capacity,
+                                    size_t *length);
+
+// Tries the loads that have failed for a handle again.
+dg_status DG_CALL dg_loader_retry(dg_loader *loader, dg_asset_handle handle);
+
+// Makes a handle's asset an input of a graph's node. The node is woken each time the asset has become usable, or
+// has been reloaded or relinked, and at once if it is usable now. The loader keeps a copy of wake.
+dg_status DG_CALL dg_loader_on_arrival(dg_loader *loader,
+                                       dg_asset_handle handle,
+                                       dg_wake_handle *wake);
+
+// == 19. Memory ===================================================================================
 
 // Where all the library's memory comes from. Both functions are called from any thread.
 typedef struct dg_allocator {

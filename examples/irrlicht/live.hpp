@@ -9,7 +9,8 @@
 
 class LiveAssets {
   public:
-    LiveAssets(Stage& stage, dg::Graph& graph, std::string project) : stage_(stage), project_(std::move(project)) {
+    LiveAssets(Stage& stage, dg::Graph& graph, std::string project)
+        : stage_(stage), project_(std::move(project)) {
         // The game holds only the material, and the image comes with that.
         const dg::Node repaint = graph.node("repaint").pinned().on_change().add([this] {
             if (!loader_.progress(material_)->is_usable) return;

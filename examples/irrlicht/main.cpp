@@ -65,14 +65,14 @@ class Game {
     }
 
     void run(dg::Duration elapsed) {
-assets_.update();
+        assets_.update();
         scene_.set_delta_time(static_cast<float>(elapsed.count()));
         graph_.advance(step_, elapsed);
         graph_.run();
     }
 
     int repaints() const { return assets_.repaints(); }
-int hits() const { return hits_; }
+    int hits() const { return hits_; }
     // Where the truck was last drawn, as the camera saw it.
     irr::core::vector3df truck_in_view() const { return truck_in_view_; }
 
@@ -208,7 +208,7 @@ int hits() const { return hits_; }
 
     dg::Graph graph_;
     LiveAssets assets_;
-dg::Scene scene_;
+    dg::Scene scene_;
     const dg::Attached world_ = graph_.attach("world", scene_);
     const dg::Node step_ = graph_.add_fixed_step("simulation", period, 8);
     const dg::SceneNode truck_ = spawn({}, {road_radius, 0, 0});
@@ -230,13 +230,14 @@ dg::Scene scene_;
 void play(const char* project, const char* pictures) {
     Stage stage(1);
     Game game(stage, project);
-int saved = 0;
+    int saved = 0;
     for (auto last = std::chrono::steady_clock::now(); stage.is_open();) {
         const auto now = std::chrono::steady_clock::now();
         game.run(now - std::exchange(last, now));
         stage.draw();
-if (pictures && game.repaints() > saved) stage.save(pictures + std::to_string(++saved) + ".png");
-if (saved == 2) return;
+        if (pictures && game.repaints() > saved)
+            stage.save(pictures + std::to_string(++saved) + ".png");
+        if (saved == 2) return;
     }
 }
 
@@ -264,8 +265,8 @@ int main(int count, char** arguments) try {
     dg::set_error_handler(stop_on_error);
     if (count == 1) {
         play(".", nullptr);
-} else if ((count == 3 || count == 4) && std::string_view(arguments[1]) == "--project") {
-play(arguments[2], arguments[3]);
+    } else if ((count == 3 || count == 4) && std::string_view(arguments[1]) == "--project") {
+        play(arguments[2], arguments[3]);
     } else if (count == 3 && std::string_view(arguments[1]) == "--screenshot") {
         take_screenshot(arguments[2]);
     } else {

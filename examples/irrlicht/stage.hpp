@@ -90,26 +90,27 @@ class Stage {
     }
 
     // Null if the file is no image.
-irr::video::ITexture* load(const std::string& path) {
-const Owned<irr::video::IImage> image(video_->createImageFromFile(path.c_str()));
-return image ? video_->addTexture(std::to_string(textures_++).c_str(), image.get()) : nullptr;
-}
+    irr::video::ITexture* load(const std::string& path) {
+        const Owned<irr::video::IImage> image(video_->createImageFromFile(path.c_str()));
+        return image ? video_->addTexture(std::to_string(textures_++).c_str(), image.get())
+                     : nullptr;
+    }
 
-void free(irr::video::ITexture* texture) {
-if (texture == paint_) paint_truck(nullptr);
-video_->removeTexture(texture);
-}
+    void free(irr::video::ITexture* texture) {
+        if (texture == paint_) paint_truck(nullptr);
+        video_->removeTexture(texture);
+    }
 
-// With null, it has its plain colour.
-void paint_truck(irr::video::ITexture* texture) {
-paint_ = texture;
-for (Node* panel : panels_) {
-tint(panel, texture ? Colour(0xffffffff) : Colour(plain_paint));
-panel->setMaterialTexture(0, texture);
-}
-}
+    // With null, it has its plain colour.
+    void paint_truck(irr::video::ITexture* texture) {
+        paint_ = texture;
+        for (Node* panel : panels_) {
+            tint(panel, texture ? Colour(0xffffffff) : Colour(plain_paint));
+            panel->setMaterialTexture(0, texture);
+        }
+    }
 
-void draw() {
+    void draw() {
         video_->beginScene();
         scene_->drawAll();
         video_->endScene();
@@ -149,9 +150,9 @@ void draw() {
     Node* add(Node* parent, const Mesh& mesh, Colour colour, Vector at, Vector size,
               Vector degrees = {}) {
         return tint(scene_->addMeshSceneNode(mesh.get(), parent, -1, at, degrees, size), colour);
-}
+    }
 
-static Node* tint(Node* node, Colour colour) {
+    static Node* tint(Node* node, Colour colour) {
         for (unsigned index = 0; index < node->getMaterialCount(); index++) {
             irr::video::SMaterial& material = node->getMaterial(index);
             material.AmbientColor = material.DiffuseColor = colour;
@@ -168,8 +169,9 @@ static Node* tint(Node* node, Colour colour) {
             case Model::truck:
                 panels_.push_back(add(root, cube_, plain_paint, {0, 1.15f, 0}, {2.3f, 0.8f, 5.2f}));
                 add(root, cube_, 0xff284868, {0, 1.85f, 0.9f}, {2, 0.6f, 1.5f});
-                panels_.push_back(add(root, cube_, plain_paint, {0, 2.2f, 0.9f}, {2.1f, 0.12f, 1.7f}));
-paint_truck(paint_);
+                panels_.push_back(
+                    add(root, cube_, plain_paint, {0, 2.2f, 0.9f}, {2.1f, 0.12f, 1.7f}));
+                paint_truck(paint_);
                 add(root, cube_, dark, {0, 1.85f, -1.2f}, {0.6f, 0.6f, 0.6f});
                 add(root, cube_, steel, {0, 0.8f, 0}, {2.1f, 0.2f, 5.6f});
                 add(root, cube_, 0xff303236, {0, 0.1f, 0}, {2.9f, 0.02f, 5.6f});
@@ -267,7 +269,7 @@ paint_truck(paint_);
     irr::scene::ICameraSceneNode* camera_ = nullptr;
     Mesh cube_, ball_, cone_;
     std::map<Model, Copies> copies_;
-std::vector<Node*> panels_;
-irr::video::ITexture* paint_ = nullptr;
-unsigned textures_ = 0;
+    std::vector<Node*> panels_;
+    irr::video::ITexture* paint_ = nullptr;
+    unsigned textures_ = 0;
 };

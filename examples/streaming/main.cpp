@@ -42,7 +42,8 @@ class Engine {
         reads_.clear();
         std::cout << title << '\n';
         for (const std::string& line : std::exchange(log_, {})) std::cout << "  " << line << '\n';
-        if (const std::string failure = loader.failure(handle); !failure.empty()) std::cout << "  " << failure << '\n';
+        if (const std::string failure = loader.failure(handle); !failure.empty())
+            std::cout << "  " << failure << '\n';
     }
 
     dg::Loader loader;

@@ -48,25 +48,31 @@ class Context : public Editor<dg_context> {
         return last_ = detail::call(dg_context_fail, handle_, detail::string(reason));
     }
 
-    // Whether an atom that the node has found while it runs has this frame's data. If not, return at once: see
-// dg_context_need. For an atom that has been removed, the answer is no.
-[[nodiscard]] bool need(Atom target) const { return detail::answer<std::uint32_t>(dg_context_need, handle_, target) != 0; }
-// The oldest event that this node has not yet taken.
-template <class T>
-[[nodiscard]] std::optional<T> receive(Events<T> source) {
-alignas(T) unsigned char event[sizeof(T)];
-if (!detail::answer<std::uint32_t>(dg_context_receive, handle_, source, &event, sizeof(T))) return {};
-return *std::launder(reinterpret_cast<T*>(event));
-}
-// For a node with a rate.
-Elapsed elapsed() const {
-std::uint64_t count = 0;
-const auto time = detail::answer<std::uint64_t>(dg_context_elapsed, handle_, &count);
-return {count, std::chrono::duration<double, std::nano>(static_cast<double>(time))};
-}
-WakeHandle wake_handle() const { return WakeHandle(detail::answer<dg_wake_handle*>(dg_context_wake_handle, handle_)); }
+    // Whether an atom that the node has found while it runs has this frame's data. If not, return
+    // at once: see
+    // dg_context_need. For an atom that has been removed, the answer is no.
+    [[nodiscard]] bool need(Atom target) const {
+        return detail::answer<std::uint32_t>(dg_context_need, handle_, target) != 0;
+    }
+    // The oldest event that this node has not yet taken.
+    template <class T>
+    [[nodiscard]] std::optional<T> receive(Events<T> source) {
+        alignas(T) unsigned char event[sizeof(T)];
+        if (!detail::answer<std::uint32_t>(dg_context_receive, handle_, source, &event, sizeof(T)))
+            return {};
+        return *std::launder(reinterpret_cast<T*>(event));
+    }
+    // For a node with a rate.
+    Elapsed elapsed() const {
+        std::uint64_t count = 0;
+        const auto time = detail::answer<std::uint64_t>(dg_context_elapsed, handle_, &count);
+        return {count, std::chrono::duration<double, std::nano>(static_cast<double>(time))};
+    }
+    WakeHandle wake_handle() const {
+        return WakeHandle(detail::answer<dg_wake_handle*>(dg_context_wake_handle, handle_));
+    }
 
-// A scene that this node has declared. Asking for another fails the node, and gives a scene
+    // A scene that this node has declared. Asking for another fails the node, and gives a scene
     // that refuses every call.
     SceneRef scene(Attached attached) {
         dg_scene* lent = nullptr;
@@ -201,7 +207,7 @@ Result<Node> NodeBuilder<Handle>::add(F body) {
         if (!body) return {detail::failure("the node's function is null", DG_ERROR_INVALID), {}};
     }
     if (has_zero_rate_) return zero_rate();
-dg_node_desc desc = descriptor();
+    dg_node_desc desc = descriptor();
     desc.user = Stored::store(std::move(body));
     desc.release = Stored::release();
     desc.run = [](dg_context* context, void* user) noexcept {

@@ -41,7 +41,7 @@ struct Access : dg_access {
     static Access read(Atom data) { return of(DG_ACCESS_READ, 0, data); }
     static Access write(Atom data, std::int32_t at = 0) { return of(DG_ACCESS_WRITE, at, data); }
     static Access read_before(Atom data) { return of(DG_ACCESS_READ_BEFORE, 0, data); }
-static Access feedback(Atom data) { return of(DG_ACCESS_FEEDBACK, 0, data); }
+    static Access feedback(Atom data) { return of(DG_ACCESS_FEEDBACK, 0, data); }
     static Access read(Attached scene) { return read(whole(scene)); }
     static Access write(Attached scene) { return write(whole(scene)); }
     static Access write_late(Attached scene) { return write(whole(scene), 1); }
@@ -75,9 +75,13 @@ struct Edit : dg_edit {
     }
     static Edit join(Node node, Node group) { return of(DG_EDIT_JOIN, node, group); }
     static Edit leave(Node node, Node set) { return of(DG_EDIT_LEAVE, node, set); }
-static Edit join_atom(Atom atom, Node set) { return of(DG_EDIT_JOIN_ATOM, {}, set, Access::read(atom)); }
-static Edit switch_set(Node set, bool is_on) { return of(DG_EDIT_SWITCH_SET, set, {}, {}, is_on); }
-static Edit declare(Node node, Access use) { return of(DG_EDIT_DECLARE, node, {}, use); }
+    static Edit join_atom(Atom atom, Node set) {
+        return of(DG_EDIT_JOIN_ATOM, {}, set, Access::read(atom));
+    }
+    static Edit switch_set(Node set, bool is_on) {
+        return of(DG_EDIT_SWITCH_SET, set, {}, {}, is_on);
+    }
+    static Edit declare(Node node, Access use) { return of(DG_EDIT_DECLARE, node, {}, use); }
     static Edit undeclare(Node node, Access use) { return of(DG_EDIT_UNDECLARE, node, {}, use); }
     static Edit remove_atom(Atom atom) {
         return of(DG_EDIT_REMOVE_ATOM, {}, {}, Access::read(atom));

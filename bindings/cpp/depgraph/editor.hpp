@@ -33,18 +33,18 @@ class [[nodiscard]] NodeBuilder {
     // A loop or a fixed step.
     DEPGRAPH_OPTION(group, Node, desc_.group = value)
     DEPGRAPH_OPTION(in_set, Node, sets_.push_back(value))
-// Makes the node a set's condition: see dg_node_desc.
-DEPGRAPH_OPTION(switches, Node, desc_.switches = value)
-// Once in so many frames or ticks, or once in each period.
-DEPGRAPH_OPTION(every, std::uint32_t, set_rate(value, 0))
-DEPGRAPH_OPTION(every_period, Duration, set_rate(0, detail::nanoseconds(value, 1e-3)))
-DEPGRAPH_OPTION(cost, Duration, set_cost(value))
+    // Makes the node a set's condition: see dg_node_desc.
+    DEPGRAPH_OPTION(switches, Node, desc_.switches = value)
+    // Once in so many frames or ticks, or once in each period.
+    DEPGRAPH_OPTION(every, std::uint32_t, set_rate(value, 0))
+    DEPGRAPH_OPTION(every_period, Duration, set_rate(0, detail::nanoseconds(value, 1e-3)))
+    DEPGRAPH_OPTION(cost, Duration, set_cost(value))
     DEPGRAPH_OPTION(depends_on, Node, add_input(value))
 
     DEPGRAPH_OPTION(declare, Access, accesses_.push_back(value))
     DEPGRAPH_OPTION(reads, Atom, declare(Access::read(value)))
     DEPGRAPH_OPTION(reads_before, Atom, declare(Access::read_before(value)))
-DEPGRAPH_OPTION(writes, Atom, declare(Access::write(value)))
+    DEPGRAPH_OPTION(writes, Atom, declare(Access::write(value)))
     DEPGRAPH_OPTION(modifies, Atom, declare(Access::write(value, 1)))
     DEPGRAPH_OPTION(reads_feedback, Atom, declare(Access::feedback(value)))
     DEPGRAPH_OPTION(reads, Attached, declare(Access::read(value)))
@@ -66,7 +66,7 @@ DEPGRAPH_OPTION(writes, Atom, declare(Access::write(value)))
     template <class Kind>
     Result<Node> add(Attached scene, const Constraint<Kind>& constraint) {
         if (has_zero_rate_) return zero_rate();
-const dg_node_desc desc = descriptor();
+        const dg_node_desc desc = descriptor();
         dg_constraint_desc rule = constraint.descriptor();
         rule.attached = scene;
         if constexpr (std::is_same_v<Handle, dg_graph>) {
@@ -94,12 +94,15 @@ const dg_node_desc desc = descriptor();
             (std::min<std::uint64_t>)(detail::nanoseconds(time), UINT32_MAX));
     }
     void set_rate(std::uint32_t count, std::uint64_t period) {
-desc_.every = count, desc_.every_ns = period;
-has_zero_rate_ = count == 0 && period == 0;
-}
-// To C, zero means that there is no rate.
-Result<Node> zero_rate() const { return {detail::failure("the rate of " + name_ + " must be above zero", DG_ERROR_INVALID), {}}; }
-void add_input(Node node) {
+        desc_.every = count, desc_.every_ns = period;
+        has_zero_rate_ = count == 0 && period == 0;
+    }
+    // To C, zero means that there is no rate.
+    Result<Node> zero_rate() const {
+        return {detail::failure("the rate of " + name_ + " must be above zero", DG_ERROR_INVALID),
+                {}};
+    }
+    void add_input(Node node) {
         if (inputs_.empty()) inputs_.reserve(8);
         inputs_.push_back(node);
     }
@@ -116,8 +119,8 @@ void add_input(Node node) {
         desc.depends_on = inputs_.data();
         desc.depends_on_count = inputs_.size();
         desc.sets = sets_.data();
-desc.set_count = sets_.size();
-desc.accesses = accesses_.data();
+        desc.set_count = sets_.size();
+        desc.accesses = accesses_.data();
         desc.access_count = accesses_.size();
         return desc;
     }
@@ -127,7 +130,7 @@ desc.accesses = accesses_.data();
     std::string name_;
     dg_node_desc desc_ = detail::sized<dg_node_desc>();
     bool has_zero_rate_ = false;
-std::vector<Node> inputs_, sets_;
+    std::vector<Node> inputs_, sets_;
     std::vector<Access> accesses_;
 };
 
@@ -151,15 +154,16 @@ class Editor {
         return make<Atom>(dg_graph_add_atom, dg_context_add_atom, detail::string(name));
     }
     template <class T>
-Result<Events<T>> events(std::string_view name) {
-const Result<Atom> added = make<Atom>(dg_graph_add_events, dg_context_add_events, detail::string(name), sizeof(T));
-return {added, {added.value()}};
-}
-template <class T>
-Status send(Events<T> target, const typename Events<T>::Event& event) {
-return edit(dg_graph_send, dg_context_send, target, std::addressof(event), sizeof(T));
-}
-// `copy()` copies the engine's data to where the engine keeps its previous value.
+    Result<Events<T>> events(std::string_view name) {
+        const Result<Atom> added =
+            make<Atom>(dg_graph_add_events, dg_context_add_events, detail::string(name), sizeof(T));
+        return {added, {added.value()}};
+    }
+    template <class T>
+    Status send(Events<T> target, const typename Events<T>::Event& event) {
+        return edit(dg_graph_send, dg_context_send, target, std::addressof(event), sizeof(T));
+    }
+    // `copy()` copies the engine's data to where the engine keeps its previous value.
     template <class F>
     Result<Atom> previous(Atom source, F copy) {
         using Stored = detail::Stored<std::pair<F, detail::Thrown*>, false>;
@@ -180,9 +184,9 @@ return edit(dg_graph_send, dg_context_send, target, std::addressof(event), sizeo
     }
 
     Result<Node> add_set(std::string_view name) {
-return make<Node>(dg_graph_add_set, dg_context_add_set, detail::string(name));
-}
-Result<Node> add_loop(std::string_view name, std::uint32_t limit) {
+        return make<Node>(dg_graph_add_set, dg_context_add_set, detail::string(name));
+    }
+    Result<Node> add_loop(std::string_view name, std::uint32_t limit) {
         return make<Node>(dg_graph_add_loop, dg_context_add_loop, detail::string(name), limit);
     }
     Result<Node> close_loop(std::string_view name, Node dependent, Node on, std::uint32_t limit) {
@@ -216,10 +220,16 @@ Result<Node> add_loop(std::string_view name, std::uint32_t limit) {
     Status join(Node target, Node group) {
         return edit(dg_graph_join, dg_context_join, target, group);
     }
-    Status leave(Node target, Node set) { return edit(dg_graph_leave, dg_context_leave, target, set); }
-Status join_atom(Atom target, Node set) { return edit(dg_graph_join_atom, dg_context_join_atom, target, set); }
-Status switch_set(Node set, bool is_on) { return edit(dg_graph_switch_set, dg_context_switch_set, set, std::uint32_t{is_on}); }
-Status declare(Node target, Access access) {
+    Status leave(Node target, Node set) {
+        return edit(dg_graph_leave, dg_context_leave, target, set);
+    }
+    Status join_atom(Atom target, Node set) {
+        return edit(dg_graph_join_atom, dg_context_join_atom, target, set);
+    }
+    Status switch_set(Node set, bool is_on) {
+        return edit(dg_graph_switch_set, dg_context_switch_set, set, std::uint32_t{is_on});
+    }
+    Status declare(Node target, Access access) {
         return edit(dg_graph_declare, dg_context_declare, target, access);
     }
     Status undeclare(Node target, Access access) {

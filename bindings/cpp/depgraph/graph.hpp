@@ -26,8 +26,10 @@ class Graph : public Editor<dg_graph> {
     // Without this, a braced list of one would fit both of the above.
     Status pull(std::initializer_list<Node> targets) { return pull(Array<const Node>(targets)); }
     Status pull_atom(Atom target) { return run_nodes(dg_graph_pull_atom, target); }
-Status require_settled(Atom target) const { return detail::call(dg_graph_require_settled, handle_, target); }
-Status pull_rest() { return run_nodes(dg_graph_pull_rest); }
+    Status require_settled(Atom target) const {
+        return detail::call(dg_graph_require_settled, handle_, target);
+    }
+    Status pull_rest() { return run_nodes(dg_graph_pull_rest); }
     Status end() { return run_nodes(dg_graph_end); }
 
     // After one of those has thrown: every failure and refused edit, a line for each.
@@ -60,23 +62,35 @@ Status pull_rest() { return run_nodes(dg_graph_pull_rest); }
     }
 
     // Runs a set's members only while `condition()` holds. It is asked when the atom has changed.
-template <class F>
-Result<Node> run_if(Node set, Atom input, F condition) {
-auto body = [set, condition = std::move(condition)](Context& context) { return context.switch_set(set, condition()); };
-return node(name(set) + " condition").reads(input).switches(set).on_change().add(std::move(body));
-}
-Status advance_clock(Duration time) { return detail::call(dg_graph_advance_clock, handle_, detail::nanoseconds(time)); }
-Result<WakeHandle> wake_handle(Node target) const {
-const auto made = detail::ask<dg_wake_handle*>(dg_graph_wake_handle, handle_, target);
-return {made, WakeHandle(made.value())};
-}
+    template <class F>
+    Result<Node> run_if(Node set, Atom input, F condition) {
+        auto body = [set, condition = std::move(condition)](Context& context) {
+            return context.switch_set(set, condition());
+        };
+        return node(name(set) + " condition")
+            .reads(input)
+            .switches(set)
+            .on_change()
+            .add(std::move(body));
+    }
+    Status advance_clock(Duration time) {
+        return detail::call(dg_graph_advance_clock, handle_, detail::nanoseconds(time));
+    }
+    Result<WakeHandle> wake_handle(Node target) const {
+        const auto made = detail::ask<dg_wake_handle*>(dg_graph_wake_handle, handle_, target);
+        return {made, WakeHandle(made.value())};
+    }
 
-Status save(SavedState& saved) { return detail::call(dg_graph_save, handle_, saved.handle()); }
-Status restore(const SavedState& saved) { return detail::call(dg_graph_restore, handle_, saved.handle()); }
+    Status save(SavedState& saved) { return detail::call(dg_graph_save, handle_, saved.handle()); }
+    Status restore(const SavedState& saved) {
+        return detail::call(dg_graph_restore, handle_, saved.handle());
+    }
 
-std::string schedule() const { return detail::answer_text(dg_graph_schedule, handle_); }
-bool runs_before(Node first, Node second) const { return detail::answer<std::uint32_t>(dg_graph_runs_before, handle_, first, second) != 0; }
-Status compact() { return detail::call(dg_graph_compact, handle_); }
+    std::string schedule() const { return detail::answer_text(dg_graph_schedule, handle_); }
+    bool runs_before(Node first, Node second) const {
+        return detail::answer<std::uint32_t>(dg_graph_runs_before, handle_, first, second) != 0;
+    }
+    Status compact() { return detail::call(dg_graph_compact, handle_); }
     std::string order() const { return detail::answer_text(dg_graph_order, handle_); }
     std::vector<Node> order_nodes() const {
         return detail::answer_list<Node>(dg_graph_order_nodes, handle_);

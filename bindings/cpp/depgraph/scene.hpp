@@ -221,9 +221,11 @@ class Scene : public SceneRef {
     Scene& operator=(Scene other) noexcept { return swap(other), *this; }
 
     // A copy in which this scene's ids work: see dg_scene_clone.
-[[nodiscard]] Scene clone() const { return Scene(detail::answer<dg_scene*>(dg_scene_clone, scene_)); }
+    [[nodiscard]] Scene clone() const {
+        return Scene(detail::answer<dg_scene*>(dg_scene_clone, scene_));
+    }
 
-// A handle that despawns the node when it is destroyed. A running node may ask for one too.
+    // A handle that despawns the node when it is destroyed. A running node may ask for one too.
     [[nodiscard]] OwnedSceneNode own(SceneNode node) const { return {owner_, node}; }
 
     Status set_job_system(JobSystem& jobs) {
@@ -239,10 +241,10 @@ class Scene : public SceneRef {
 
   private:
     explicit Scene(dg_scene* owned) : owner_(owned, detail::Destroy<dg_scene, dg_scene_destroy>()) {
-scene_ = owned, is_owner_ = true;
-}
+        scene_ = owned, is_owner_ = true;
+    }
 
-void swap(Scene& other) noexcept {
+    void swap(Scene& other) noexcept {
         std::swap(scene_, other.scene_);
         std::swap(owner_, other.owner_);
     }

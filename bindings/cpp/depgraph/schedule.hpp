@@ -23,10 +23,11 @@ struct Elapsed {
 class WakeHandle {
   public:
     WakeHandle() = default;
-    explicit WakeHandle(dg_wake_handle* owned) : handle_(owned, detail::Destroy<dg_wake_handle, dg_wake_handle_destroy>()) {}
+    explicit WakeHandle(dg_wake_handle* owned)
+        : handle_(owned, detail::Destroy<dg_wake_handle, dg_wake_handle_destroy>()) {}
 
     dg_wake_handle* handle() const { return handle_.get(); }
-void wake() const { dg_wake_handle_wake(handle_.get()); }
+    void wake() const { dg_wake_handle_wake(handle_.get()); }
 
   private:
     std::shared_ptr<dg_wake_handle> handle_;
@@ -38,7 +39,8 @@ class SavedState {
     dg_saved_state* handle() const { return handle_.get(); }
 
   private:
-    detail::Owned<dg_saved_state, dg_saved_state_destroy> handle_{detail::create<dg_saved_state>(dg_saved_state_create)};
+    detail::Owned<dg_saved_state, dg_saved_state_destroy> handle_{
+        detail::create<dg_saved_state>(dg_saved_state_create)};
 };
 
 }  // namespace dg

@@ -201,7 +201,9 @@ inline Status status(dg_status code, dg_database* database) {
 inline Status status(dg_status code, dg_reach* reach) {
     return status(code, reach, dg_reach_error);
 }
-inline Status status(dg_status code, dg_loader* loader) { return status(code, loader, dg_loader_error); }
+inline Status status(dg_status code, dg_loader* loader) {
+    return status(code, loader, dg_loader_error);
+}
 inline Status status(dg_status code, dg_plan* plan) { return status(code, plan, dg_plan_error); }
 
 // For a question whose answer has no room for a status. That something is not there is an answer.

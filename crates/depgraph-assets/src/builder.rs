@@ -46,7 +46,7 @@ struct Declared {
     bytes: u64,
     digest: u64,
     is_root: bool,
-package: Option<Index>,
+    package: Option<Index>,
 }
 
 #[derive(Clone, Copy)]
@@ -120,7 +120,14 @@ impl DatabaseBuilder {
             .into_iter()
             .map(|(id, _, &Declared { file, bytes, digest, is_root, package })| {
                 let file = (file != 0).then(|| self.names.get(file));
-                AssetRow { id, file, bytes, digest, is_root, package: package.map(|it| self.names.get(it)) }
+                AssetRow {
+                    id,
+                    file,
+                    bytes,
+                    digest,
+                    is_root,
+                    package: package.map(|it| self.names.get(it)),
+                }
             })
             .collect();
 
@@ -201,13 +208,13 @@ impl AssetBuilder<'_> {
     }
 
     /// Its file is in another package, whose name may be empty. A [`Loader`](crate::Loader) looks for it in
-/// the other databases that are mounted.
-pub fn elsewhere(self, package: &str) -> Self {
-self.asset.package = Some(self.names.number(package));
-self.no_file()
-}
+    /// the other databases that are mounted.
+    pub fn elsewhere(self, package: &str) -> Self {
+        self.asset.package = Some(self.names.number(package));
+        self.no_file()
+    }
 
-/// The size of its file.
+    /// The size of its file.
     pub fn bytes(self, bytes: u64) -> Self {
         self.asset.bytes = bytes;
         self

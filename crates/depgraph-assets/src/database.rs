@@ -112,13 +112,13 @@ impl Database {
     }
 
     /// Whether a file holds this database, as far as its header and checksum tell.
-pub(crate) fn is_in(&self, path: &Path) -> io::Result<bool> {
-let mut header = [0; format::HEADER_BYTES];
-let is_whole = io::Read::read_exact(&mut std::fs::File::open(path)?, &mut header).is_ok();
-Ok(is_whole && self.as_bytes().starts_with(&header))
-}
+    pub(crate) fn is_in(&self, path: &Path) -> io::Result<bool> {
+        let mut header = [0; format::HEADER_BYTES];
+        let is_whole = io::Read::read_exact(&mut std::fs::File::open(path)?, &mut header).is_ok();
+        Ok(is_whole && self.as_bytes().starts_with(&header))
+    }
 
-pub(crate) fn tables(&self) -> Tables<'_> {
+    pub(crate) fn tables(&self) -> Tables<'_> {
         Tables::new(self.as_bytes(), &self.layout)
     }
 
@@ -166,11 +166,11 @@ impl<'a> Asset<'a> {
     }
 
     /// In a package's own database, the other package that has this asset's file. It is empty if none is known.
-pub fn elsewhere(self) -> Option<&'a str> {
-self.database.tables().package(self.index)
-}
+    pub fn elsewhere(self) -> Option<&'a str> {
+        self.database.tables().package(self.index)
+    }
 
-/// Whether the game starts from it.
+    /// Whether the game starts from it.
     pub fn is_root(self) -> bool {
         self.database.tables().is_root(self.index)
     }

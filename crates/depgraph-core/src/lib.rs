@@ -50,7 +50,6 @@ pub use base::{
     capture,
 };
 pub use data::{Events, WakeHandle};
-pub use rollback::SavedState;
 pub use frame::{
     Borrow, Context, Data, Declarable, Declarations, Divisible, Elapsed, Extension, Mut,
     NodeBuilder, Part,
@@ -62,6 +61,7 @@ pub use jobs::Pool;
 pub use jobs::Rayon;
 pub use jobs::{Job, JobSystem};
 pub use record::{Datum, Profiler};
+pub use rollback::SavedState;
 
 /// What the depgraph crates share. It is no part of the public API.
 #[doc(hidden)]

@@ -94,7 +94,7 @@ impl Project {
 
     /// Bakes now and at every change, and gives each result to `each`. It returns when it is stopped,
     /// or when the project must be opened again, as after a change of its config. Meanwhile it keeps the
-/// database in `.depgraph/live.db` up to date, for running games.
+    /// database in `.depgraph/live.db` up to date, for running games.
     pub fn watch(
         &self,
         options: &Options,
@@ -105,22 +105,37 @@ impl Project {
             return Err(Error::invalid("a watch can neither be forced nor keep to packages"));
         }
         let (sender, receiver) = mpsc::channel();
-let bakes_all = options.paths.is_empty() && options.rules.is_empty() && options.variant.is_empty();
-// The publisher has a pool of its own, so that a bake never waits behind its scan.
-let pool = rayon::ThreadPoolBuilder::new().build().map_err(|cause| Error::invalid(cause.to_string()))?;
-thread::scope(|scope| {
-if !options.dry_run {
-let notices = (sender.clone(), receiver);
-scope.spawn(|| pool.install(|| live::publish(&self.workspace, || self.scan(&()), bakes_all, notices, observer)));
-}
-let mut each = |baked| {
-let _ = sender.send(Notice::Baked);
-each(baked);
-};
-let result = panic::catch_unwind(AssertUnwindSafe(|| bake::bake(self.request(options, observer), Some(&mut each))));
-let _ = sender.send(Notice::End);
-result.unwrap_or_else(|payload| panic::resume_unwind(payload)).map(drop)
-})
+        let bakes_all =
+            options.paths.is_empty() && options.rules.is_empty() && options.variant.is_empty();
+        // The publisher has a pool of its own, so that a bake never waits behind its scan.
+        let pool = rayon::ThreadPoolBuilder::new()
+            .build()
+            .map_err(|cause| Error::invalid(cause.to_string()))?;
+        thread::scope(|scope| {
+            if !options.dry_run {
+                let notices = (sender.clone(), receiver);
+                scope.spawn(|| {
+                    pool.install(|| {
+                        live::publish(
+                            &self.workspace,
+                            || self.scan(&()),
+                            bakes_all,
+                            notices,
+                            observer,
+                        )
+                    })
+                });
+            }
+            let mut each = |baked| {
+                let _ = sender.send(Notice::Baked);
+                each(baked);
+            };
+            let result = panic::catch_unwind(AssertUnwindSafe(|| {
+                bake::bake(self.request(options, observer), Some(&mut each))
+            }));
+            let _ = sender.send(Notice::End);
+            result.unwrap_or_else(|payload| panic::resume_unwind(payload)).map(drop)
+        })
     }
 
     /// Removes the outputs that bakes have recorded, and counts them. One that was edited stays.

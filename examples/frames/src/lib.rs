@@ -30,3 +30,15 @@ struct Debugging;
 
 #[doc = include_str!("../../../docs/database.md")]
 struct Database;
+
+#[doc = include_str!("../../../docs/tutorial.md")]
+struct Tutorial;
+
+#[doc = include_str!("../../../docs/scheduling.md")]
+struct Scheduling;
+
+#[doc = include_str!("../../../docs/rollback.md")]
+struct Rollback;
+
+#[doc = include_str!("../../../docs/streaming.md")]
+struct Streaming;

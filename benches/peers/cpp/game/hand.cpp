@@ -77,20 +77,21 @@ void battle(const Script& script) {
         tree.end_frame();
     };
     // The pool never moves, so its pointers hold when it is copied back.
-Tree saved_tree(0);
-std::vector<Tank> saved_tanks;
-std::vector<Rocket> saved_rockets;
-const auto roll_back = [&](std::size_t) {
-saved_tree = tree, saved_tanks = tanks, saved_rockets = rockets;
-tree.write(tanks[0].hull).translation = {0, 0, 0};
-tree = saved_tree, tanks = saved_tanks, rockets = saved_rockets;
-};
-const bool rolls_back = script.has("rollback");
-if (rolls_back) run(0);
-serve([&](std::size_t frame) { rolls_back ? roll_back(frame) : run(frame); }, [&] {
-        for (const Tank& tank : tanks) print(tank.barrel->world);
-        for (const Rocket& rocket : rockets) print(rocket.body->world);
-    });
+    Tree saved_tree(0);
+    std::vector<Tank> saved_tanks;
+    std::vector<Rocket> saved_rockets;
+    const auto roll_back = [&](std::size_t) {
+        saved_tree = tree, saved_tanks = tanks, saved_rockets = rockets;
+        tree.write(tanks[0].hull).translation = {0, 0, 0};
+        tree = saved_tree, tanks = saved_tanks, rockets = saved_rockets;
+    };
+    const bool rolls_back = script.has("rollback");
+    if (rolls_back) run(0);
+    serve([&](std::size_t frame) { rolls_back ? roll_back(frame) : run(frame); },
+          [&] {
+              for (const Tank& tank : tanks) print(tank.barrel->world);
+              for (const Rocket& rocket : rockets) print(rocket.body->world);
+          });
 }
 
 void chains(const Script& script) {
@@ -157,7 +158,9 @@ void rates(const Script&) {
     };
     std::vector<Thinker> thinkers(thinker_count);
     std::vector<Entry> entries;
-    for (Thinker& thinker : thinkers) entries.push_back({Thinker::think, &thinker, static_cast<std::uint32_t>(entries.size() % think_rate) + 1});
+    for (Thinker& thinker : thinkers)
+        entries.push_back({Thinker::think, &thinker,
+                           static_cast<std::uint32_t>(entries.size() % think_rate) + 1});
     const auto run = [&](std::size_t) {
         for (Entry& entry : entries) {
             if (--entry.countdown > 0) continue;
@@ -225,6 +228,6 @@ int main(int, char** arguments) {
     if (script.has("chains")) chains(script);
     if (script.has("characters")) characters(script);
     if (script.has("rates")) rates(script);
-if (script.has("calls")) calls(script);
+    if (script.has("calls")) calls(script);
     if (script.has("cull")) cull(script);
 }

@@ -91,17 +91,18 @@ class Battle : Game {
             run(number);
         };
         dg::SavedState saved;
-const auto roll_back = [&](std::size_t) {
-check(graph.save(saved));
-check(scene.set_translation(hulls_[0], {0, 0, 0}));
-check(graph.restore(saved));
-};
-const bool rolls_back = script.has("rollback");
-if (rolls_back) play_frame(0);
-serve([&](std::size_t number) { rolls_back ? roll_back(number) : play_frame(number); }, [&] {
-            print_worlds(barrels_);
-            for (const Rocket& rocket : rockets_) print_worlds({rocket.body});
-        });
+        const auto roll_back = [&](std::size_t) {
+            check(graph.save(saved));
+            check(scene.set_translation(hulls_[0], {0, 0, 0}));
+            check(graph.restore(saved));
+        };
+        const bool rolls_back = script.has("rollback");
+        if (rolls_back) play_frame(0);
+        serve([&](std::size_t number) { rolls_back ? roll_back(number) : play_frame(number); },
+              [&] {
+                  print_worlds(barrels_);
+                  for (const Rocket& rocket : rockets_) print_worlds({rocket.body});
+              });
     }
 
   private:
@@ -219,7 +220,8 @@ void characters(const Script& script) {
 void rates(const Script&) {
     dg::Graph graph;
     std::vector<Thinker> thinkers(thinker_count);
-    for (Thinker& thinker : thinkers) check(graph.node("think").every(think_rate).add([&thinker] { Thinker::think(thinker); }));
+    for (Thinker& thinker : thinkers)
+        check(graph.node("think").every(think_rate).add([&thinker] { Thinker::think(thinker); }));
     serve([&](std::size_t) { check(graph.run()); }, [&] { print_sum(total_mood(thinkers)); });
 }
 
@@ -278,6 +280,6 @@ int main(int, char** arguments) {
     if (script.has("chains")) chains(script);
     if (script.has("characters")) characters(script);
     if (script.has("rates")) rates(script);
-if (script.has("calls")) calls(script);
+    if (script.has("calls")) calls(script);
     if (script.has("cull")) cull(script);
 }

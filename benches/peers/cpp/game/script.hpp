@@ -91,7 +91,8 @@ struct Thinker {
 
 inline double total_mood(const std::vector<Thinker>& thinkers) {
     double total = 0;
-    for (std::size_t index = 0; index < thinkers.size(); index++) total += thinkers[index].mood * static_cast<double>(index % 7);
+    for (std::size_t index = 0; index < thinkers.size(); index++)
+        total += thinkers[index].mood * static_cast<double>(index % 7);
     return total;
 }
 

@@ -64,7 +64,7 @@ pub(crate) struct Layout {
     pub assets: u32,
     pub edges: u32,
     strings: u32,
-version: u32,
+    version: u32,
     /// The start of each table, and the end of the file.
     starts: [usize; 12],
 }

@@ -55,7 +55,7 @@ impl<'a> Tables<'a> {
         self.word(Table::Files, asset) & ROOT != 0
     }
 
-        pub fn bytes(self, asset: Index) -> u64 {
+    pub fn bytes(self, asset: Index) -> u64 {
         if self.is_elsewhere(asset) { 0 } else { self.wide(Table::Bytes, asset) }
     }
 
@@ -78,7 +78,7 @@ impl<'a> Tables<'a> {
         u64::from_le_bytes(self.rows(table)[row as usize])
     }
 
-pub fn outgoing(self, asset: Index) -> Range<Index> {
+    pub fn outgoing(self, asset: Index) -> Range<Index> {
         self.span(Table::Outgoing, asset)
     }
 

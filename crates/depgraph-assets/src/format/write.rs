@@ -1,6 +1,8 @@
 //! Laying out a file.
 
-use super::{ELSEWHERE, HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION};
+use super::{
+    ELSEWHERE, HEADER_BYTES, Index, KIND_SHIFT, Layout, MAGIC, MOST_ASSETS, NONE, ROOT, VERSION,
+};
 use crate::hash::HashMap;
 use crate::{EdgeKind, Error, ErrorKind};
 
@@ -10,8 +12,8 @@ pub(crate) struct AssetRow<'a> {
     pub bytes: u64,
     pub digest: u64,
     pub is_root: bool,
-/// The other package that has it.
-pub package: Option<&'a str>,
+    /// The other package that has it.
+    pub package: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,12 +56,14 @@ pub(crate) fn write<'a>(assets: &[AssetRow<'a>], edges: &[EdgeRow<'a>]) -> Resul
         files.push(file | if asset.is_root { ROOT } else { 0 });
     }
     let version = if assets.iter().any(|asset| asset.package.is_some()) { VERSION } else { 1 };
-let content = |asset: &AssetRow<'a>| match asset.package {
-Some(package) => [ELSEWHERE, strings.number(package).into()],
-None => [asset.bytes.min(if version == 1 { u64::MAX } else { ELSEWHERE - 1 }), asset.digest],
-};
-let contents = Vec::from_iter(assets.iter().map(content));
-let mut notes = Vec::new();
+    let content = |asset: &AssetRow<'a>| match asset.package {
+        Some(package) => [ELSEWHERE, strings.number(package).into()],
+        None => {
+            [asset.bytes.min(if version == 1 { u64::MAX } else { ELSEWHERE - 1 }), asset.digest]
+        }
+    };
+    let contents = Vec::from_iter(assets.iter().map(content));
+    let mut notes = Vec::new();
     for (index, edge) in edges.iter().enumerate() {
         if !(edge.file.is_empty() && edge.variant.is_empty()) {
             notes.extend([index as Index, strings.number(edge.file), strings.number(edge.variant)]);

@@ -7,19 +7,33 @@ impl<'a> Plan<'a> {
     /// The database of one of the [`packages`](Self::packages), for a [`Loader`](crate::Loader) to mount. It has
     /// the package's files and their run-time edges. Of the rest of the project it has only the ids that
     /// those edges name. `digest` gives a hash of an asset's file.
-    pub fn database(&self, package: &Planned<'a>, digest: impl Fn(Asset<'a>) -> u64) -> Result<Database, Error> {
+    pub fn database(
+        &self,
+        package: &Planned<'a>,
+        digest: impl Fn(Asset<'a>) -> u64,
+    ) -> Result<Database, Error> {
         let own: HashSet<_> = package.files.iter().filter_map(|it| it.file()).collect();
         let holders = self.required_files(package);
         // A shared package has what the packages that require it have reached.
-        let sharers = self.packages.iter().filter(|it| package.reach.is_none() && it.requires.contains(&package.name));
+        let sharers = self
+            .packages
+            .iter()
+            .filter(|it| package.reach.is_none() && it.requires.contains(&package.name));
         let reaches = Vec::from_iter(sharers.chain([package]).flat_map(|it| &it.reach));
         let is_met = |asset: Asset<'a>| reaches.iter().any(|it| it.back_from(asset).is_some());
         let is_own = |asset: Asset<'a>| asset.file().is_some_and(|file| own.contains(file));
 
-        let roots = Vec::from_iter(package.reach.iter().flat_map(|it| it.roots()).filter(|&it| is_own(it) || it.file().is_none()));
+        let roots = Vec::from_iter(
+            package
+                .reach
+                .iter()
+                .flat_map(|it| it.roots())
+                .filter(|&it| is_own(it) || it.file().is_none()),
+        );
         let shipped = reaches.iter().flat_map(|it| it.assets()).filter(|&it| is_own(it));
         let starts = shipped.chain(package.files.iter().chain(&roots).copied());
-        let (mut open, mut seen) = (Vec::from_iter(starts.map(|it| (it, false))), HashSet::default());
+        let (mut open, mut seen) =
+            (Vec::from_iter(starts.map(|it| (it, false))), HashSet::default());
         let mut builder = DatabaseBuilder::new();
         while let Some((asset, is_flattened)) = open.pop() {
             if !seen.insert((asset.index, is_flattened)) {
@@ -27,7 +41,9 @@ impl<'a> Plan<'a> {
             }
             let copy = builder.asset(asset.id());
             match asset.file() {
-                Some(file) if is_own(asset) => copy.file(file).bytes(asset.bytes()).digest(digest(asset)),
+                Some(file) if is_own(asset) => {
+                    copy.file(file).bytes(asset.bytes()).digest(digest(asset))
+                }
                 Some(file) => copy.elsewhere(holders.get(file).unwrap_or(&"")),
                 None => copy.no_file(),
             };
@@ -35,14 +51,23 @@ impl<'a> Plan<'a> {
             for edge in asset.deps().filter(|edge| is_described && is_met(edge.to())) {
                 let (kind, to) = (edge.kind(), edge.to());
                 match kind {
-                    EdgeKind::Hard | EdgeKind::Soft | EdgeKind::Inline => builder.edge(asset.id(), to.id(), kind),
-                    EdgeKind::Variant => builder.variant(asset.id(), &edge.variant().parse()?, to.id()),
+                    EdgeKind::Hard | EdgeKind::Soft | EdgeKind::Inline => {
+                        builder.edge(asset.id(), to.id(), kind)
+                    }
+                    EdgeKind::Variant => {
+                        builder.variant(asset.id(), &edge.variant().parse()?, to.id())
+                    }
                     EdgeKind::Source | EdgeKind::Editor => continue,
                 };
-                open.push((to, kind == EdgeKind::Inline || kind == EdgeKind::Variant && is_flattened));
+                open.push((
+                    to,
+                    kind == EdgeKind::Inline || kind == EdgeKind::Variant && is_flattened,
+                ));
             }
             // A package of variants says which ids its files stand for.
-            let offers = asset.users().filter(|edge| edge.kind() == EdgeKind::Variant && is_met(edge.from()));
+            let offers = asset
+                .users()
+                .filter(|edge| edge.kind() == EdgeKind::Variant && is_met(edge.from()));
             for edge in offers.filter(|_| is_described) {
                 builder.variant(edge.from().id(), &edge.variant().parse()?, asset.id());
                 open.push((edge.from(), is_flattened));
@@ -54,10 +79,17 @@ impl<'a> Plan<'a> {
 
     /// The files of the packages that one requires, directly or not, each with its package's name.
     fn required_files<'p>(&'p self, package: &'p Planned<'a>) -> HashMap<&'a str, &'p str> {
-        let (mut open, mut seen, mut files) = (vec![package], HashSet::default(), HashMap::default());
+        let (mut open, mut seen, mut files) =
+            (vec![package], HashSet::default(), HashMap::default());
         while let Some(next) = open.pop() {
-            for required in self.packages.iter().filter(|it| next.requires.contains(&it.name) && seen.insert(&it.name)) {
-                files.extend(required.files.iter().filter_map(|it| Some((it.file()?, &*required.name))));
+            for required in self
+                .packages
+                .iter()
+                .filter(|it| next.requires.contains(&it.name) && seen.insert(&it.name))
+            {
+                files.extend(
+                    required.files.iter().filter_map(|it| Some((it.file()?, &*required.name))),
+                );
                 open.push(required);
             }
         }

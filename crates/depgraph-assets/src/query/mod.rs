@@ -10,9 +10,9 @@ mod resolve;
 mod shared;
 
 pub(crate) use cycles::components;
-pub(crate) use resolve::Offers;
 pub use packages::{Package, Plan, Planned};
 pub use patch::{Change, Patch};
 pub use reach::Reach;
 pub use resolve::Entry;
+pub(crate) use resolve::Offers;
 pub use shared::Overlap;

@@ -10,7 +10,7 @@ use crate::{Asset, Database, EdgeKind, Entry, Error, Variant};
 /// An asset to load, or one that is flattened or has no file, and only passes on order.
 struct Item<'a> {
     asset: Asset<'a>,
-    
+
     entry: Option<Entry<'a>>,
     needs: Vec<usize>,
 }
@@ -29,7 +29,7 @@ fn gather<'a>(root: Asset<'a>, variant: &Variant) -> Result<Vec<Item<'a>>, Error
     let mut items = Vec::new();
     while let Some(&(asset, is_flattened)) = met.get(items.len()) {
         let (holder, owners) = asset.resolve(variant)?;
-let entry = holder.filter(|_| !is_flattened).map(|it| asset.entry(it)).transpose()?;
+        let entry = holder.filter(|_| !is_flattened).map(|it| asset.entry(it)).transpose()?;
         let edges = owners.into_iter().flat_map(Asset::deps);
         let needs = edges
             .filter(|edge| matches!(edge.kind(), EdgeKind::Hard | EdgeKind::Inline))

@@ -35,7 +35,8 @@ impl<'a> Asset<'a> {
     ) -> Result<(Option<Self>, Vec<Self>), Error> {
         let (mut current, mut owners, mut passed) = (self, Vec::new(), HashSet::default());
         loop {
-            let (offers, has_file) = (offers(current), current.file().or(current.elsewhere()).is_some());
+            let (offers, has_file) =
+                (offers(current), current.file().or(current.elsewhere()).is_some());
             // Two files may each be named as the other's variant.
             let next = offers.best(wanted).map(&target).filter(|next| {
                 passed.insert(current.id());
@@ -46,7 +47,9 @@ impl<'a> Asset<'a> {
             }
             match next {
                 Some(next) => current = next,
-                None if has_file || offers.is_empty() => return Ok((has_file.then_some(current), owners)),
+                None if has_file || offers.is_empty() => {
+                    return Ok((has_file.then_some(current), owners));
+                }
                 None => return Err(offers.lack(current, wanted)),
             }
         }
@@ -60,7 +63,11 @@ impl<'a> Asset<'a> {
     /// Its entry, where `holder`'s file stands for it.
     pub(crate) fn entry(self, holder: Self) -> Result<Entry<'a>, Error> {
         let elsewhere = || Error::not_found(format!("`{}` is in another package", holder.id()));
-        Ok(Entry { id: self.id(), file: holder.file().ok_or_else(elsewhere)?, bytes: holder.bytes() })
+        Ok(Entry {
+            id: self.id(),
+            file: holder.file().ok_or_else(elsewhere)?,
+            bytes: holder.bytes(),
+        })
     }
 }
 
@@ -70,10 +77,10 @@ pub(crate) struct Offers<'a>(Vec<(Edge<'a>, Variant)>);
 impl<'a> Offers<'a> {
     pub fn of(asset: Asset<'a>) -> Self {
         Self::among(asset.deps())
-}
+    }
 
-pub fn among(edges: impl Iterator<Item = Edge<'a>>) -> Self {
-let edges = edges.filter(|edge| edge.kind() == EdgeKind::Variant);
+    pub fn among(edges: impl Iterator<Item = Edge<'a>>) -> Self {
+        let edges = edges.filter(|edge| edge.kind() == EdgeKind::Variant);
         Self(edges.filter_map(|edge| Some((edge, edge.variant().parse().ok()?))).collect())
     }
 

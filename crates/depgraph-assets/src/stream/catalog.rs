@@ -82,7 +82,8 @@ impl Layers {
                 let has_edges = || asset.deps().any(|edge| edge.kind() != EdgeKind::Variant);
                 let rank = asset.elsewhere().map_or(3, |_| 1 + u8::from(has_edges()));
                 if rank > ranks[slot as usize] {
-                    (ranks[slot as usize], self.owners[slot as usize]) = (rank, Some((number as u32, asset.index)));
+                    (ranks[slot as usize], self.owners[slot as usize]) =
+                        (rank, Some((number as u32, asset.index)));
                 }
                 for edge in asset.deps().filter(|edge| edge.kind() == EdgeKind::Variant) {
                     self.offers.entry(slot).or_default().push((number as u32, edge.index));
@@ -97,14 +98,21 @@ impl Layers {
     }
 
     /// The asset whose file stands for a slot, and the assets whose edges are its own.
-    fn resolve<'a>(&'a self, names: &Names, slot: Slot) -> Result<(Option<Place>, Vec<Place>), Error> {
+    fn resolve<'a>(
+        &'a self,
+        names: &Names,
+        slot: Slot,
+    ) -> Result<(Option<Place>, Vec<Place>), Error> {
         let (id, is_flattened) = &names.all[slot as usize];
         let slot_of = |asset: Asset| names.slots[0].get(asset.id()).copied().unwrap_or(slot);
-        let itself = if *is_flattened { names.slots[0].get(id).copied().unwrap_or(slot) } else { slot };
+        let itself =
+            if *is_flattened { names.slots[0].get(id).copied().unwrap_or(slot) } else { slot };
         let unknown = || Error::not_found(format!("`{id}` is in no mounted package"));
         let asset = self.owner(itself).ok_or_else(unknown)?;
         let edge = |&(mount, index): &Place| self.mounts[mount as usize].database.edge(index);
-        let offers = |asset: Asset<'a>| Offers::among(self.offers.get(&slot_of(asset)).into_iter().flatten().map(edge));
+        let offers = |asset: Asset<'a>| {
+            Offers::among(self.offers.get(&slot_of(asset)).into_iter().flatten().map(edge))
+        };
         let target = |edge: Edge<'a>| self.owner(slot_of(edge.to())).unwrap_or(edge.to());
         let (holder, owners) = asset.resolve_with(&self.variant, offers, target)?;
         let holder = holder.filter(|_| !is_flattened);
@@ -131,7 +139,10 @@ impl Layers {
         let mount = &self.mounts[mount as usize];
         let asset = mount.database.at(index);
         let origin = (asset.digest() == 0).then_some((mount.serial, index));
-        (FixedState::default().hash_one((asset.digest(), asset.bytes(), origin)).max(1), asset.bytes())
+        (
+            FixedState::default().hash_one((asset.digest(), asset.bytes(), origin)).max(1),
+            asset.bytes(),
+        )
     }
 }
 
@@ -149,7 +160,10 @@ impl Catalog {
     pub fn mount(&mut self, name: &str, database: Arc<Database>) {
         let slots = database.assets().map(|asset| self.names.slot(asset.id(), false)).collect();
         self.mounted += 1;
-        let (mounts, mount) = (&mut self.layers.mounts, Mount { name: name.into(), database, slots, serial: self.mounted });
+        let (mounts, mount) = (
+            &mut self.layers.mounts,
+            Mount { name: name.into(), database, slots, serial: self.mounted },
+        );
         match mounts.iter_mut().find(|it| it.name == name) {
             Some(old) => *old = mount,
             None => mounts.push(mount),
@@ -192,14 +206,20 @@ impl Catalog {
             let slot = self.definitions.len() as Slot;
             let resolved = self.layers.resolve(&self.names, slot).ok();
             let (is_found, (file, owners)) = (resolved.is_some(), resolved.unwrap_or_default());
-            self.needs.push(self.layers.edges(&owners).filter_map(|(edge, target)| match edge.kind() {
-                EdgeKind::Hard => Some(target),
-                EdgeKind::Inline => Some(self.names.slot(edge.to().id(), true)),
-                _ => None,
-            }));
+            self.needs.push(self.layers.edges(&owners).filter_map(
+                |(edge, target)| match edge.kind() {
+                    EdgeKind::Hard => Some(target),
+                    EdgeKind::Inline => Some(self.names.slot(edge.to().id(), true)),
+                    _ => None,
+                },
+            ));
             let (content, bytes) = file.map(|it| self.layers.content(it)).unwrap_or_default();
             let needs = FixedState::default().hash_one(self.needs.get(slot));
-            self.definitions.push(Definition { version: Version { content, needs, bytes }, file, is_found });
+            self.definitions.push(Definition {
+                version: Version { content, needs, bytes },
+                file,
+                is_found,
+            });
         }
         old
     }
@@ -228,7 +248,13 @@ impl Catalog {
     /// What a slot and all that it needs refer to softly.
     pub fn soft_targets(&self, root: Slot) -> Vec<Slot> {
         let needed = Search::new(&[root], |slot| self.needs.get(slot).iter().copied());
-        let owners = Vec::from_iter(needed.iter().flat_map(|it| self.layers.resolve(&self.names, it)).flat_map(|it| it.1));
-        self.layers.edges(&owners).filter(|it| it.0.kind() == EdgeKind::Soft).map(|it| it.1).collect()
+        let owners = Vec::from_iter(
+            needed.iter().flat_map(|it| self.layers.resolve(&self.names, it)).flat_map(|it| it.1),
+        );
+        self.layers
+            .edges(&owners)
+            .filter(|it| it.0.kind() == EdgeKind::Soft)
+            .map(|it| it.1)
+            .collect()
     }
 }

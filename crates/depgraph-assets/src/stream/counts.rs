@@ -59,21 +59,28 @@ impl Counts {
     #[inline]
     pub fn next_unheld(&mut self) -> Option<(Group, bool)> {
         let counts = &self.counts;
-        std::iter::from_fn(|| self.unheld.pop()).find(|it| counts[it.0 as usize].users == 0 && counts[it.0 as usize].stamp != 0)
+        std::iter::from_fn(|| self.unheld.pop())
+            .find(|it| counts[it.0 as usize].users == 0 && counts[it.0 as usize].stamp != 0)
     }
 
     pub fn cache(&mut self, group: Group, is_old: bool) {
         let (counts, cached) = (&mut self.counts, &mut self.cached);
         let stamp = self.last_stamp.wrapping_add(1).max(2);
         (counts[group as usize].stamp, self.last_stamp) = (stamp, stamp);
-        if is_old { cached.push_front((group, stamp)) } else { cached.push_back((group, stamp)) }
+        if is_old {
+            cached.push_front((group, stamp))
+        } else {
+            cached.push_back((group, stamp))
+        }
         if cached.len() > 2 * counts.len() {
             cached.retain(|&(group, stamp)| counts[group as usize].stamp == stamp);
         }
     }
 
     pub fn take_oldest(&mut self) -> Option<Group> {
-        let is_valid = |&(group, stamp): &(Group, u32)| self.counts[group as usize].stamp == stamp && self.counts[group as usize].users == 0;
+        let is_valid = |&(group, stamp): &(Group, u32)| {
+            self.counts[group as usize].stamp == stamp && self.counts[group as usize].users == 0
+        };
         std::iter::from_fn(|| self.cached.pop_front()).find(is_valid).map(|it| it.0)
     }
 

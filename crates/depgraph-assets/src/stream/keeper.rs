@@ -40,7 +40,11 @@ impl Keeper {
     pub fn load_has_ended(&mut self, groups: &Groups, slot: Slot, old_needs: Vec<Slot>) {
         let groups = self.own_groups.as_ref().unwrap_or(groups);
         for needed in old_needs.into_iter().map(|it| groups.of(it)) {
-            if needed == groups.of(slot) { self.must_regroup = true } else { self.counts.release(needed, false) }
+            if needed == groups.of(slot) {
+                self.must_regroup = true
+            } else {
+                self.counts.release(needed, false)
+            }
         }
         self.counts.look_at(groups.of(slot), false);
     }
@@ -48,33 +52,49 @@ impl Keeper {
     /// What is cached, longest unused first. The counts must be made anew after this.
     pub fn take_cached(&mut self, groups: &Groups) -> Vec<Slot> {
         let groups = self.own_groups.as_ref().unwrap_or(groups);
-        std::iter::from_fn(|| self.counts.take_oldest()).map(|it| groups.members.get(it)[0]).collect()
+        std::iter::from_fn(|| self.counts.take_oldest())
+            .map(|it| groups.members.get(it)[0])
+            .collect()
     }
 
     /// Counts all that is in memory anew, apart from the handles.
     pub fn recount(&mut self, plan: Plan, memory: &Memory, cached: Vec<Slot>) {
-        self.own_groups = (!memory.old_needs.is_empty()).then(|| Groups::new(&plan.catalog.needs, |it| memory.still_needs(it)));
+        self.own_groups = (!memory.old_needs.is_empty())
+            .then(|| Groups::new(&plan.catalog.needs, |it| memory.still_needs(it)));
         let groups = self.own_groups.as_ref().unwrap_or(plan.groups);
         (self.counts, self.must_regroup) = (Counts::default(), false);
         self.counts.grow(groups);
-// These are looked at last, and so keep their places at the old end of the cache.
+        // These are looked at last, and so keep their places at the old end of the cache.
         cached.into_iter().for_each(|slot| self.counts.look_at(groups.of(slot), true));
-        for (slot, _) in (0..).zip(&memory.residents).filter(|it| it.1.is_there || it.1.is_in_flight) {
+        for (slot, _) in
+            (0..).zip(&memory.residents).filter(|it| it.1.is_there || it.1.is_in_flight)
+        {
             let group = groups.of(slot);
             self.counts.retain(groups, group);
             self.counts.release(group, true);
-            memory.still_needs(slot).map(|it| groups.of(it)).filter(|&it| it != group).for_each(|it| self.counts.retain(groups, it));
+            memory
+                .still_needs(slot)
+                .map(|it| groups.of(it))
+                .filter(|&it| it != group)
+                .for_each(|it| self.counts.retain(groups, it));
         }
-        
     }
 
     /// Looks at one group that nobody holds, so that `room` more bytes may fit. Says whether there was one.
     #[inline]
-    pub fn tidy(&mut self, plan: Plan, memory: &mut Memory, schedule: &mut Schedule, room: u64) -> bool {
+    pub fn tidy(
+        &mut self,
+        plan: Plan,
+        memory: &mut Memory,
+        schedule: &mut Schedule,
+        room: u64,
+    ) -> bool {
         let groups = self.own_groups.as_ref().unwrap_or(plan.groups);
         if let Some((group, is_old)) = self.counts.next_unheld() {
             let members = groups.members.get(group);
-            if self.budget.is_some() && members.iter().all(|&it| schedule.state(plan.groups.of(it)) == State::Done) {
+            if self.budget.is_some()
+                && members.iter().all(|&it| schedule.state(plan.groups.of(it)) == State::Done)
+            {
                 self.counts.cache(group, is_old);
             } else if !members.iter().any(|&it| memory.get(it).is_in_flight) {
                 self.unload(plan, memory, schedule, group, is_old);
@@ -87,14 +107,25 @@ impl Keeper {
     }
 
     #[inline]
-    fn unload(&mut self, plan: Plan, memory: &mut Memory, schedule: &mut Schedule, group: Group, is_old: bool) {
+    fn unload(
+        &mut self,
+        plan: Plan,
+        memory: &mut Memory,
+        schedule: &mut Schedule,
+        group: Group,
+        is_old: bool,
+    ) {
         let groups = self.own_groups.as_ref().unwrap_or(plan.groups);
         let members = groups.members.get(group);
         let sorted = (members.len() > 1).then(|| users_last(plan, memory, members));
         for &slot in sorted.as_deref().unwrap_or(members) {
             let (has_file, old_needs) = memory.forget(slot);
             self.unloads.extend(has_file.then_some(slot));
-            old_needs.into_iter().map(|it| groups.of(it)).filter(|&it| it != group).for_each(|it| self.counts.release(it, is_old));
+            old_needs
+                .into_iter()
+                .map(|it| groups.of(it))
+                .filter(|&it| it != group)
+                .for_each(|it| self.counts.release(it, is_old));
             schedule.reopen(plan.groups.of(slot));
         }
         self.counts.free(groups, group, is_old);
@@ -105,8 +136,14 @@ impl Keeper {
 fn users_last(plan: Plan, memory: &Memory, members: &[Slot]) -> Vec<Slot> {
     let order = components(members.len(), |at| {
         let slot = members[at];
-        let needs = memory.old_needs.get(&(slot, false)).map_or(plan.catalog.needs.get(slot), Vec::as_slice);
-        needs.iter().filter(move |_| memory.get(slot).is_there).filter_map(|it| members.binary_search(it).ok())
+        let needs = memory
+            .old_needs
+            .get(&(slot, false))
+            .map_or(plan.catalog.needs.get(slot), Vec::as_slice);
+        needs
+            .iter()
+            .filter(move |_| memory.get(slot).is_there)
+            .filter_map(|it| members.binary_search(it).ok())
     });
     let mut sorted = Vec::from_iter(order.into_iter().zip(members.iter().copied()));
     sorted.sort_unstable();

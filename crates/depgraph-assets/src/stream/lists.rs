@@ -36,7 +36,8 @@ pub(super) struct Search(Vec<(u32, Option<usize>)>);
 impl Search {
     pub fn new<I: Iterator<Item = u32>>(roots: &[u32], next: impl Fn(u32) -> I) -> Self {
         let mut seen = HashSet::default();
-        let mut found = Vec::from_iter(roots.iter().filter(|&&it| seen.insert(it)).map(|&it| (it, None)));
+        let mut found =
+            Vec::from_iter(roots.iter().filter(|&&it| seen.insert(it)).map(|&it| (it, None)));
         for place in 0.. {
             let Some(&(from, _)) = found.get(place) else { break };
             found.extend(next(from).filter(|&it| seen.insert(it)).map(|it| (it, Some(place))));
@@ -50,7 +51,8 @@ impl Search {
 
     /// From a root to the first that `is_goal`.
     pub fn chain(&self, is_goal: impl Fn(u32) -> bool) -> Option<Vec<u32>> {
-        let places = std::iter::successors(Some(self.iter().position(is_goal)?), |&it| self.0[it].1);
+        let places =
+            std::iter::successors(Some(self.iter().position(is_goal)?), |&it| self.0[it].1);
         let mut chain = Vec::from_iter(places.map(|it| self.0[it].0));
         chain.reverse();
         Some(chain)

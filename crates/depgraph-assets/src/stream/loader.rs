@@ -97,12 +97,18 @@ impl Loader {
     /// Asks for an asset, at priority 0. If no mounted package has it, the handle has
     /// [failed](Self::error) until one does.
     pub fn acquire(&mut self, id: &str) -> Handle {
-        Handle { request: self.streaming.request(id, false), messages: self.streaming.messages.clone() }
+        Handle {
+            request: self.streaming.request(id, false),
+            messages: self.streaming.messages.clone(),
+        }
     }
 
     /// Asks for what an asset and all that it needs refer to softly, at priority -1.
     pub fn prefetch(&mut self, id: &str) -> Handle {
-        Handle { request: self.streaming.request(id, true), messages: self.streaming.messages.clone() }
+        Handle {
+            request: self.streaming.request(id, true),
+            messages: self.streaming.messages.clone(),
+        }
     }
 
     /// Of the tasks that can start, those of the highest priority go first.
@@ -122,7 +128,7 @@ impl Loader {
     pub fn retry(&mut self, handle: &Handle) -> Result<(), Error> {
         let (roots, streaming) = (self.request(handle)?.roots.clone(), &mut self.streaming);
         for slot in streaming.unfinished(&roots).iter() {
-streaming.memory.failures.remove(&slot);
+            streaming.memory.failures.remove(&slot);
         }
         streaming.outdate(Outdated::States);
         Ok(())
@@ -131,12 +137,21 @@ streaming.memory.failures.remove(&slot);
     /// Calls `listener` each time the handle's asset has become usable, or has been reloaded or relinked, until the
     /// handle is dropped. That is within [`poll`](Self::poll), and at once if it is usable now. A listener that
     /// wakes a node makes the asset an input of that node.
-    pub fn on_arrival(&mut self, handle: &Handle, mut listener: impl FnMut() + Send + 'static) -> Result<(), Error> {
+    pub fn on_arrival(
+        &mut self,
+        handle: &Handle,
+        mut listener: impl FnMut() + Send + 'static,
+    ) -> Result<(), Error> {
         let (slot, streaming) = (self.request(handle)?.slot, &mut self.streaming);
         if streaming.memory.get(slot).is_usable {
             listener();
         }
-        streaming.requests.listeners.entry(slot).or_default().push((handle.request, Box::new(listener)));
+        streaming
+            .requests
+            .listeners
+            .entry(slot)
+            .or_default()
+            .push((handle.request, Box::new(listener)));
         streaming.schedule.arrivals.get_or_insert_default();
         Ok(())
     }

@@ -53,9 +53,11 @@ impl fmt::Display for Holder {
 }
 
 impl Streaming {
-        /// What some roots lead to, up to what is done.
-pub(super) fn unfinished(&self, roots: &[Slot]) -> Search {
-        Search::new(roots, |slot| self.catalog.needs.get(slot).iter().copied().filter(|&it| self.state(it) != State::Done))
+    /// What some roots lead to, up to what is done.
+    pub(super) fn unfinished(&self, roots: &[Slot]) -> Search {
+        Search::new(roots, |slot| {
+            self.catalog.needs.get(slot).iter().copied().filter(|&it| self.state(it) != State::Done)
+        })
     }
 
     fn bytes_of(&self, slots: impl Iterator<Item = Slot>) -> u64 {
@@ -72,7 +74,10 @@ impl Loader {
     pub fn progress(&mut self, handle: &Handle) -> Result<Progress, Error> {
         self.request(handle)?;
         let streaming = &self.streaming;
-        let (roots, known) = streaming.requests.get(handle.request).map_or((&[][..], None), |it| (&it.roots, it.bytes));
+        let (roots, known) = streaming
+            .requests
+            .get(handle.request)
+            .map_or((&[][..], None), |it| (&it.roots, it.bytes));
         let state = |&root: &Slot| match streaming.state(root) {
             State::Done => LoadState::Loaded,
             State::Open => LoadState::Loading,
@@ -84,10 +89,20 @@ impl Loader {
         let total_bytes = known.unwrap_or_else(|| streaming.bytes_of(all().iter()));
         let left = match state {
             LoadState::Loaded => 0,
-            _ => streaming.bytes_of(streaming.unfinished(roots).iter().filter(|&it| streaming.memory.must_read(&streaming.catalog, it))),
+            _ => streaming.bytes_of(
+                streaming
+                    .unfinished(roots)
+                    .iter()
+                    .filter(|&it| streaming.memory.must_read(&streaming.catalog, it)),
+            ),
         };
         self.request(handle)?.bytes = Some(total_bytes);
-        Ok(Progress { state, is_usable, loaded_bytes: total_bytes.saturating_sub(left), total_bytes })
+        Ok(Progress {
+            state,
+            is_usable,
+            loaded_bytes: total_bytes.saturating_sub(left),
+            total_bytes,
+        })
     }
 
     /// Why a handle has failed or is going to, with the chain from its asset to the one at fault.
@@ -97,14 +112,26 @@ impl Loader {
             Err(error) => return Some(error),
         };
         let Streaming { catalog, memory, .. } = &self.streaming;
-        let chain = self.streaming.unfinished(&roots).chain(|it| !catalog.definition(it).is_found || memory.has_failed(it))?;
-        let failure = memory.failures.get(chain.last()?).map(|reason| Error::new(ErrorKind::Io, reason));
-        Some(failure.or_else(|| catalog.lack(*chain.last()?))?.within(self.streaming.ids(&chain).join(" -> ")))
+        let chain = self
+            .streaming
+            .unfinished(&roots)
+            .chain(|it| !catalog.definition(it).is_found || memory.has_failed(it))?;
+        let failure =
+            memory.failures.get(chain.last()?).map(|reason| Error::new(ErrorKind::Io, reason));
+        Some(
+            failure
+                .or_else(|| catalog.lack(*chain.last()?))?
+                .within(self.streaming.ids(&chain).join(" -> ")),
+        )
     }
 
     /// Whether an asset is in memory with all that it needs, held or cached.
     pub fn is_loaded(&self, id: &str) -> bool {
-        let resident = self.streaming.catalog.find(id).and_then(|it| self.streaming.memory.residents.get(it as usize));
+        let resident = self
+            .streaming
+            .catalog
+            .find(id)
+            .and_then(|it| self.streaming.memory.residents.get(it as usize));
         resident.is_some_and(|it| it.is_usable)
     }
 
@@ -117,9 +144,13 @@ impl Loader {
     pub fn why(&mut self, id: &str) -> Vec<Holder> {
         self.streaming.catch_up();
         let Streaming { catalog, memory, requests, .. } = &self.streaming;
-        let (goal, needs) = (catalog.find(id), |slot| catalog.needs.get(slot).iter().copied().chain(memory.still_needs(slot)));
+        let (goal, needs) = (catalog.find(id), |slot| {
+            catalog.needs.get(slot).iter().copied().chain(memory.still_needs(slot))
+        });
         let holders = requests.in_order().into_iter().filter_map(|request| {
-            let chain = self.streaming.ids(&Search::new(&request.roots, needs).chain(|it| Some(it) == goal)?);
+            let chain = self
+                .streaming
+                .ids(&Search::new(&request.roots, needs).chain(|it| Some(it) == goal)?);
             let label = match request.is_prefetch && request.label.is_empty() {
                 true => format!("the prefetch for {}", catalog.id(request.slot)),
                 false => request.label.clone(),

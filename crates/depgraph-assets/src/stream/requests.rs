@@ -36,7 +36,15 @@ impl Requests {
             self.all.len() - 1
         });
         let (label, serial) = (String::new(), self.added);
-        self.all[index] = Some(Request { slot, roots, is_prefetch, priority: -i32::from(is_prefetch), serial, label, bytes: None });
+        self.all[index] = Some(Request {
+            slot,
+            roots,
+            is_prefetch,
+            priority: -i32::from(is_prefetch),
+            serial,
+            label,
+            bytes: None,
+        });
         self.added += 1;
         self.new.push(index);
         index

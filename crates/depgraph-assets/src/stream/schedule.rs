@@ -44,8 +44,10 @@ impl Plan<'_> {
     /// Whether a copy in memory was made with other assets than it now needs, or with older copies of them.
     fn must_relink(self, memory: &Memory, slot: Slot) -> bool {
         let (own, group) = (memory.get(slot), self.groups.of(slot));
-        let is_newer = |&it: &Slot| self.groups.of(it) != group && memory.get(it).changed_at > own.started_at;
-        own.version.needs != self.catalog.definition(slot).version.needs || self.catalog.needs.get(slot).iter().any(is_newer)
+        let is_newer =
+            |&it: &Slot| self.groups.of(it) != group && memory.get(it).changed_at > own.started_at;
+        own.version.needs != self.catalog.definition(slot).version.needs
+            || self.catalog.needs.get(slot).iter().any(is_newer)
     }
 }
 
@@ -103,12 +105,18 @@ impl Schedule {
     pub fn reset(&mut self, plan: Plan, memory: &Memory) {
         let is_current = |&slot: &Slot| {
             let own = memory.get(slot);
-            own.is_there && !own.is_in_flight && !own.is_fresh && plan.catalog.definition(slot).is_found
-                && !memory.must_read(plan.catalog, slot) && !plan.must_relink(memory, slot)
+            own.is_there
+                && !own.is_in_flight
+                && !own.is_fresh
+                && plan.catalog.definition(slot).is_found
+                && !memory.must_read(plan.catalog, slot)
+                && !plan.must_relink(memory, slot)
         };
         self.rows = vec![Row::default(); plan.groups.len()];
         for group in 0..plan.groups.len() as Group {
-            if plan.groups.members.get(group).iter().all(is_current) && plan.groups.needs.get(group).iter().all(|&it| self.state(it) == State::Done) {
+            if plan.groups.members.get(group).iter().all(is_current)
+                && plan.groups.needs.get(group).iter().all(|&it| self.state(it) == State::Done)
+            {
                 self.rows[group as usize].state = State::Done;
             }
         }
@@ -138,7 +146,10 @@ impl Schedule {
                     self.links.push((0, 0));
                     self.free = self.links.len() as u32;
                 }
-                let (_, next_free) = std::mem::replace(&mut self.links[self.free as usize - 1], (group, row.waiters));
+                let (_, next_free) = std::mem::replace(
+                    &mut self.links[self.free as usize - 1],
+                    (group, row.waiters),
+                );
                 (row.waiters, self.free, edges) = (self.free, next_free, edges + 1);
             }
             let row = &mut self.rows[group as usize];
@@ -184,14 +195,19 @@ impl Schedule {
     /// The members that are new go first, then those whose files have changed, then those that only use
     /// what has changed. In a cycle that is all the others. Says whether there is anything to wait for.
     fn queue_members(&mut self, plan: Plan, memory: &Memory, group: Group) -> bool {
-        let (members, Row { below, priority, .. }) = (plan.groups.members.get(group), self.rows[group as usize]);
+        let (members, Row { below, priority, .. }) =
+            (plan.groups.members.get(group), self.rows[group as usize]);
         let at = self.queues.binary_search_by_key(&priority, |it| it.0).unwrap_or_else(|at| {
             self.queues.insert(at, (priority, VecDeque::new()));
             at
         });
         let (queue, mut count) = (&mut self.queues[at].1, 0);
         let mut take = |is_due: &dyn Fn(Slot) -> bool| {
-            let may_load = |slot| below != State::Failed && plan.catalog.definition(slot).is_found && !memory.has_failed(slot);
+            let may_load = |slot| {
+                below != State::Failed
+                    && plan.catalog.definition(slot).is_found
+                    && !memory.has_failed(slot)
+            };
             for &slot in members {
                 if memory.get(slot).is_in_flight {
                     count += 1;
@@ -214,25 +230,35 @@ impl Schedule {
 
     fn settle(&mut self, plan: Plan, memory: &mut Memory, group: Group) {
         let (members, row) = (plan.groups.members.get(group), &mut self.rows[group as usize]);
-        let is_whole = row.below != State::Failed && members.iter().all(|&it| memory.get(it).is_there);
+        let is_whole =
+            row.below != State::Failed && members.iter().all(|&it| memory.get(it).is_there);
         let state = match is_whole {
-            true if members.iter().all(|&it| plan.catalog.definition(it).is_found && !memory.has_failed(it)) => row.below,
+            true if members
+                .iter()
+                .all(|&it| plan.catalog.definition(it).is_found && !memory.has_failed(it)) =>
+            {
+                row.below
+            }
             false if !members.iter().all(|&it| memory.get(it).is_usable) => State::Failed,
             _ => State::Outdated,
         };
         for &slot in members.iter().filter(|_| is_whole) {
             let resident = memory.get_mut(slot);
             resident.is_usable = true;
-            if std::mem::take(&mut resident.is_fresh) && let Some(arrivals) = &mut self.arrivals {
+            if std::mem::take(&mut resident.is_fresh)
+                && let Some(arrivals) = &mut self.arrivals
+            {
                 arrivals.push(slot);
             }
         }
         let mut link = std::mem::take(&mut row.waiters);
         (row.state, row.round, self.count) = (state, 0, self.count - 1);
         while link != 0 {
-            let (waiter, next) = std::mem::replace(&mut self.links[link as usize - 1], (0, self.free));
+            let (waiter, next) =
+                std::mem::replace(&mut self.links[link as usize - 1], (0, self.free));
             let row = &mut self.rows[waiter as usize];
-            (row.edges, row.below, self.free, link) = (row.edges - 1, row.below.max(state), link, next);
+            (row.edges, row.below, self.free, link) =
+                (row.edges - 1, row.below.max(state), link, next);
             if row.edges == 0 {
                 self.unblocked.push(waiter);
             }

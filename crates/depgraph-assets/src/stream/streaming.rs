@@ -51,7 +51,8 @@ impl Streaming {
             self.read_messages();
         }
         if self.outdated == Outdated::States {
-            self.schedule.reset(Plan { catalog: &self.catalog, groups: &self.groups }, &self.memory);
+            self.schedule
+                .reset(Plan { catalog: &self.catalog, groups: &self.groups }, &self.memory);
             self.outdated = Outdated::Queues;
         }
     }
@@ -75,7 +76,11 @@ impl Streaming {
     }
 
     fn recount(&mut self, cached: Vec<Slot>) {
-        self.keeper.recount(Plan { catalog: &self.catalog, groups: &self.groups }, &self.memory, cached);
+        self.keeper.recount(
+            Plan { catalog: &self.catalog, groups: &self.groups },
+            &self.memory,
+            cached,
+        );
         for request in self.requests.iter_mut() {
             request.roots.iter().for_each(|&root| self.keeper.retain(&self.groups, root));
         }
@@ -119,7 +124,9 @@ impl Streaming {
     fn fill_queues(&mut self) {
         for request in self.requests.new.iter().filter_map(|&it| self.requests.get(it)) {
             if self.outdated == Outdated::Nothing && self.schedule.admits(request.priority) {
-                request.roots.iter().for_each(|&it| self.schedule.add(&self.groups, self.groups.of(it), request.priority));
+                request.roots.iter().for_each(|&it| {
+                    self.schedule.add(&self.groups, self.groups.of(it), request.priority)
+                });
             } else {
                 self.outdated = Outdated::Queues;
             }
@@ -130,7 +137,9 @@ impl Streaming {
         }
         self.schedule.clear();
         for request in self.requests.in_order() {
-            request.roots.iter().for_each(|&it| self.schedule.add(&self.groups, self.groups.of(it), request.priority));
+            request.roots.iter().for_each(|&it| {
+                self.schedule.add(&self.groups, self.groups.of(it), request.priority)
+            });
         }
         for index in 0..self.memory.flights.len() {
             if let Some(flight) = &mut self.memory.flights[index]
@@ -145,8 +154,13 @@ impl Streaming {
     /// Says whether the ticket was that of a task in flight.
     #[inline]
     pub fn finish(&mut self, ticket: Ticket, result: Result<(), String>) -> bool {
-        let Some((flight, old_needs)) = self.memory.end(ticket, result.is_ok()) else { return false };
-        if let Err(reason) = result && !flight.is_cancelled && flight.started_at > self.updated_at {
+        let Some((flight, old_needs)) = self.memory.end(ticket, result.is_ok()) else {
+            return false;
+        };
+        if let Err(reason) = result
+            && !flight.is_cancelled
+            && flight.started_at > self.updated_at
+        {
             self.memory.failures.insert(flight.slot, reason);
         }
         self.keeper.load_has_ended(&self.groups, flight.slot, old_needs);
@@ -162,7 +176,9 @@ impl Streaming {
             self.fill_queues();
         }
         while let Some(ticket) = self.cancels.pop() {
-            if let Some(flight) = self.memory.flight(ticket).and_then(|it| self.memory.flights[it as usize]) {
+            if let Some(flight) =
+                self.memory.flight(ticket).and_then(|it| self.memory.flights[it as usize])
+            {
                 return Some((TaskKind::Cancel, flight.slot, ticket));
             }
         }
@@ -204,7 +220,10 @@ impl Streaming {
         if own.is_fresh {
             // The others of its cycle must hear of this change too.
             let members = self.groups.members.get(self.groups.of(slot));
-            members.iter().filter(|&&it| it != slot).for_each(|&it| self.memory.get_mut(it).is_fresh = false);
+            members
+                .iter()
+                .filter(|&&it| it != slot)
+                .for_each(|&it| self.memory.get_mut(it).is_fresh = false);
         }
         let ticket = self.memory.start(&self.catalog, slot);
         let kind = match (must_read, own.version.content != 0) {

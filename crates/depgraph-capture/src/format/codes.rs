@@ -40,7 +40,7 @@ impl Coded for EdgeKind {
         (Self::Read, "read"),
         (Self::Phase, "phase"),
         (Self::Part, "part"),
-(Self::Before, "before"),
+        (Self::Before, "before"),
     ];
 }
 
@@ -54,7 +54,7 @@ impl Coded for Reason {
         (Self::Changed, "changed"),
         (Self::Overwritten, "overwritten"),
         (Self::Retried, "retried"),
-(Self::Timed, "timed"),
+        (Self::Timed, "timed"),
     ];
 }
 

@@ -20,7 +20,8 @@ const OPENING: &[u8] = br#"{"format":"depgraph-capture""#;
 /// The oldest version that has all the capture's codes, so that older releases open what they can.
 fn version_of(capture: &Capture) -> u64 {
     let mut runs = capture.frames.iter().flat_map(|frame| &frame.runs);
-    let is_new = capture.edges.iter().any(|edge| edge.kind == EdgeKind::Before) || runs.any(|run| run.reason == Reason::Timed);
+    let is_new = capture.edges.iter().any(|edge| edge.kind == EdgeKind::Before)
+        || runs.any(|run| run.reason == Reason::Timed);
     if is_new { VERSION } else { 1 }
 }
 

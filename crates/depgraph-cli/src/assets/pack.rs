@@ -27,9 +27,9 @@ pub(crate) struct Args {
     #[arg(long)]
     zip: bool,
     /// Put a database of its own in each package, as depgraph.assets, for a game to mount
-#[arg(long, conflicts_with = "plan")]
-databases: bool,
-/// Write unreleased packages too
+    #[arg(long, conflicts_with = "plan")]
+    databases: bool,
+    /// Write unreleased packages too
     #[arg(long)]
     unreleased: bool,
     /// Write them although a file that ships has an error, such as a missing reference
@@ -98,7 +98,7 @@ impl Question for Args {
         bar: &Bar,
     ) -> Result<impl Report + use<'a>, Failure> {
         let mut packing = self.packages.plan(project, scan)?;
-packing.has_databases = self.databases;
+        packing.has_databases = self.databases;
         packing.require_baked(self.unreleased)?;
         let gaps = packing.gaps();
         let is_broken = errors(&gaps) > 0 && !self.allow_errors && !self.plan;

@@ -175,17 +175,23 @@ fn each_package_describes_itself_and_names_nothing_else() {
 
     let project = Project::game_of_sources();
     project.json("pack --databases --share", 0);
-    let open = |name: &str| Database::open(project.path(&format!("packages/{name}/depgraph.assets"))).unwrap();
+    let open = |name: &str| {
+        Database::open(project.path(&format!("packages/{name}/depgraph.assets"))).unwrap()
+    };
     for name in ["base", "hd", "winter", "desert", "shared-winter-desert"] {
         let text = String::from_utf8_lossy(open(name).as_bytes()).into_owned();
-        assert!(["race", "old_logo", "depgraph.toml"].iter().all(|cut| !text.contains(cut)), "{name}");
+        assert!(
+            ["race", "old_logo", "depgraph.toml"].iter().all(|cut| !text.contains(cut)),
+            "{name}"
+        );
         assert_eq!(text.contains("peak.tmx"), name == "winter");
         project.json(&format!("verify packages/{name} --share"), 0);
     }
     let load = |loader: &mut Loader| {
         let mut read = Vec::new();
         while let Some(task) = loader.poll() {
-            let (ticket, path) = (task.ticket, format!("packages/{}/{}", task.package(), task.file()));
+            let (ticket, path) =
+                (task.ticket, format!("packages/{}/{}", task.package(), task.file()));
             assert!(project.path(&path).is_file(), "{path}");
             read.push(format!("{:?} {path}", task.kind));
             loader.finish(ticket, Ok(())).unwrap();
@@ -196,13 +202,28 @@ fn each_package_describes_itself_and_names_nothing_else() {
     loader.set_variant("locale=de_AT,quality=hd".parse().unwrap());
     loader.mount("winter", open("winter"));
     let giant = loader.acquire("actors/giant.json");
-    assert_has(&loader.error(&giant).unwrap().to_string(), "is in the package `shared-winter-desert`, which is not mounted");
+    assert_has(
+        &loader.error(&giant).unwrap().to_string(),
+        "is in the package `shared-winter-desert`, which is not mounted",
+    );
     loader.mount("base", open("base"));
     let _game = loader.acquire("game.json");
     let read = load(&mut loader);
-    assert!(["art/hero.png", "art/lamp.png", "ui/menu.de.ui"].iter().all(|it| read.contains(&format!("Load packages/base/{it}"))), "{read:?}");
+    assert!(
+        ["art/hero.png", "art/lamp.png", "ui/menu.de.ui"]
+            .iter()
+            .all(|it| read.contains(&format!("Load packages/base/{it}"))),
+        "{read:?}"
+    );
     loader.mount("hd", open("hd"));
-    assert_eq!(load(&mut loader), ["Reload packages/hd/art/hero.hd.png", "Relink packages/base/actors/hero.json", "Relink packages/base/game.json"]);
+    assert_eq!(
+        load(&mut loader),
+        [
+            "Reload packages/hd/art/hero.hd.png",
+            "Relink packages/base/actors/hero.json",
+            "Relink packages/base/game.json"
+        ]
+    );
 
     project.write("packages/hd/depgraph.assets", open("base").as_bytes());
     assert_eq!(project.json("verify packages/hd --share", 1)["changed"][0], "depgraph.assets");

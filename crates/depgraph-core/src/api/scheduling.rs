@@ -50,7 +50,9 @@ impl Graph {
 
     /// A handle by which any thread can mark a node dirty.
     pub fn wake_handle(&self, node: Node) -> Result<WakeHandle, Error> {
-if !self.model.handles.is_pending(node.0) { self.model.node_or_set(node)?; }
+        if !self.model.handles.is_pending(node.0) {
+            self.model.node_or_set(node)?;
+        }
         Ok(WakeHandle(node, self.model.wakes.clone()))
     }
 

@@ -111,7 +111,9 @@ impl Issuer {
                 let message = format!("a graph or scene holds at most {MAX_HANDLES} handles");
                 return Err(Error::new(ErrorKind::Limit, message));
             }
-            if generation as u32 > claim.highest.load(Relaxed) { claim.highest.fetch_max(generation as u32, Relaxed); }
+            if generation as u32 > claim.highest.load(Relaxed) {
+                claim.highest.fetch_max(generation as u32, Relaxed);
+            }
             Ok((*tag as u64) << TAG_SHIFT | generation << INDEX_BITS | index)
         })
     }
@@ -156,7 +158,12 @@ impl<T> Default for Handles<T> {
 impl<T> Clone for Handles<T> {
     fn clone(&self) -> Self {
         let issuer = Issuer(Arc::new(Source::clone(&self.issuer.0)));
-        Self { entries: self.entries.clone(), issuer, removed: self.removed.clone(), values: PhantomData }
+        Self {
+            entries: self.entries.clone(),
+            issuer,
+            removed: self.removed.clone(),
+            values: PhantomData,
+        }
     }
 
     /// With the same tag it keeps its issuer, which others may hold.

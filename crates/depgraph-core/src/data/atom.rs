@@ -29,7 +29,10 @@ impl AtomData {
     /// A copy with no value, or for events with the same channel.
     pub fn duplicate(&self) -> Self {
         Self {
-            value: self.events.as_ref().map_or_else(|| Value::new(()), |it| it.log.clone().into_value()),
+            value: self
+                .events
+                .as_ref()
+                .map_or_else(|| Value::new(()), |it| it.log.clone().into_value()),
             writers: self.writers.clone(),
             early_readers: self.early_readers.clone(),
             events: self.events.clone(),

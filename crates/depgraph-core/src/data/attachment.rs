@@ -102,10 +102,17 @@ impl AttachmentData {
     pub fn duplicate(&self) -> Self {
         struct Absent;
         impl Attachment for Absent {
-            fn settle(&mut self) -> u64 { 0 }
+            fn settle(&mut self) -> u64 {
+                0
+            }
         }
         let (phases, group_inputs) = (self.phases.clone(), self.group_inputs.clone());
-        Self { parts: self.parts.as_ref().map(|it| it.duplicate()), phases, group_inputs, ..Self::new(Absent) }
+        Self {
+            parts: self.parts.as_ref().map(|it| it.duplicate()),
+            phases,
+            group_inputs,
+            ..Self::new(Absent)
+        }
     }
 
     pub fn refresh(&mut self, workers: &Workers) {

@@ -13,20 +13,20 @@ pub(crate) struct Attachments {
     all: Vec<Vertex>,
     /// The handle of each one's fixed step, sorted.
     by_step: Vec<(u64, usize, Vertex)>,
-/// It goes up when one comes or goes.
-pub revision: u64,
+    /// It goes up when one comes or goes.
+    pub revision: u64,
 }
 
 impl Attachments {
     pub fn add(&mut self, vertex: Vertex) {
         self.revision += 1;
-self.all.push(vertex);
+        self.all.push(vertex);
         self.by_step.reserve(self.all.len());
     }
 
     pub fn remove(&mut self, vertex: Vertex) {
         self.revision += 1;
-self.all.retain(|&other| other != vertex);
+        self.all.retain(|&other| other != vertex);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Vertex> {

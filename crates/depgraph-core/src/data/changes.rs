@@ -17,7 +17,7 @@ type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 pub(crate) struct Copier {
     first: fn(&dyn Any) -> Option<Value>,
     /// Saved states share it, and never call it.
-again: Arc<Lock<Box<Again>>>,
+    again: Arc<Lock<Box<Again>>>,
 }
 
 impl Copier {
@@ -35,7 +35,10 @@ impl Copier {
     }
 
     pub fn external(mut copy: impl FnMut() -> Result<(), String> + Send + 'static) -> Self {
-        Self { again: Arc::new(Lock::new(Box::new(move |_, _| copy()))), ..Self::of_value::<External>() }
+        Self {
+            again: Arc::new(Lock::new(Box::new(move |_, _| copy()))),
+            ..Self::of_value::<External>()
+        }
     }
 
     /// `None` if `from` is of another type.

@@ -87,8 +87,7 @@ impl<T: Clone> Channel<T> {
             Some(event.clone())
         })
     }
-
-    }
+}
 
 impl<T: Clone + Send + 'static> Log for Channel<T> {
     fn into_value(self: Arc<Self>) -> Value {
@@ -100,7 +99,9 @@ impl<T: Clone + Send + 'static> Log for Channel<T> {
     }
 
     fn restore(&self, copy: &dyn Any) {
-        copy.downcast_ref().into_iter().for_each(|copy| self.0.with(|queue| queue.clone_from(copy)));
+        copy.downcast_ref()
+            .into_iter()
+            .for_each(|copy| self.0.with(|queue| queue.clone_from(copy)));
     }
 
     fn subscribe(&self, reader: u64) {

@@ -201,8 +201,8 @@ pub struct Waker<'a, 'b> {
     /// The user that wrote, if it was a user.
     writer: Option<Vertex>,
     /// Otherwise the rank in creation of the writer of the whole attachment, if that is known.
-mover: u64,
-wakes_steps: bool,
+    mover: u64,
+    wakes_steps: bool,
 }
 
 impl<'a, 'b> Waker<'a, 'b> {
@@ -229,20 +229,21 @@ impl<'a, 'b> Waker<'a, 'b> {
     }
 
     /// Names the writer of the whole attachment whose moves the next calls are about.
-#[inline]
-pub fn set_mover(&mut self, rank: u64) {
-self.mover = rank;
-}
+    #[inline]
+    pub fn set_mover(&mut self, rank: u64) {
+        self.mover = rank;
+    }
 
-/// Makes a node due because of the write.
+    /// Makes a node due because of the write.
     #[inline(always)]
     pub fn wake(&mut self, node: Vertex, reason: Reason) {
         if self.wakes_steps || !self.is_in_step(node) {
             if self.mover != 0 {
-let through = self.propagation.layout.order.born(self.attachment);
-self.propagation.give_cause(node, crate::plan::Cause { reason, by: self.mover, through });
-}
-self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
+                let through = self.propagation.layout.order.born(self.attachment);
+                self.propagation
+                    .give_cause(node, crate::plan::Cause { reason, by: self.mover, through });
+            }
+            self.propagation.record_cause(node, reason, self.writer, Some(self.attachment));
             self.propagation.wake(node);
         }
     }

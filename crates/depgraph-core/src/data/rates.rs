@@ -138,7 +138,10 @@ impl Rates {
             let end = (passed % u128::from(count)) as u32 + 1;
             let ranges = [end.saturating_sub(steps)..end, count - steps.saturating_sub(end)..count];
             for (_, &list) in ranges.into_iter().flat_map(|it| wheel.slots.range(it)) {
-                self.lists[list as usize].rows.iter_mut().for_each(|row| row.wake(propagation, now));
+                self.lists[list as usize]
+                    .rows
+                    .iter_mut()
+                    .for_each(|row| row.wake(propagation, now));
             }
         }
     }
@@ -164,12 +167,14 @@ impl Row {
     /// A locked node misses its turn and that time, so that nothing piles up.
     #[inline]
     fn wake(&mut self, propagation: &mut Propagation<'_>, now: Moment) {
-let (vertex, is_due) = (self.vertex, propagation.is_due(self.vertex));
+        let (vertex, is_due) = (self.vertex, propagation.is_due(self.vertex));
         let latest = core::mem::replace(&mut self.latest, now.map(AtomicU64::new))
             .map(AtomicU64::into_inner);
         let is_locked = propagation.status.flags(vertex).contains(Flags::LOCKED);
-if is_locked || !is_due { self.before = latest; }
-if !is_locked && !is_due {
+        if is_locked || !is_due {
+            self.before = latest;
+        }
+        if !is_locked && !is_due {
             propagation.record_cause(vertex, Reason::Timed, None, None);
             propagation.make_due(vertex);
         }

@@ -58,7 +58,11 @@ impl Record {
     pub fn duplicate(&self) -> Self {
         let role = match &self.role {
             Role::Free => Role::Free,
-            Role::Node { body, declared, pinned } => Role::Node { body: body.borrowed(), declared: declared.iter().map(|row| row.with_count(row.count)).collect(), pinned: *pinned },
+            Role::Node { body, declared, pinned } => Role::Node {
+                body: body.borrowed(),
+                declared: declared.iter().map(|row| row.with_count(row.count)).collect(),
+                pinned: *pinned,
+            },
             Role::Loop => Role::Loop,
             Role::Set => Role::Set,
             Role::Junction => Role::Junction,

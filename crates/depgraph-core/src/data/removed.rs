@@ -38,7 +38,9 @@ impl Removed {
     /// Releases the bodies that have no other owners.
     pub fn release_shared(&mut self, owners: Table<Option<Arc<Body>>>) {
         let last = owners.into_rows().flatten().filter_map(Arc::into_inner);
-        last.for_each(|body| self.bodies.iter_mut().zip([body]).for_each(|(all, body)| all.push(body)));
+        last.for_each(|body| {
+            self.bodies.iter_mut().zip([body]).for_each(|(all, body)| all.push(body))
+        });
     }
 
     pub fn take_last(&mut self) -> Option<Record> {
@@ -85,7 +87,9 @@ impl Departed {
             Role::Atom(_) => (NodeKind::Atom, record),
             Role::Hidden(Gate::Settle | Gate::Open, _) => (NodeKind::Hidden, record),
             Role::Hidden(Gate::Junction, attachment) => (NodeKind::Junction, &records[attachment]),
-            Role::Hidden(Gate::Close, _) | Role::Attachment(_) | Role::Set | Role::Junction => (NodeKind::Junction, record),
+            Role::Hidden(Gate::Close, _) | Role::Attachment(_) | Role::Set | Role::Junction => {
+                (NodeKind::Junction, record)
+            }
             Role::Node { .. } | Role::Free => (NodeKind::Node, record),
         };
         let is_on_change =

@@ -20,8 +20,13 @@ pub(crate) struct Cloner {
 
 impl Cloner {
     pub fn of<T: Clone + Send + Sync + 'static>() -> (TypeId, Self) {
-        let save = |value: &dyn Any, copy: &mut _| value.downcast_ref::<T>().into_iter().for_each(|it| copy_into(it, copy));
-        let restore = |copy: &dyn Any, value: &mut Value| match (copy.downcast_ref::<T>(), value.get_mut().downcast_mut::<T>()) {
+        let save = |value: &dyn Any, copy: &mut _| {
+            value.downcast_ref::<T>().into_iter().for_each(|it| copy_into(it, copy))
+        };
+        let restore = |copy: &dyn Any, value: &mut Value| match (
+            copy.downcast_ref::<T>(),
+            value.get_mut().downcast_mut::<T>(),
+        ) {
             (Some(copy), Some(value)) => value.clone_from(copy),
             (Some(copy), None) => *value = Value::new(copy.clone()),
             (None, _) => {}
@@ -51,16 +56,35 @@ impl Saves {
     }
 
     pub fn note_wakes(&self, nodes: &[Node]) {
-        for missed in self.states.iter().take_while(|_| !nodes.is_empty()).filter_map(Weak::upgrade) {
+        for missed in self.states.iter().take_while(|_| !nodes.is_empty()).filter_map(Weak::upgrade)
+        {
             missed.with(|missed| missed.extend(nodes.iter().map(|node| node.0)));
         }
     }
 
     pub fn cloner(&self, type_id: TypeId) -> Option<Cloner> {
         macro_rules! known {
-            ($($type:ty)+) => { [$(Cloner::of::<$type>),+] };
+            ($($type:ty),+) => { [$(Cloner::of::<$type>),+] };
         }
-        let known = known!(External () bool char u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 String);
+        let known = known!(
+            External,
+            (),
+            bool,
+            char,
+            u8,
+            u16,
+            u32,
+            u64,
+            usize,
+            i8,
+            i16,
+            i32,
+            i64,
+            isize,
+            f32,
+            f64,
+            String
+        );
         let built_in = || known.iter().map(|of| of()).find(|it| it.0 == type_id).map(|it| it.1);
         self.cloners.get(&type_id).copied().or_else(built_in)
     }

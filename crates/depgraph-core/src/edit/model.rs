@@ -47,7 +47,7 @@ pub(crate) struct Model {
     pub epoch: u64,
     pub wakes: Arc<Wakes>,
     pub(super) woken: Vec<Node>,
-pub saves: Saves,
+    pub saves: Saves,
 }
 
 impl Model {

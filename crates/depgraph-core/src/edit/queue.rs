@@ -87,8 +87,8 @@ pub struct EditSender<'a> {
     pub(crate) issuer: &'a Issuer,
     sender: Option<Vertex>,
     pub(crate) run_id: Option<RunId>,
-/// The sender's rank in creation while frames are recorded, and otherwise 0.
-pub(crate) rank: u64,
+    /// The sender's rank in creation while frames are recorded, and otherwise 0.
+    pub(crate) rank: u64,
     on_one_thread: PhantomData<*const ()>,
 }
 

@@ -125,7 +125,7 @@ impl Model {
             }
         };
         self.handles.remove_in_frame(handle);
-        self.removed.add(Record { handle, name, role });
+        self.removed.add(crate::storage::Vertex::NONE, Record { handle, name, role });
         None
     }
 

@@ -68,7 +68,7 @@ impl Model {
     pub fn take_wakes(&mut self) {
         let mut nodes = take(&mut self.woken);
         self.wakes.take(&mut nodes);
-self.saves.note_wakes(&nodes);
+        self.saves.note_wakes(&nodes);
         for node in nodes.drain(..) {
             if self.handles.is_pending(node.0) {
                 self.wakes.add(node);

@@ -152,7 +152,7 @@ impl<'a> Transaction<'a> {
         stage: impl FnOnce(&mut dyn Parts, &mut dyn Wiring) -> bool,
     ) -> Result<(), Error> {
         self.model.saves.outdate();
-let reshapes = self.edit_parts(attachment, stage)?;
+        let reshapes = self.edit_parts(attachment, stage)?;
         self.conclude(Ok(()), reshapes)?;
         if !self.model.is_in_frame {
             self.model.schedule.catch_up();
@@ -197,7 +197,9 @@ let reshapes = self.edit_parts(attachment, stage)?;
     }
 
     fn end(&mut self, reshapes: bool) {
-if reshapes { self.model.saves.outdate(); }
+        if reshapes {
+            self.model.saves.outdate();
+        }
         let Journal { undo, created, removed, woken, marked, headroom, rated, .. } =
             &mut self.model.journal;
         rated.clear();

@@ -224,7 +224,9 @@ impl<'a> Context<'a> {
     pub(super) fn sender(&self) -> EditSender<'_> {
         let mut sender = self.stage.sender(self.vertex());
         sender.run_id = self.run_id;
-if self.stage.probe.is_on() { sender.rank = self.stage.layout.order.born(self.vertex()); }
+        if self.stage.probe.is_on() {
+            sender.rank = self.stage.layout.order.born(self.vertex());
+        }
         sender
     }
 

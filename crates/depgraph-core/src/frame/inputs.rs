@@ -27,13 +27,13 @@ impl Context<'_> {
     #[track_caller]
     pub fn need<T: 'static>(&self, atom: Atom<T>) -> Option<&T> {
         self.try_need(atom).ok()?.then(|| self.get(atom))
-}
+    }
 
-/// Whether [`need`](Self::need) has the value now, with an error if the atom has been removed.
-pub fn try_need(&self, atom: impl Into<crate::base::AnyAtom>) -> Result<bool, Error> {
-let atom = atom.into();
-self.stage.catalog.atom(atom.0)?;
-let row = self.stage.catalog.records[self.vertex()].declaration(atom.0);
+    /// Whether [`need`](Self::need) has the value now, with an error if the atom has been removed.
+    pub fn try_need(&self, atom: impl Into<crate::base::AnyAtom>) -> Result<bool, Error> {
+        let atom = atom.into();
+        self.stage.catalog.atom(atom.0)?;
+        let row = self.stage.catalog.records[self.vertex()].declaration(atom.0);
         match row.filter(|row| row.mode <= Mode::Need) {
             Some(row) if row.mode == Mode::Need => row.record(Store::Changed),
             Some(_) => {}

@@ -37,7 +37,6 @@ pub(crate) struct Frame<W> {
     /// The C ABI, with an address that it wants back in its callbacks.
     pub host: Option<(&'static Host, usize)>,
 
-    
     pub(super) pulls: Pulls,
     /// The graph's own sweep, and that of the fixed step at which it stands.
     pub(super) sweeps: [Sweep; 2],
@@ -233,7 +232,7 @@ impl<W: Watcher> Frame<W> {
         model.schedule.status.begin_lap(group);
         let sweep = &mut self.sweeps[usize::from(group != Group::ROOT)];
         let workers = self.workers.or_alone(model.saves.has_any());
-sweep.begin(&model.schedule.layout, group, workers.count(), workers.has_clock());
+        sweep.begin(&model.schedule.layout, group, workers.count(), workers.has_clock());
     }
 }
 

@@ -72,7 +72,10 @@ impl<W: Watcher> Frame<W> {
             sets,
             rates,
             epoch,
-            wakes, saves, .. } = model;
+            wakes,
+            saves,
+            ..
+        } = model;
         let (catalog, queue, is_tick) =
             (Catalog { handles, records }, &self.queue, group != Group::ROOT);
         let (probe, part_users) = (&self.probe, &*part_users);
@@ -124,7 +127,9 @@ impl<W: Watcher> Frame<W> {
             },
         };
         let on_job = |batch: &mut Batch, worker| stage.run(batch, worker, None);
-        self.workers.or_alone(saves.has_any()).drive(&mut progress, &on_job, |batch| stage.run(batch, 0, world.as_deref_mut()));
+        self.workers
+            .or_alone(saves.has_any())
+            .drive(&mut progress, &on_job, |batch| stage.run(batch, 0, world.as_deref_mut()));
     }
 }
 

@@ -86,12 +86,12 @@ impl<'a, E: Extension> WriteAccess<'a, E> {
     }
 
     /// The running writer's rank in creation while frames are recorded, and otherwise 0.
-#[doc(hidden)]
-pub fn rank(&self) -> u64 {
-if let Terms::InFrame(_, edits) = &self.0 { edits.sender.rank } else { 0 }
-}
+    #[doc(hidden)]
+    pub fn rank(&self) -> u64 {
+        if let Terms::InFrame(_, edits) = &self.0 { edits.sender.rank } else { 0 }
+    }
 
-/// Within an edit: refuses a node that is no fixed step of this graph.
+    /// Within an edit: refuses a node that is no fixed step of this graph.
     #[doc(hidden)]
     pub fn require_fixed_step(&self, step: Node) -> Result<(), Error> {
         match &self.0 {

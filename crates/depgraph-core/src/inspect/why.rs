@@ -167,8 +167,14 @@ impl<'a> Inquiry<'a> {
                 });
                 let is_idle =
                     |it| !outcomes.contains_key(&order.born(it)) && skip(order.born(it)).is_none();
-                next = inputs.min_by_key(|&it| (is_idle(it), order.born(it))).filter(|_| model.rates.of(vertex).is_none());
-                String::from(if model.rates.of(vertex).is_some() { "its rate gave it no turn" } else { "it runs on change, and nothing woke it" })
+                next = inputs
+                    .min_by_key(|&it| (is_idle(it), order.born(it)))
+                    .filter(|_| model.rates.of(vertex).is_none());
+                String::from(if model.rates.of(vertex).is_some() {
+                    "its rate gave it no turn"
+                } else {
+                    "it runs on change, and nothing woke it"
+                })
             };
             self.why.say(format_args!("{name} did not run because {reason}"));
         }
@@ -214,7 +220,7 @@ fn explain_plainly(model: &Model, from: Vertex, to: Vertex) -> Option<String> {
     let kind = model.schedule.layout.order.ordering(from, to)?;
     model.records[from].is_node_or_group().then(|| match model.records[to].role {
         Role::Atom(_) => format!("{first} writes {second}"),
-Role::Junction => format!("{first} leads to an edge of the set {second}"),
+        Role::Junction => format!("{first} leads to an edge of the set {second}"),
         Role::Hidden(Gate::Junction, attachment) => {
             format!("{first} moves a part of {}", model.label(attachment))
         }

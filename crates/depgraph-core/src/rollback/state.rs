@@ -63,7 +63,10 @@ impl SavedState {
             saved.revisions.clear();
             saved.revisions.extend(attachment.phases.values_mut().map(|it| *it.revision.get_mut()));
             if saved.value.is_none() {
-                return Err(Error::invalid(format!("the attachment {} cannot be saved", model.label(vertex))));
+                return Err(Error::invalid(format!(
+                    "the attachment {} cannot be saved",
+                    model.label(vertex)
+                )));
             }
         }
         self.values.resize_with(structure.atoms.len(), || None);
@@ -72,18 +75,27 @@ impl SavedState {
         }
         self.events.resize_with(model.channels.len(), || None);
         for (&vertex, copy) in model.channels.iter().zip(&mut self.events) {
-            model.records[vertex].atom().into_iter().flat_map(|it| &it.events).for_each(|it| it.log.save(copy));
+            model.records[vertex]
+                .atom()
+                .into_iter()
+                .flat_map(|it| &it.events)
+                .for_each(|it| it.log.save(copy));
         }
         self.steps.clear();
         for (&step, &accumulator) in &model.accumulators {
-            self.steps.push((step, accumulator, model.catalog().ticks(Node(model.records[step].handle))?));
+            self.steps.push((
+                step,
+                accumulator,
+                model.catalog().ticks(Node(model.records[step].handle))?,
+            ));
         }
         self.sets.clear();
         self.sets.extend(model.sets.all.values().map(|set| (set.locks, set.is_off)));
         self.status.clone_from(&model.schedule.status);
         self.changes.clone_from(&model.changes);
         self.rates.clone_from(&model.rates);
-        (self.unclocked, self.epoch, self.structure) = (model.unclocked, model.epoch, Some(structure));
+        (self.unclocked, self.epoch, self.structure) =
+            (model.unclocked, model.epoch, Some(structure));
         self.listen_for_wakes(model);
         Ok(())
     }
@@ -91,7 +103,11 @@ impl SavedState {
     fn listen_for_wakes(&mut self, model: &mut Model) {
         let states = &mut model.saves.states;
         states.retain(|state| state.strong_count() > 0);
-        match self.missed_wakes.as_ref().filter(|own| states.iter().any(|it| it.as_ptr() == Arc::as_ptr(own))) {
+        match self
+            .missed_wakes
+            .as_ref()
+            .filter(|own| states.iter().any(|it| it.as_ptr() == Arc::as_ptr(own)))
+        {
             Some(missed) => missed.with(|missed| missed.clear()),
             None => states.push(Arc::downgrade(self.missed_wakes.insert(Arc::default()))),
         }
@@ -100,17 +116,32 @@ impl SavedState {
     /// Says whether the structure has changed.
     pub(crate) fn restore(&self, model: &mut Model) -> Result<bool, Error> {
         model.forbid_in_frame("restore")?;
-        let structure = self.structure.as_ref().ok_or_else(|| Error::invalid("nothing has been saved in this state"))?;
+        let structure = self
+            .structure
+            .as_ref()
+            .ok_or_else(|| Error::invalid("nothing has been saved in this state"))?;
         structure.check_origin(model)?;
         let fill = |records: &mut Table<Record>| {
             for (&(vertex, cloner), copy) in structure.atoms.iter().zip(&self.values) {
-                records[vertex].atom_mut().zip(copy.as_deref()).into_iter().for_each(|(atom, copy)| (cloner.restore)(copy, &mut atom.value));
+                records[vertex]
+                    .atom_mut()
+                    .zip(copy.as_deref())
+                    .into_iter()
+                    .for_each(|(atom, copy)| (cloner.restore)(copy, &mut atom.value));
             }
         };
-        let (had_causes, is_same) = (model.schedule.status.causes.is_some(), Structure::current(model).is_some_and(|it| Arc::ptr_eq(&it, structure)));
-        if is_same { fill(&mut model.records) } else { structure.restore(model, fill) }
+        let (had_causes, is_same) = (
+            model.schedule.status.causes.is_some(),
+            Structure::current(model).is_some_and(|it| Arc::ptr_eq(&it, structure)),
+        );
+        if is_same {
+            fill(&mut model.records)
+        } else {
+            structure.restore(model, fill)
+        }
         model.schedule.status.clone_from(&self.status);
-        model.schedule.status.causes = had_causes.then(|| model.schedule.status.causes.take().unwrap_or_default());
+        model.schedule.status.causes =
+            had_causes.then(|| model.schedule.status.causes.take().unwrap_or_default());
         model.changes.clone_from(&self.changes);
         model.rates.clone_from(&self.rates);
         (model.unclocked, model.epoch) = (self.unclocked, self.epoch);
@@ -121,17 +152,35 @@ impl SavedState {
                 **own = ticks;
             }
         }
-        model.sets.all.values_mut().zip(&self.sets).for_each(|(set, &held)| (set.locks, set.is_off) = held);
+        model
+            .sets
+            .all
+            .values_mut()
+            .zip(&self.sets)
+            .for_each(|(set, &held)| (set.locks, set.is_off) = held);
         for (vertex, saved) in model.attachments.iter().zip(&self.attachments) {
             let Some(attachment) = model.records[vertex].attachment_mut() else { continue };
             saved.value.iter().for_each(|copy| attachment.value.get_mut().restore(&**copy));
-            attachment.parts.iter_mut().zip(&saved.parts).for_each(|(parts, copy)| parts.restore(&**copy));
-            attachment.phases.values_mut().zip(&saved.revisions).for_each(|(it, &seen)| *it.revision.get_mut() = seen);
+            attachment
+                .parts
+                .iter_mut()
+                .zip(&saved.parts)
+                .for_each(|(parts, copy)| parts.restore(&**copy));
+            attachment
+                .phases
+                .values_mut()
+                .zip(&saved.revisions)
+                .for_each(|(it, &seen)| *it.revision.get_mut() = seen);
         }
         for (&vertex, copy) in model.channels.iter().zip(&self.events) {
-            model.records[vertex].atom().into_iter().flat_map(|it| &it.events).zip(copy).for_each(|(it, copy)| it.log.restore(&**copy));
+            model.records[vertex]
+                .atom()
+                .into_iter()
+                .flat_map(|it| &it.events)
+                .zip(copy)
+                .for_each(|(it, copy)| it.log.restore(&**copy));
         }
-        for missed in &self.missed_wakes {
+        if let Some(missed) = &self.missed_wakes {
             missed.with(|missed| missed.iter().for_each(|&node| model.wakes.add(Node(node))));
         }
         Ok(!is_same)

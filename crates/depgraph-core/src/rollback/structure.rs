@@ -30,12 +30,18 @@ impl Structure {
         let (structure, revision) = model.saves.structure.as_ref()?;
         let layout = &model.schedule.layout;
         // A large graph works off its drift in frames that have no edits.
-        structure.upgrade().filter(|_| *revision == layout.revision() && !layout.order.has_drifted())?.downcast().ok()
+        structure
+            .upgrade()
+            .filter(|_| *revision == layout.revision() && !layout.order.has_drifted())?
+            .downcast()
+            .ok()
     }
 
     fn make_current(self: &Arc<Self>, model: &mut Model) {
-        let (erased, layout): (Arc<dyn Any + Send + Sync>, _) = (self.clone(), &model.schedule.layout);
-        model.saves.structure = (!layout.order.has_drifted()).then(|| (Arc::downgrade(&erased), layout.revision()));
+        let (erased, layout): (Arc<dyn Any + Send + Sync>, _) =
+            (self.clone(), &model.schedule.layout);
+        model.saves.structure =
+            (!layout.order.has_drifted()).then(|| (Arc::downgrade(&erased), layout.revision()));
     }
 
     pub fn of(model: &mut Model) -> Result<Arc<Self>, Error> {
@@ -48,7 +54,12 @@ impl Structure {
                 }
                 Role::Atom(atom) if atom.events.is_none() => {
                     let cloner = model.saves.cloner(atom.value.get().type_id());
-                    let unknown = || Error::invalid(format!("the atom {} cannot be saved; call `save_atoms_of` with its type", model.label(vertex)));
+                    let unknown = || {
+                        Error::invalid(format!(
+                            "the atom {} cannot be saved; call `save_atoms_of` with its type",
+                            model.label(vertex)
+                        ))
+                    };
                     atoms.push((vertex, cloner.ok_or_else(unknown)?));
                 }
                 _ => {}
@@ -71,10 +82,15 @@ impl Structure {
 
     pub fn check_origin(&self, model: &Model) -> Result<(), Error> {
         if self.origin.0 != *model.handles.issuer() {
-            return Err(Error::new(crate::base::ErrorKind::Foreign, "the state was saved from another graph"));
+            return Err(Error::new(
+                crate::base::ErrorKind::Foreign,
+                "the state was saved from another graph",
+            ));
         }
         if self.origin.1 != model.attachments.revision {
-            return Err(Error::invalid("a scene has been attached or detached since the state was saved"));
+            return Err(Error::invalid(
+                "a scene has been attached or detached since the state was saved",
+            ));
         }
         Ok(())
     }
@@ -86,14 +102,23 @@ impl Structure {
         fill(&mut records);
         self.list_departed(model);
         for vertex in model.attachments.iter() {
-            if let (Some(old), Some(new)) = (model.records[vertex].attachment_mut(), records[vertex].attachment_mut()) {
+            if let (Some(old), Some(new)) =
+                (model.records[vertex].attachment_mut(), records[vertex].attachment_mut())
+            {
                 swap(&mut old.value, &mut new.value);
             }
         }
-        let values = records.map(|record| record.atom().map(|it| it.value.erased()).or(record.attachment().map(|it| it.value.erased())));
+        let values = records.map(|record| {
+            record
+                .atom()
+                .map(|it| it.value.erased())
+                .or(record.attachment().map(|it| it.value.erased()))
+        });
         for vertex in records.vertices() {
             if let Role::Node { declared, .. } = &mut records[vertex].role {
-                declared.iter_mut().for_each(|row| row.value = values[row.datum].expect("a declared value is alive"));
+                declared.iter_mut().for_each(|row| {
+                    row.value = values[row.datum].expect("a declared value is alive")
+                });
             }
         }
         model.schedule.go_back_to(&self.schedule);
@@ -104,7 +129,9 @@ impl Structure {
         let old = replace(&mut model.records, records);
         let owners = replace(&mut model.removed.shared, self.bodies.clone());
         model.removed.release_shared(owners);
-        old.into_rows().filter(|record| matches!(&record.role, Role::Node { body, .. } if body.has_release())).for_each(|record| model.removed.add(Vertex::NONE, record));
+        old.into_rows()
+            .filter(|record| matches!(&record.role, Role::Node { body, .. } if body.has_release()))
+            .for_each(|record| model.removed.add(Vertex::NONE, record));
         model.removed.release();
         self.make_current(model);
     }
@@ -114,6 +141,11 @@ impl Structure {
         let Some(departed) = &mut model.removed.departed else { return };
         let (then, now) = (&self.schedule.layout.order, &model.schedule.layout.order);
         let goes = |&it: &Vertex| it.index() >= then.bound() || then.born(it) != now.born(it);
-        departed.extend(now.vertices().into_iter().filter(goes).map(|it| Departed::of(&model.schedule, &model.records, it)));
+        departed.extend(
+            now.vertices()
+                .into_iter()
+                .filter(goes)
+                .map(|it| Departed::of(&model.schedule, &model.records, it)),
+        );
     }
 }

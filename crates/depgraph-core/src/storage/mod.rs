@@ -13,6 +13,7 @@ mod table;
 pub use bitset::{BitSet, ones};
 pub use growth::reserve_sparingly;
 
+pub use copying::copy_into;
 pub(crate) use lists::{Lists, Span};
 pub(crate) use lock::Signal;
 pub use lock::{Backoff, Lock};
@@ -20,4 +21,3 @@ pub use prefetch::prefetch;
 pub use sanitizer::{note_acquire, note_release, set_sanitizer};
 pub(crate) use table::Table;
 pub use table::Vertex;
-pub use copying::copy_into;

@@ -50,7 +50,10 @@ impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     /// A table with a row for each of this one's.
     pub fn map<U: Default>(&self, mut row: impl FnMut(&T) -> U) -> Table<U, PAGE> {
         let page = |page: &[T]| page.iter().map(&mut row).collect::<Box<[U]>>().try_into().ok();
-        Table { pages: self.pages.iter().map(|it| &it[..]).filter_map(page).collect(), len: self.len }
+        Table {
+            pages: self.pages.iter().map(|it| &it[..]).filter_map(page).collect(),
+            len: self.len,
+        }
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = Vertex> + use<T, PAGE> {

@@ -35,7 +35,10 @@ fn a_closure_lives_as_long_as_a_state_can_bring_it_back() -> Outcome {
     let new = add(&mut graph)?;
     assert_eq!(Arc::strong_count(&token), 3);
     graph.restore(&state)?;
-    assert_eq!((Arc::strong_count(&token), graph.contains(old), graph.contains(new)), (2, true, false));
+    assert_eq!(
+        (Arc::strong_count(&token), graph.contains(old), graph.contains(new)),
+        (2, true, false)
+    );
     graph.remove(old)?;
     graph.save(&mut state)?;
     assert_eq!(Arc::strong_count(&token), 1);

@@ -11,7 +11,9 @@ fn game(is_reversed: bool) -> Graph {
     let mut nodes = [depgraph_core::Node::default(); 4];
     for index in if is_reversed { [3, 2, 1, 0] } else { [0, 1, 2, 3] } {
         let builder = match index {
-            0 => graph.node("steer").in_set(enemies).every(2).reads_before(position).writes(velocity),
+            0 => {
+                graph.node("steer").in_set(enemies).every(2).reads_before(position).writes(velocity)
+            }
             1 => graph.node("integrate").reads(velocity).writes(position),
             2 => graph.node("draw").reads((position, velocity)).on_change(),
             _ => graph.node("input"),
@@ -23,7 +25,10 @@ fn game(is_reversed: bool) -> Graph {
         graph.undepend(nodes[3], nodes[2]).unwrap();
     }
     graph.depend(enemies, nodes[3]).unwrap();
-    assert!(graph.runs_before(nodes[3], nodes[2]).unwrap() && !graph.runs_before(nodes[2], nodes[3]).unwrap());
+    assert!(
+        graph.runs_before(nodes[3], nodes[2]).unwrap()
+            && !graph.runs_before(nodes[2], nodes[3]).unwrap()
+    );
     graph
 }
 
@@ -59,10 +64,19 @@ fn an_order_that_holds_only_by_luck_is_no_dependency() -> Outcome {
 fn the_refusal_of_two_systems_suggests_a_read_before_the_writers() {
     on_any_workers(|mut graph| {
         let [position, velocity] = ["position", "velocity"].map(|name| graph.atom(name, 0));
-        graph.node("integrate").reads(velocity).writes(position).add(move |f| *f.get_mut(position) += f.get(velocity).abs_diff(0) as i32)?;
+        graph
+            .node("integrate")
+            .reads(velocity)
+            .writes(position)
+            .add(move |f| *f.get_mut(position) += *f.get(velocity))?;
         let refusal = graph.node("steer").reads(position).writes(velocity).add(|_| {}).unwrap_err();
         assert!(refusal.message().contains("reads_before"), "{refusal}");
-        graph.node("steer").reads_before(position).writes(velocity).on_change().add(move |f| f.set(velocity, f.get(position) + 1))?;
+        graph
+            .node("steer")
+            .reads_before(position)
+            .writes(velocity)
+            .on_change()
+            .add(move |f| f.set(velocity, f.get(position) + 1))?;
         for expected in [1, 3, 7] {
             graph.run()?;
             assert_eq!(*graph.get(position)?, expected);
@@ -92,7 +106,10 @@ fn a_need_that_closes_a_cycle_is_reported() {
         graph.node("chase").writes(own).add(move |f| _ = f.need(target))?;
         graph.node("flee").reads(own).writes(target).add(|_| {})?;
         let error = graph.run().unwrap_err();
-        assert!(["cycle", "chase", "flee"].iter().all(|word| error.message().contains(word)), "{error}");
+        assert!(
+            ["cycle", "chase", "flee"].iter().all(|word| error.message().contains(word)),
+            "{error}"
+        );
         Ok(())
     });
 }
@@ -120,7 +137,9 @@ fn a_parallel_loop_fills_a_slice() {
     on_any_workers(|mut graph| {
         graph.node("fill").add(|f| {
             let mut squares = [0; 100];
-            f.parallel_fill(&mut squares, 7, |piece, first| (first..).zip(piece).for_each(|(at, it)| *it = at * at));
+            f.parallel_fill(&mut squares, 7, |piece, first| {
+                (first..).zip(piece).for_each(|(at, it)| *it = at * at)
+            });
             assert!(squares.into_iter().eq((0..100).map(|at| at * at)));
         })?;
         graph.run()

@@ -10,8 +10,14 @@ use crate::fixture::*;
 fn a_path_may_leave_a_set_and_come_back() {
     on_any_workers(|mut graph| {
         let (log, set) = (Log::default(), graph.add_set("set")?);
-        let [last, b, between, a, first] = ["last", "b", "between", "a", "first"].map(|it| log.every_frame(&mut graph, it));
-        graph.apply([Edit::Join(a, set), Edit::Join(b, set), Edit::Depend(between, a), Edit::Depend(b, between)])?;
+        let [last, b, between, a, first] =
+            ["last", "b", "between", "a", "first"].map(|it| log.every_frame(&mut graph, it));
+        graph.apply([
+            Edit::Join(a, set),
+            Edit::Join(b, set),
+            Edit::Depend(between, a),
+            Edit::Depend(b, between),
+        ])?;
         graph.apply([Edit::Depend(set, first), Edit::Depend(last, set)])?;
         assert_eq!(log.frame(&mut graph), "first a between b last");
         assert_eq!(kind(graph.depend(set, between)), ErrorKind::Cycle);

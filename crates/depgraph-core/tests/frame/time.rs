@@ -39,7 +39,8 @@ fn why_names_a_rate() -> Outcome {
 #[test]
 fn time_does_not_pile_up_while_a_step_is_locked_or_paused() {
     on_any_workers(|mut graph| {
-        let (log, step, game) = (Log::default(), graph.add_fixed_step("step", TICK, 8)?, graph.add_set("game")?);
+        let (log, step, game) =
+            (Log::default(), graph.add_fixed_step("step", TICK, 8)?, graph.add_set("game")?);
         let is_paused = graph.atom("paused", false);
         graph.node("tick").group(step).add(log.body("tick"))?;
         graph.join(step, game)?;
@@ -68,7 +69,10 @@ fn another_thread_wakes_a_node_once() {
         assert_eq!([log.frame(&mut graph), log.frame(&mut graph)], ["walk", ""]);
         graph.remove(walk)?;
         handle.wake();
-        assert_eq!((log.frame(&mut graph), kind(graph.wake_handle(walk))), (String::new(), ErrorKind::Stale));
+        assert_eq!(
+            (log.frame(&mut graph), kind(graph.wake_handle(walk))),
+            (String::new(), ErrorKind::Stale)
+        );
         Ok(())
     });
 }

@@ -60,14 +60,19 @@ unsafe impl Descriptor for dg_task {
     const NAME: &str = "dg_task";
 }
 
-pub(super) fn with_loader(loader: Option<&dg_loader>, body: impl FnOnce(&mut LoaderState) -> Result<(), Failure>) -> dg_status {
+pub(super) fn with_loader(
+    loader: Option<&dg_loader>,
+    body: impl FnOnce(&mut LoaderState) -> Result<(), Failure>,
+) -> dg_status {
     loader.map_or(DG_ERROR_INVALID, |it| it.error.call(|| it.state.enter(body)))
 }
 
 /// Makes a loader that has nothing mounted, caches nothing, and lets 8 tasks be in flight.
 #[unsafe(no_mangle)]
 pub extern "C" fn dg_loader_create(loader: Option<&mut MaybeUninit<*mut dg_loader>>) -> dg_status {
-    create(loader, || Ok(dg_loader { state: Object::new(LoaderState::default()), error: ErrorSlot::default() }))
+    create(loader, || {
+        Ok(dg_loader { state: Object::new(LoaderState::default()), error: ErrorSlot::default() })
+    })
 }
 
 /// Frees a loader with its handles. What the engine has loaded stays the engine's.
@@ -79,7 +84,11 @@ pub unsafe extern "C" fn dg_loader_destroy(loader: *mut dg_loader) -> dg_status 
 
 /// Copies the message of the loader's last failed call, and returns its length.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_loader_error(loader: Option<&dg_loader>, buffer: *mut c_char, capacity: usize) -> usize {
+pub unsafe extern "C" fn dg_loader_error(
+    loader: Option<&dg_loader>,
+    buffer: *mut c_char,
+    capacity: usize,
+) -> usize {
     // SAFETY: C's promise for results.
     unsafe { ErrorSlot::copy_message(loader.map(|it| &it.error), buffer, capacity) }
 }
@@ -88,7 +97,11 @@ pub unsafe extern "C" fn dg_loader_error(loader: Option<&dg_loader>, buffer: *mu
 /// already, it takes that one's place. What is held and now differs is reloaded. The loader shares the
 /// database's content, so the database may be destroyed.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_mount(loader: Option<&dg_loader>, name: dg_string, database: Option<&dg_database>) -> dg_status {
+pub extern "C" fn dg_loader_mount(
+    loader: Option<&dg_loader>,
+    name: dg_string,
+    database: Option<&dg_database>,
+) -> dg_status {
     with_loader(loader, |state| {
         let database = database.ok_or_else(|| Failure::invalid("the database is null"))?;
         Ok(state.loader.mount(name.text("name")?, database.loaded()?.clone()))
@@ -98,8 +111,18 @@ pub extern "C" fn dg_loader_mount(loader: Option<&dg_loader>, name: dg_string, d
 /// Mounts the database in a file, unless that is absent or is mounted under this name already. This is how
 /// a game takes what `depgraph bake --watch` has published in .depgraph/live.db.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_mount_if_changed(loader: Option<&dg_loader>, name: dg_string, path: dg_string, has_changed: Option<&mut MaybeUninit<u32>>) -> dg_status {
-    with_loader(loader, |state| Ok(put(has_changed, state.loader.mount_if_changed(name.text("name")?, path.text("path")?)?.into())))
+pub extern "C" fn dg_loader_mount_if_changed(
+    loader: Option<&dg_loader>,
+    name: dg_string,
+    path: dg_string,
+    has_changed: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_loader(loader, |state| {
+        Ok(put(
+            has_changed,
+            state.loader.mount_if_changed(name.text("name")?, path.text("path")?)?.into(),
+        ))
+    })
 }
 
 /// Takes a package away. What is held goes back to an earlier package's file, or else stays as it is.
@@ -110,7 +133,10 @@ pub extern "C" fn dg_loader_unmount(loader: Option<&dg_loader>, name: dg_string)
 
 /// Chooses the locale, the quality and the like. Only the files that differ are read again.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_set_variant(loader: Option<&dg_loader>, variant: dg_string) -> dg_status {
+pub extern "C" fn dg_loader_set_variant(
+    loader: Option<&dg_loader>,
+    variant: dg_string,
+) -> dg_status {
     with_loader(loader, |state| Ok(state.loader.set_variant(variant_of(variant)?)))
 }
 
@@ -130,11 +156,28 @@ pub extern "C" fn dg_loader_set_limit(loader: Option<&dg_loader>, tasks: usize) 
 /// Gives the next thing to do. Call it until the kind is `DG_TASK_NONE`, at any point of a frame. With
 /// nothing to do it allocates nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_loader_poll(loader: Option<&dg_loader>, task: *mut dg_task) -> dg_status {
+pub unsafe extern "C" fn dg_loader_poll(
+    loader: Option<&dg_loader>,
+    task: *mut dg_task,
+) -> dg_status {
     with_loader(loader, |state| {
         let [id, package, file] = [dg_string::of(""); 3];
         // SAFETY: C's promise for descriptors. A bad one is refused before a task is taken.
-        unsafe { write_descriptor(task, dg_task { size: 0, kind: DG_TASK_NONE, index: 0, ticket: 0, bytes: 0, id, package, file }) }?;
+        unsafe {
+            write_descriptor(
+                task,
+                dg_task {
+                    size: 0,
+                    kind: DG_TASK_NONE,
+                    index: 0,
+                    ticket: 0,
+                    bytes: 0,
+                    id,
+                    package,
+                    file,
+                },
+            )
+        }?;
         let Some(next) = state.loader.poll() else { return Ok(()) };
         let kind = match next.kind {
             TaskKind::Load => DG_TASK_LOAD,
@@ -146,7 +189,12 @@ pub unsafe extern "C" fn dg_loader_poll(loader: Option<&dg_loader>, task: *mut d
         let [id, package, file] = [next.id(), next.package(), next.file()].map(dg_string::of);
         let (index, ticket, bytes) = (next.index() as u32, next.ticket.0, next.bytes());
         // SAFETY: as above.
-        unsafe { write_descriptor(task, dg_task { size: 0, kind, index, ticket, bytes, id, package, file }) }
+        unsafe {
+            write_descriptor(
+                task,
+                dg_task { size: 0, kind, index, ticket, bytes, id, package, file },
+            )
+        }
     })
 }
 
@@ -158,27 +206,47 @@ pub extern "C" fn dg_loader_finish(loader: Option<&dg_loader>, ticket: u64) -> d
 
 /// Says why one has failed, or that it was given up after `DG_TASK_CANCEL`.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_fail(loader: Option<&dg_loader>, ticket: u64, reason: dg_string) -> dg_status {
-    with_loader(loader, |state| Ok(state.loader.finish(Ticket(ticket), Err(reason.text("reason")?.into()))?))
+pub extern "C" fn dg_loader_fail(
+    loader: Option<&dg_loader>,
+    ticket: u64,
+    reason: dg_string,
+) -> dg_status {
+    with_loader(loader, |state| {
+        Ok(state.loader.finish(Ticket(ticket), Err(reason.text("reason")?.into()))?)
+    })
 }
 
 /// Gives the size of the files that are in memory or being read.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_bytes(loader: Option<&dg_loader>, bytes: Option<&mut MaybeUninit<u64>>) -> dg_status {
+pub extern "C" fn dg_loader_bytes(
+    loader: Option<&dg_loader>,
+    bytes: Option<&mut MaybeUninit<u64>>,
+) -> dg_status {
     with_loader(loader, |state| Ok(put(bytes, state.loader.bytes())))
 }
 
 /// Says whether an asset is in memory with all that it needs, held or cached.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_loader_is_loaded(loader: Option<&dg_loader>, id: dg_string, is_loaded: Option<&mut MaybeUninit<u32>>) -> dg_status {
+pub extern "C" fn dg_loader_is_loaded(
+    loader: Option<&dg_loader>,
+    id: dg_string,
+    is_loaded: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
     with_loader(loader, |state| Ok(put(is_loaded, state.loader.is_loaded(id.text("id")?).into())))
 }
 
 /// Copies a line for each handle that keeps an asset, with its label and the chain from it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_loader_why(loader: Option<&dg_loader>, id: dg_string, buffer: *mut c_char, capacity: usize, length: Option<&mut MaybeUninit<usize>>) -> dg_status {
+pub unsafe extern "C" fn dg_loader_why(
+    loader: Option<&dg_loader>,
+    id: dg_string,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
     with_loader(loader, |state| {
-        let text: String = state.loader.why(id.text("id")?).iter().map(|it| it.to_string() + "\n").collect();
+        let text: String =
+            state.loader.why(id.text("id")?).iter().map(|it| it.to_string() + "\n").collect();
         // SAFETY: C's promise for results.
         Ok(put(length, unsafe { put_text(&text, buffer, capacity) }))
     })

@@ -12,7 +12,6 @@ mod string;
 mod thread;
 mod worker;
 
-
 pub(crate) use array::{Array, Out, bytes_of, give_id, put, put_list, put_numbers, put_text};
 pub(crate) use context::ContextPointer;
 pub(crate) use descriptor::{Descriptor, UserData, read_descriptor, write_descriptor};

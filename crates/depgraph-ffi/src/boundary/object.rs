@@ -129,7 +129,10 @@ pub(crate) fn create<T>(
 }
 
 /// [`create`] inside a call on another object, which keeps the error.
-pub(crate) fn put_object<T>(out: Out<'_, *mut T>, make: impl FnOnce() -> Result<T, Failure>) -> Result<(), Failure> {
+pub(crate) fn put_object<T>(
+    out: Out<'_, *mut T>,
+    make: impl FnOnce() -> Result<T, Failure>,
+) -> Result<(), Failure> {
     let out = out.ok_or_else(|| Failure::invalid("the pointer for the new object is null"))?;
     let out = out.write(std::ptr::null_mut());
     make().map(|object| *out = Box::into_raw(Box::new(object)))

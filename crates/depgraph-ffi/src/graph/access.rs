@@ -79,7 +79,7 @@ impl dg_access {
                 DG_ACCESS_READ => Ok(atom.read()),
                 DG_ACCESS_WRITE => Ok(atom.write_at(priority)),
                 DG_ACCESS_FEEDBACK => Ok(atom.feedback()),
-DG_ACCESS_READ_BEFORE => Ok(atom.read_before()),
+                DG_ACCESS_READ_BEFORE => Ok(atom.read_before()),
                 _ => Err(no_way()),
             },
             (None, Some(scene)) if is_whole => match (mode, priority) {

@@ -95,7 +95,11 @@ pub extern "C" fn dg_context_report(
 /// `is_ready` gets 1, the data is this frame's. With 0, return at once: the node runs again in this
 /// frame, after the atom's writers. The atom stays an input for as long as each run asks for it.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_context_need(context: ContextPointer, atom: dg_atom, is_ready: Option<&mut MaybeUninit<u32>>) -> dg_status {
+pub extern "C" fn dg_context_need(
+    context: ContextPointer,
+    atom: dg_atom,
+    is_ready: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
     context.ask(|context| Ok(put(is_ready, context.try_need(Atom::<External>::from(atom))?.into())))
 }
 

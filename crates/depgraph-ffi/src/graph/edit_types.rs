@@ -142,9 +142,11 @@ impl dg_edit {
             DG_EDIT_SET_CALLER => Edit::SetCaller(node, self.other.some()),
             DG_EDIT_SET_SUBJECT => Edit::SetSubject(node, SceneNode::from(self.access.node).into()),
             DG_EDIT_JOIN => Edit::Join(node, other),
-DG_EDIT_LEAVE => Edit::Leave(node, other),
-DG_EDIT_JOIN_ATOM => Edit::JoinAtom(Atom::<External>::from(self.access.atom).into(), other),
-DG_EDIT_SWITCH_SET => Edit::Switch(node, self.amount != 0),
+            DG_EDIT_LEAVE => Edit::Leave(node, other),
+            DG_EDIT_JOIN_ATOM => {
+                Edit::JoinAtom(Atom::<External>::from(self.access.atom).into(), other)
+            }
+            DG_EDIT_SWITCH_SET => Edit::Switch(node, self.amount != 0),
             DG_EDIT_DECLARE => Edit::Declare(node, self.access.checked()?),
             DG_EDIT_UNDECLARE => Edit::Undeclare(node, self.access.checked()?),
             DG_EDIT_REMOVE_ATOM => {
@@ -254,16 +256,16 @@ impl NewNode {
             builder = builder.group(group);
         }
         builder = match (desc.every, desc.every_ns) {
-(0, 0) => builder,
-(count, 0) => builder.every(count),
-(0, period) => builder.every_period(Duration::from_nanos(period)),
-_ => return Err(Failure::invalid("set only one of every and every_ns")),
-};
-builder = desc.switches.some().into_iter().fold(builder, NodeBuilder::switches);
-// SAFETY: `read` was promised the descriptor's arrays.
-let sets = unsafe { Array::new("sets", desc.sets, desc.set_count, desc.set_stride) }?;
-builder = sets.read().map(Node::from).fold(builder, NodeBuilder::in_set);
-// SAFETY: as above.
+            (0, 0) => builder,
+            (count, 0) => builder.every(count),
+            (0, period) => builder.every_period(Duration::from_nanos(period)),
+            _ => return Err(Failure::invalid("set only one of every and every_ns")),
+        };
+        builder = desc.switches.some().into_iter().fold(builder, NodeBuilder::switches);
+        // SAFETY: `read` was promised the descriptor's arrays.
+        let sets = unsafe { Array::new("sets", desc.sets, desc.set_count, desc.set_stride) }?;
+        builder = sets.read().map(Node::from).fold(builder, NodeBuilder::in_set);
+        // SAFETY: as above.
         let (inputs, accesses) = unsafe {
             let inputs = Array::new(
                 "depends_on",

@@ -45,7 +45,8 @@ fn added(events: Atom<Events<Event>>) -> Result<dg_atom, Failure> {
 }
 
 fn check_size(events: &Events<Event>, size: usize) -> Result<(), Failure> {
-    let wrong = || Failure::invalid(format!("these events have {} bytes each, not {size}", events.size()));
+    let wrong =
+        || Failure::invalid(format!("these events have {} bytes each, not {size}", events.size()));
     (events.size() == size).then_some(()).ok_or_else(wrong)
 }
 
@@ -53,19 +54,42 @@ fn check_size(events: &Events<Event>, size: usize) -> Result<(), Failure> {
 /// receive. Each reader gets each event once, however seldom it runs. Events are in order of their frame
 /// or tick, then of their senders' creation, so threads have no say.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_add_events(graph: Option<&dg_graph>, name: dg_string, size: usize, events: Option<&mut MaybeUninit<dg_atom>>) -> dg_status {
-    give_id(events, |events| with_graph(graph, |graph, _| Ok(put(events, added(graph.events_of_size(name.text("name")?, size))?))))
+pub extern "C" fn dg_graph_add_events(
+    graph: Option<&dg_graph>,
+    name: dg_string,
+    size: usize,
+    events: Option<&mut MaybeUninit<dg_atom>>,
+) -> dg_status {
+    give_id(events, |events| {
+        with_graph(graph, |graph, _| {
+            Ok(put(events, added(graph.events_of_size(name.text("name")?, size))?))
+        })
+    })
 }
 
 /// Does `dg_graph_add_events` from a running node. The edit is queued, as `dg_context_add` says.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_context_add_events(context: ContextPointer, name: dg_string, size: usize, events: Option<&mut MaybeUninit<dg_atom>>) -> dg_status {
-    give_id(events, |events| context.call(|context| Ok(put(events, added(context.events_of_size(name.text("name")?, size))?))))
+pub extern "C" fn dg_context_add_events(
+    context: ContextPointer,
+    name: dg_string,
+    size: usize,
+    events: Option<&mut MaybeUninit<dg_atom>>,
+) -> dg_status {
+    give_id(events, |events| {
+        context.call(|context| {
+            Ok(put(events, added(context.events_of_size(name.text("name")?, size))?))
+        })
+    })
 }
 
 /// Sends a copy of an event from outside any node. It comes before those that nodes send in the next frame.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_graph_send(graph: Option<&dg_graph>, events: dg_atom, event: *const c_void, size: usize) -> dg_status {
+pub unsafe extern "C" fn dg_graph_send(
+    graph: Option<&dg_graph>,
+    events: dg_atom,
+    event: *const c_void,
+    size: usize,
+) -> dg_status {
     with_graph(graph, |graph, _| {
         check_size(graph.peek(typed(events))?, size)?;
         // SAFETY: C's promise for arrays.
@@ -75,7 +99,12 @@ pub unsafe extern "C" fn dg_graph_send(graph: Option<&dg_graph>, events: dg_atom
 
 /// Sends a copy of an event. The node must have declared a write of `events`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_context_send(context: ContextPointer, events: dg_atom, event: *const c_void, size: usize) -> dg_status {
+pub unsafe extern "C" fn dg_context_send(
+    context: ContextPointer,
+    events: dg_atom,
+    event: *const c_void,
+    size: usize,
+) -> dg_status {
     context.call(|context| {
         check_size(context.try_get(typed(events))?, size)?;
         // SAFETY: C's promise for arrays.
@@ -88,7 +117,13 @@ pub unsafe extern "C" fn dg_context_send(context: ContextPointer, events: dg_ato
 /// After `DG_ACCESS_READ` the node gets those of this frame or tick too. After `DG_ACCESS_READ_BEFORE`, or if
 /// it also sends them, it gets each in the next one.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_context_receive(context: ContextPointer, events: dg_atom, event: *mut c_void, size: usize, has_event: Option<&mut MaybeUninit<u32>>) -> dg_status {
+pub unsafe extern "C" fn dg_context_receive(
+    context: ContextPointer,
+    events: dg_atom,
+    event: *mut c_void,
+    size: usize,
+    has_event: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
     context.call(|context| {
         check_size(context.try_get(typed(events))?, size)?;
         let next = context.try_receive(typed(events))?.next();

@@ -183,7 +183,12 @@ pub unsafe extern "C" fn dg_graph_order(
 /// Copies a text for snapshot tests: each node with all that it waits for, and through which edge, atom
 /// or part. Nodes go by name, so the text depends on the graph and not on its history.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn dg_graph_schedule(graph: Option<&dg_graph>, buffer: *mut c_char, capacity: usize, length: Option<&mut MaybeUninit<usize>>) -> dg_status {
+pub unsafe extern "C" fn dg_graph_schedule(
+    graph: Option<&dg_graph>,
+    buffer: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> dg_status {
     with_graph(graph, |graph, _| {
         // SAFETY: C's promise for results.
         Ok(put(length, unsafe { put_text(&graph.schedule(), buffer, capacity) }))
@@ -192,8 +197,15 @@ pub unsafe extern "C" fn dg_graph_schedule(graph: Option<&dg_graph>, buffer: *mu
 
 /// Says whether dependencies make `node` run before `other`, so that it is not by luck.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_runs_before(graph: Option<&dg_graph>, node: dg_node, other: dg_node, runs_before: Option<&mut MaybeUninit<u32>>) -> dg_status {
-    with_graph(graph, |graph, _| Ok(put(runs_before, graph.runs_before(node.into(), other.into())?.into())))
+pub extern "C" fn dg_graph_runs_before(
+    graph: Option<&dg_graph>,
+    node: dg_node,
+    other: dg_node,
+    runs_before: Option<&mut MaybeUninit<u32>>,
+) -> dg_status {
+    with_graph(graph, |graph, _| {
+        Ok(put(runs_before, graph.runs_before(node.into(), other.into())?.into()))
+    })
 }
 
 /// Lists the nodes in the order of `dg_graph_order`.

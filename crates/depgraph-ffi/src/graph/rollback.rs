@@ -20,7 +20,9 @@ fn given(state: Option<&dg_saved_state>) -> Result<&Object<SavedState>, Failure>
 
 /// Makes a state that holds nothing yet.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_saved_state_create(state: Option<&mut MaybeUninit<*mut dg_saved_state>>) -> dg_status {
+pub extern "C" fn dg_saved_state_create(
+    state: Option<&mut MaybeUninit<*mut dg_saved_state>>,
+) -> dg_status {
     create(state, || Ok(dg_saved_state { state: Object::new(SavedState::new()) }))
 }
 
@@ -37,7 +39,10 @@ pub unsafe extern "C" fn dg_saved_state_destroy(state: *mut dg_saved_state) -> d
 /// While a saved state exists, nodes run one at a time, so that they are given the same ids in every run.
 /// Scenes and `dg_context_parallel_for` still use all the workers.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_save(graph: Option<&dg_graph>, state: Option<&dg_saved_state>) -> dg_status {
+pub extern "C" fn dg_graph_save(
+    graph: Option<&dg_graph>,
+    state: Option<&dg_saved_state>,
+) -> dg_status {
     with_busy_graph(graph, |graph, host| {
         host.catch_up(graph);
         given(state)?.enter(|state| Ok(graph.save(state)?))
@@ -47,7 +52,10 @@ pub extern "C" fn dg_graph_save(graph: Option<&dg_graph>, state: Option<&dg_save
 /// Goes back to a saved state, any number of times. What was removed since then is back with its old id.
 /// What was added is gone, and its ids will be given out again.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_graph_restore(graph: Option<&dg_graph>, state: Option<&dg_saved_state>) -> dg_status {
+pub extern "C" fn dg_graph_restore(
+    graph: Option<&dg_graph>,
+    state: Option<&dg_saved_state>,
+) -> dg_status {
     with_busy_graph(graph, |graph, host| {
         host.catch_up(graph);
         given(state)?.enter(|state| Ok(graph.restore(state)?))

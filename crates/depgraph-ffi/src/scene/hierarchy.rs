@@ -87,7 +87,10 @@ pub extern "C" fn dg_scene_create(scene: Option<&mut MaybeUninit<*mut dg_scene>>
 /// Makes a copy that is attached to no graph. The scene's ids work in the copy, and both go on to give
 /// out the same ones. Trackers and the job system stay with the original.
 #[unsafe(no_mangle)]
-pub extern "C" fn dg_scene_clone(scene: Option<&dg_scene>, clone: Option<&mut MaybeUninit<*mut dg_scene>>) -> dg_status {
+pub extern "C" fn dg_scene_clone(
+    scene: Option<&dg_scene>,
+    clone: Option<&mut MaybeUninit<*mut dg_scene>>,
+) -> dg_status {
     with_scene(scene, Call::Asks, |scene| {
         put_object(clone, || Ok(dg_scene::new(SceneKind::new(scene.read()?.clone().into()))))
     })
@@ -162,9 +165,9 @@ pub unsafe extern "C" fn dg_scene_instantiate(
         };
         let parents =
             parents.read().map(|parent| (parent != DG_NO_PARENT).then_some(parent as usize));
-        let template =
-            Template::new(parents.zip(locals.read().map(Transform::from))).map_err(depgraph_core::Error::from)?;
-let spawned = scene.write()?.instantiate(&template, parent.some())?;
+        let template = Template::new(parents.zip(locals.read().map(Transform::from)))
+            .map_err(depgraph_core::Error::from)?;
+        let spawned = scene.write()?.instantiate(&template, parent.some())?;
         Ok(slots.zip(spawned).for_each(|(slot, node)| *slot = node.into()))
     });
     if status != DG_OK {

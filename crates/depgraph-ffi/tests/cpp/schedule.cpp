@@ -29,8 +29,17 @@ void a_node_finds_its_input() {
     dg::Graph graph;
     const dg::Atom target = graph.atom("target");
     int place = 0, seen = 0;
-    CHECK(graph.add("chase", [&](dg::Context& context) { if (context.need(target)) seen = place; }).ok());
-    CHECK(graph.node("flee").writes(target).depends_on(graph.node("first").add()).add([&] { place++; }).ok());
+    CHECK(graph
+              .add("chase",
+                   [&](dg::Context& context) {
+                       if (context.need(target)) seen = place;
+                   })
+              .ok());
+    CHECK(graph.node("flee")
+              .writes(target)
+              .depends_on(graph.node("first").add())
+              .add([&] { place++; })
+              .ok());
     for (int frame = 1; frame < 4; frame++) CHECK(graph.run().ok() && seen == frame);
 }
 
@@ -70,7 +79,8 @@ void a_slow_reader_gets_each_event_once() {
     };
     CHECK(graph.node("shoot").group(step).writes(hits).add(shoot).ok());
     CHECK(graph.node("score").every(3).reads(hits).add(score).ok());
-    for (const int ticks : {1, 0, 4, 2, 0, 3, 0, 0, 0}) CHECK(graph.advance(step, ticks * 10ms).ok() && graph.run().ok());
+    for (const int ticks : {1, 0, 4, 2, 0, 3, 0, 0, 0})
+        CHECK(graph.advance(step, ticks * 10ms).ok() && graph.run().ok());
     CHECK(sent == 10 && taken == 10);
     CHECK(dg_graph_send(graph.handle(), hits, &sent, 1) == DG_ERROR_INVALID);
     CHECK(graph.node("never").every(0).add().code() == DG_ERROR_INVALID);
@@ -80,7 +90,8 @@ void periods_follow_the_clock() {
     dg::Graph graph;
     int runs = 0;
     CHECK(graph.node("think").every_period(100ms).add([&] { runs++; }).ok());
-    for (int frame = 0; frame < 100; frame++) CHECK(graph.advance_clock(10ms).ok() && graph.run().ok());
+    for (int frame = 0; frame < 100; frame++)
+        CHECK(graph.advance_clock(10ms).ok() && graph.run().ok());
     CHECK(runs == 10);
 }
 
@@ -89,7 +100,10 @@ void another_thread_wakes_a_node() {
     {
         dg::Graph graph;
         int runs = 0;
-        CHECK(graph.node("walk").on_change().add([&](dg::Context& context) { runs++, handle = context.wake_handle(); }).ok());
+        CHECK(graph.node("walk")
+                  .on_change()
+                  .add([&](dg::Context& context) { runs++, handle = context.wake_handle(); })
+                  .ok());
         CHECK(graph.run().ok() && graph.run().ok() && runs == 1);
         std::thread([handle] { handle.wake(); }).join();
         CHECK(graph.run().ok() && graph.run().ok() && runs == 2);
@@ -111,8 +125,10 @@ void a_restored_graph_has_its_nodes_and_ids() {
         CHECK(graph.remove(node).ok() && scene.despawn(tank).ok() && token.use_count() == 2);
         const dg::SceneNode rocket = scene.spawn();
         CHECK(graph.restore(saved).ok() && graph.run().ok() && *token == 1);
-        CHECK(!scene.contains(rocket) && scene.world(tank).value()[12] == 1 && clone.world(tank).value()[12] == 1);
-        CHECK(graph.remove(node).ok() && scene.despawn(tank).ok() && scene.spawn().value() == rocket);
+        CHECK(!scene.contains(rocket) && scene.world(tank).value()[12] == 1 &&
+              clone.world(tank).value()[12] == 1);
+        CHECK(graph.remove(node).ok() && scene.despawn(tank).ok() &&
+              scene.spawn().value() == rocket);
     }
     CHECK(token.use_count() == 1 && graph.detach(world).ok());
 }

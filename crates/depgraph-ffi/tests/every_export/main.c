@@ -139,8 +139,8 @@ static void make_graph(void) {
     OK(dg_graph_add_atom(graph, a_string, &a_atom));
     OK(dg_graph_add_atom(graph, a_string, &idle_atom));
     OK(dg_graph_add_events(graph, a_string, 1, &atom_events));
-OK(dg_graph_add_set(graph, a_string, &node_set));
-OK(dg_graph_add_loop(graph, a_string, 1, &node_group));
+    OK(dg_graph_add_set(graph, a_string, &node_set));
+    OK(dg_graph_add_loop(graph, a_string, 1, &node_group));
     OK(dg_graph_add_fixed_step(graph, a_string, 1000, 1, &node_step));
     a_node = add(graph, null_node), node_on = add(graph, null_node);
     member = add(graph, node_group), last_member = add(graph, node_group);
@@ -155,8 +155,8 @@ OK(dg_graph_add_loop(graph, a_string, 1, &node_group));
     OK(dg_graph_add_constraint(graph, &a_node_desc, &a_constraint_desc, &follower));
     const dg_access accesses[] = {
         {.mode = DG_ACCESS_WRITE, .atom = a_atom},
-{.mode = DG_ACCESS_WRITE, .atom = atom_events},
-{.mode = DG_ACCESS_READ, .atom = atom_events},
+        {.mode = DG_ACCESS_WRITE, .atom = atom_events},
+        {.mode = DG_ACCESS_READ, .atom = atom_events},
         {.mode = DG_ACCESS_SUBJECT, .attached = a_attached, .node = target, .part = DG_PART_WORLD},
     };
     const dg_node_desc desc = {sizeof desc, .run = call_pending, .accesses = accesses,
@@ -184,10 +184,10 @@ static void make_assets(void) {
     OK(dg_database_used(new_database, &a_string, 1, 0, &reach));
     OK(dg_database_plan(new_database, both, 2, 0, 0, &plan));
     database = new_database, new_database = NULL;
-OK(dg_loader_create(&loader));
-OK(dg_loader_mount(loader, a_string, database));
-OK(dg_loader_acquire(loader, a_string, &asset_handle_handle));
-OK(dg_loader_poll(loader, &a_task));
+    OK(dg_loader_create(&loader));
+    OK(dg_loader_mount(loader, a_string, database));
+    OK(dg_loader_acquire(loader, a_string, &asset_handle_handle));
+    OK(dg_loader_poll(loader, &a_task));
 }
 
 static void set_up(void) {
@@ -197,9 +197,9 @@ static void set_up(void) {
     OK(dg_pool_create(1, &pool));
     OK(dg_scene_track(scene, &tracker));
     OK(dg_graph_wake_handle(graph, a_node, &wake_handle));
-OK(dg_saved_state_create(&saved_state));
-OK(dg_graph_save(graph, saved_state));
-OK(dg_viewer_create(&viewer));
+    OK(dg_saved_state_create(&saved_state));
+    OK(dg_graph_save(graph, saved_state));
+    OK(dg_viewer_create(&viewer));
     OK(dg_database_create(&empty_database));
     OK(dg_model_create(&empty_model));
     OK(dg_model_create(&model));
@@ -217,9 +217,9 @@ OK(dg_viewer_create(&viewer));
 
 static void tear_down(void) {
     END(wake_handle);
-END(saved_state);
-END(loader);
-END(reach);
+    END(saved_state);
+    END(loader);
+    END(reach);
     END(plan);
     END(database);
     END(database_builder);

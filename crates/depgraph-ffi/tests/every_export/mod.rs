@@ -226,7 +226,10 @@ pub fn calls(header: &str) -> String {
             let exception = EXCEPTIONS.iter().find(|it| call.contains(it.0) && first.is_empty());
             let status = exception.map_or(status, |it| it.1);
             let needs_frame = !is_inside
-                && matches!(function, "dg_graph_pull" | "dg_graph_pull_atom" | "dg_graph_pull_rest" | "dg_graph_end");
+                && matches!(
+                    function,
+                    "dg_graph_pull" | "dg_graph_pull_atom" | "dg_graph_pull_rest" | "dg_graph_end"
+                );
             let first = if needs_frame { "OK(dg_graph_begin(graph));" } else { first };
             let (call, status) = if has_status {
                 (call, status)

@@ -10,8 +10,8 @@ const CHAPTERS: [(&str, &str); 19] = [
     ("Inside a node", "graph/context scene/lending"),
     ("Edits from inside a node", "graph/queueing scene/queueing"),
     ("Sets, events and time", "graph/sets graph/events graph/time"),
-("Rollback", "graph/rollback"),
-("Threads", "graph/jobs scene/jobs"),
+    ("Rollback", "graph/rollback"),
+    ("Threads", "graph/jobs scene/jobs"),
     ("Scenes", "scene/hierarchy"),
     ("Transforms", "scene/transforms scene/export scene/parts"),
     ("Constraints", "scene/constraint"),
@@ -25,7 +25,7 @@ const CHAPTERS: [(&str, &str); 19] = [
     ("The asset database", "assets/types assets/builder assets/database assets/query"),
     ("What ships", "assets/reach assets/plan assets/overlap"),
     ("Streaming", "assets/loader assets/holding"),
-("Memory", "boundary/allocator"),
+    ("Memory", "boundary/allocator"),
 ];
 
 /// A declaration with its comment.

@@ -61,8 +61,9 @@ pub(super) struct Watcher<'a> {
 impl<'a> Watcher<'a> {
     pub fn new(root: &'a Path) -> Self {
         let (sender, receiver) = mpsc::channel();
-let events = file_events(root, move |event| _ = sender.send(event)).map(|it| (it, receiver));
-let (watched, folders, known, links) = Default::default();
+        let events =
+            file_events(root, move |event| _ = sender.send(event)).map(|it| (it, receiver));
+        let (watched, folders, known, links) = Default::default();
         Self { root, events, watched, folders, known, links }
     }
 

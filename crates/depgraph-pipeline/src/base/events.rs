@@ -6,9 +6,14 @@ use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind, RecommendedWatcher};
 
 /// A watcher that passes on all but reads, unless the system has no events for a project's folder.
-pub(crate) fn file_events(root: &Path, mut each: impl FnMut(notify::Result<Event>) + Send + 'static) -> Option<RecommendedWatcher> {
+pub(crate) fn file_events(
+    root: &Path,
+    mut each: impl FnMut(notify::Result<Event>) + Send + 'static,
+) -> Option<RecommendedWatcher> {
     let is_change = |event: &Event| !matches!(event.kind, EventKind::Access(how) if how != AccessKind::Close(AccessMode::Write));
-    let pass_on = move |event: notify::Result<Event>| _ = event.as_ref().map_or(true, is_change).then(|| each(event));
+    let pass_on = move |event: notify::Result<Event>| {
+        _ = event.as_ref().map_or(true, is_change).then(|| each(event))
+    };
     notify::recommended_watcher(pass_on).ok().filter(|_| !is_on_network(root))
 }
 

@@ -35,29 +35,53 @@ pub(super) struct Changes<'a> {
 }
 
 fn notice_of(event: notify::Result<Event>) -> Option<Notice> {
-    let Some(event) = event.ok().filter(|it| !it.need_rescan()) else { return Some(Notice::Folder) };
-    let mut shown = event.paths.iter().filter(|it| it.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+    let Some(event) = event.ok().filter(|it| !it.need_rescan()) else {
+        return Some(Notice::Folder);
+    };
+    let mut shown = event
+        .paths
+        .iter()
+        .filter(|it| it.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
     let first = shown.next()?;
-    let may_be_new = matches!(event.kind, EventKind::Create(CreateKind::Folder | CreateKind::Any) | EventKind::Modify(ModifyKind::Name(_)));
-    Some(if may_be_new && shown.chain([first]).any(|it| it.is_dir()) { Notice::Folder } else { Notice::File })
+    let may_be_new = matches!(
+        event.kind,
+        EventKind::Create(CreateKind::Folder | CreateKind::Any)
+            | EventKind::Modify(ModifyKind::Name(_))
+    );
+    Some(if may_be_new && shown.chain([first]).any(|it| it.is_dir()) {
+        Notice::Folder
+    } else {
+        Notice::File
+    })
 }
 
 impl<'a> Changes<'a> {
     pub fn new(root: &'a Path, (sender, notices): (Sender<Notice>, Receiver<Notice>)) -> Self {
-        let watcher = file_events(root, move |event| notice_of(event).into_iter().for_each(|it| _ = sender.send(it)));
+        let watcher = file_events(root, move |event| {
+            notice_of(event).into_iter().for_each(|it| _ = sender.send(it))
+        });
         Self { root, notices, watcher, has_baked: false }
     }
 
     /// The first answer comes after the first bake. `cost` is how long the last look at the project took.
     pub fn wait(&mut self, cost: Duration) -> Option<Notice> {
-        let patience = if self.watcher.is_none() && self.has_baked { PAUSE.max(cost * REST) } else { Duration::MAX };
+        let patience = if self.watcher.is_none() && self.has_baked {
+            PAUSE.max(cost * REST)
+        } else {
+            Duration::MAX
+        };
         let mut notice = match self.notices.recv_timeout(patience) {
             Err(RecvTimeoutError::Disconnected) => Notice::End,
             notice => notice.unwrap_or(Notice::File),
         };
-        let (start, mut has_new_folders) = (Instant::now(), notice == Notice::Folder || !self.has_baked);
-        while notice != Notice::End && start.elapsed() < PAUSE && let Ok(next) = self.notices.recv_timeout(QUIET) {
-            (notice, has_new_folders) = (notice.max(next), has_new_folders || next == Notice::Folder);
+        let (start, mut has_new_folders) =
+            (Instant::now(), notice == Notice::Folder || !self.has_baked);
+        while notice != Notice::End
+            && start.elapsed() < PAUSE
+            && let Ok(next) = self.notices.recv_timeout(QUIET)
+        {
+            (notice, has_new_folders) =
+                (notice.max(next), has_new_folders || next == Notice::Folder);
         }
         self.has_baked = true;
         if has_new_folders && notice != Notice::End {
@@ -70,13 +94,19 @@ impl<'a> Changes<'a> {
     fn watch_folders(&mut self) {
         let Some(watcher) = &mut self.watcher else { return };
         let folders = walk::walk(self.root, (String::new(), ()), |folder, (), items, deeper| {
-            let items = items.ok().filter(|all| !all.iter().any(|it| [PACKAGES, CACHE_TAG].contains(&&*it.name)))?;
-            let shown = items.iter().filter(|it| !it.name.starts_with('.') && it.name != "node_modules");
+            let items = items
+                .ok()
+                .filter(|all| !all.iter().any(|it| [PACKAGES, CACHE_TAG].contains(&&*it.name)))?;
+            let shown =
+                items.iter().filter(|it| !it.name.starts_with('.') && it.name != "node_modules");
             let inner = shown.filter(|it| it.entry.file_type().is_ok_and(|it| it.is_dir()));
             deeper.extend(inner.map(|it| (path::child(folder, &it.name), ())));
             Some(self.root.join(folder))
         });
-        let is_refused = folders.iter().flatten().any(|it| watcher.watch(it, RecursiveMode::NonRecursive).is_err() && it.exists());
+        let is_refused = folders
+            .iter()
+            .flatten()
+            .any(|it| watcher.watch(it, RecursiveMode::NonRecursive).is_err() && it.exists());
         self.watcher.take_if(|_| is_refused);
     }
 }

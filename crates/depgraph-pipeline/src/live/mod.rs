@@ -21,12 +21,17 @@ pub(crate) fn publish<'p>(
     notices: (Sender<Notice>, Receiver<Notice>),
     progress: &dyn Progress,
 ) {
-    let (mut changes, mut publisher) = (Changes::new(project.folder(), notices), Publisher::new(project));
+    let (mut changes, mut publisher) =
+        (Changes::new(project.folder(), notices), Publisher::new(project));
     let (mut last_failure, mut cost) = (String::new(), Default::default());
     while let Some(notice) = changes.wait(cost) {
         let start = Instant::now();
-        let result = scan().and_then(|scan| publisher.publish(&scan, bakes_all && notice != Notice::Baked));
-        let failure = result.err().map(|error| format!("running games are not told of this change: {error}")).unwrap_or_default();
+        let result =
+            scan().and_then(|scan| publisher.publish(&scan, bakes_all && notice != Notice::Baked));
+        let failure = result
+            .err()
+            .map(|error| format!("running games are not told of this change: {error}"))
+            .unwrap_or_default();
         if !failure.is_empty() && failure != last_failure {
             progress.warn(&failure);
         }

@@ -34,18 +34,27 @@ fn kept_name(asset: Asset, digest: u64) -> String {
 impl<'p> Publisher<'p> {
     pub fn new(project: &'p Workspace) -> Self {
         let last = Database::open(project.folder().join(STATE).join(DATABASE)).ok();
-        Self { project, last, digests: HashMap::default(), made: HashMap::default(), stale: HashSet::default() }
+        Self {
+            project,
+            last,
+            digests: HashMap::default(),
+            made: HashMap::default(),
+            stale: HashSet::default(),
+        }
     }
 
     /// With `awaits_bake`, nothing is published if another step has fallen out of date.
     pub fn publish(&mut self, scan: &Scan, awaits_bake: bool) -> Result<(), Error> {
-        let (stale, fresh): (Vec<_>, Vec<_>) = scan.products.iter().partition(|it| it.staleness.is_some());
+        let (stale, fresh): (Vec<_>, Vec<_>) =
+            scan.products.iter().partition(|it| it.staleness.is_some());
         if awaits_bake && stale.iter().any(|it| !self.stale.contains(&it.key)) {
             return Ok(());
         }
         self.stale = stale.iter().map(|it| it.key.clone()).collect();
         self.made.extend(fresh.iter().map(|it| (it.key.clone(), it.assets.clone())));
-        let made = stale.iter().flat_map(|it| it.assets.iter().chain(self.made.get(&it.key).into_iter().flatten()));
+        let made = stale
+            .iter()
+            .flat_map(|it| it.assets.iter().chain(self.made.get(&it.key).into_iter().flatten()));
         let mut outdated: HashSet<String> = made.cloned().collect();
 
         let state = self.project.state().map_err(|cause| Error::io("create", STATE, &cause))?;
@@ -55,7 +64,9 @@ impl<'p> Publisher<'p> {
         let mut kept: HashMap<_, _> = listed.into_iter().map(|it| (it.name, false)).collect();
         let (mut builder, mut added) = (DatabaseBuilder::new(), Vec::new());
         for asset in scan.database.assets() {
-            let digest = (!outdated.contains(asset.id())).then(|| self.digest(scan, asset, &folder, &mut kept).ok()).flatten();
+            let digest = (!outdated.contains(asset.id()))
+                .then(|| self.digest(scan, asset, &folder, &mut kept).ok())
+                .flatten();
             match digest {
                 Some(digest) => added.push(copy(&mut builder, asset, asset.file(), digest)?),
                 None => _ = outdated.insert(asset.id().to_owned()),
@@ -67,17 +78,29 @@ impl<'p> Publisher<'p> {
             if !seen.insert(id.clone()) {
                 continue;
             }
-            let Some(old) = self.last.as_ref().and_then(|it| it.get(&id)).filter(|it| it.elsewhere().is_none()) else {
+            let Some(old) =
+                self.last.as_ref().and_then(|it| it.get(&id)).filter(|it| it.elsewhere().is_none())
+            else {
                 builder.asset(&id).elsewhere("");
                 continue;
             };
             let name = kept_name(old, old.digest());
-            let spare = kept.get_mut(&name).map(|is_used| *is_used = true).map(|()| format!("{STATE}/{KEPT}/{name}"));
-            copy(&mut builder, old, old.file().map(|file| spare.as_deref().unwrap_or(file)), old.digest())?;
+            let spare = kept
+                .get_mut(&name)
+                .map(|is_used| *is_used = true)
+                .map(|()| format!("{STATE}/{KEPT}/{name}"));
+            copy(
+                &mut builder,
+                old,
+                old.file().map(|file| spare.as_deref().unwrap_or(file)),
+                old.digest(),
+            )?;
             open.extend(old.deps().map(|edge| edge.to().id().to_owned()));
         }
         let (database, file) = (builder.build()?, state.join(DATABASE));
-        if !file.exists() || self.last.as_ref().is_none_or(|last| last.as_bytes() != database.as_bytes()) {
+        if !file.exists()
+            || self.last.as_ref().is_none_or(|last| last.as_bytes() != database.as_bytes())
+        {
             database.save(file)?;
         }
         self.last = Some(database);
@@ -86,14 +109,22 @@ impl<'p> Publisher<'p> {
     }
 
     /// Hashes an asset's file, and keeps it if it is baked.
-    fn digest(&mut self, scan: &Scan, asset: Asset, folder: &Path, kept: &mut HashMap<String, bool>) -> io::Result<u64> {
+    fn digest(
+        &mut self,
+        scan: &Scan,
+        asset: Asset,
+        folder: &Path,
+        kept: &mut HashMap<String, bool>,
+    ) -> io::Result<u64> {
         let Some(file) = asset.file() else { return Ok(0) };
-        let (path, now, detail) = (self.project.folder().join(file), SystemTime::now(), scan.detail(asset.id()));
+        let (path, now, detail) =
+            (self.project.folder().join(file), SystemTime::now(), scan.detail(asset.id()));
         let stamp = Stamp::of(&path.metadata()?, || &path);
-        let digest = match self.digests.get(file).filter(|it| it.0 == stamp && detail.sidecars.is_empty()) {
-            Some(&(_, digest)) => digest,
-            None => scan.digest(asset, &mut [0; 1 << 14]).map_err(io::Error::other)?,
-        };
+        let digest =
+            match self.digests.get(file).filter(|it| it.0 == stamp && detail.sidecars.is_empty()) {
+                Some(&(_, digest)) => digest,
+                None => scan.digest(asset, &mut [0; 1 << 14]).map_err(io::Error::other)?,
+            };
         if stamp.is_settled(now) {
             self.digests.insert(file.to_owned(), (stamp, digest));
         }
@@ -113,11 +144,18 @@ impl<'p> Publisher<'p> {
 }
 
 /// Adds an asset with its run-time edges, and gives its id.
-fn copy<'a>(builder: &mut DatabaseBuilder, asset: Asset<'a>, file: Option<&str>, digest: u64) -> Result<&'a str, Error> {
+fn copy<'a>(
+    builder: &mut DatabaseBuilder,
+    asset: Asset<'a>,
+    file: Option<&str>,
+    digest: u64,
+) -> Result<&'a str, Error> {
     builder.asset(asset.id()).file(file.unwrap_or_default()).bytes(asset.bytes()).digest(digest);
     for edge in asset.deps() {
         match edge.kind() {
-            EdgeKind::Variant => _ = builder.variant(asset.id(), &edge.variant().parse()?, edge.to().id()),
+            EdgeKind::Variant => {
+                _ = builder.variant(asset.id(), &edge.variant().parse()?, edge.to().id())
+            }
             EdgeKind::Source | EdgeKind::Editor => {}
             kind => _ = builder.edge(asset.id(), edge.to().id(), kind),
         }

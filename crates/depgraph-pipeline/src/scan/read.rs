@@ -69,8 +69,12 @@ pub(super) fn role(project: &Workspace, entry: &Entry) -> Role {
     match roles.find(|role| *role != Role::Asset) {
         Some(role @ (Role::Sidecar | Role::Root)) => role,
         _ if is_paperwork(&entry.path) => Role::Aside,
-        _ if file.has_extension(&["html", "htm"]) && is_page_of(&project.folder().join(&entry.path), "") => Role::Aside,
-role => role.unwrap_or(Role::Asset),
+        _ if file.has_extension(&["html", "htm"])
+            && is_page_of(&project.folder().join(&entry.path), "") =>
+        {
+            Role::Aside
+        }
+        role => role.unwrap_or(Role::Asset),
     }
 }
 

@@ -49,16 +49,24 @@ impl Scan<'_> {
         for root in roots {
             self.select(root)?.iter().for_each(|asset| _ = builder.asset(asset.id()).root());
         }
-        let files = Vec::from_iter(self.database.assets().filter(|&it| Some(it) != own && it.file().is_some()));
+        let files = Vec::from_iter(
+            self.database.assets().filter(|&it| Some(it) != own && it.file().is_some()),
+        );
         for (asset, digest) in files.iter().zip(self.digests(&files, progress)?) {
             builder.asset(asset.id()).digest(digest);
         }
         Ok(builder.build()?)
     }
 
-    pub(crate) fn digests(&self, assets: &[Asset], progress: &dyn Progress) -> Result<Vec<u64>, Error> {
+    pub(crate) fn digests(
+        &self,
+        assets: &[Asset],
+        progress: &dyn Progress,
+    ) -> Result<Vec<u64>, Error> {
         progress.begin("hashing", assets.len() as u64);
-        let digest = |buffer: &mut Vec<u8>, &asset| self.digest(asset, buffer).inspect(|_| progress.advance(1));
+        let digest = |buffer: &mut Vec<u8>, &asset| {
+            self.digest(asset, buffer).inspect(|_| progress.advance(1))
+        };
         assets.par_iter().map_init(|| vec![0; 1 << 16], digest).collect()
     }
 
@@ -66,12 +74,13 @@ impl Scan<'_> {
     pub(crate) fn digest(&self, asset: Asset, buffer: &mut [u8]) -> Result<u64, Error> {
         let (mut hash, sidecars) = (Xxh3::new(), &self.detail(asset.id()).sidecars);
         for file in asset.file().into_iter().chain(sidecars.iter().map(String::as_str)) {
-            absorb(&mut hash, &self.project.folder().join(file), buffer).map_err(|cause| Error::io("read", file, &cause))?;
+            absorb(&mut hash, &self.project.folder().join(file), buffer)
+                .map_err(|cause| Error::io("read", file, &cause))?;
         }
         Ok(hash.digest())
     }
 
-/// A builder that holds the database, to be added to.
+    /// A builder that holds the database, to be added to.
     fn to_builder(&self, own: Option<Asset>) -> Result<DatabaseBuilder, Error> {
         let mut builder = DatabaseBuilder::new();
         for asset in self

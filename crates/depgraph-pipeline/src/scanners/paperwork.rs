@@ -6,7 +6,8 @@ use crate::base::path;
 
 /// Whether a file is a page that a command of ours has written. With an empty name, any command counts.
 pub(crate) fn is_page_of(file: &Path, command: &str) -> bool {
-    let (mark, mut head) = (format!(r#"<meta name="generator" content="depgraph {command}"#), Vec::new());
+    let (mark, mut head) =
+        (format!(r#"<meta name="generator" content="depgraph {command}"#), Vec::new());
     let read = File::open(file).and_then(|it| it.take(256).read_to_end(&mut head));
     read.is_ok() && memchr::memmem::find(&head, mark.as_bytes()).is_some()
 }

@@ -123,7 +123,7 @@ fn a_page_replaces_an_earlier_one_and_no_other_file_of_the_project() {
         assert!(packing.write_page(&source).unwrap_err().to_string().contains("is no report"));
     });
     assert_eq!(fs::read_to_string(source).unwrap(), "hard prefab.list");
-assert!(!folder.ask(page_of).contains("page.html"));
+    assert!(!folder.ask(page_of).contains("page.html"));
 }
 
 /// 100,000 files, half of them in one folder, and a chain of 1,000.
@@ -154,10 +154,12 @@ fn the_report_works_in_chromium() {
         fs::write(pages.join(format!("{name}.html")), folder.ask(page_of)).unwrap();
     }
     let broken = game();
-broken.write("dlc/south.list", "\nhard dlc/snow.png\nhard gone.png");
-let unshared = broken.ask(|project, scan| scan.plan(&project.packages(), &[], &Variant::new()).unwrap().to_page().unwrap());
-fs::write(pages.join("unshared.html"), unshared).unwrap();
-let mut node = Command::new("node");
+    broken.write("dlc/south.list", "\nhard dlc/snow.png\nhard gone.png");
+    let unshared = broken.ask(|project, scan| {
+        scan.plan(&project.packages(), &[], &Variant::new()).unwrap().to_page().unwrap()
+    });
+    fs::write(pages.join("unshared.html"), unshared).unwrap();
+    let mut node = Command::new("node");
     node.args(["--test-reporter=spec", "web/tests/report.js"]).env("PAGES", &pages);
     assert!(node.env("HOSTILE_NAME", HOSTILE).status().expect("node runs").success());
 }

@@ -52,7 +52,11 @@ pub(super) struct Anchors {
 impl Anchors {
     /// The nodes that have an anchor, apart from some that are gone.
     pub fn nodes(&self) -> impl Iterator<Item = SceneNode> {
-        self.by_index.iter().flatten().chain(self.displaced.values()).map(|&anchor| self[anchor].node)
+        self.by_index
+            .iter()
+            .flatten()
+            .chain(self.displaced.values())
+            .map(|&anchor| self[anchor].node)
     }
 
     /// The anchor of a living node, or of the null one.

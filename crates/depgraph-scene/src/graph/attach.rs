@@ -3,7 +3,9 @@
 use alloc::{boxed::Box, format, string::String};
 use core::any::Any;
 
-use depgraph_core::internal::{Attachment, Auditor, Edits, Issuer, Label, Parts, Workers, WriteAccess, copy_into};
+use depgraph_core::internal::{
+    Attachment, Auditor, Edits, Issuer, Label, Parts, Workers, WriteAccess, copy_into,
+};
 use depgraph_core::{Error, Extension, Item, Node};
 
 use super::audit::{Audit, part_in_words, part_name};
@@ -104,7 +106,10 @@ impl Attachment for Scene {
     fn name_part(&self, item: Item, fields: u8) -> String {
         let name = self.extras().name(SceneNode::from_bits(item.0)).map(Label);
         let part = part_name(Fields::from_bits_truncate(fields));
-        name.map_or_else(|| format!("{part} of an unnamed node"), |name| format!("{part} of {name}"))
+        name.map_or_else(
+            || format!("{part} of an unnamed node"),
+            |name| format!("{part} of {name}"),
+        )
     }
 
     fn save(&mut self, copy: &mut Option<Box<dyn Any + Send>>) {

@@ -191,7 +191,7 @@ impl<'s> Audit<'s> {
 }
 
 pub(super) fn part_name(fields: Fields) -> &'static str {
-match (fields.contains(Fields::INHERITED), fields & Fields::OWN) {
+    match (fields.contains(Fields::INHERITED), fields & Fields::OWN) {
         (false, Fields::TRANSLATION) => "translation",
         (false, Fields::ROTATION) => "rotation",
         (false, Fields::SCALE) => "scale",
@@ -200,10 +200,14 @@ match (fields.contains(Fields::INHERITED), fields & Fields::OWN) {
         (true, Fields::TRANSLATION) => "position",
         (true, Fields::OWN) => "world",
         (true, own) if own.is_empty() => "parent's world",
-        (true, _) => "orientation", } }
+        (true, _) => "orientation",
+    }
+}
 
 pub(super) fn part_in_words(scene: &Scene, fields: Fields, node: SceneNode) -> String {
-format!("{} of {}", part_name(fields),
+    format!(
+        "{} of {}",
+        part_name(fields),
         scene.slot(node).map_or_else(|_| format!("{node:?}"), |slot| scene.label(slot))
     )
 }

@@ -41,7 +41,11 @@ const _: () = assert!(size_of::<Kernel>() == 64);
 
 impl Clone for Kernel {
     fn clone(&self) -> Self {
-        Self { is_finished: self.is_finished.load(Relaxed).into(), memory: self.memory.load(Relaxed).into(), ..*self }
+        Self {
+            is_finished: self.is_finished.load(Relaxed).into(),
+            memory: self.memory.load(Relaxed).into(),
+            ..*self
+        }
     }
 }
 

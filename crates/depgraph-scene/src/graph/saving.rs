@@ -16,7 +16,8 @@ struct State {
 
 impl Tables {
     pub(super) fn save_state(&self, copy: &mut Option<Box<dyn Any + Send>>) {
-        let mut state: Box<State> = copy.take().and_then(|it| it.downcast().ok()).unwrap_or_default();
+        let mut state: Box<State> =
+            copy.take().and_then(|it| it.downcast().ok()).unwrap_or_default();
         state.sleepers.clone_from(&self.sleepers);
         state.memories.clear();
         state.memories.extend(self.kernels.iter().map(|kernel| kernel.memory.load(Relaxed)));
@@ -27,7 +28,10 @@ impl Tables {
     pub(super) fn restore_state(&mut self, copy: &dyn Any) {
         let Some(State { sleepers, memories, moved }) = copy.downcast_ref() else { return };
         self.sleepers.clone_from(sleepers);
-        self.kernels.iter_mut().zip(memories).for_each(|(kernel, &memory)| *kernel.memory.get_mut() = memory);
+        self.kernels
+            .iter_mut()
+            .zip(memories)
+            .for_each(|(kernel, &memory)| *kernel.memory.get_mut() = memory);
         self.moved.get_mut().clone_from(moved);
     }
 }

@@ -29,8 +29,8 @@ pub struct SceneGuard<'a> {
     access: WriteAccess<'a, Scene>,
     /// During a frame, the scene's flag.
     is_lent: Option<Arc<AtomicBool>>,
-/// That of the scene which it was given.
-identity: u64,
+    /// That of the scene which it was given.
+    identity: u64,
 }
 
 impl<'a> SceneGuard<'a> {
@@ -41,13 +41,17 @@ impl<'a> SceneGuard<'a> {
         let (rank, scene) = (access.rank(), &mut *access);
         scene.merge_flags();
         let (hierarchy, transforms) = scene.transforms_mut();
-transforms.set_holder(hierarchy, holder, rank);
+        transforms.set_holder(hierarchy, holder, rank);
         scene.is_lent().store(is_in_frame, Relaxed);
         if is_stopped {
             // The constraints catch up with what is done at a stop.
             scene.set_late_in_tick(false);
         }
-        Self { is_lent: is_in_frame.then(|| Arc::clone(scene.is_lent())), identity: scene.identity(), access }
+        Self {
+            is_lent: is_in_frame.then(|| Arc::clone(scene.is_lent())),
+            identity: scene.identity(),
+            access,
+        }
     }
 
     /// [`Scene::despawn`]. During a frame it comes after the other edits, and twice is once.
@@ -162,7 +166,12 @@ transforms.set_holder(hierarchy, holder, rank);
         let _ = self.access.edit(Effect::Reorders, |access| {
             let mut nodes = Vec::new();
             access.reorder(|parts, _| {
-                nodes.extend((parts as &dyn core::any::Any).downcast_ref::<Tables>().into_iter().flat_map(|it| it.anchors.nodes()));
+                nodes.extend(
+                    (parts as &dyn core::any::Any)
+                        .downcast_ref::<Tables>()
+                        .into_iter()
+                        .flat_map(|it| it.anchors.nodes()),
+                );
                 false
             })?;
             let mut moves = Vec::new();
@@ -203,7 +212,10 @@ transforms.set_holder(hierarchy, holder, rank);
 
 /// Reorders the graph for nodes that have these parents or are about to, or refuses. The other
 /// nodes that have moved lose their old parents first, so that the tables always hold a tree.
-fn reorder(access: &mut WriteAccess<'_, Scene>, moves: &[(SceneNode, Option<SceneNode>)]) -> Result<(), Error> {
+fn reorder(
+    access: &mut WriteAccess<'_, Scene>,
+    moves: &[(SceneNode, Option<SceneNode>)],
+) -> Result<(), Error> {
     let outdated = take(&mut access.restructured().outdated);
     let result = access.reorder(|parts, wiring| {
         let others = outdated.iter().filter(|&&node| !matches!(moves, [only] if only.0 == node));
@@ -233,14 +245,16 @@ impl DerefMut for SceneGuard<'_> {
 impl Drop for SceneGuard<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.identity != self.access.identity() { self.follow_replacement(); }
-if !self.restructured().moved.is_empty() {
+        if self.identity != self.access.identity() {
+            self.follow_replacement();
+        }
+        if !self.restructured().moved.is_empty() {
             self.tell_graph();
         }
         if let Some(is_lent) = &self.is_lent {
             is_lent.store(false, Relaxed);
             let (hierarchy, transforms) = self.access.transforms_mut();
-transforms.set_holder(hierarchy, None, 0);
+            transforms.set_holder(hierarchy, None, 0);
         }
     }
 }

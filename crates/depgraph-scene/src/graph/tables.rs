@@ -77,7 +77,7 @@ fn unpack(access: Access) -> (SceneNode, Fields, Role, i32) {
     let (role, priority) = match access.mode {
         Mode::Write(Reverse(priority)) => (Role::Write, priority),
         // The others are for atoms alone.
-Mode::Read | Mode::Send | Mode::Need | Mode::Before => (Role::Read, 0),
+        Mode::Read | Mode::Send | Mode::Need | Mode::Before => (Role::Read, 0),
         Mode::Subject => (Role::Subject, 0),
         Mode::Feedback => (Role::Feedback, 0),
     };
@@ -408,9 +408,11 @@ impl Parts for Tables {
         transforms.share(hierarchy.tree(), self.has_subtree_writers);
         self.moved.with(|moved| {
             transforms.watch_mut().drain(hierarchy.nodes(), |node, fields, mover| {
- let Some(anchor) = self.anchors.find(node) else { return };
+                let Some(anchor) = self.anchors.find(node) else { return };
                 moved.extend(
-                    self.sleepers.outside_may_wake(anchor, fields).then_some((anchor, fields, mover)),
+                    self.sleepers
+                        .outside_may_wake(anchor, fields)
+                        .then_some((anchor, fields, mover)),
                 );
                 if let Some(affected) =
                     affected.as_deref_mut().filter(|_| hierarchy.find(node).is_some())
@@ -424,9 +426,9 @@ impl Parts for Tables {
     fn wake_for_outside_moves(&self, waker: &mut Waker<'_, '_>) {
         self.moved.with(|moved| {
             for (anchor, fields, mover) in moved.drain(..) {
-waker.set_mover(mover);
-self.wake(waker, anchor, fields);
-}
+                waker.set_mover(mover);
+                self.wake(waker, anchor, fields);
+            }
         });
     }
 

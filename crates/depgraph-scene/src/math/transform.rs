@@ -37,8 +37,6 @@ impl Transform {
         Self::split(matrix.as_daffine3(), None).0
     }
 
-    
-
     /// The local that gives `node` a world under a parent's, and whether that lost shear.
     pub(crate) fn under(
         parent: DAffine3,

@@ -24,7 +24,8 @@ impl Clone for Scene {
         self.interpolation.clone_from(&other.interpolation);
         self.restructured.moved.clear();
         self.restructured.outdated.clone_from(&other.restructured.outdated);
-        (self.edits, self.delta_time, self.fixed_step) = (other.edits, other.delta_time, other.fixed_step);
+        (self.edits, self.delta_time, self.fixed_step) =
+            (other.edits, other.delta_time, other.fixed_step);
     }
 }
 

@@ -109,7 +109,7 @@ impl Transforms {
 
     /// Names the audited writer that has the whole scene.
     pub fn set_holder(&mut self, hierarchy: &Hierarchy, holder: Option<RunId>, rank: u64) {
-self.watch.set_mover(hierarchy.nodes(), rank);
+        self.watch.set_mover(hierarchy.nodes(), rank);
         self.watch.log.holder = holder;
     }
 

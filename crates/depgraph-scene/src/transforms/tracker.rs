@@ -130,7 +130,12 @@ impl Trackers {
         Logs::each(&mut logs.all, |log| {
             log.changed.clear();
             if let Some(despawned) = &mut log.despawned {
-                despawned.extend(old.nodes().iter().filter(|&&node| node != SceneNode::default()).filter(|&&node| new.find(node).is_none()));
+                despawned.extend(
+                    old.nodes()
+                        .iter()
+                        .filter(|&&node| node != SceneNode::default())
+                        .filter(|&&node| new.find(node).is_none()),
+                );
                 despawned.retain(|&node| new.find(node).is_none());
             }
         });

@@ -15,9 +15,9 @@ pub(crate) struct Watch {
     /// By slot, for the members of `moved`.
     fields: Vec<Fields>,
     /// Each with its mover.
-listed: Vec<(SceneNode, Fields, u64)>,
-/// While frames are recorded, the rank in creation of the graph node that has the scene.
-mover: u64,
+    listed: Vec<(SceneNode, Fields, u64)>,
+    /// While frames are recorded, the rank in creation of the graph node that has the scene.
+    mover: u64,
     pub(super) log: AccessLog,
 }
 
@@ -68,26 +68,27 @@ impl Watch {
     #[inline]
     pub fn keep_notes(&mut self, nodes: &[SceneNode]) {
         if !self.moved.is_empty() {
-            let note = |slot: usize| (nodes[slot], core::mem::take(&mut self.fields[slot]), self.mover);
+            let note =
+                |slot: usize| (nodes[slot], core::mem::take(&mut self.fields[slot]), self.mover);
             self.listed.extend(self.moved.iter().map(note));
             self.moved.clear();
         }
     }
 
     #[inline]
-pub fn set_mover(&mut self, nodes: &[SceneNode], mover: u64) {
-if mover != self.mover {
-self.keep_notes(nodes);
-self.mover = mover;
-}
-}
+    pub fn set_mover(&mut self, nodes: &[SceneNode], mover: u64) {
+        if mover != self.mover {
+            self.keep_notes(nodes);
+            self.mover = mover;
+        }
+    }
 
-/// Hands over what has been noted.
+    /// Hands over what has been noted.
     pub fn drain(&mut self, nodes: &[SceneNode], mut each: impl FnMut(SceneNode, Fields, u64)) {
         self.listed.drain(..).for_each(|(node, fields, mover)| each(node, fields, mover));
-        self.moved
-            .iter()
-            .for_each(|slot| each(nodes[slot], core::mem::take(&mut self.fields[slot]), self.mover));
+        self.moved.iter().for_each(|slot| {
+            each(nodes[slot], core::mem::take(&mut self.fields[slot]), self.mover)
+        });
         self.moved.clear();
     }
 }

@@ -2,7 +2,9 @@
 
 use depgraph_core::SavedState;
 use depgraph_scene::glam::{Quat, Vec3};
-use depgraph_scene::{Error, Follow, LookAt, Representation, Scene, SceneNode, SceneParts, Transform, View, Viewer};
+use depgraph_scene::{
+    Error, Follow, LookAt, Representation, Scene, SceneNode, SceneParts, Transform, View, Viewer,
+};
 
 use crate::fixture::at;
 use crate::rig::{Rig, TICK, assert_near, rigged};
@@ -10,20 +12,25 @@ use crate::rig::{Rig, TICK, assert_near, rigged};
 /// Adds a tank that an atom steers, and a gun that fires and removes homing rockets.
 fn battle(rig: &mut Rig) -> Result<depgraph_core::Atom<f32>, Error> {
     let (scene, [tank, shelf]) = (rig.scene, rig.roots([0.0, 50.0]));
-    let (graph, step) = (rig.graph.add_fixed_step("step", TICK, 8).map(|step| (&mut rig.graph, step)))?;
+    let (graph, step) =
+        (rig.graph.add_fixed_step("step", TICK, 8).map(|step| (&mut rig.graph, step)))?;
     graph.get_mut(scene)?.set_fixed_step(Some(step))?;
     graph.get_mut(scene)?.set_interpolated(tank, true)?;
     graph.save_atoms_of::<Vec<(SceneNode, depgraph_core::Node)>>();
     let (speed, rockets) = (graph.atom("speed", 1.0), graph.atom("rockets", Vec::new()));
-    graph.node("drive").group(step).reads(speed).writes(scene.translation(tank)).try_add(move |f| {
-        let parts = f.parts(scene);
-        Ok(parts.set_translation(tank, parts.translation(tank)? + Vec3::Z * *f.get(speed))?)
-    })?;
+    graph.node("drive").group(step).reads(speed).writes(scene.translation(tank)).try_add(
+        move |f| {
+            let parts = f.parts(scene);
+            Ok(parts.set_translation(tank, parts.translation(tank)? + Vec3::Z * *f.get(speed))?)
+        },
+    )?;
     graph.node("gun").group(step).reads(speed).writes(rockets).try_add(move |f| {
         let tick = f.ticks(step)?.total;
         if (tick + *f.get(speed) as u64).is_multiple_of(2) {
-            let (rocket, set) = (f.queue(scene).spawn(None, at(tick as f32))?, f.add_set("rocket")?);
-            f.queue(scene).edit(move |scene| scene.set_representations(rocket, [Representation::new(1)]));
+            let (rocket, set) =
+                (f.queue(scene).spawn(None, at(tick as f32))?, f.add_set("rocket")?);
+            f.queue(scene)
+                .edit(move |scene| scene.set_representations(rocket, [Representation::new(1)]));
             Follow::new(rocket, tank).max_speed(90.0).add(f.node("chase").in_set(set), scene)?;
             LookAt::new(rocket, tank).add(f.node("face").in_set(set), scene)?;
             f.get_mut(rockets).push((rocket, set));
@@ -47,7 +54,9 @@ fn play(rig: &mut Rig, ticks: usize) -> Result<Vec<String>, Error> {
         rig.graph.run()?;
         let view = View::default();
         let mut seen = rig.graph.get(rig.scene)?.view(&view, &mut viewer)?;
-        let drawn = Vec::from_iter(seen.cull().map(|it| (it.node, it.world.to_cols_array().map(f32::to_bits))));
+        let drawn = Vec::from_iter(
+            seen.cull().map(|it| (it.node, it.world.to_cols_array().map(f32::to_bits))),
+        );
         Ok(format!("{drawn:?} {:?}", rig.graph.order().nodes()))
     };
     (0..ticks).map(frame).collect()
@@ -95,15 +104,23 @@ fn a_clone_takes_the_same_handles_and_goes_its_own_way() -> Result<(), Error> {
     let parrot = scene.spawn(Some(ship), at(2.0))?;
     let mut clone = scene.clone();
     clone.set_translation(ship, Vec3::X * 5.0)?;
-    assert_eq!([scene.world(parrot)?.translation.x, clone.world(parrot)?.translation.x], [3.0, 7.0]);
+    assert_eq!(
+        [scene.world(parrot)?.translation.x, clone.world(parrot)?.translation.x],
+        [3.0, 7.0]
+    );
     assert_eq!(scene.spawn(None, at(0.0))?, clone.spawn(None, at(0.0))?);
     Ok(())
 }
 
 #[test]
 fn transforms_multiply_as_a_scene_does() -> Result<(), Error> {
-    let child = Transform::new(Vec3::new(1.0, 2.0, 3.0), Quat::from_rotation_x(0.7), Vec3::new(1.0, -2.0, 3.0));
-    let (parent, mut scene) = (Transform::new(Vec3::Y, Quat::from_rotation_z(1.1), Vec3::splat(-2.0)), Scene::new());
+    let child = Transform::new(
+        Vec3::new(1.0, 2.0, 3.0),
+        Quat::from_rotation_x(0.7),
+        Vec3::new(1.0, -2.0, 3.0),
+    );
+    let (parent, mut scene) =
+        (Transform::new(Vec3::Y, Quat::from_rotation_z(1.1), Vec3::splat(-2.0)), Scene::new());
     let root = scene.spawn(None, parent)?;
     let node = scene.spawn(Some(root), child)?;
     assert_eq!(parent.to_matrix(), scene.world(root)?);

@@ -90,11 +90,18 @@ fn why_goes_through_the_scene_to_the_writer_that_moved_the_node() {
         rig.graph.set_history(2)?;
         let chase = depgraph_scene::Follow::new(camera, car).add(rig.graph.node("chase"), scene)?;
         for (name, node) in [("drive", car), ("fly", bird)] {
-            rig.graph.node(name).writes(scene).try_add(move |f| Ok(f.get_mut(scene).set_translation(node, Vec3::X)?))?;
+            rig.graph
+                .node(name)
+                .writes(scene)
+                .try_add(move |f| Ok(f.get_mut(scene).set_translation(node, Vec3::X)?))?;
         }
         (0..2).try_for_each(|_| rig.graph.run())?;
         let why = rig.graph.why(chase)?.to_string();
-        assert!(why.starts_with("chase ran because drive changed ") && why.ends_with("drive ran because it runs every frame\n"), "{why}");
+        assert!(
+            why.starts_with("chase ran because drive changed ")
+                && why.ends_with("drive ran because it runs every frame\n"),
+            "{why}"
+        );
         Ok(())
     });
 }

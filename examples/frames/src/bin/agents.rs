@@ -50,7 +50,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("frame {frame}: {thoughts} thoughts, {} shouts heard{state}", graph.get(heard)?);
         if frame == 2 {
             let (sender, handle) = (sender.clone(), graph.wake_handle(scout)?);
-            let search = thread::spawn(move || sender.send((0..37).collect()).map(|()| handle.wake()));
+            let search =
+                thread::spawn(move || sender.send((0..37).collect()).map(|()| handle.wake()));
             // A game would not wait. This one does, so that it prints the same each time.
             search.join().expect("the search does not panic")?;
         }

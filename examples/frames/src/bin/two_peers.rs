@@ -23,12 +23,16 @@ struct Input {
 
 /// What a player does in a tick.
 fn input_of(player: usize, tick: usize) -> Input {
-    Input { steer: ((tick / (7 + player)) % 3) as f32 - 1.0, fires: tick % (11 + player) == 0 }
+    Input {
+        steer: ((tick / (7 + player)) % 3) as f32 - 1.0,
+        fires: tick.is_multiple_of(11 + player),
+    }
 }
 
 /// Fires a rocket that homes on a ship, and is gone with all its nodes after 20 ticks.
 fn fire(f: &Context, world: Attached<Scene>, from: Vec3, target: SceneNode) -> Result<(), Error> {
-    let (body, rocket) = (f.queue(world).spawn(None, Transform::from_translation(from))?, f.add_set("rocket")?);
+    let (body, rocket) =
+        (f.queue(world).spawn(None, Transform::from_translation(from))?, f.add_set("rocket")?);
     Follow::new(body, target).max_speed(10.0).add(f.node("home").in_set(rocket), world)?;
     // State that must roll back lives in an atom, and not in the closure.
     let age = f.atom("age", 0);
@@ -58,19 +62,33 @@ struct Peer {
 impl Peer {
     fn new(player: usize) -> Result<Self, Error> {
         let (mut graph, mut scene) = (Graph::new(), Scene::new());
-        let ships = [scene.spawn(None, Transform::IDENTITY)?, scene.spawn(None, Transform::from_translation(Vec3::Z * 9.0))?];
+        let ships = [
+            scene.spawn(None, Transform::IDENTITY)?,
+            scene.spawn(None, Transform::from_translation(Vec3::Z * 9.0))?,
+        ];
         let (world, step) = (graph.attach("world", scene)?, graph.add_fixed_step("game", TICK, 1)?);
         let inputs = graph.atom("inputs", [Input::default(); 2]);
         graph.save_atoms_of::<[Input; 2]>();
         for (index, ship) in ships.into_iter().enumerate() {
-            graph.node("ship").group(step).reads(inputs).writes(world.translation(ship)).try_add(move |f| {
-                let input = f.get(inputs)[index];
-                let place = f.parts(world).translation(ship)? + Vec3::X * input.steer * 0.1;
-                f.parts(world).set_translation(ship, place)?;
-                Ok(if input.fires { fire(f, world, place, ships[1 - index]) } else { Ok(()) }?)
-            })?;
+            graph.node("ship").group(step).reads(inputs).writes(world.translation(ship)).try_add(
+                move |f| {
+                    let input = f.get(inputs)[index];
+                    let place = f.parts(world).translation(ship)? + Vec3::X * input.steer * 0.1;
+                    f.parts(world).set_translation(ship, place)?;
+                    Ok(if input.fires { fire(f, world, place, ships[1 - index]) } else { Ok(()) }?)
+                },
+            )?;
         }
-        Ok(Self { player, graph, world, step, inputs, states: Default::default(), assumed: Vec::new(), rollbacks: 0 })
+        Ok(Self {
+            player,
+            graph,
+            world,
+            step,
+            inputs,
+            states: Default::default(),
+            assumed: Vec::new(),
+            rollbacks: 0,
+        })
     }
 
     fn tick(&mut self, others: Input) -> Result<(), Error> {
@@ -116,6 +134,9 @@ fn main() -> Result<(), Error> {
     }
     let [first, second] = &mut peers;
     println!("they rolled back {} and {} times", first.rollbacks, second.rollbacks);
-    println!("their hashes are {}", if first.hash()? == second.hash()? { "equal" } else { "different" });
+    println!(
+        "their hashes are {}",
+        if first.hash()? == second.hash()? { "equal" } else { "different" }
+    );
     Ok(())
 }

@@ -11,7 +11,8 @@ use crate::{builder, choice};
 fn package(edges: &str, edited: &[&str]) -> Database {
     let mut builder = builder(edges);
     for asset in builder.build().unwrap().assets() {
-        let digest = asset.id().bytes().fold(1_u64, |all, it| all.wrapping_mul(131) ^ u64::from(it));
+        let digest =
+            asset.id().bytes().fold(1_u64, |all, it| all.wrapping_mul(131) ^ u64::from(it));
         builder.asset(asset.id()).digest(digest + u64::from(edited.contains(&asset.id())));
     }
     builder.build().unwrap()
@@ -28,7 +29,8 @@ fn work_but(loader: &mut Loader, broken: &str) -> String {
     let mut done = Vec::new();
     while let Some(task) = loader.poll() {
         done.push(format!("{task:?}"));
-        let (ticket, result) = (task.ticket, if task.id() == broken { Err("it is damaged".into()) } else { Ok(()) });
+        let (ticket, result) =
+            (task.ticket, if task.id() == broken { Err("it is damaged".into()) } else { Ok(()) });
         if task.kind != TaskKind::Unload {
             loader.finish(ticket, result).unwrap();
         }
@@ -64,7 +66,10 @@ fn priorities_the_limit_progress_and_cancelling() {
     let finisher = loader.finisher();
     std::thread::spawn(move || finisher.finish(ticket, Ok(()))).join().unwrap();
     let progress = loader.progress(&near).unwrap();
-    assert_eq!((progress.state, progress.loaded_bytes, progress.total_bytes), (LoadState::Loading, 10, 20));
+    assert_eq!(
+        (progress.state, progress.loaded_bytes, progress.total_bytes),
+        (LoadState::Loading, 10, 20)
+    );
     assert!(loader.finish(ticket, Ok(())).is_err());
 
     let ticket = loader.poll().filter(|it| it.id() == "near").unwrap().ticket;
@@ -83,7 +88,10 @@ fn a_failure_names_its_chain_and_can_be_tried_again() {
     assert_eq!(loader.progress(&level).unwrap().state, LoadState::Failed);
     assert_eq!(loader.error(&level).unwrap().to_string(), "level -> tree -> bark: it is damaged");
     loader.retry(&level).unwrap();
-    assert_eq!((work(&mut loader), loader.error(&level)), ("Load bark, Load tree, Load level".into(), None));
+    assert_eq!(
+        (work(&mut loader), loader.error(&level)),
+        ("Load bark, Load tree, Load level".into(), None)
+    );
 }
 
 #[test]
@@ -114,7 +122,8 @@ fn a_prefetch_loads_the_soft_references_last() {
 
 #[test]
 fn a_variant_reads_only_what_differs() {
-    let mut loader = loader("game hard menu; game hard music; menu locale=de menu.de; menu.de hard umlauts");
+    let mut loader =
+        loader("game hard menu; game hard music; menu locale=de menu.de; menu.de hard umlauts");
     let _game = loader.acquire("game");
     work(&mut loader);
     loader.set_variant(choice("locale=de"));
@@ -137,7 +146,10 @@ fn a_patch_overrides_and_a_listener_hears_only_of_arrivals() {
     assert_eq!((work_but(&mut loader, "image"), heard.load(Relaxed)), ("Reload image".into(), 1));
     assert!(loader.progress(&model).is_ok_and(|it| it.is_usable && it.state == LoadState::Failed));
     loader.retry(&model).unwrap();
-    assert_eq!((work(&mut loader), heard.load(Relaxed)), ("Reload image, Relink model, Relink level".into(), 2));
+    assert_eq!(
+        (work(&mut loader), heard.load(Relaxed)),
+        ("Reload image, Relink model, Relink level".into(), 2)
+    );
     loader.unmount("patch").unwrap();
     assert_eq!(work(&mut loader).matches("Reload").count(), 2);
     assert!(loader.unmount("patch").is_err());

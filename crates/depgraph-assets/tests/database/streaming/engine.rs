@@ -19,7 +19,10 @@ pub type Package = BTreeMap<usize, Content>;
 
 pub fn random_content(id: usize, random: &mut Random) -> Content {
     let chance = |other: usize| if other < id { 4 } else { 25 };
-    Content { digest: 1 + random.below(3) as u64, needs: (0..IDS).filter(|&it| it != id && random.below(chance(it)) == 0).collect() }
+    Content {
+        digest: 1 + random.below(3) as u64,
+        needs: (0..IDS).filter(|&it| it != id && random.below(chance(it)) == 0).collect(),
+    }
 }
 
 pub fn build(package: &Package) -> Database {
@@ -37,7 +40,10 @@ pub fn build(package: &Package) -> Database {
 }
 
 /// All that some ids lead to, themselves included.
-pub fn closure(roots: impl IntoIterator<Item = usize>, needs: impl Fn(usize) -> BTreeSet<usize>) -> BTreeSet<usize> {
+pub fn closure(
+    roots: impl IntoIterator<Item = usize>,
+    needs: impl Fn(usize) -> BTreeSet<usize>,
+) -> BTreeSet<usize> {
     let mut all = BTreeSet::from_iter(roots);
     (0..IDS).for_each(|_| all.extend(Vec::from_iter(all.iter().flat_map(|&it| needs(it)))));
     all
@@ -83,25 +89,46 @@ impl Engine {
         let id: usize = task.id().parse().unwrap();
         let is_in_flight = self.flights.iter().any(|it| it.1 == id);
         assert_eq!(is_in_flight, task.kind == TaskKind::Cancel, "{task:?}");
-        assert_eq!(held.contains(&id), !matches!(task.kind, TaskKind::Cancel | TaskKind::Unload), "{task:?}");
+        assert_eq!(
+            held.contains(&id),
+            !matches!(task.kind, TaskKind::Cancel | TaskKind::Unload),
+            "{task:?}"
+        );
         match task.kind {
             TaskKind::Cancel => {}
             TaskKind::Unload => {
                 for user in self.memory.keys().copied().filter(|&it| self.uses(it).contains(&id)) {
-                    assert!(self.cycles.contains(&(user, id)) || closure([id], |it| self.uses(it)).contains(&user), "{user} still uses {id}");
+                    assert!(
+                        self.cycles.contains(&(user, id))
+                            || closure([id], |it| self.uses(it)).contains(&user),
+                        "{user} still uses {id}"
+                    );
                 }
-                assert!(self.flights.iter().all(|it| !it.2.content.needs.contains(&id)), "a load still uses {id}");
+                assert!(
+                    self.flights.iter().all(|it| !it.2.content.needs.contains(&id)),
+                    "a load still uses {id}"
+                );
                 self.memory.remove(&id).unwrap();
             }
             kind => {
                 let (content, old) = (self.wanted(id).unwrap().clone(), self.memory.get(&id));
-                let expected = old.map_or(TaskKind::Load, |old| if old.content.digest == content.digest { TaskKind::Relink } else { TaskKind::Reload });
+                let expected = old.map_or(TaskKind::Load, |old| {
+                    if old.content.digest == content.digest {
+                        TaskKind::Relink
+                    } else {
+                        TaskKind::Reload
+                    }
+                });
                 assert_eq!(kind, expected, "{task:?}");
                 for &need in &content.needs {
                     if self.is_in_cycle(id, need) {
                         self.cycles.insert((id, need));
                     } else {
-                        assert!(self.memory.contains_key(&need) && self.flights.iter().all(|it| it.1 != need), "{task:?} before {need}");
+                        assert!(
+                            self.memory.contains_key(&need)
+                                && self.flights.iter().all(|it| it.1 != need),
+                            "{task:?} before {need}"
+                        );
                     }
                 }
                 self.clock += 1;

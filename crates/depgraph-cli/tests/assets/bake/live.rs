@@ -38,8 +38,11 @@ impl<'a> Game<'a> {
             if task.kind == TaskKind::Unload {
                 self.files.remove(&id);
             } else {
-                let text = fs::read_to_string(self.project.path(task.file())).map_err(|it| it.to_string());
-                self.loader.finish(ticket, text.map(|text| _ = self.files.insert(id, text))).unwrap();
+                let text =
+                    fs::read_to_string(self.project.path(task.file())).map_err(|it| it.to_string());
+                self.loader
+                    .finish(ticket, text.map(|text| _ = self.files.insert(id, text)))
+                    .unwrap();
             }
         }
     }
@@ -58,8 +61,17 @@ impl<'a> Game<'a> {
 
 #[test]
 fn a_running_game_sees_each_finished_change_once() {
-    let config = rule("image", "art/*.img", "baked/{stem}.tex", r#"test "$(cat $1)" != broken && cat $1 >$2"#, "");
-    let project = Project::new(&config, &[("model.ref", "hard art/skin.img\n"), ("art/skin.img", "red"), ("hat", "felt")]);
+    let config = rule(
+        "image",
+        "art/*.img",
+        "baked/{stem}.tex",
+        r#"test "$(cat $1)" != broken && cat $1 >$2"#,
+        "",
+    );
+    let project = Project::new(
+        &config,
+        &[("model.ref", "hard art/skin.img\n"), ("art/skin.img", "red"), ("hat", "felt")],
+    );
     let save = |path: &str, text: &str| {
         project.write("../saved", text);
         fs::rename(project.path("../saved"), project.path(path)).unwrap();

@@ -8,9 +8,9 @@ mod flags;
 #[cfg(target_os = "linux")]
 mod inputs;
 mod leaks;
+mod live;
 #[cfg(all(unix, feature = "remote"))]
 mod mock;
-mod live;
 mod model;
 mod ownership;
 mod refusals;

@@ -46,7 +46,12 @@ impl<'a> Judge<'a> {
         let (model, latest) = (self.model, &self.audit.latest);
         let writers = model.records[atom].atom().into_iter().flat_map(|it| it.writers.after(None));
         let early = model.records[atom].atom().into_iter().flat_map(|it| &it.early_readers);
-let readers = model.schedule.edges(atom, Way::Forward).map(|edge| edge.1).chain(early.copied()).map(|it| (it, false));
+        let readers = model
+            .schedule
+            .edges(atom, Way::Forward)
+            .map(|edge| edge.1)
+            .chain(early.copied())
+            .map(|it| (it, false));
         let used = |(vertex, is_write)| {
             let actor: Actor = latest.get_or_default(vertex);
             (actor.born == model.schedule.layout.order.born(vertex)).then_some(Use {
@@ -117,10 +122,10 @@ let readers = model.schedule.edges(atom, Way::Forward).map(|edge| edge.1).chain(
 
     fn pair(&mut self, used: Use, writer: Use, named: Named<'_>) {
         let atom = self.atom(named.0).and_then(|it| self.model.records[it].atom());
-if atom.is_some_and(|it| it.early_readers.contains(&used.actor.vertex)) && !used.is_write {
- return self.early_read(used, writer, named);
-}
-let is_first = used.actor.run_id < writer.actor.run_id;
+        if atom.is_some_and(|it| it.early_readers.contains(&used.actor.vertex)) && !used.is_write {
+            return self.early_read(used, writer, named);
+        }
+        let is_first = used.actor.run_id < writer.actor.run_id;
         let kind = match (used.is_write, is_first) {
             (true, _) => UnorderedWriters,
             (false, true) => Lag,
@@ -151,20 +156,30 @@ let is_first = used.actor.run_id < writer.actor.run_id;
     }
 
     /// Judges a declared read before the writers against a write that is not declared.
-fn early_read(&mut self, reader: Use, writer: Use, named: Named<'_>) {
- let identity = self.identity(Luck, reader, writer, named);
- if self.is_known(&identity) || self.is_ordered(reader.actor, writer.actor) { return; }
- let (name, other, data) = (self.name(reader.actor), self.name(writer.actor), named.1);
- let message = format!("{name} reads {data} before its writers, but comes before {other} only by luck");
- let remedies = Remedies {
-  order: Some((self.node(reader.actor), self.node(writer.actor))),
-  advice: format!("{other} cannot run after {name} without a cycle"),
-  ..self.remedies(reader, writer, named)
- };
- self.report(identity, Luck, &culprit_first(reader, writer), [data.to_string(), message], remedies);
-}
+    fn early_read(&mut self, reader: Use, writer: Use, named: Named<'_>) {
+        let identity = self.identity(Luck, reader, writer, named);
+        if self.is_known(&identity) || self.is_ordered(reader.actor, writer.actor) {
+            return;
+        }
+        let (name, other, data) = (self.name(reader.actor), self.name(writer.actor), named.1);
+        let message = format!(
+            "{name} reads {data} before its writers, but comes before {other} only by luck"
+        );
+        let remedies = Remedies {
+            order: Some((self.node(reader.actor), self.node(writer.actor))),
+            advice: format!("{other} cannot run after {name} without a cycle"),
+            ..self.remedies(reader, writer, named)
+        };
+        self.report(
+            identity,
+            Luck,
+            &culprit_first(reader, writer),
+            [data.to_string(), message],
+            remedies,
+        );
+    }
 
-/// One declaration mends all of a node's uses of an atom, but a field needs an edge a pair.
+    /// One declaration mends all of a node's uses of an atom, but a field needs an edge a pair.
     fn identity(
         &self,
         kind: FindingKind,

@@ -58,9 +58,13 @@ impl Game {
         };
         let (stepped, senders, spans) = (range(), [range(), range()], [range(), range(), range()]);
         let system = |own: usize| {
-            let mut some = |range: Range<usize>, chance| Vec::from_iter(range.filter(|&it| it != own && random.percent(chance)));
-            let (reads, targets, channels) = (some(0..count, 15), some(0..own, 20), Vec::from_iter(0..CHANNELS));
-            let sets = (0..SETS).filter(|&set| spans[set].contains(&own) && random.percent(70)).collect();
+            let mut some = |range: Range<usize>, chance| {
+                Vec::from_iter(range.filter(|&it| it != own && random.percent(chance)))
+            };
+            let (reads, targets, channels) =
+                (some(0..count, 15), some(0..own, 20), Vec::from_iter(0..CHANNELS));
+            let sets =
+                (0..SETS).filter(|&set| spans[set].contains(&own) && random.percent(70)).collect();
             let (is_on_change, is_costly) = (random.percent(30), random.percent(40));
             let rate = (!is_on_change && random.percent(40)).then(|| 1 + random.below(3) as u64);
             let channels = channels.into_iter().filter(|_| !is_on_change && random.percent(60));
@@ -85,7 +89,10 @@ impl Game {
             (4, set) if random.percent(25) => Command::RemoveSet(set),
             (5 | 6, _) if rolls_back => Command::Save(random.below(2)),
             (7 | 8, _) if rolls_back => Command::Restore(random.below(2)),
-            _ => Command::Frame(random.below(5) as u32, random.percent(25).then(|| random.below(self.systems.len()))),
+            _ => Command::Frame(
+                random.below(5) as u32,
+                random.percent(25).then(|| random.below(self.systems.len())),
+            ),
         };
         (0..40).map(command).collect()
     }

@@ -33,7 +33,9 @@ impl Real {
         let sets = [0, 1, 2].map(|it| graph.add_set(&format!("set {it}")).unwrap());
         let conditions = sets.map(|_| graph.atom("runs", true));
         let channels = [(); CHANNELS].map(|()| graph.events("events"));
-        let [values, orders] = ["value", "order"].map(|name| Vec::from_iter((0..game.systems.len()).map(|it| graph.atom(&format!("{name} {it}"), 0))));
+        let [values, orders] = ["value", "order"].map(|name| {
+            Vec::from_iter((0..game.systems.len()).map(|it| graph.atom(&format!("{name} {it}"), 0)))
+        });
         let mut real = Self { graph, step, sets, conditions, channels, values, orders };
         for &own in &game.creation {
             real.add(game, own)?;
@@ -50,10 +52,13 @@ impl Real {
     }
 
     fn add(&mut self, game: &Game, own: usize) -> Result<Node, Error> {
-        let (system, values, channels, order) = (game.systems[own].clone(), self.values.clone(), self.channels, self.orders[own]);
+        let (system, values, channels, order) =
+            (game.systems[own].clone(), self.values.clone(), self.channels, self.orders[own]);
         let mut node = self.graph.node(&format!("system {own}")).writes((values[own], order));
         node = node.cost(Duration::from_millis(system.is_costly.into()));
-        node = system.reads.iter().fold(node, |node, &it| if it < own { node.reads(values[it]) } else { node.reads_before(values[it]) });
+        node = system.reads.iter().fold(node, |node, &it| {
+            if it < own { node.reads(values[it]) } else { node.reads_before(values[it]) }
+        });
         node = system.sets.iter().fold(node, |node, &it| node.in_set(self.sets[it]));
         node = system.sends.iter().fold(node, |node, &it| node.writes(channels[it]));
         node = system.receives.iter().fold(node, |node, &it| match own < game.senders[it].start {
@@ -65,13 +70,15 @@ impl Real {
         node = if game.stepped.contains(&own) { node.group(self.step) } else { node };
         node.try_add(move |f| {
             let start = if system.is_on_change { 7 } else { *f.get(values[own]) };
-            let mut hash = system.reads.iter().fold(start, |hash, &it| mix(hash, *f.get(values[it])));
+            let mut hash =
+                system.reads.iter().fold(start, |hash, &it| mix(hash, *f.get(values[it])));
             if let Some(&target) = system.targets.get(hash as usize % system.targets.len().max(1)) {
                 let Some(&value) = f.need(values[target]) else { return Ok(()) };
                 hash = mix(hash, value);
             }
             hash = mix(hash, if system.rate.is_some() { f.elapsed()?.count } else { 0 });
-            let events = Vec::from_iter(system.receives.iter().flat_map(|&it| f.receive(channels[it])));
+            let events =
+                Vec::from_iter(system.receives.iter().flat_map(|&it| f.receive(channels[it])));
             hash = mix(hash, events.iter().copied().fold(0, u64::wrapping_add));
             f.set(order, events.into_iter().fold(*f.get(order), mix));
             f.set_if_changed(values[own], hash % if system.is_on_change { 3 } else { u64::MAX });
@@ -116,7 +123,8 @@ fn play(seed: u64, workers: usize) -> Result<(Vec<u64>, String), Error> {
     let mut random = Random::new(&[seed]);
     let game = Game::random(&mut random);
     let (mut real, mut naive) = (Real::new(&game, workers)?, Naive::new(&game));
-    let (mut saves, commands): ([Option<(SavedState, Naive)>; 2], _) = (Default::default(), game.commands(&mut random));
+    let (mut saves, commands): ([Option<(SavedState, Naive)>; 2], _) =
+        (Default::default(), game.commands(&mut random));
     for (index, &command) in commands.iter().enumerate() {
         real.apply(command, &naive)?;
         naive.apply(command);
@@ -124,12 +132,19 @@ fn play(seed: u64, workers: usize) -> Result<(Vec<u64>, String), Error> {
             let mut state = saves[slot].take().map(|it| it.0).unwrap_or_default();
             real.graph.save(&mut state)?;
             saves[slot] = Some((state, naive.clone()));
-        } else if let Command::Restore(slot) = command && let Some((state, then)) = &saves[slot] {
+        } else if let Command::Restore(slot) = command
+            && let Some((state, then)) = &saves[slot]
+        {
             real.graph.restore(state)?;
             naive = then.clone();
         }
         let expected = Vec::from_iter(naive.systems.iter().map(|it| it.value));
-        assert_eq!(real.read(&real.values), expected, "seed {seed} on {workers} workers, after {:?} in {game:?}", &commands[..=index]);
+        assert_eq!(
+            real.read(&real.values),
+            expected,
+            "seed {seed} on {workers} workers, after {:?} in {game:?}",
+            &commands[..=index]
+        );
     }
     Ok((real.read(&real.orders), real.graph.schedule()))
 }
@@ -138,7 +153,9 @@ fn play(seed: u64, workers: usize) -> Result<(Vec<u64>, String), Error> {
 fn a_game_of_systems_plays_as_if_ordered_by_hand() {
     let cases = std::env::var("DEPGRAPH_CASES").map_or(400, |it| it.parse().unwrap());
     for seed in 0..cases {
-        let [alone, together] = [1, 3].map(|workers| play(seed, workers).unwrap_or_else(|error| panic!("seed {seed}: {error}")));
+        let [alone, together] = [1, 3].map(|workers| {
+            play(seed, workers).unwrap_or_else(|error| panic!("seed {seed}: {error}"))
+        });
         assert_eq!(alone, together, "seed {seed}");
     }
 }

@@ -28,8 +28,18 @@ pub struct Naive<'a> {
 
 impl<'a> Naive<'a> {
     pub fn new(game: &'a Game) -> Self {
-        let (systems, none, all) = (vec![State::default(); game.systems.len()], [false; SETS], [true; SETS]);
-        Self { game, systems, is_locked: none, is_removed: none, should_run: all, is_on: all, frames: 0, ticks: 0 }
+        let (systems, none, all) =
+            (vec![State::default(); game.systems.len()], [false; SETS], [true; SETS]);
+        Self {
+            game,
+            systems,
+            is_locked: none,
+            is_removed: none,
+            should_run: all,
+            is_on: all,
+            frames: 0,
+            ticks: 0,
+        }
     }
 
     pub fn apply(&mut self, command: Command) {
@@ -69,8 +79,11 @@ impl<'a> Naive<'a> {
     fn turn(&mut self, own: usize, now: u64) {
         let Game { systems, stepped, creation, .. } = self.game;
         let Some(rate) = systems[own].rate else { return };
-        let alike = creation.iter().filter(|&&it| systems[it].rate == Some(rate) && stepped.contains(&it) == stepped.contains(&own));
-        let (place, is_held) = (alike.take_while(|&&it| it != own).count() as u64, self.is_held(own));
+        let alike = creation.iter().filter(|&&it| {
+            systems[it].rate == Some(rate) && stepped.contains(&it) == stepped.contains(&own)
+        });
+        let (place, is_held) =
+            (alike.take_while(|&&it| it != own).count() as u64, self.is_held(own));
         let state = &mut self.systems[own];
         if (place + 1) % rate == now % rate {
             if is_held || !state.is_due {
@@ -86,14 +99,16 @@ impl<'a> Naive<'a> {
             return;
         }
         let start = if system.is_on_change { 7 } else { state.value };
-        let mut hash = system.reads.iter().fold(start, |hash, &it| mix(hash, self.systems[it].value));
+        let mut hash =
+            system.reads.iter().fold(start, |hash, &it| mix(hash, self.systems[it].value));
         if let Some(&target) = system.targets.get(hash as usize % system.targets.len().max(1)) {
             hash = mix(hash, self.systems[target].value);
         }
         let state = &mut self.systems[own];
         hash = mix(hash, system.rate.map_or(0, |_| now - state.since));
         hash = mix(hash, state.inbox.drain(..).fold(0, u64::wrapping_add));
-        (state.value, state.latest, state.is_due) = (hash % if system.is_on_change { 3 } else { u64::MAX }, now, false);
+        (state.value, state.latest, state.is_due) =
+            (hash % if system.is_on_change { 3 } else { u64::MAX }, now, false);
         for &channel in &system.sends {
             (0..hash % 3).for_each(|index| self.send(channel, mix(hash, index)));
         }
@@ -101,7 +116,12 @@ impl<'a> Naive<'a> {
 
     fn send(&mut self, channel: usize, event: u64) {
         assert!(channel < CHANNELS);
-        let readers = self.game.systems.iter().zip(&mut self.systems).filter(|it| it.0.receives.contains(&channel));
+        let readers = self
+            .game
+            .systems
+            .iter()
+            .zip(&mut self.systems)
+            .filter(|it| it.0.receives.contains(&channel));
         readers.for_each(|(_, state)| state.inbox.push(event));
     }
 }

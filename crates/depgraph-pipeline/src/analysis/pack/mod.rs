@@ -14,7 +14,7 @@ use depgraph_assets::{Database, Package, Plan, Planned, Variant};
 use rayon::prelude::*;
 
 use super::check::Bans;
-use crate::base::{Code, Error, ErrorKind, Problem, Severity, json};
+use crate::base::{Code, Error, ErrorKind, Problem, Progress, Severity, json};
 use crate::config::{Glob, PackageEntry};
 use crate::scan::{Product, Scan, require_baked};
 use crate::scanners::checkout;
@@ -35,8 +35,8 @@ pub struct Packing<'a> {
     /// Forbidden content. Nothing is written while there is any.
     pub problems: Vec<Problem>,
     /// Whether each package is written with its own database, `depgraph.assets`, for a game to mount.
-pub has_databases: bool,
-pub(crate) scan: &'a Scan<'a>,
+    pub has_databases: bool,
+    pub(crate) scan: &'a Scan<'a>,
     /// By package: its variant, and its roots as they were written.
     choices: BTreeMap<String, (Variant, Vec<Glob>)>,
     additions: unsure::Additions<'a>,
@@ -143,7 +143,14 @@ impl Scan<'_> {
             .zip(written)
             .map(|(it, roots)| (it.name.clone(), (it.variant.clone(), roots)))
             .collect();
-        Ok(Packing { problems: self.forbidden(&bans, &plan), plan, has_databases: false, scan: self, choices, additions })
+        Ok(Packing {
+            problems: self.forbidden(&bans, &plan),
+            plan,
+            has_databases: false,
+            scan: self,
+            choices,
+            additions,
+        })
     }
 
     /// The keys of the steps that these packages and those that they require are known to need.
@@ -279,12 +286,13 @@ impl<'a> Packing<'a> {
     }
 
     fn database(&self, package: &Planned<'a>, progress: &dyn Progress) -> Result<Database, Error> {
-let digests = self.scan.digests(&package.files, progress)?;
-let digests: foldhash::HashMap<_, _> = package.files.iter().map(|it| it.file()).zip(digests).collect();
-Ok(self.plan.database(package, |it| digests.get(&it.file()).copied().unwrap_or(0))?)
-}
+        let digests = self.scan.digests(&package.files, progress)?;
+        let digests: foldhash::HashMap<_, _> =
+            package.files.iter().map(|it| it.file()).zip(digests).collect();
+        Ok(self.plan.database(package, |it| digests.get(&it.file()).copied().unwrap_or(0))?)
+    }
 
-/// Each path in a written package, and the project's file that it is a copy of. Sidecars go
+    /// Each path in a written package, and the project's file that it is a copy of. Sidecars go
     /// with their assets, and a file that was reached through a link is also at the link's path.
     fn contents(&self, package: &Planned<'a>) -> BTreeMap<&'a str, &'a str> {
         let mut contents = BTreeMap::new();

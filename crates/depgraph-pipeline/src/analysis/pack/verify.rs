@@ -87,11 +87,13 @@ impl Packing<'_> {
                     verdict.changed.push(path.to_owned());
                 }
             } else if let (super::DATABASE, [package]) = (path, &*packages) {
-let copy = opened.read(build, number, whole).map_err(|cause| Error::io("read", build.join(whole), &cause))?;
-if !is_same(self.database(package, &())?.as_bytes(), copy).unwrap_or(false) {
-verdict.changed.push(path.to_owned());
-}
-} else if !crate::scanners::is_paperwork(path) || self.scan.project.forbids(path) {
+                let copy = opened
+                    .read(build, number, whole)
+                    .map_err(|cause| Error::io("read", build.join(whole), &cause))?;
+                if !is_same(self.database(package, &())?.as_bytes(), copy).unwrap_or(false) {
+                    verdict.changed.push(path.to_owned());
+                }
+            } else if !crate::scanners::is_paperwork(path) || self.scan.project.forbids(path) {
                 verdict.extra.push(path.to_owned());
             }
             progress.advance(1);

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::{DATABASE, Packing};
 use super::folder::{PackageFolder, is_plain};
+use super::{DATABASE, Packing};
 use crate::base::{Error, Progress};
 
 /// Where a package is made, before it takes its name.
@@ -31,9 +31,9 @@ pub enum Format {
 }
 
 struct Contents<'a> {
-/// Each path, and the project's file that it is a copy of.
-files: BTreeMap<&'a str, &'a str>,
-database: Option<Database>,
+    /// Each path, and the project's file that it is a copy of.
+    files: BTreeMap<&'a str, &'a str>,
+    database: Option<Database>,
 }
 
 impl Packing<'_> {
@@ -61,11 +61,15 @@ impl Packing<'_> {
                 )));
             }
             let files = self.contents(package);
-if self.has_databases && files.keys().any(|path| path.eq_ignore_ascii_case(DATABASE)) {
-return Err(Error::invalid(format!("the package `{}` ships a file named {DATABASE}, where its database belongs", package.name)));
-}
-let database = self.has_databases.then(|| self.database(package, progress)).transpose()?;
-packages.insert(name, Contents { files, database });
+            if self.has_databases && files.keys().any(|path| path.eq_ignore_ascii_case(DATABASE)) {
+                return Err(Error::invalid(format!(
+                    "the package `{}` ships a file named {DATABASE}, where its database belongs",
+                    package.name
+                )));
+            }
+            let database =
+                self.has_databases.then(|| self.database(package, progress)).transpose()?;
+            packages.insert(name, Contents { files, database });
         }
         let folder = folder.as_ref();
         let names = packages.keys().cloned().collect();
@@ -113,7 +117,7 @@ fn copy(
     progress: &dyn Progress,
 ) -> Result<(), Error> {
     create(to)?;
-database.iter().try_for_each(|it| it.save(to.join(DATABASE)))?;
+    database.iter().try_for_each(|it| it.save(to.join(DATABASE)))?;
     files.par_iter().try_for_each(|(path, file)| {
         create(&to.join(crate::base::path::folder(path)))?;
         fs::copy(from.join(file), to.join(path))
@@ -137,10 +141,10 @@ fn zip(
         .unix_permissions(0o644);
     let mut archive = ZipWriter::new(BufWriter::new(File::create_new(to).map_err(failed)?));
     if let Some(database) = database {
-archive.start_file(DATABASE, options).map_err(|cause| failed(cause.into()))?;
-io::Write::write_all(&mut archive, database.as_bytes()).map_err(failed)?;
-}
-for (path, file) in files {
+        archive.start_file(DATABASE, options).map_err(|cause| failed(cause.into()))?;
+        io::Write::write_all(&mut archive, database.as_bytes()).map_err(failed)?;
+    }
+    for (path, file) in files {
         let mut add = || {
             let mut source = File::open(from.join(file))?;
             archive.start_file(*path, options.large_file(source.metadata()?.len() >= LARGE))?;

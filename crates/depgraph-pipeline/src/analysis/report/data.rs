@@ -19,7 +19,7 @@ pub(super) struct Data<'a> {
     unsure: Vec<(usize, String)>,
     unshipped: Vec<usize>,
     steps: Vec<Step<'a>>,
-problems: Vec<Problem>,
+    problems: Vec<Problem>,
     /// Each path's place in `paths`.
     #[serde(skip)]
     numbers: HashMap<&'a str, usize>,
@@ -45,9 +45,9 @@ impl<'a> Data<'a> {
         let packages = &packing.plan.packages;
         packages.iter().for_each(|package| data.add_package(package, packages));
         data.add_rest(packing)?;
-data.problems = [packing.scan.check(&[])?, packing.problems.clone()].concat();
-data.problems.sort();
-data.problems.dedup();
+        data.problems = [packing.scan.check(&[])?, packing.problems.clone()].concat();
+        data.problems.sort();
+        data.problems.dedup();
         Ok(data)
     }
 

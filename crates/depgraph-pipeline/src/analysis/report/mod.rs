@@ -12,7 +12,6 @@ use crate::scanners::is_page_of;
 
 const TEMPLATE: &str = include_str!("../../../web/page.html");
 
-
 const STYLE: &str = concat!(
     include_str!("../../../web/style/colours.css"),
     include_str!("../../../web/style/panes.css"),
@@ -27,12 +26,12 @@ const MODULES: &str = concat!(
     include_str!("../../../web/src/tree.js"),
     include_str!("../../../web/src/view.js"),
     include_str!("../../../web/src/focus.js"),
-include_str!("../../../web/src/elements.js"),
+    include_str!("../../../web/src/elements.js"),
     include_str!("../../../web/src/squarify.js"),
     include_str!("../../../web/src/treemap.js"),
     include_str!("../../../web/src/details.js"),
     include_str!("../../../web/src/tables.js"),
-include_str!("../../../web/src/navigation.js"),
+    include_str!("../../../web/src/navigation.js"),
     include_str!("../../../web/src/search.js"),
     include_str!("../../../web/src/main.js"),
 );
@@ -70,5 +69,5 @@ impl Packing<'_> {
 
 /// Whether it is a file that holds something other than a page.
 fn is_other(path: &Path) -> bool {
-        path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !is_page_of(path, "report")
+    path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && !is_page_of(path, "report")
 }
