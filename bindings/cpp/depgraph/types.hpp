@@ -39,7 +39,7 @@ namespace dg {
 template <class C>
 struct Id : C {
     constexpr Id() : C{0} {}
-    constexpr Id(C id) : C(id) {}
+    constexpr Id(const C& id) : C(id) {}
     constexpr explicit operator bool() const {
         return this->bits != 0 && this->bits != DG_FAILED_ID;
     }

@@ -23,12 +23,16 @@ impl<'a> Plan<'a> {
         let is_met = |asset: Asset<'a>| reaches.iter().any(|it| it.back_from(asset).is_some());
         let is_own = |asset: Asset<'a>| asset.file().is_some_and(|file| own.contains(file));
 
+        // Its file is in another package, but that ships it under another id.
+        let twin = |asset: Asset<'a>| {
+            holders.get(asset.file()?).map(|it| it.1).filter(|&it| it != asset && !is_own(asset))
+        };
         let roots = Vec::from_iter(
             package
                 .reach
                 .iter()
                 .flat_map(|it| it.roots())
-                .filter(|&it| is_own(it) || it.file().is_none()),
+                .filter(|&it| is_own(it) || it.file().is_none() || twin(it).is_some()),
         );
         let shipped = reaches.iter().flat_map(|it| it.assets()).filter(|&it| is_own(it));
         let starts = shipped.chain(package.files.iter().chain(&roots).copied());
@@ -44,10 +48,15 @@ impl<'a> Plan<'a> {
                 Some(file) if is_own(asset) => {
                     copy.file(file).bytes(asset.bytes()).digest(digest(asset))
                 }
-                Some(file) => copy.elsewhere(holders.get(file).unwrap_or(&"")),
+                Some(file) => copy.elsewhere(holders.get(file).map_or("", |it| it.0)),
                 None => copy.no_file(),
             };
-            let is_described = is_own(asset) || is_flattened || asset.file().is_none();
+            if let Some(twin) = twin(asset) {
+                builder.edge(asset.id(), twin.id(), EdgeKind::Source);
+                open.push((twin, false));
+            }
+            let is_described =
+                is_own(asset) || twin(asset).is_some() || is_flattened || asset.file().is_none();
             for edge in asset.deps().filter(|edge| is_described && is_met(edge.to())) {
                 let (kind, to) = (edge.kind(), edge.to());
                 match kind {
@@ -77,8 +86,11 @@ impl<'a> Plan<'a> {
         builder.build()
     }
 
-    /// The files of the packages that one requires, directly or not, each with its package's name.
-    fn required_files<'p>(&'p self, package: &'p Planned<'a>) -> HashMap<&'a str, &'p str> {
+    /// The files of the packages that one requires, directly or not, each with its package's name and its asset there.
+    fn required_files<'p>(
+        &'p self,
+        package: &'p Planned<'a>,
+    ) -> HashMap<&'a str, (&'p str, Asset<'a>)> {
         let (mut open, mut seen, mut files) =
             (vec![package], HashSet::default(), HashMap::default());
         while let Some(next) = open.pop() {
@@ -88,7 +100,10 @@ impl<'a> Plan<'a> {
                 .filter(|it| next.requires.contains(&it.name) && seen.insert(&it.name))
             {
                 files.extend(
-                    required.files.iter().filter_map(|it| Some((it.file()?, &*required.name))),
+                    required
+                        .files
+                        .iter()
+                        .filter_map(|it| Some((it.file()?, (&*required.name, *it)))),
                 );
                 open.push(required);
             }

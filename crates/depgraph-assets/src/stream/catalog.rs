@@ -78,7 +78,7 @@ impl Layers {
         let mut ranks = vec![0; count];
         for (number, mount) in self.mounts.iter().enumerate().rev() {
             for (asset, &slot) in mount.database.assets().zip(&mount.slots) {
-                // What is in another package has edges here only if it is flattened.
+                // What is in another package has edges here only if it is flattened, or shares its file.
                 let has_edges = || asset.deps().any(|edge| edge.kind() != EdgeKind::Variant);
                 let rank = asset.elsewhere().map_or(3, |_| 1 + u8::from(has_edges()));
                 if rank > ranks[slot as usize] {
@@ -115,7 +115,11 @@ impl Layers {
         };
         let target = |edge: Edge<'a>| self.owner(slot_of(edge.to())).unwrap_or(edge.to());
         let (holder, owners) = asset.resolve_with(&self.variant, offers, target)?;
-        let holder = holder.filter(|_| !is_flattened);
+        // A package says by a source edge that another has an asset's file under another id.
+        let twin = |asset: Asset<'a>| {
+            asset.elsewhere().and_then(|_| asset.deps().find(|it| it.kind() == EdgeKind::Source))
+        };
+        let holder = holder.filter(|_| !is_flattened).map(|it| twin(it).map_or(it, target));
         if let Some((holder, package)) = holder.and_then(|it| Some((it.id(), it.elsewhere()?))) {
             return Err(Error::not_found(match package {
                 "" => format!("`{holder}` is in no mounted package"),

@@ -218,12 +218,13 @@ impl Streaming {
         self.schedule.pop();
         let own = *self.memory.get(slot);
         if own.is_fresh {
-            // The others of its cycle must hear of this change too.
-            let members = self.groups.members.get(self.groups.of(slot));
-            members
-                .iter()
-                .filter(|&&it| it != slot)
-                .for_each(|&it| self.memory.get_mut(it).is_fresh = false);
+            // Those of its cycle that were loaded with its outdated copy must hear of this one too.
+            for &member in
+                self.groups.members.get(self.groups.of(slot)).iter().filter(|&&it| it != slot)
+            {
+                let member = self.memory.get_mut(member);
+                member.is_fresh &= member.started_at > self.updated_at;
+            }
         }
         let ticket = self.memory.start(&self.catalog, slot);
         let kind = match (must_read, own.version.content != 0) {

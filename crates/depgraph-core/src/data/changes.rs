@@ -98,7 +98,7 @@ pub(crate) struct Changes {
     pub unneeded: Vec<(u64, u64)>,
 }
 
-crate::clone_by_fields!(Changes: marks, pause, copiers, removed, copies, copying, unneeded);
+crate::storage::clone_by_fields!(Changes: marks, pause, copiers, removed, copies, copying, unneeded);
 
 impl Changes {
     pub fn add_atom(&mut self, vertex: Vertex) {

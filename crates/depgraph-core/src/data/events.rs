@@ -25,7 +25,7 @@ struct Queue<T> {
     cursors: BTreeMap<u64, u64>,
 }
 
-crate::clone_by_fields!([T: Clone] Queue<T>: pending, sent, log, dropped, cursors);
+crate::storage::clone_by_fields!(Queue<T> where [T: Clone]: pending, sent, log, dropped, cursors);
 
 /// What a graph does with events of any type.
 pub(crate) trait Log: Send + Sync {

@@ -38,7 +38,7 @@ struct List {
     rows: Vec<Row>,
 }
 
-crate::clone_by_fields!(List: key, slot, rows);
+crate::storage::clone_by_fields!(List: key, slot, rows);
 
 struct Row {
     vertex: Vertex,
@@ -64,7 +64,7 @@ pub(crate) struct Rates {
     places: Table<(u32, u32), 1024>,
 }
 
-crate::clone_by_fields!(Rates: now, wheels, lists, free, places);
+crate::storage::clone_by_fields!(Rates: now, wheels, lists, free, places);
 
 impl Rate {
     /// How many slots a wheel has, and how many it has passed.

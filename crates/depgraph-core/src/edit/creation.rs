@@ -128,15 +128,17 @@ impl Transaction<'_> {
         &mut self,
         vertex: Vertex,
         extras: Extras,
-        is_on_change: bool,
+        refuses_rate: bool,
     ) -> Result<(), Error> {
         let name = self.model.label(vertex);
         match extras.rate {
             Some(Rate::Count(0) | Rate::Nanoseconds(0)) => {
                 return Err(Error::invalid(format!("{name} needs a rate above zero")));
             }
-            Some(_) if is_on_change => {
-                return Err(Error::invalid(format!("{name} runs either at a rate or on change")));
+            Some(_) if refuses_rate => {
+                return Err(Error::invalid(format!(
+                    "{name} cannot have a rate, as it runs on change, or is a constraint with a half-life or a top speed"
+                )));
             }
             rate => self.model.journal.rated.extend(rate.map(|rate| (vertex, rate))),
         }
@@ -156,7 +158,9 @@ impl Transaction<'_> {
         node: NewNode,
     ) -> Result<(), Error> {
         let NewNode { body, kernel, mut flags, cost, inputs, accesses, extras } = node;
+        // A rate takes the place of a kernel's running on change. One that runs every frame counts on that.
         let was_on_change = flags.contains(Flags::ON_CHANGE);
+        let refuses_rate = was_on_change != kernel.is_some();
         flags.set(
             Flags::ON_CHANGE,
             was_on_change || extras.as_ref().is_some_and(|it| it.rate.is_some()),
@@ -175,7 +179,7 @@ impl Transaction<'_> {
         for input in inputs {
             self.depend(vertex, input)?;
         }
-        extras.map_or(Ok(()), |extras| self.add_extras(vertex, *extras, was_on_change))?;
+        extras.map_or(Ok(()), |extras| self.add_extras(vertex, *extras, refuses_rate))?;
         if let Some((data, kernel)) = kernel {
             self.set_kernel(vertex, data, kernel)?;
         }

@@ -61,6 +61,7 @@ impl Wiring for AttachmentWiring<'_> {
 
     fn is_due(&self, node: Vertex) -> bool {
         self.transaction.model.schedule.is_due(node)
+            || self.transaction.model.schedule.status.is_timed(node)
     }
 }
 

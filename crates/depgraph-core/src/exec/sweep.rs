@@ -339,7 +339,7 @@ fn settle(
         flags.contains(Flags::ON_CHANGE) && !report.intersects(Report::FAILED | Report::STAYS_DUE);
     if outcome == Outcome::Failed {
         propagation.skip_dependents(vertex);
-    } else if sleeps {
+    } else if sleeps || report.contains(Report::STAYS_DUE) && propagation.status.is_timed(vertex) {
         propagation.status.due.remove(position);
     }
     if outcome != Outcome::Unchanged && flags.contains(Flags::WAKES) {

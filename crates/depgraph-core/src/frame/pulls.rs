@@ -181,7 +181,7 @@ impl<W: Watcher> Frame<W> {
     }
 
     /// Says whether the sweep must start again, over all that has not had its turn.
-    fn sweep_to_a_stop(
+    pub(super) fn sweep_to_a_stop(
         &mut self,
         model: &mut Model,
         everything: bool,

@@ -21,6 +21,8 @@ pub(super) struct Stop {
     pub is_early: bool,
     /// Whether a kernel may be having its second turn in this pull or tick.
     pub is_resumed: bool,
+    /// Whether a node has asked for a new input.
+    pub has_need: bool,
 }
 
 impl Effects<'_> {
@@ -38,7 +40,7 @@ impl Effects<'_> {
                 .member_of(self.group, sender)
                 .into_iter()
                 .for_each(|it| propagation.postpone(it));
-            (self.stop.is_due, self.stop.is_early) = (true, true);
+            (self.stop.is_due, self.stop.is_early, self.stop.has_need) = (true, true, true);
             return;
         }
         let (handles, users) = (self.catalog.handles, self.part_users);

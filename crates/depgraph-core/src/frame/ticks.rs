@@ -8,6 +8,7 @@ use super::{Frame, Watcher, stops::Stop};
 use crate::base::{Node, Ticks};
 use crate::data::{Moment, Role};
 use crate::edit::Model;
+use crate::order::{Kind, Way};
 use crate::plan::{Flags, Group, Schedule};
 use crate::storage::Vertex;
 
@@ -89,7 +90,7 @@ impl<W: Watcher> Frame<W> {
         );
         model.attachments.begin_tick(&mut model.records, handle, &mut model.problems);
         self.stops[1] = Stop::default();
-        let (first_postponed, mut is_judged) = (model.schedule.status.postponed.len(), false);
+        let (mut first_postponed, mut is_judged) = (model.schedule.status.postponed.len(), false);
         loop {
             let first_edit = self.queued.len();
             self.start_sweep(model, group);
@@ -102,7 +103,9 @@ impl<W: Watcher> Frame<W> {
             if is_last && self.queued.len() == first_edit {
                 break;
             }
-            let has_more = self.stop_in_tick(model, group, first_postponed);
+            let has_more =
+                self.stop_in_tick(model, group, first_postponed, handle, world.as_deref_mut());
+            first_postponed = first_postponed.min(model.schedule.status.postponed.len());
             if model.handles.get(handle.0).is_none() {
                 model.schedule.propagation().resume(first_postponed, |_| {});
                 return model.carry_out(&mut self.queued, true);
@@ -119,7 +122,14 @@ impl<W: Watcher> Frame<W> {
     }
 
     /// Applies the queued edits, and says whether the tick must go on.
-    fn stop_in_tick(&mut self, model: &mut Model, group: Group, first_postponed: usize) -> bool {
+    fn stop_in_tick(
+        &mut self,
+        model: &mut Model,
+        group: Group,
+        first_postponed: usize,
+        handle: Node,
+        world: World<'_>,
+    ) -> bool {
         if let Some((step, everything)) = self.turns.place.take() {
             let Schedule { layout, status, .. } = &mut model.schedule;
             self.pulls.stop_at(layout, status, Some(step), everything);
@@ -130,6 +140,9 @@ impl<W: Watcher> Frame<W> {
         members.extend(
             again.filter(|&it| was_due || model.schedule.status.flags(it).contains(Flags::KERNEL)),
         );
+        if take(&mut self.stops[1].has_need) {
+            self.pull_new_inputs(model, handle, world);
+        }
         self.stops[1].is_resumed = true;
         self.resumed.clear();
         self.resumed.grow(model.schedule.layout.positions());
@@ -138,6 +151,27 @@ impl<W: Watcher> Frame<W> {
             .filter(|seat| seat.group == group)
             .for_each(|seat| self.resumed.insert(seat.position as usize));
         !self.resumed.is_empty() || self.stops[1].is_due
+    }
+
+    /// Runs what a step has come to depend on in mid-tick, while the tick stands still. That may be
+    /// another step, which then has the state for ticks to itself.
+    fn pull_new_inputs(&mut self, model: &mut Model, handle: Node, mut world: World<'_>) {
+        let own = (take(&mut self.turns), take(&mut self.stops[1]));
+        while let Some(step) = model.handles.get(handle.0) {
+            let layout = &mut model.schedule.layout;
+            let inputs = layout.order.neighbours(step, Way::Backward, Kind::ORDER);
+            let inputs = Vec::from_iter(inputs.filter(|&it| !layout.is_done(it)));
+            if inputs.is_empty() {
+                break;
+            }
+            self.pulls.aim_again(layout, inputs.into_iter());
+            if !self.sweep_to_a_stop(model, false, world.as_deref_mut()) {
+                let Schedule { layout, status, .. } = &mut model.schedule;
+                self.pulls.stop_at(layout, status, None, false);
+                break;
+            }
+        }
+        (self.turns, self.stops[1]) = own;
     }
 }
 

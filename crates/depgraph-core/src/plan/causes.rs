@@ -48,7 +48,10 @@ impl Propagation<'_> {
 
     #[inline]
     pub fn give_cause(&mut self, vertex: Vertex, cause: Cause) {
-        if let Some(causes) = &mut self.status.causes
+        // Nothing else wakes a node that has a rate.
+        let counts = matches!(cause.reason, Reason::Timed | Reason::Marked | Reason::Retried)
+            || !self.status.is_timed(vertex);
+        if let Some(causes) = self.status.causes.as_mut().filter(|_| counts)
             && causes.get_or_default(vertex).reason == Reason::Earlier
         {
             causes.put(vertex, cause);

@@ -122,7 +122,7 @@ pub(crate) struct GroupStatus {
     pub lap: u64,
 }
 
-crate::clone_by_fields!(GroupStatus: due_levels, times, progress, unsettled, lap);
+crate::storage::clone_by_fields!(GroupStatus: due_levels, times, progress, unsettled, lap);
 
 #[derive(Default)]
 pub(crate) struct Status {
@@ -148,7 +148,7 @@ pub(crate) struct Status {
     pub unsettled: Vec<Group>,
 }
 
-crate::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, postponed, laps, unsettled);
+crate::storage::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, postponed, laps, unsettled);
 
 impl Status {
     #[inline]

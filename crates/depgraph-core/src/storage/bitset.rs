@@ -10,7 +10,7 @@ pub struct BitSet {
     top: Vec<u64>,
 }
 
-crate::clone_by_fields!(BitSet: words, middle, top);
+super::clone_by_fields!(BitSet: words, middle, top);
 
 /// The indices of a word's set bits, lowest first.
 #[inline]

@@ -7,8 +7,8 @@ use core::any::Any;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! clone_by_fields {
-    ([$($generics:tt)*] $type:ty: $($field:ident),+) => {
-        impl<$($generics)*> Clone for $type {
+    ($type:ty $(where [$($generics:tt)*])?: $($field:ident),+) => {
+        impl<$($($generics)*)?> Clone for $type {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field)),+ }
             }
@@ -18,10 +18,9 @@ macro_rules! clone_by_fields {
             }
         }
     };
-    ($type:ty: $($field:ident),+) => {
-        $crate::clone_by_fields!([] $type: $($field),+);
-    };
 }
+
+pub(crate) use clone_by_fields;
 
 /// Copies a value over an earlier copy of its type, or else into a new box.
 pub fn copy_into<T: Clone + Any + Send>(value: &T, copy: &mut Option<Box<dyn Any + Send>>) {

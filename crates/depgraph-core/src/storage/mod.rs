@@ -13,6 +13,7 @@ mod table;
 pub use bitset::{BitSet, ones};
 pub use growth::reserve_sparingly;
 
+pub(crate) use copying::clone_by_fields;
 pub use copying::copy_into;
 pub(crate) use lists::{Lists, Span};
 pub(crate) use lock::Signal;

@@ -40,7 +40,7 @@ pub(crate) struct Table<T, const PAGE: usize = 256> {
     len: usize,
 }
 
-crate::clone_by_fields!([T: Clone, const PAGE: usize] Table<T, PAGE>: pages, len);
+super::clone_by_fields!(Table<T, PAGE> where [T: Clone, const PAGE: usize]: pages, len);
 
 impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     pub fn len(&self) -> usize {

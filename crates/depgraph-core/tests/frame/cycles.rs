@@ -68,7 +68,7 @@ fn cycle_through_atoms_names_them() -> Outcome {
     let [ship, view] = ["ship", "view"].map(|name| graph.external_atom(name));
     graph.node("fly").reads(view).writes(ship).add(|_| {})?;
     let error = graph.node("follow").reads(ship).writes(view).add(|_| {}).unwrap_err();
-    assert_snapshot!(error, @"cycle: fly -> follow -> fly; fly reads view; follow reads ship; split an atom, read its previous value, or use feedback in a loop");
+    assert_snapshot!(error, @"cycle: fly -> follow -> fly; fly reads view; follow reads ship; read an atom before its writers with `reads_before`, split it, read its previous value, or use feedback in a loop");
     assert_snapshot!(graph.order(), @"0 fly");
     graph.run()
 }
@@ -79,7 +79,7 @@ fn cycle_through_the_order_of_writers_says_so() -> Outcome {
     let car = graph.external_atom("car");
     let collide = graph.node("collide").modifies(car).add(|_| {})?;
     let drive = graph.node("drive").writes(car).add(|_| {})?;
-    assert_snapshot!(graph.depend(drive, collide).unwrap_err(), @"cycle: drive -> collide -> drive; collide writes car after drive, as writers go by priority, then by creation; split an atom, read its previous value, or use feedback in a loop");
+    assert_snapshot!(graph.depend(drive, collide).unwrap_err(), @"cycle: drive -> collide -> drive; collide writes car after drive, as writers go by priority, then by creation; read an atom before its writers with `reads_before`, split it, read its previous value, or use feedback in a loop");
     Ok(())
 }
 

@@ -126,9 +126,9 @@ impl Subject {
         match id {
             SCENE => self.graph.get_mut(self.stage.scene()).map(|scene| scene.value),
             _ if is_external(id) => {
-                self.graph.get(self.stage.external(id)).map(|_| self.stage.external_value(id))
+                self.graph.peek(self.stage.external(id)).map(|_| self.stage.external_value(id))
             }
-            _ => self.graph.get(self.stage.atom(id)).copied(),
+            _ => self.graph.peek(self.stage.atom(id)).copied(),
         }
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Inherited<T> {
     scratch: Vec<u32>,
 }
 
-depgraph_core::clone_by_fields!([T: Clone] Inherited<T>: own, resolved, dirty, scratch);
+depgraph_core::clone_by_fields!(Inherited<T> where [T: Clone]: own, resolved, dirty, scratch);
 
 impl<T: Inherit> Inherited<T> {
     pub fn is_used(&self) -> bool {

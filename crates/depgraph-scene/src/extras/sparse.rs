@@ -11,7 +11,7 @@ pub(crate) struct Sparse<T> {
     items: Vec<(SceneNode, T)>,
 }
 
-depgraph_core::clone_by_fields!([T: Clone] Sparse<T>: places, items);
+depgraph_core::clone_by_fields!(Sparse<T> where [T: Clone]: places, items);
 
 impl<T> Default for Sparse<T> {
     fn default() -> Self {

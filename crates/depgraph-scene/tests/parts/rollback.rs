@@ -53,11 +53,12 @@ fn play(rig: &mut Rig, ticks: usize) -> Result<Vec<String>, Error> {
         rig.graph.advance(rig.group.unwrap(), TICK)?;
         rig.graph.run()?;
         let view = View::default();
-        let mut seen = rig.graph.get(rig.scene)?.view(&view, &mut viewer)?;
+        let (order, mut scene) = (rig.graph.order().nodes().to_vec(), rig.edit());
+        let mut seen = scene.checkpoint().view(&view, &mut viewer)?;
         let drawn = Vec::from_iter(
             seen.cull().map(|it| (it.node, it.world.to_cols_array().map(f32::to_bits))),
         );
-        Ok(format!("{drawn:?} {:?}", rig.graph.order().nodes()))
+        Ok(format!("{drawn:?} {order:?}"))
     };
     (0..ticks).map(frame).collect()
 }
@@ -92,6 +93,26 @@ fn a_sleeping_constraint_still_wakes_after_a_restore() {
             assert_near(rig.edit().world(follower)?.translation, Vec3::X * x);
             rig.graph.restore(&state)?;
             assert_near(rig.edit().world(follower)?.translation, Vec3::X);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_constraint_keeps_to_its_rate_and_a_smooth_one_refuses_it() {
+    rigged(|rig, scene| {
+        let [leader, follower] = rig.roots([0.0, 0.0]);
+        let smooth = Follow::new(follower, leader)
+            .half_life(0.1)
+            .add(rig.graph.node("smooth").every(2), scene);
+        assert!(smooth.unwrap_err().message().contains("cannot have a rate"));
+        Follow::new(follower, leader).add(rig.graph.node("follow").every(2), scene)?;
+        for (x, expected) in
+            [(1.0, 1.0), (2.0, 1.0), (3.0, 3.0), (4.0, 3.0), (5.0, 5.0), (6.0, 5.0)]
+        {
+            rig.edit().set_translation(leader, Vec3::X * x)?;
+            rig.graph.run()?;
+            assert_near(rig.edit().world(follower)?.translation, Vec3::X * expected);
         }
         Ok(())
     });

@@ -2,6 +2,8 @@
 //! input, and goes back to run the ticks again when it was wrong.
 //!
 //! ```text
+//! they rolled back 30 and 37 times
+//! their hashes are equal
 //! ```
 
 use std::hash::{DefaultHasher, Hash, Hasher};
