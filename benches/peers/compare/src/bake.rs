@@ -127,7 +127,9 @@ pub fn watch(depgraph: &Path) -> Result<Standings> {
     watch.kill().and_then(|()| watch.wait())?;
     let rounds = rounds?;
     let times = [0, 1].map(|entrant| rounds[1..].iter().map(|it| it[entrant]).collect());
-    trees.check_outputs().and_then(|()| process::standings(trees.processes.iter().map(|it| &*it.name), &times))
+    trees
+        .check_outputs()
+        .and_then(|()| process::standings(trees.processes.iter().map(|it| &*it.name), &times))
 }
 
 pub fn full(depgraph: &Path) -> Result<Standings> {

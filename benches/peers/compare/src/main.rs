@@ -54,7 +54,7 @@ fn run() -> Result<()> {
         let standings = match &scenario.contest {
             Contest::Frames(frames) => race::run(frames, &programs),
             Contest::Here(run) => run(),
-Contest::Processes(run) => run(&programs[&build::Program::Command]),
+            Contest::Processes(run) => run(&programs[&build::Program::Command]),
         }
         .map_err(|error| format!("{}: {error}", scenario.id))?;
         eprintln!("{}", scenario.id);

@@ -42,11 +42,14 @@ pub fn race(
             times[index].extend((round > 0).then_some(time));
         }
     }
-     standings(processes.iter().map(|it| &*it.name), &times)
+    standings(processes.iter().map(|it| &*it.name), &times)
 }
 
 /// `times` has those of each side, by round.
-pub fn standings<'a>(names: impl IntoIterator<Item = &'a str>, times: &[Vec<f64>]) -> Result<Standings> {
+pub fn standings<'a>(
+    names: impl IntoIterator<Item = &'a str>,
+    times: &[Vec<f64>],
+) -> Result<Standings> {
     let named = names.into_iter().zip(times);
     let medians: Vec<_> =
         named.map(|(name, times)| (name.to_owned(), median(times.clone()))).collect();

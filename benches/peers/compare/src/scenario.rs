@@ -19,8 +19,8 @@ pub enum Contest {
     Frames(Frames),
     /// Whole processes, timed by [`crate::process::race`]. It is given the `depgraph` command.
     Processes(fn(&Path) -> Result<Standings>),
-/// Both sides run in this process.
-Here(fn() -> Result<Standings>),
+    /// Both sides run in this process.
+    Here(fn() -> Result<Standings>),
 }
 
 /// Frames, which contenders run and time when asked.
@@ -38,7 +38,7 @@ impl Scenario {
                 frames.entrants.iter().map(|entrant| entrant.program).collect()
             }
             Contest::Processes(_) => vec![Program::Command],
-Contest::Here(_) => Vec::new(),
+            Contest::Here(_) => Vec::new(),
         }
     }
 }
@@ -111,8 +111,9 @@ pub fn all() -> Vec<Scenario> {
     let mut thread_counts = vec![std::thread::available_parallelism().map_or(1, usize::from), 1];
     thread_counts.dedup();
     let bare_paths = graphs(&thread_counts).into_iter().chain(scenes(&thread_counts));
-    let streaming = Scenario { id: "assets/stream".into(), required: 3.0, contest: Contest::Here(stream::run) };
-games().into_iter().chain(bare_paths).chain([streaming]).chain(processes()).collect()
+    let streaming =
+        Scenario { id: "assets/stream".into(), required: 3.0, contest: Contest::Here(stream::run) };
+    games().into_iter().chain(bare_paths).chain([streaming]).chain(processes()).collect()
 }
 
 fn games() -> Vec<Scenario> {
@@ -138,8 +139,8 @@ fn games() -> Vec<Scenario> {
         ("characters", 1.5, Cpp, 1, "characters"),
         ("characters-shuffled", 1.5, Cpp, 1, "characters shuffled"),
         ("rates", 1.0, Cpp, 1, "rates"),
-("rollback", 2.0, Cpp, 1, "battle rollback"),
-("calls", 1.5, Cpp, 1, "calls"),
+        ("rollback", 2.0, Cpp, 1, "battle rollback"),
+        ("calls", 1.5, Cpp, 1, "calls"),
         ("cull", 0.2, Cpp, 1, "cull"),
         // This is what it cost in the first release, which tested every prop.
         ("cull-moving", 0.8, Cpp, 1, "cull moving"),

@@ -34,7 +34,10 @@ struct Record {
 /// Names sort in no relation to what needs them.
 fn id(kind: usize, number: usize) -> String {
     let name = KINDS[kind].0;
-    format!("content/{name}s/set_{:02}/{name}_{number}.{name}", number.wrapping_mul(2_654_435_761) % 97)
+    format!(
+        "content/{name}s/set_{:02}/{name}_{number}.{name}",
+        number.wrapping_mul(2_654_435_761) % 97
+    )
 }
 
 /// Most needs lie near their user's place in the game, and a tenth are common to all of it.
@@ -44,12 +47,25 @@ fn records() -> HashMap<String, Record> {
         for number in 0..count {
             let mut pick = |kind: usize| {
                 let (all, near) = (KINDS[kind].1, KINDS[kind].1.div_ceil(50));
-                id(kind, (random.below(near) + if random.below(10) == 0 { 0 } else { number * all / count }) % all)
+                id(
+                    kind,
+                    (random.below(near)
+                        + if random.below(10) == 0 { 0 } else { number * all / count })
+                        % all,
+                )
             };
-            let mut needs = Vec::from_iter(needs.iter().flat_map(|&(kind, count)| std::iter::repeat_n(kind, count)).map(&mut pick));
+            let mut needs = Vec::from_iter(
+                needs
+                    .iter()
+                    .flat_map(|&(kind, count)| std::iter::repeat_n(kind, count))
+                    .map(&mut pick),
+            );
             needs.sort_unstable();
             needs.dedup();
-            records.insert(id(kind, number), Record { bytes: 1 + number as u64, needs, count: Cell::new(0) });
+            records.insert(
+                id(kind, number),
+                Record { bytes: 1 + number as u64, needs, count: Cell::new(0) },
+            );
         }
     }
     records
@@ -75,7 +91,10 @@ fn by_hand(records: &HashMap<String, Record>, levels: &[String]) -> Totals {
     let mut totals = Totals::default();
     for index in 0..=levels.len() {
         levels.get(index).into_iter().for_each(|next| acquire(records, next, &mut totals));
-        levels.get(index.wrapping_sub(1)).into_iter().for_each(|last| release(records, last, &mut totals));
+        levels
+            .get(index.wrapping_sub(1))
+            .into_iter()
+            .for_each(|last| release(records, last, &mut totals));
     }
     totals
 }
@@ -104,7 +123,8 @@ pub fn run() -> Result<Standings> {
         record.needs.iter().for_each(|need| _ = builder.edge(id, need, EdgeKind::Hard));
     }
     loader.mount("game", builder.build()?);
-    let (levels, mut times) = (Vec::from_iter((0..LEVELS).map(|it| id(0, it))), [Vec::new(), Vec::new()]);
+    let (levels, mut times) =
+        (Vec::from_iter((0..LEVELS).map(|it| id(0, it))), [Vec::new(), Vec::new()]);
     for round in 0..=ROUNDS {
         let start = Instant::now();
         let (own, middle) = (ours(&mut loader, &levels)?, Instant::now());
@@ -113,9 +133,17 @@ pub fn run() -> Result<Standings> {
             return Err(format!("the loaders disagree: {own:?} and {theirs:?}").into());
         }
         if round == 0 {
-            eprintln!("{} assets; both make {} loads; with the mount, the first walk takes {:.0?}", records.len(), own[0], middle - start);
+            eprintln!(
+                "{} assets; both make {} loads; with the mount, the first walk takes {:.0?}",
+                records.len(),
+                own[0],
+                middle - start
+            );
         } else {
-            times.iter_mut().zip([middle - start, end - middle]).for_each(|(all, it)| all.push(it.as_secs_f64() * 1e6));
+            times
+                .iter_mut()
+                .zip([middle - start, end - middle])
+                .for_each(|(all, it)| all.push(it.as_secs_f64() * 1e6));
         }
     }
     process::standings(["depgraph", "recursive loader"], &times)

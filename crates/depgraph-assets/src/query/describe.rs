@@ -1,7 +1,7 @@
 //! A package's own database.
 
 use crate::hash::{HashMap, HashSet};
-use crate::{Asset, Database, DatabaseBuilder, EdgeKind, Error, Plan, Planned};
+use crate::{Asset, Database, DatabaseBuilder, Edge, EdgeKind, Error, Plan, Planned};
 
 impl<'a> Plan<'a> {
     /// The database of one of the [`packages`](Self::packages), for a [`Loader`](crate::Loader) to mount. It has
@@ -13,13 +13,15 @@ impl<'a> Plan<'a> {
         digest: impl Fn(Asset<'a>) -> u64,
     ) -> Result<Database, Error> {
         let own: HashSet<_> = package.files.iter().filter_map(|it| it.file()).collect();
-        let holders = self.required_files(package);
+
         // A shared package has what the packages that require it have reached.
         let sharers = self
             .packages
             .iter()
             .filter(|it| package.reach.is_none() && it.requires.contains(&package.name));
-        let reaches = Vec::from_iter(sharers.chain([package]).flat_map(|it| &it.reach));
+        let users = Vec::from_iter(sharers.chain([package]));
+        let reaches = Vec::from_iter(users.iter().flat_map(|it| &it.reach));
+        let holders = self.required_files(users);
         let is_met = |asset: Asset<'a>| reaches.iter().any(|it| it.back_from(asset).is_some());
         let is_own = |asset: Asset<'a>| asset.file().is_some_and(|file| own.contains(file));
 
@@ -73,11 +75,18 @@ impl<'a> Plan<'a> {
                     kind == EdgeKind::Inline || kind == EdgeKind::Variant && is_flattened,
                 ));
             }
-            // A package of variants says which ids its files stand for.
+            // A package of variants says which ids its files stand for. Of two equal offers, the first counts.
+            let is_first = |edge: &Edge<'a>| {
+                let equal = edge
+                    .from()
+                    .deps()
+                    .find(|it| it.kind() == EdgeKind::Variant && it.variant() == edge.variant());
+                equal.is_some_and(|it| it.to() == asset)
+            };
             let offers = asset
                 .users()
                 .filter(|edge| edge.kind() == EdgeKind::Variant && is_met(edge.from()));
-            for edge in offers.filter(|_| is_described) {
+            for edge in offers.filter(|_| is_described).filter(is_first) {
                 builder.variant(edge.from().id(), &edge.variant().parse()?, asset.id());
                 open.push((edge.from(), is_flattened));
             }
@@ -86,13 +95,12 @@ impl<'a> Plan<'a> {
         builder.build()
     }
 
-    /// The files of the packages that one requires, directly or not, each with its package's name and its asset there.
+    /// The files of the packages that some require, directly or not, each with its package's name and its asset there.
     fn required_files<'p>(
         &'p self,
-        package: &'p Planned<'a>,
+        mut open: Vec<&'p Planned<'a>>,
     ) -> HashMap<&'a str, (&'p str, Asset<'a>)> {
-        let (mut open, mut seen, mut files) =
-            (vec![package], HashSet::default(), HashMap::default());
+        let (mut seen, mut files) = (HashSet::default(), HashMap::default());
         while let Some(next) = open.pop() {
             for required in self
                 .packages

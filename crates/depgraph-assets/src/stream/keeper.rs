@@ -121,6 +121,7 @@ impl Keeper {
         for &slot in sorted.as_deref().unwrap_or(members) {
             let (has_file, old_needs) = memory.forget(slot);
             self.unloads.extend(has_file.then_some(slot));
+            self.must_regroup |= old_needs.iter().any(|&it| groups.of(it) == group);
             old_needs
                 .into_iter()
                 .map(|it| groups.of(it))

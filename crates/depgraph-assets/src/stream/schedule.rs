@@ -105,7 +105,7 @@ impl Schedule {
     pub fn reset(&mut self, plan: Plan, memory: &Memory) {
         let is_current = |&slot: &Slot| {
             let own = memory.get(slot);
-            own.is_there
+            own.is_usable
                 && !own.is_in_flight
                 && !own.is_fresh
                 && plan.catalog.definition(slot).is_found
@@ -244,8 +244,8 @@ impl Schedule {
         };
         for &slot in members.iter().filter(|_| is_whole) {
             let resident = memory.get_mut(slot);
-            resident.is_usable = true;
-            if std::mem::take(&mut resident.is_fresh)
+            let is_new = !std::mem::replace(&mut resident.is_usable, true);
+            if (std::mem::take(&mut resident.is_fresh) || is_new)
                 && let Some(arrivals) = &mut self.arrivals
             {
                 arrivals.push(slot);

@@ -6,7 +6,7 @@ use super::catalog::{Catalog, Slot};
 use super::groups::Groups;
 use super::handle::{Message, Messages};
 use super::keeper::Keeper;
-use super::memory::Memory;
+use super::memory::{Flight, Memory};
 use super::requests::Requests;
 use super::schedule::{Plan, Schedule, State};
 use super::task::{TaskKind, Ticket};
@@ -141,14 +141,12 @@ impl Streaming {
                 self.schedule.add(&self.groups, self.groups.of(it), request.priority)
             });
         }
-        for index in 0..self.memory.flights.len() {
-            if let Some(flight) = &mut self.memory.flights[index]
-                && !self.schedule.has(self.groups.of(flight.slot))
-                && !std::mem::replace(&mut flight.is_cancelled, true)
-            {
-                self.cancels.push(self.memory.ticket(index as u32));
-            }
-        }
+        let is_spare = |flight: &Flight| {
+            !flight.is_cancelled && !self.schedule.has(self.groups.of(flight.slot))
+        };
+        let spare =
+            (0..).zip(&self.memory.flights).filter(|it| it.1.as_ref().is_some_and(is_spare));
+        self.cancels = spare.map(|it| self.memory.ticket(it.0)).collect();
     }
 
     /// Says whether the ticket was that of a task in flight.
@@ -176,9 +174,12 @@ impl Streaming {
             self.fill_queues();
         }
         while let Some(ticket) = self.cancels.pop() {
-            if let Some(flight) =
-                self.memory.flight(ticket).and_then(|it| self.memory.flights[it as usize])
+            // It may have ended since, or be wanted again.
+            if let Some(index) = self.memory.flight(ticket)
+                && let Some(flight) = &mut self.memory.flights[index as usize]
+                && !self.schedule.has(self.groups.of(flight.slot))
             {
+                flight.is_cancelled = true;
                 return Some((TaskKind::Cancel, flight.slot, ticket));
             }
         }

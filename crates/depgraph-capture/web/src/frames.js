@@ -22,7 +22,10 @@ export function startFrames({ frames }) {
 
   /** @param {number} index */
   const choose = (index) => frames[index] && go({ frame: frames[index].number });
-  const steps = Object.entries({ previous: -1, next: 1 }).map(([id, step]) => ({ control: byId(id, HTMLElement), step }));
+  const steps = Object.entries({ previous: -1, next: 1 }).map(([id, step]) => ({
+    control: byId(id, HTMLElement),
+    step,
+  }));
   for (const { control, step } of steps) control.onclick = () => choose(list.selectedIndex + step);
   document.addEventListener("keydown", ({ key, target, metaKey }) => {
     if (!(target instanceof HTMLInputElement) && !metaKey) steps["[]".indexOf(key)]?.control.click();

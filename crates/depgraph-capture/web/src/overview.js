@@ -28,13 +28,20 @@ export function reportOverview(view) {
  */
 function slowestFrames({ graph, frame }) {
   const hasClock = graph.capture.frames.some((it) => it.duration_ns > 0);
-  const sized = graph.capture.frames.map((it) => ({ number: it.number, size: hasClock ? it.duration_ns : it.runs.node.length }));
+  const sized = graph.capture.frames.map((it) => ({
+    number: it.number,
+    size: hasClock ? it.duration_ns : it.runs.node.length,
+  }));
   sized.sort((a, b) => b.size - a.size);
-  const list = pagedList(sized, ({ number, size }) => {
-    const link = button("link", () => go({ frame: number }), `Frame ${number}`);
-    const time = hasClock ? nanoseconds(size) : counted(size, "run");
-    return shareRow(link, number === frame.stored.number ? `shown · ${time}` : time, size / (sized[0].size || 1));
-  }, FIRST_FRAMES);
+  const list = pagedList(
+    sized,
+    ({ number, size }) => {
+      const link = button("link", () => go({ frame: number }), `Frame ${number}`);
+      const time = hasClock ? nanoseconds(size) : counted(size, "run");
+      return shareRow(link, number === frame.stored.number ? `shown · ${time}` : time, size / (sized[0].size || 1));
+    },
+    FIRST_FRAMES,
+  );
   list.classList.add("slowest");
   return list;
 }

@@ -12,17 +12,21 @@ import { counted, digits, nameOf, printable, repeatsOf, timeIn } from "./words.j
 /** @param {View} view */
 export function reportFindings({ graph: { capture } }, first = FIRST_ROWS) {
   if (capture.findings.length === 0) return [note("The audit found nothing, or was not on.")];
-  const cards = pagedList(capture.findings, ({ kind, nodes, data, message, fix }, finding) => {
-    const show = button("", () => go({ finding, node: undefined, name: undefined }), "Show");
-    return html(
-      "article",
-      "finding",
-      html("div", "title", html("h3", "", html("b", "", FINDING_WORDS[kind]), " · ", printable(data)), show),
-      html("p", "", printable(message)),
-      html("p", "fix", html("b", "", "Fix "), printable(fix)),
-      pagedList(nodes, (node) => nodeLink(capture, node)),
-    );
-  }, first);
+  const cards = pagedList(
+    capture.findings,
+    ({ kind, nodes, data, message, fix }, finding) => {
+      const show = button("", () => go({ finding, node: undefined, name: undefined }), "Show");
+      return html(
+        "article",
+        "finding",
+        html("div", "title", html("h3", "", html("b", "", FINDING_WORDS[kind]), " · ", printable(data)), show),
+        html("p", "", printable(message)),
+        html("p", "fix", html("b", "", "Fix "), printable(fix)),
+        pagedList(nodes, (node) => nodeLink(capture, node)),
+      );
+    },
+    first,
+  );
   return [cards];
 }
 
@@ -32,8 +36,10 @@ export function reportPath({ graph, frame }) {
   if (path.length === 0) return [note("Nothing took any time.")];
   const total = path.reduce((sum, node) => sum + times[node], 0);
   const most = path.reduce((longest, node) => Math.max(longest, times[node]), 0);
-    const steps = pagedList(path, (node) => shareRow(nodeLink(graph.capture, node), timeIn(frame, times[node]), times[node] / most));
-const share = `${timeIn(frame, total)} of the frame's ${timeIn(frame, frame.length)}`;
+  const steps = pagedList(path, (node) =>
+    shareRow(nodeLink(graph.capture, node), timeIn(frame, times[node]), times[node] / most),
+  );
+  const share = `${timeIn(frame, total)} of the frame's ${timeIn(frame, frame.length)}`;
   return [note(`The longest chain of dependent work: ${counted(path.length, "step")}, ${share}.`), steps];
 }
 

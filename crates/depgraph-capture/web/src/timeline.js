@@ -87,7 +87,6 @@ export class Timeline {
     if (workers.length > MOST_LANES) this.labels[MOST_LANES - 1] = "the rest";
     this.runsIn = makeLists(MOST_LANES, (add) => worker.forEach((number, run) => add(lanes.get(number) ?? 0, run)));
     this.canvas.style.height = `${AXIS + Math.max(1, this.labels.length) * LANE + 4}px`;
-    
   }
 
   /** Pixels for each unit of time. */

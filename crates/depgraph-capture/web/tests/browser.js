@@ -85,15 +85,21 @@ function faintTexts() {
     const linear = channels(colour).map((it) => (it <= 10 ? it / 3294.6 : ((it / 255 + 0.055) / 1.055) ** 2.4));
     return 0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2];
   };
-  const hasText = (/** @type {Element} */ it) => [...it.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const hasText = (/** @type {Element} */ it) =>
+    [...it.childNodes].some((node) => node instanceof Text && node.data.trim());
   // A package's heading lies on a gradient, and the graph's labels on shapes.
   const all = [...document.querySelectorAll("body *:not(svg *, option, .package *)")];
-  return all.filter((it) => hasText(it) && it.checkVisibility()).flatMap((element) => {
-    let behind = element;
-    while (behind.parentElement && channels(getComputedStyle(behind).backgroundColor)[3] === 0) behind = behind.parentElement;
-    const ratio = light(getComputedStyle(element).color) / light(getComputedStyle(behind).backgroundColor);
-    return Math.max(ratio, 1 / ratio) >= 4.5 && getComputedStyle(element).opacity === "1" ? [] : [element.textContent];
-  });
+  return all
+    .filter((it) => hasText(it) && it.checkVisibility())
+    .flatMap((element) => {
+      let behind = element;
+      while (behind.parentElement && channels(getComputedStyle(behind).backgroundColor)[3] === 0)
+        behind = behind.parentElement;
+      const ratio = light(getComputedStyle(element).color) / light(getComputedStyle(behind).backgroundColor);
+      return Math.max(ratio, 1 / ratio) >= 4.5 && getComputedStyle(element).opacity === "1"
+        ? []
+        : [element.textContent];
+    });
 }
 
 /**
@@ -101,7 +107,8 @@ function faintTexts() {
  * @type {(page: Page, name: string) => Promise<void>}
  */
 export async function checkLooks(page, name) {
-  const shoot = (/** @type {string} */ look) => page.screenshot({ path: join(setting("PAGES"), `${name}-${look}.png`) });
+  const shoot = (/** @type {string} */ look) =>
+    page.screenshot({ path: join(setting("PAGES"), `${name}-${look}.png`) });
   const papers = new Set();
   for (const colorScheme of /** @type {const} */ (["dark", "light"])) {
     await page.emulateMedia({ colorScheme });

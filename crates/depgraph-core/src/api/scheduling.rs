@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use super::Graph;
 use crate::base::{AnyAtom, Atom, Error, ErrorKind, Node};
-use crate::data::{Events, WakeHandle};
+use crate::data::{Events, Round, WakeHandle};
 use crate::order::Way;
 use crate::plan::{Flags, Group};
 use crate::storage::Vertex;
@@ -58,7 +58,8 @@ impl Graph {
 
     /// Sends an event from outside any node. It comes before those that nodes send in the next frame.
     pub fn send<T: 'static>(&mut self, events: Atom<Events<T>>, event: T) -> Result<(), Error> {
-        self.peek(events)?.0.send(self.model.epoch, 0, event);
+        let round = Round { epoch: self.model.epoch, step: Group::ROOT, tick: 0 };
+        self.peek(events)?.0.send(round, 0, event);
         self.model.store_from_outside(self.model.catalog().atom(events.0)?.0);
         Ok(())
     }

@@ -31,7 +31,7 @@ pub(crate) use chain::{Chain, WriterKey};
 pub(crate) use changes::{Changes, Copier};
 pub(crate) use declared::{Declared, Lowered};
 pub use events::Events;
-pub(crate) use events::{Channel, EventData, Log};
+pub(crate) use events::{Channel, EventData, Log, Round};
 pub(crate) use homes::Homes;
 pub(crate) use lending::{Lending, Use};
 pub(crate) use parts::PartUsers;

@@ -43,7 +43,7 @@ pub(crate) struct Model {
     pub unclocked: u64,
     /// The atoms of events.
     pub channels: Vec<Vertex>,
-    /// It goes up at the start and the end of each frame and tick.
+    /// It goes up at the start and the end of each frame.
     pub epoch: u64,
     pub wakes: Arc<Wakes>,
     pub(super) woken: Vec<Node>,

@@ -31,13 +31,13 @@ impl Model {
 
     /// Call it as a frame or a tick begins, with the moment that it stands for.
     pub fn begin_round(&mut self, group: Group, now: Moment) {
-        self.epoch += 1;
+        self.epoch += u64::from(group == Group::ROOT);
         self.rates.turn(&mut self.schedule.propagation(), group, now);
     }
 
     /// Drops the events that all have read, and wakes the readers that are behind.
-    pub fn end_round(&mut self) {
-        self.epoch += 1;
+    pub fn end_round(&mut self, group: Group) {
+        self.epoch += u64::from(group == Group::ROOT);
         let Self { channels, records, handles, schedule, .. } = self;
         for &atom in channels.iter() {
             let mut visit = |reader, is_behind| {
@@ -55,7 +55,9 @@ impl Model {
                 reader.is_some()
             };
             let events = records[atom].atom().and_then(|it| it.events.as_ref());
-            events.into_iter().for_each(|it| _ = crate::base::contain(|| it.log.trim(&mut visit)));
+            events
+                .into_iter()
+                .for_each(|it| _ = crate::base::contain(|| it.log.trim(group, &mut visit)));
         }
     }
 

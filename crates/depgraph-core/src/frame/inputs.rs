@@ -6,8 +6,9 @@ use core::time::Duration;
 use super::Context;
 use super::borrow::granted;
 use crate::base::{Atom, Error, ErrorKind, Label, Mode, Store};
-use crate::data::{Events, WakeHandle};
+use crate::data::{Events, Round, WakeHandle};
 use crate::edit::Request;
+use crate::plan::Group;
 
 /// How long ago a node last ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,7 +62,7 @@ impl Context<'_> {
             .filter(|row| row.mode == Mode::Send)
             .ok_or_else(|| self.undeclared(events.0, true))?;
         self.try_get(events)?.0.send(
-            self.stage.epoch,
+            self.round(),
             self.stage.layout.order.born(self.vertex()) + 1,
             event,
         );
@@ -91,8 +92,17 @@ impl Context<'_> {
         let is_after = record
             .declaration(events.0)
             .is_some_and(|row| matches!(row.mode, Mode::Read | Mode::Need));
-        let (reader, epoch) = (record.handle, self.stage.epoch + u64::from(is_after));
-        Ok(core::iter::from_fn(move || channel.next(reader, epoch)))
+        let (reader, round) = (record.handle, (!is_after).then(|| self.round()));
+        Ok(core::iter::from_fn(move || channel.next(reader, round)))
+    }
+
+    fn round(&self) -> Round {
+        let step = self.stage.group;
+        Round {
+            epoch: self.stage.epoch,
+            step,
+            tick: if step == Group::ROOT { 0 } else { self.stage.now[0] },
+        }
     }
 
     /// How long ago this node last ran, or was added. It must have a rate.

@@ -138,7 +138,7 @@ impl<W: Watcher> Frame<W> {
             self.watcher.end_frame(model, &self.probe, &self.workers);
         }
         model.schedule.propagation().clear_skips(Group::ROOT);
-        model.end_round();
+        model.end_round(Group::ROOT);
         model.pause_locked_steps();
         model.changes.copy_previous(
             &mut model.records,

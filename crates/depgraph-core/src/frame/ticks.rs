@@ -114,7 +114,7 @@ impl<W: Watcher> Frame<W> {
             }
         }
         model.schedule.propagation().clear_skips(group);
-        model.end_round();
+        model.end_round(group);
         model.attachments.open(&mut model.records, model.schedule.propagation(), None);
         publish(model, step, |ticks| {
             (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)

@@ -9,7 +9,7 @@
  * @property {number[]} unused
  * @property {[asset: number, reason: string][]} unsure
  * @property {number[]} unshipped The last step to each file that is used, and is in no package.
-  * @property {Step[]} steps
+ * @property {Step[]} steps
  * @property {{file: string, line: number, severity: string, code: string, message: string}[]} problems
  */
 

@@ -39,10 +39,11 @@ export function paged(list, items, row, start = 0) {
   list.append(...items.slice(start, end).map((item) => row(item)));
   if (end < items.length) {
     const more = make("button", "more", `${(items.length - end).toLocaleString("en")} more…`);
-    more.onclick = () => keepingFocus(() => {
-      more.remove();
-      paged(list, items, row, end);
-    });
+    more.onclick = () =>
+      keepingFocus(() => {
+        more.remove();
+        paged(list, items, row, end);
+      });
     list.append(more);
   }
   return list;

@@ -29,7 +29,15 @@ function fileRow(asset) {
 /** @param {(typeof data.problems)[number]} problem */
 function problemRow({ file, line, severity, code, message }) {
   const asset = data.paths.indexOf(file);
-  const place = make("p", "", make("b", severity, severity), " ", asset < 0 ? file : fileLink(asset), line ? `:${line} ` : " ", make("span", "kind", code));
+  const place = make(
+    "p",
+    "",
+    make("b", severity, severity),
+    " ",
+    asset < 0 ? file : fileLink(asset),
+    line ? `:${line} ` : " ",
+    make("span", "kind", code),
+  );
   return make("article", "problem", place, make("p", "", message));
 }
 

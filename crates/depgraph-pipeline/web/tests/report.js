@@ -3,7 +3,17 @@
 /** @import { Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { change, checkLooks, click, focused, search, setting, text, texts, visit } from "../../../depgraph-capture/web/tests/browser.js";
+import {
+  change,
+  checkLooks,
+  click,
+  focused,
+  search,
+  setting,
+  text,
+  texts,
+  visit,
+} from "../../../depgraph-capture/web/tests/browser.js";
 import { squarify } from "../src/squarify.js";
 
 /** @type {(page: Page, selector: string) => Promise<number>} */
@@ -99,7 +109,10 @@ test("problems, files by size and what several packages hold have lists, which t
     assert.match(await focused(page), /^Problems/);
     assert.match(await text(page, ".problem"), /error dlc\/south.list:3 missing-reference.*gone.png/);
     await click(page, "#groups a:has-text('Files by size')");
-    assert.deepEqual((await texts(page, ".entry")).slice(0, 2), ["art/big.pngbase40.0 kB", "dlc/snow.pngnorth, south30.0 kB"]);
+    assert.deepEqual((await texts(page, ".entry")).slice(0, 2), [
+      "art/big.pngbase40.0 kB",
+      "dlc/snow.pngnorth, south30.0 kB",
+    ]);
     await click(page, "#groups a:has-text('In several')");
     assert.equal(await text(page, "#table h2"), "In several packages: 1 file · 30.0 kB extra");
     await change(page, () => page.press(".entry .file", "Enter"));

@@ -97,12 +97,17 @@ impl Engine {
         match task.kind {
             TaskKind::Cancel => {}
             TaskKind::Unload => {
-                for user in self.memory.keys().copied().filter(|&it| self.uses(it).contains(&id)) {
-                    assert!(
-                        self.cycles.contains(&(user, id))
-                            || closure([id], |it| self.uses(it)).contains(&user),
-                        "{user} still uses {id}"
-                    );
+                // Copies of several versions may be in a cycle, which the first of them to leave breaks.
+                for user in self.memory.keys().copied() {
+                    for need in self.uses(user) {
+                        if closure([need], |it| self.uses(it)).contains(&user) {
+                            self.cycles.insert((user, need));
+                        }
+                        assert!(
+                            need != id || self.cycles.contains(&(user, id)),
+                            "{user} still uses {id}"
+                        );
+                    }
                 }
                 assert!(
                     self.flights.iter().all(|it| !it.2.content.needs.contains(&id)),
