@@ -1,7 +1,9 @@
-//! Compiles the C and C++ tests against the static library, and runs them.
+//! Compiles the C and C++ tests, and runs them. They take the shared library, which links in a tenth
+//! of the time; the demo and `.ci/linking` take the static one.
 
 mod every_export;
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -46,7 +48,8 @@ fn compiler(source: &Path, flags: &[&str]) -> Command {
 fn run(source: &Path, flags: &[&str]) -> String {
     let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("program");
-    let library = env::current_exe().unwrap().with_file_name("libdepgraph_ffi.a");
+    let library = format!("{DLL_PREFIX}depgraph_ffi{DLL_SUFFIX}");
+    let library = env::current_exe().unwrap().with_file_name(library);
     succeed(
         compiler(source, flags)
             .arg(source)

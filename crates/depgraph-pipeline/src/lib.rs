@@ -14,7 +14,7 @@ mod scanners;
 mod walk;
 
 /// The readers, with no disk in between.
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub mod fuzzing {
     use crate::{Project, Scan, bake, scan, scanner::Engine};
     pub use bake::fuzzing::{depfile, journal, report, results};

@@ -12,8 +12,10 @@ use crate::{Result, process};
 const ROUNDS: usize = 9;
 const LEVELS: usize = 200;
 
-/// Each kind's name and number, and how many it needs of which later kinds.
-const KINDS: [(&str, usize, &[(usize, usize)]); 6] = [
+/// A kind's name and number, and how many it needs of which later kinds.
+type Kind = (&'static str, usize, &'static [(usize, usize)]);
+
+const KINDS: [Kind; 6] = [
     ("level", LEVELS, &[(1, 300)]),
     ("prefab", 15_000, &[(2, 2), (3, 2)]),
     ("mesh", 30_000, &[]),

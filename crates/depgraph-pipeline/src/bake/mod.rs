@@ -4,7 +4,7 @@ mod cache;
 mod digest;
 mod disk;
 mod due;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub(crate) mod fuzzing;
 mod listing;
 mod options;

@@ -4,7 +4,7 @@ mod absent;
 mod baked;
 mod cache;
 pub(crate) mod doubt;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub(crate) mod fuzzing;
 mod home;
 mod included;

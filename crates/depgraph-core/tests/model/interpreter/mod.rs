@@ -177,6 +177,9 @@ impl Interpreter {
     }
 
     fn end(&mut self) {
+        for step in self.world.nodes.values_mut().filter(|node| node.locks > 0) {
+            step.clock.time = step.clock.left_over;
+        }
         self.copy_previous(None);
         for request in take(&mut self.frame.queue) {
             self.carry_out(request);
