@@ -20,7 +20,7 @@ pub struct Elapsed {
     pub time: Duration,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// This frame's value of an atom that the node finds only while it runs, such as its target's.
     ///
     /// With `None`, return at once. The node runs again in this frame, after the atom's writers, unless
@@ -75,7 +75,10 @@ impl Context<'_> {
     /// After `reads` it gets those of this frame or tick too. After `reads_before`, or if it also sends
     /// them, it gets each in the next one. It panics as [`send`](Self::send) does.
     #[track_caller]
-    pub fn receive<T: Clone + 'static>(&self, events: Atom<Events<T>>) -> impl Iterator<Item = T> {
+    pub fn receive<T: Clone + 'static>(
+        &self,
+        events: Atom<Events<T>>,
+    ) -> impl Iterator<Item = T> + use<'a, T> {
         granted(self.try_receive(events))
     }
 
@@ -83,9 +86,10 @@ impl Context<'_> {
     pub fn try_receive<T: Clone + 'static>(
         &self,
         events: Atom<Events<T>>,
-    ) -> Result<impl Iterator<Item = T>, Error> {
+    ) -> Result<impl Iterator<Item = T> + use<'a, T>, Error> {
+        // The iterator does not borrow the context, so the node can write while it receives.
         let (channel, record) =
-            (&*self.try_get(events)?.0, &self.stage.catalog.records[self.vertex()]);
+            (self.try_get(events)?.0.clone(), &self.stage.catalog.records[self.vertex()]);
         if !record.declared().iter().any(|row| row.data == events.0 && row.mode != Mode::Send) {
             return Err(self.undeclared(events.0, false));
         }
