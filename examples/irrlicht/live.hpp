@@ -14,7 +14,7 @@ class LiveAssets {
         // The game holds only the material, and the image comes with that.
         const dg::Node repaint = graph.node("repaint").pinned().on_change().add([this] {
             if (!loader_.progress(material_)->is_usable) return;
-            stage_.paint_truck(textures_["art/paint.ppm"]);
+            stage_.paint_truck(textures_["art/paint.png"]);
             repaints_++;
         });
         loader_.on_arrival(material_, graph.wake_handle(repaint));

@@ -21,7 +21,6 @@ export function showGroups(current, list) {
     const needs = requires.length ? [`requires ${requires.join(", ")}`] : [];
     return row(packages[index], ...(released ? [] : ["unreleased"]), ...needs);
   });
-  const others = [unused, unsure, unshipped].map((group) => row(group));
   const tables = TABLES.map(({ key, title, summary, isUrgent }) => {
     const link = make("a", `row plain ${key === list ? "selected" : ""}`, make("span", "name", title));
     link.append(make("span", `note ${isUrgent ? "error" : ""}`, summary));
@@ -33,8 +32,10 @@ export function showGroups(current, list) {
     make("h3", "", "Ships"),
     ...overview.map((group) => row(group)),
     ...packageRows,
+    row(unsure, "kept to be safe"),
     make("h3", "", "Does not ship"),
-    ...others,
+    row(unused),
+    row(unshipped),
   );
 }
 

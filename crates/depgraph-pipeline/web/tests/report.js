@@ -73,7 +73,7 @@ test("a chain shows flattened files and variants", () =>
     assert.deepEqual(await texts(page, ".why .kind"), ["root", "hard", "locale=de"]);
   }));
 
-test("files that do not ship say why", () =>
+test("files that are unused, unsure or in no package say why", () =>
   visit("game", "", async (page) => {
     await click(page, "#groups a:has-text('Unused')");
     await click(page, "#map .leaf");
