@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 use super::lists::{Lists, Search};
 use crate::format::Index;
 use crate::hash::HashMap;
-use crate::query::Offers;
+use crate::query::{Offers, components};
 use crate::{Asset, Database, Edge, EdgeKind, Error, Variant};
 
 /// The number of an id. It stays the same whatever is mounted.
@@ -150,6 +150,23 @@ impl Layers {
     }
 }
 
+/// The assets as they would load from those that nothing needs. With slots in that order, what loads
+/// together lies together in the loader's tables.
+fn in_load_order(database: &Database) -> Vec<usize> {
+    let is_hard = |edge: &Edge| edge.kind() == EdgeKind::Hard;
+    let (tops, rest): (Vec<_>, Vec<_>) =
+        database.assets().partition(|it| !it.users().any(|edge| is_hard(&edge)));
+    let assets = [tops, rest].concat();
+    let mut places = vec![0; assets.len()];
+    assets.iter().enumerate().for_each(|(place, asset)| places[asset.index()] = place);
+    let needs =
+        |place: usize| assets[place].deps().filter(is_hard).map(|it| places[it.to().index()]);
+    let ranks = components(assets.len(), needs);
+    let mut order = Vec::from_iter(0..assets.len());
+    order.sort_by_key(|&index| ranks[places[index]]);
+    order
+}
+
 #[derive(Default)]
 pub(super) struct Catalog {
     names: Names,
@@ -162,7 +179,11 @@ pub(super) struct Catalog {
 
 impl Catalog {
     pub fn mount(&mut self, name: &str, database: Arc<Database>) {
-        let slots = database.assets().map(|asset| self.names.slot(asset.id(), false)).collect();
+        let mut slots = vec![0; database.assets().len()];
+        self.names.slots[0].reserve(slots.len().saturating_sub(self.names.all.len()));
+        for index in in_load_order(&database) {
+            slots[index] = self.names.slot(database.at(index as Index).id(), false);
+        }
         self.mounted += 1;
         let (mounts, mount) = (
             &mut self.layers.mounts,

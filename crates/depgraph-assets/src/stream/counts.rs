@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::groups::{Group, Groups};
+use super::worklist::Worklist;
 
 #[derive(Clone, Copy, Default)]
 struct Count {
@@ -19,27 +20,24 @@ pub(super) struct Counts {
     /// Those that nobody holds, longest unused first. An entry whose stamp has changed is void.
     cached: VecDeque<(Group, u32)>,
     last_stamp: u32,
-    stack: Vec<Group>,
+    work: Worklist,
 }
 
 impl Counts {
     pub fn grow(&mut self, groups: &Groups) {
-        self.counts.resize(groups.len(), Count::default());
+        self.counts.resize(groups.bound(), Count::default());
     }
 
     pub fn retain(&mut self, groups: &Groups, group: Group) {
-        let first = [group];
-        let mut next = Some(&first[..]);
+        let mut next = Some(std::slice::from_ref(&group));
         while let Some(needed) = next {
-            for &group in needed {
+            self.work.extend_if(needed, |group| {
                 let count = &mut self.counts[group as usize];
-                count.users += 1;
-                if count.stamp == 0 {
-                    count.stamp = 1;
-                    self.stack.push(group);
-                }
-            }
-            next = self.stack.pop().map(|group| groups.needs.get(group));
+                let is_new = count.stamp == 0;
+                (count.users, count.stamp) = (count.users + 1, count.stamp.max(1));
+                is_new
+            });
+            next = self.work.pop().map(|group| groups.needs.get(group));
         }
     }
 
@@ -84,10 +82,28 @@ impl Counts {
         std::iter::from_fn(|| self.cached.pop_front()).find(is_valid).map(|it| it.0)
     }
 
-    /// For a group that has left memory.
+    /// For a group that has left memory. What only it has kept goes too, as far as `leaves` agrees.
     #[inline]
-    pub fn free(&mut self, groups: &Groups, group: Group, is_old: bool) {
-        self.counts[group as usize].stamp = 0;
-        groups.needs.get(group).iter().for_each(|&needed| self.release(needed, is_old));
+    pub fn free(
+        &mut self,
+        groups: &Groups,
+        mut group: Group,
+        is_old: bool,
+        mut leaves: impl FnMut(Group) -> bool,
+    ) {
+        loop {
+            self.counts[group as usize].stamp = 0;
+            self.work.extend_if(groups.needs.get(group), |needed| {
+                self.counts[needed as usize].users -= 1;
+                self.counts[needed as usize].users == 0
+            });
+            group = loop {
+                match self.work.pop() {
+                    None => return,
+                    Some(next) if leaves(next) => break next,
+                    Some(next) => self.unheld.push((next, is_old)),
+                }
+            };
+        }
     }
 }

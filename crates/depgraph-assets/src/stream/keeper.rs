@@ -1,5 +1,7 @@
 //! What stays in memory, and what leaves in which order.
 
+use std::collections::VecDeque;
+
 use super::catalog::Slot;
 use super::counts::Counts;
 use super::groups::{Group, Groups};
@@ -14,10 +16,12 @@ pub(super) struct Keeper {
     own_groups: Option<Groups>,
     counts: Counts,
     pub budget: Option<u64>,
-    /// What the engine has yet to be told to unload, from the last to the first.
-    pub unloads: Vec<Slot>,
+    /// What the engine has yet to be told to unload.
+    pub unloads: VecDeque<Slot>,
     /// An edge inside a group has gone, so the group may have fallen apart.
     pub must_regroup: bool,
+    /// Since the last moment with nothing in flight, a group has stayed only for a task of its own.
+    waits_for_task: bool,
 }
 
 impl Keeper {
@@ -37,7 +41,13 @@ impl Keeper {
 
     /// For a load that has ended, with the old needs that this has put an end to.
     #[inline]
-    pub fn load_has_ended(&mut self, groups: &Groups, slot: Slot, old_needs: Vec<Slot>) {
+    pub fn load_has_ended(
+        &mut self,
+        groups: &Groups,
+        memory: &Memory,
+        slot: Slot,
+        old_needs: Vec<Slot>,
+    ) {
         let groups = self.own_groups.as_ref().unwrap_or(groups);
         for needed in old_needs.into_iter().map(|it| groups.of(it)) {
             if needed == groups.of(slot) {
@@ -46,15 +56,16 @@ impl Keeper {
                 self.counts.release(needed, false)
             }
         }
-        self.counts.look_at(groups.of(slot), false);
+        if self.waits_for_task {
+            self.counts.look_at(groups.of(slot), false);
+            self.waits_for_task = memory.in_flight() > 0;
+        }
     }
 
     /// What is cached, longest unused first. The counts must be made anew after this.
     pub fn take_cached(&mut self, groups: &Groups) -> Vec<Slot> {
         let groups = self.own_groups.as_ref().unwrap_or(groups);
-        std::iter::from_fn(|| self.counts.take_oldest())
-            .map(|it| groups.members.get(it)[0])
-            .collect()
+        std::iter::from_fn(|| self.counts.take_oldest()).map(|it| groups.members(it)[0]).collect()
     }
 
     /// Counts all that is in memory anew, apart from the handles.
@@ -91,13 +102,15 @@ impl Keeper {
     ) -> bool {
         let groups = self.own_groups.as_ref().unwrap_or(plan.groups);
         if let Some((group, is_old)) = self.counts.next_unheld() {
-            let members = groups.members.get(group);
+            let members = &*groups.members(group);
             if self.budget.is_some()
                 && members.iter().all(|&it| schedule.state(plan.groups.of(it)) == State::Done)
             {
                 self.counts.cache(group, is_old);
             } else if !members.iter().any(|&it| memory.get(it).is_in_flight) {
                 self.unload(plan, memory, schedule, group, is_old);
+            } else {
+                self.waits_for_task = true;
             }
             return true;
         }
@@ -116,8 +129,8 @@ impl Keeper {
         is_old: bool,
     ) {
         let groups = self.own_groups.as_ref().unwrap_or(plan.groups);
-        let members = groups.members.get(group);
-        let sorted = (members.len() > 1).then(|| users_last(plan, memory, members));
+        let members = &*groups.members(group);
+        let sorted = (members.len() > 1).then(|| users_first(plan, memory, members));
         for &slot in sorted.as_deref().unwrap_or(members) {
             let (has_file, old_needs) = memory.forget(slot);
             self.unloads.extend(has_file.then_some(slot));
@@ -129,12 +142,23 @@ impl Keeper {
                 .for_each(|it| self.counts.release(it, is_old));
             schedule.reopen(plan.groups.of(slot));
         }
-        self.counts.free(groups, group, is_old);
+        // With no cache and no outdated copy, nothing has to be decided about an asset by itself.
+        let is_plain = self.budget.is_none() && self.own_groups.is_none();
+        self.counts.free(groups, group, is_old, |group| match *groups.members(group) {
+            [slot] if is_plain && !memory.get(slot).is_in_flight => {
+                if memory.forget(slot).0 {
+                    self.unloads.push_back(slot);
+                }
+                schedule.reopen(group);
+                true
+            }
+            _ => false,
+        });
     }
 }
 
 /// The copies of a group may be of versions among which there is no cycle. `members` is sorted.
-fn users_last(plan: Plan, memory: &Memory, members: &[Slot]) -> Vec<Slot> {
+fn users_first(plan: Plan, memory: &Memory, members: &[Slot]) -> Vec<Slot> {
     let order = components(members.len(), |at| {
         let slot = members[at];
         let needs = memory
@@ -148,5 +172,5 @@ fn users_last(plan: Plan, memory: &Memory, members: &[Slot]) -> Vec<Slot> {
     });
     let mut sorted = Vec::from_iter(order.into_iter().zip(members.iter().copied()));
     sorted.sort_unstable();
-    sorted.into_iter().map(|it| it.1).collect()
+    sorted.into_iter().rev().map(|it| it.1).collect()
 }

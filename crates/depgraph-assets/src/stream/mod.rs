@@ -17,6 +17,7 @@ mod requests;
 mod schedule;
 mod streaming;
 mod task;
+mod worklist;
 
 pub use handle::{Finisher, Handle};
 pub use loader::Loader;

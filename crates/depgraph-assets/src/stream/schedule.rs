@@ -23,6 +23,8 @@ struct Row {
     state: State,
     /// The worst state of what it needs.
     below: State,
+    /// It is one new asset, which this round has queued. Once that is there, nothing is left to do.
+    is_simple: bool,
     /// It is scheduled if this is the schedule's own.
     round: u32,
     /// How many edges it waits for, and then how many members.
@@ -41,6 +43,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl Plan<'_> {
+    #[inline]
+    fn may_load(self, memory: &Memory, below: State, slot: Slot) -> bool {
+        below != State::Failed && self.catalog.definition(slot).is_found && !memory.has_failed(slot)
+    }
+
     /// Whether a copy in memory was made with other assets than it now needs, or with older copies of them.
     fn must_relink(self, memory: &Memory, slot: Slot) -> bool {
         let (own, group) = (memory.get(slot), self.groups.of(slot));
@@ -63,7 +70,7 @@ pub(super) struct Schedule {
     /// How many groups are scheduled, and the lowest of their priorities.
     count: usize,
     lowest: i32,
-    stack: Vec<Group>,
+    found: Vec<Group>,
     /// Those that wait for nothing now.
     unblocked: Vec<Group>,
     /// The assets that have become usable or have been reloaded, while anyone listens.
@@ -72,7 +79,7 @@ pub(super) struct Schedule {
 
 impl Schedule {
     pub fn grow(&mut self, groups: &Groups) {
-        self.rows.resize(groups.len(), Row::default());
+        self.rows.resize(groups.bound(), Row::default());
     }
 
     #[inline]
@@ -112,9 +119,9 @@ impl Schedule {
                 && !memory.must_read(plan.catalog, slot)
                 && !plan.must_relink(memory, slot)
         };
-        self.rows = vec![Row::default(); plan.groups.len()];
-        for group in 0..plan.groups.len() as Group {
-            if plan.groups.members.get(group).iter().all(is_current)
+        self.rows = vec![Row::default(); plan.groups.bound()];
+        for &group in &plan.groups.order {
+            if plan.groups.members(group).iter().all(is_current)
                 && plan.groups.needs.get(group).iter().all(|&it| self.state(it) == State::Done)
             {
                 self.rows[group as usize].state = State::Done;
@@ -124,13 +131,15 @@ impl Schedule {
     }
 
     /// Schedules what a group still lacks.
-    pub fn add(&mut self, groups: &Groups, root: Group, priority: i32) {
+    pub fn add(&mut self, plan: Plan, memory: &Memory, root: Group, priority: i32) {
+        let groups = plan.groups;
         let new = Row { round: self.round, priority, ..Row::default() };
         if self.state(root) == State::Open && !self.has(root) {
             (self.rows[root as usize], self.lowest) = (new, priority);
-            self.stack.push(root);
+            self.found.push(root);
         }
-        while let Some(group) = self.stack.pop() {
+        for at in 0.. {
+            let Some(&group) = self.found.get(at) else { break };
             let (mut edges, mut below) = (0, State::Done);
             for &needed in groups.needs.get(group) {
                 let row = &mut self.rows[needed as usize];
@@ -140,7 +149,7 @@ impl Schedule {
                 }
                 if row.round != new.round {
                     *row = new;
-                    self.stack.push(needed);
+                    self.found.push(needed);
                 }
                 if self.free == 0 {
                     self.links.push((0, 0));
@@ -157,6 +166,16 @@ impl Schedule {
             if edges == 0 {
                 self.unblocked.push(group);
             }
+        }
+        // Each load reads these, and here their cache misses overlap.
+        for slot in self.found.drain(..) {
+            let (own, wanted) = (memory.get(slot), plan.catalog.definition(slot));
+            std::hint::black_box((
+                own.version.content,
+                own.is_there,
+                wanted.version.content,
+                wanted.is_found,
+            ));
         }
     }
 
@@ -192,26 +211,44 @@ impl Schedule {
         }
     }
 
-    /// The members that are new go first, then those whose files have changed, then those that only use
-    /// what has changed. In a cycle that is all the others. Says whether there is anything to wait for.
-    fn queue_members(&mut self, plan: Plan, memory: &Memory, group: Group) -> bool {
-        let (members, Row { below, priority, .. }) =
-            (plan.groups.members.get(group), self.rows[group as usize]);
+    #[inline]
+    fn queue(&mut self, priority: i32) -> &mut VecDeque<Slot> {
         let at = self.queues.binary_search_by_key(&priority, |it| it.0).unwrap_or_else(|at| {
             self.queues.insert(at, (priority, VecDeque::new()));
             at
         });
-        let (queue, mut count) = (&mut self.queues[at].1, 0);
+        &mut self.queues[at].1
+    }
+
+    /// Says whether there is anything to wait for. Nearly always a group is one asset that is new.
+    #[inline]
+    fn queue_members(&mut self, plan: Plan, memory: &Memory, group: Group) -> bool {
+        let row = &mut self.rows[group as usize];
+        if let [slot] = *plan.groups.members(group) {
+            let (own, priority) = (memory.get(slot), row.priority);
+            if own.is_there && row.is_simple {
+                return false;
+            }
+            if !own.is_there && !own.is_in_flight && plan.may_load(memory, row.below, slot) {
+                (row.is_simple, row.members) = (true, 1);
+                self.queue(priority).push_back(slot);
+                return true;
+            }
+        }
+        self.queue_any_members(plan, memory, group)
+    }
+
+    /// The members that are new go first, then those whose files have changed, then those that only use
+    /// what has changed. In a cycle that is all the others.
+    fn queue_any_members(&mut self, plan: Plan, memory: &Memory, group: Group) -> bool {
+        let (members, Row { below, priority, .. }) =
+            (&*plan.groups.members(group), self.rows[group as usize]);
+        let (queue, mut count) = (self.queue(priority), 0);
         let mut take = |is_due: &dyn Fn(Slot) -> bool| {
-            let may_load = |slot| {
-                below != State::Failed
-                    && plan.catalog.definition(slot).is_found
-                    && !memory.has_failed(slot)
-            };
             for &slot in members {
                 if memory.get(slot).is_in_flight {
                     count += 1;
-                } else if is_due(slot) && may_load(slot) {
+                } else if is_due(slot) && plan.may_load(memory, below, slot) {
                     queue.push_back(slot);
                     count += 1;
                 }
@@ -228,8 +265,9 @@ impl Schedule {
         count > 0
     }
 
+    #[inline]
     fn settle(&mut self, plan: Plan, memory: &mut Memory, group: Group) {
-        let (members, row) = (plan.groups.members.get(group), &mut self.rows[group as usize]);
+        let (members, row) = (&*plan.groups.members(group), &mut self.rows[group as usize]);
         let is_whole =
             row.below != State::Failed && members.iter().all(|&it| memory.get(it).is_there);
         let state = match is_whole {

@@ -122,10 +122,11 @@ impl Streaming {
 
     /// Schedules the new requests, or all anew if they or a release have changed what is urgent.
     fn fill_queues(&mut self) {
+        let plan = Plan { catalog: &self.catalog, groups: &self.groups };
         for request in self.requests.new.iter().filter_map(|&it| self.requests.get(it)) {
             if self.outdated == Outdated::Nothing && self.schedule.admits(request.priority) {
                 request.roots.iter().for_each(|&it| {
-                    self.schedule.add(&self.groups, self.groups.of(it), request.priority)
+                    self.schedule.add(plan, &self.memory, self.groups.of(it), request.priority)
                 });
             } else {
                 self.outdated = Outdated::Queues;
@@ -138,7 +139,7 @@ impl Streaming {
         self.schedule.clear();
         for request in self.requests.in_order() {
             request.roots.iter().for_each(|&it| {
-                self.schedule.add(&self.groups, self.groups.of(it), request.priority)
+                self.schedule.add(plan, &self.memory, self.groups.of(it), request.priority)
             });
         }
         let is_spare = |flight: &Flight| {
@@ -161,7 +162,7 @@ impl Streaming {
         {
             self.memory.failures.insert(flight.slot, reason);
         }
-        self.keeper.load_has_ended(&self.groups, flight.slot, old_needs);
+        self.keeper.load_has_ended(&self.groups, &self.memory, flight.slot, old_needs);
         self.schedule.member_has_ended(self.groups.of(flight.slot));
         true
     }
@@ -184,7 +185,7 @@ impl Streaming {
             }
         }
         loop {
-            if let Some(slot) = self.keeper.unloads.pop() {
+            if let Some(slot) = self.keeper.unloads.pop_front() {
                 return Some((TaskKind::Unload, slot, Ticket::default()));
             }
             let plan = Plan { catalog: &self.catalog, groups: &self.groups };
@@ -221,7 +222,7 @@ impl Streaming {
         if own.is_fresh {
             // Those of its cycle that were loaded with its outdated copy must hear of this one too.
             for &member in
-                self.groups.members.get(self.groups.of(slot)).iter().filter(|&&it| it != slot)
+                self.groups.members(self.groups.of(slot)).iter().filter(|&&it| it != slot)
             {
                 let member = self.memory.get_mut(member);
                 member.is_fresh &= member.started_at > self.updated_at;

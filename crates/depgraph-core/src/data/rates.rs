@@ -3,8 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::base::capture::Reason;
-use crate::plan::{Flags, Group, Propagation};
+use crate::plan::{Group, Propagation};
 use crate::storage::{Table, Vertex};
 
 /// Into how many slots a period of time is cut.
@@ -35,21 +34,52 @@ struct Wheel {
 struct List {
     key: (Group, Rate),
     slot: u32,
-    rows: Vec<Row>,
+    /// Those of the slot itself.
+    runs: Runs,
+    vertices: Vec<Vertex>,
+    /// Each node's own, as of the last turn at which it differed or asked. An ordinary turn leaves these alone.
+    own: Vec<SharedRuns>,
 }
 
-crate::storage::clone_by_fields!(List: key, slot, rows);
+crate::storage::clone_by_fields!(List: key, slot, runs, vertices, own);
 
-struct Row {
-    vertex: Vertex,
-    /// The run before this one, and this one. A node that asks sets the second, in case it is late.
+/// The run before the latest one, and the latest, after some number of a slot's turns.
+#[derive(Clone, Copy, Default)]
+struct Runs {
+    turns: u64,
     before: Moment,
-    latest: [AtomicU64; 2],
+    latest: Moment,
 }
 
-impl Clone for Row {
+impl Runs {
+    /// What a node's own have become, after ordinary turns of its slot.
+    fn follow(self, slot: Self) -> Self {
+        match slot.turns - self.turns {
+            0 => self,
+            1 => Self { before: self.latest, ..slot },
+            _ => slot,
+        }
+    }
+}
+
+/// [`Runs`] that their own node may set while it runs.
+#[derive(Default)]
+struct SharedRuns([AtomicU64; 5]);
+
+impl SharedRuns {
+    fn get(&self) -> Runs {
+        let [turns, a, b, c, d] = self.0.each_ref().map(|it| it.load(Relaxed));
+        Runs { turns, before: [a, b], latest: [c, d] }
+    }
+
+    fn set(&self, Runs { turns, before: [a, b], latest: [c, d] }: Runs) {
+        self.0.iter().zip([turns, a, b, c, d]).for_each(|(to, value)| to.store(value, Relaxed));
+    }
+}
+
+impl Clone for SharedRuns {
     fn clone(&self) -> Self {
-        Self { latest: self.latest.each_ref().map(|it| it.load(Relaxed).into()), ..*self }
+        Self(self.0.each_ref().map(|it| it.load(Relaxed).into()))
     }
 }
 
@@ -103,25 +133,30 @@ impl Rates {
         });
         let number = *wheel.slots.entry(slot).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
-                self.lists.push(List { key, slot, rows: Vec::new() });
+                let (vertices, own) = Default::default();
+                self.lists.push(List { key, slot, runs: Runs::default(), vertices, own });
                 self.lists.len() as u32 - 1
             })
         });
         let list = &mut self.lists[number as usize];
         (list.key, list.slot) = (key, slot);
-        self.places.put(vertex, (number + 1, list.rows.len() as u32));
-        list.rows.push(Row { vertex, before: now, latest: now.map(AtomicU64::new) });
+        self.places.put(vertex, (number + 1, list.vertices.len() as u32));
+        let own = SharedRuns::default();
+        own.set(Runs { before: now, latest: now, ..list.runs });
+        list.vertices.push(vertex);
+        list.own.push(own);
     }
 
     pub fn remove(&mut self, vertex: Vertex) {
         let Some((list, place)) = self.place(vertex) else { return };
-        let List { key, slot, rows } = &mut self.lists[list];
-        rows.swap_remove(place);
-        rows.get(place).into_iter().for_each(|moved| self.places[moved.vertex].1 = place as u32);
+        let List { key, slot, vertices, own, .. } = &mut self.lists[list];
+        vertices.swap_remove(place);
+        own.swap_remove(place);
+        vertices.get(place).into_iter().for_each(|&moved| self.places[moved].1 = place as u32);
         self.places[vertex] = (0, 0);
         let Some(wheel) = self.wheels.get_mut(key) else { return };
         wheel.vacant.push(*slot);
-        self.free.extend(rows.is_empty().then(|| wheel.slots.remove(slot)).flatten());
+        self.free.extend(vertices.is_empty().then(|| wheel.slots.remove(slot)).flatten());
         if wheel.slots.is_empty() {
             self.wheels.remove(key);
         }
@@ -138,10 +173,7 @@ impl Rates {
             let end = (passed % u128::from(count)) as u32 + 1;
             let ranges = [end.saturating_sub(steps)..end, count - steps.saturating_sub(end)..count];
             for (_, &list) in ranges.into_iter().flat_map(|it| wheel.slots.range(it)) {
-                self.lists[list as usize]
-                    .rows
-                    .iter_mut()
-                    .for_each(|row| row.wake(propagation, now));
+                self.lists[list as usize].turn(propagation, now);
             }
         }
     }
@@ -149,34 +181,32 @@ impl Rates {
     /// Gives a node a run out of turn, if it has a rate.
     pub fn mark(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex) {
         if let Some((list, place)) = self.place(vertex).filter(|_| !propagation.is_due(vertex)) {
-            let row = &mut self.lists[list].rows[place];
-            row.before = row.latest.each_mut().map(|it| *it.get_mut());
+            self.lists[list].update(place, |runs| Runs { before: runs.latest, ..runs });
             propagation.make_due(vertex);
         }
     }
 
-    /// When a running node last ran.
+    /// When a running node last ran. This run counts as of now, in case it is late.
     pub fn last_run(&self, vertex: Vertex, now: Moment) -> Option<Moment> {
-        let row = self.place(vertex).map(|(list, place)| &self.lists[list].rows[place])?;
-        row.latest.iter().zip(now).for_each(|(latest, now)| latest.store(now, Relaxed));
-        Some(row.before)
+        let (list, place) = self.place(vertex)?;
+        Some(self.lists[list].update(place, |runs| Runs { latest: now, ..runs }).before)
     }
 }
 
-impl Row {
-    /// A locked node misses its turn and that time, so that nothing piles up.
-    #[inline]
-    fn wake(&mut self, propagation: &mut Propagation<'_>, now: Moment) {
-        let (vertex, is_due) = (self.vertex, propagation.is_due(self.vertex));
-        let latest = core::mem::replace(&mut self.latest, now.map(AtomicU64::new))
-            .map(AtomicU64::into_inner);
-        let is_locked = propagation.status.flags(vertex).contains(Flags::LOCKED);
-        if is_locked || !is_due {
-            self.before = latest;
-        }
-        if !is_locked && !is_due {
-            propagation.record_cause(vertex, Reason::Timed, None, None);
-            propagation.make_due(vertex);
-        }
+impl List {
+    fn update(&self, place: usize, change: impl FnOnce(Runs) -> Runs) -> Runs {
+        let runs = change(self.own[place].get().follow(self.runs));
+        self.own[place].set(runs);
+        runs
+    }
+
+    /// A locked node misses its turn and that time, so that nothing piles up. One that is still due
+    /// has not run since its last turn.
+    fn turn(&mut self, propagation: &mut Propagation<'_>, now: Moment) {
+        let turns = self.runs.turns + 1;
+        propagation.wake_timed(&self.vertices, |place| {
+            self.update(place, |runs| Runs { turns, latest: now, ..runs });
+        });
+        self.runs = Runs { turns, before: self.runs.latest, latest: now };
     }
 }

@@ -1,6 +1,6 @@
 //! One pass up the levels of the graph or of a fixed step.
 
-use super::batch::{Batch, MAX_NODES, Outcome, Report, Run};
+use super::batch::{Batch, MAX_NODES, Outcome, Report};
 use super::cost::{self, Batching, Timing};
 use super::{runs::Runs, singles::Singles};
 use crate::plan::{Flags, Group, Layout, Propagation, Scope};
@@ -100,7 +100,16 @@ impl Sweep {
         for run in batch.runs() {
             changed |= (run.nodes & !run.unchanged | run.failed)
                 & !propagation.status.masks[run.word].hidden;
-            for bit in ones(needs_bookkeeping(propagation, run)) {
+            let masks = &propagation.status.masks[run.word];
+            let sleepers = run.nodes & masks.on_change & !run.stays_due;
+            let singly = run.nodes & masks.reactive
+                | sleepers & masks.uses_parts
+                | run.failed
+                | run.may_wake;
+            if sleepers & !singly != 0 {
+                propagation.status.due.remove_word(run.word, sleepers & !singly);
+            }
+            for bit in ones(singly) {
                 settle(propagation, run.word * 64 + bit, run.report(bit), observer);
             }
             for bit in ones(run.costly) {
@@ -302,12 +311,6 @@ fn apart_in(propagation: &Propagation<'_>, seats: core::ops::Range<usize>) -> us
         (propagation.status.masks[word].apart & propagation.status.due.word(word)).count_ones()
     };
     (seats.start / 64..seats.end.div_ceil(64)).map(count).sum::<u32>() as usize
-}
-
-#[inline]
-fn needs_bookkeeping(propagation: &Propagation<'_>, run: &Run) -> u64 {
-    let masks = &propagation.status.masks[run.word];
-    run.nodes & (masks.reactive | masks.on_change & !run.stays_due) | run.failed | run.may_wake
 }
 
 /// Waking a node's dependents misses the cache twice in a row. Two passes ahead of it let the

@@ -1,6 +1,7 @@
 //! How change and failure travel along edges.
 
 use super::{Flags, Group, Layout, Seat, Status};
+use crate::base::capture::Reason;
 use crate::order::{FEW, Kind, Way};
 use crate::storage::Vertex;
 
@@ -50,6 +51,52 @@ impl Propagation<'_> {
         }
     }
 
+    /// Makes due those of some nodes with a rate that are not locked. `is_late` hears the place of
+    /// each that already was.
+    pub fn wake_timed(&mut self, vertices: &[Vertex], mut is_late: impl FnMut(usize)) {
+        /// How many nodes ahead seats are prefetched.
+        const AHEAD: usize = 32;
+        let (seats, mut end) = (&self.layout.seats, 0);
+        while let Some(&vertex) = vertices.get(end) {
+            let (start, first) = (end, seats.get(vertex));
+            end += 1;
+            let Some(first) = first else { continue };
+            // Nodes that were added together mostly sit together, and are woken a word at a time.
+            let (word, mut mask) = (first.position as usize / 64, 1 << (first.position % 64));
+            let seats_of_level =
+                self.layout.levels(first.group).list[self.level_index(first)].seats.range();
+            let together =
+                seats_of_level.start.max(word * 64)..seats_of_level.end.min(word * 64 + 64);
+            while let Some(position) =
+                vertices.get(end).map(|&it| seats.position(it)).filter(|it| together.contains(it))
+            {
+                vertices.get(end + AHEAD).into_iter().for_each(|&it| seats.prefetch(it));
+                (mask, end) = (mask | 1 << (position % 64), end + 1);
+            }
+            let unusual = self.status.due.word(word) | self.status.masks[word].skip;
+            if unusual & mask == 0 && self.status.causes.is_none() {
+                self.make_due_at(first);
+                self.status.due.insert_word(word, mask);
+                continue;
+            }
+            for (place, &vertex) in (start..).zip(&vertices[start..end]) {
+                if self.status.flags(vertex).contains(Flags::LOCKED) {
+                    continue;
+                } else if self.is_due(vertex) {
+                    is_late(place);
+                } else {
+                    self.record_cause(vertex, Reason::Timed, None, None);
+                    self.make_due(vertex);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn level_index(&self, seat: Seat) -> usize {
+        (seat.level - self.layout.levels(seat.group).base) as usize
+    }
+
     /// Skips a vertex for the rest of the frame or tick, with all that depends on it.
     #[cold]
     pub fn skip(&mut self, vertex: Vertex) {
@@ -91,7 +138,7 @@ impl Propagation<'_> {
     #[inline(always)]
     fn make_seat_due(&mut self, seat: Seat) {
         self.status.due.insert(seat.position as usize);
-        let index = (seat.level - self.layout.levels(seat.group).base) as usize;
+        let index = self.level_index(seat);
         let levels = &mut self.status.group(seat.group).due_levels;
         // It nearly always is, and a store would chain each wake to the one before.
         if !levels.contains(index) {

@@ -38,6 +38,12 @@ impl Seats {
         Some(Seat { position, level, group: self.groups.get_or_default(vertex) })
     }
 
+    /// With no seat, it is past all others.
+    #[inline]
+    pub fn position(&self, vertex: Vertex) -> usize {
+        (self.rows[vertex].number as usize).wrapping_sub(1)
+    }
+
     #[inline(always)]
     pub fn set(&mut self, vertex: Vertex, Seat { position, level, group }: Seat) {
         self.rows[vertex] = Row { number: position + 1, level };
