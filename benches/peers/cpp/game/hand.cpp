@@ -159,8 +159,9 @@ void rates(const Script&) {
     std::vector<Thinker> thinkers(thinker_count);
     std::vector<Entry> entries;
     for (Thinker& thinker : thinkers)
-        entries.push_back({Thinker::think, &thinker,
-                           static_cast<std::uint32_t>(entries.size() % think_rate) + 1});
+        entries.push_back(
+            {Thinker::think, &thinker,
+             static_cast<std::uint32_t>(entries.size() * think_rate / thinker_count) + 1});
     const auto run = [&](std::size_t) {
         for (Entry& entry : entries) {
             if (--entry.countdown > 0) continue;

@@ -8,6 +8,8 @@ use crate::storage::{Table, Vertex};
 
 /// Into how many slots a period of time is cut.
 const SLOTS: u32 = 1 << 10;
+/// How many new nodes a slot must get on average for them to be gathered.
+const CROWD: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rate {
@@ -28,6 +30,8 @@ struct Wheel {
     /// How many places it has given out, and the slots of those that are free again.
     given: u32,
     vacant: Vec<u32>,
+    /// The lists that have gained nodes since its last turn, each with how many it had before.
+    grown: BTreeMap<u32, usize>,
 }
 
 /// The nodes of one slot, which lie together because they are woken together.
@@ -90,9 +94,11 @@ pub(crate) struct Rates {
     wheels: BTreeMap<(Group, Rate), Wheel>,
     lists: Vec<List>,
     free: Vec<u32>,
-    /// One more than each vertex's list, and its place there.
-    places: Table<(u32, u32), 1024>,
+    places: Places,
 }
+
+/// One more than each vertex's list, and its place there.
+type Places = Table<(u32, u32), 1024>;
 
 crate::storage::clone_by_fields!(Rates: now, wheels, lists, free, places);
 
@@ -139,6 +145,7 @@ impl Rates {
             })
         });
         let list = &mut self.lists[number as usize];
+        wheel.grown.entry(number).or_insert(list.vertices.len());
         (list.key, list.slot) = (key, slot);
         self.places.put(vertex, (number + 1, list.vertices.len() as u32));
         let own = SharedRuns::default();
@@ -156,7 +163,11 @@ impl Rates {
         self.places[vertex] = (0, 0);
         let Some(wheel) = self.wheels.get_mut(key) else { return };
         wheel.vacant.push(*slot);
-        self.free.extend(vertices.is_empty().then(|| wheel.slots.remove(slot)).flatten());
+        wheel.grown.entry(list as u32).and_modify(|old| *old = vertices.len().min(*old));
+        if vertices.is_empty() {
+            self.free.extend(wheel.slots.remove(slot));
+            wheel.grown.remove(&(list as u32));
+        }
         if wheel.slots.is_empty() {
             self.wheels.remove(key);
         }
@@ -166,6 +177,9 @@ impl Rates {
     pub fn turn(&mut self, propagation: &mut Propagation<'_>, group: Group, now: Moment) {
         let keys = (group, Rate::Count(0))..=(group, Rate::Nanoseconds(u64::MAX));
         for (key, wheel) in self.wheels.range_mut(keys) {
+            if !wheel.grown.is_empty() {
+                wheel.gather(&mut self.lists, &mut self.places, propagation);
+            }
             let (count, passed) = key.1.slots(now);
             let steps = passed
                 .saturating_sub(core::mem::replace(&mut wheel.passed, passed))
@@ -190,6 +204,33 @@ impl Rates {
     pub fn last_run(&self, vertex: Vertex, now: Moment) -> Option<Moment> {
         let (list, place) = self.place(vertex)?;
         Some(self.lists[list].update(place, |runs| Runs { latest: now, ..runs }).before)
+    }
+}
+
+impl Wheel {
+    /// Deals a crowd of new nodes out again, so that those that were added in a row share a slot. Each slot
+    /// keeps its number of nodes, and a turn then reads seats and users' data that lie together.
+    #[cold]
+    fn gather(&mut self, lists: &mut [List], places: &mut Places, propagation: &Propagation<'_>) {
+        let grown = core::mem::take(&mut self.grown);
+        let new = |(&list, &old): (&u32, &usize)| {
+            (old..lists[list as usize].vertices.len()).map(move |place| (list as usize, place))
+        };
+        let rooms = Vec::from_iter(grown.iter().flat_map(new));
+        if rooms.len() < CROWD * grown.len() {
+            return;
+        }
+        let node = |&(list, place): &(usize, usize)| {
+            (lists[list].vertices[place], lists[list].update(place, |runs| runs))
+        };
+        let mut nodes = Vec::from_iter(rooms.iter().map(node));
+        nodes.sort_by_cached_key(|it| propagation.layout.order.born(it.0));
+        for ((list, place), (vertex, runs)) in rooms.into_iter().zip(nodes) {
+            places[vertex] = (list as u32 + 1, place as u32);
+            let list = &mut lists[list];
+            list.vertices[place] = vertex;
+            list.own[place].set(Runs { turns: list.runs.turns, ..runs });
+        }
     }
 }
 

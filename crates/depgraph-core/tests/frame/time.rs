@@ -27,6 +27,37 @@ fn nodes_of_one_rate_are_spread_evenly() {
 }
 
 #[test]
+fn crowds_that_come_and_go_keep_their_rates() -> Outcome {
+    let (mut graph, mut nodes) = (Graph::new(), Vec::new());
+    let frame = graph.atom("frame", 0);
+    for now in 1..=60 {
+        // The two rates give each other their emptied lists.
+        for index in 0..[200, 0, 0, 3, 90, 0, 0][now as usize % 7] {
+            let (rate, last) = (4 + index / 100, graph.atom("last", now - 1));
+            let builder = graph.node("think").every(rate).reads(frame).writes(last);
+            let node = builder.add(move |f| {
+                assert_eq!(f.elapsed().unwrap().count, f.get(frame) - f.get(last));
+                f.set(last, *f.get(frame));
+            })?;
+            nodes.push((node, u64::from(rate), last, None));
+            if index % 5 == 0 || now == 14 && index < 100 {
+                graph.remove(nodes.swap_remove((nodes.len() - 1) * index as usize / 200).0)?;
+            }
+        }
+        graph.set(frame, now)?;
+        graph.run()?;
+        for (_, rate, last, previous) in &mut nodes {
+            let last = *graph.get(*last)?;
+            assert!(now - last < *rate);
+            if last == now {
+                assert!(previous.replace(now).is_none_or(|it| it + *rate == now));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn why_names_a_rate() -> Outcome {
     let mut graph = Graph::new();
     graph.set_history(1)?;
