@@ -68,11 +68,14 @@ export function startDiagram() {
 function extent({ graph }, near, arrowsLeftOut) {
   const total = graph.visible.length;
   const shown = [...near.nodes].filter((node) => !isRemoved(graph.capture, node)).length;
+  const which =
+    near.isOverview || near.centre === NONE
+      ? "on the critical path or in a finding"
+      : `around ${nameOf(graph.capture, near.centre, LONGEST_LABEL)}`;
   const nodes =
     shown === total
       ? `All ${counted(total, "node")}.`
-      : `${shown} of ${digits(total)} nodes, around ${nameOf(graph.capture, near.centre, LONGEST_LABEL)}. ` +
-        "+n counts neighbours that are left out.";
+      : `${shown} of ${digits(total)} nodes, ${which}. +n counts neighbours that are left out.`;
   return arrowsLeftOut > 0 ? `${nodes} Left out: the longest ${counted(arrowsLeftOut, "edge")}.` : nodes;
 }
 

@@ -1,4 +1,4 @@
-// Which nodes to draw: all of a small graph, or those near the selection.
+// Which nodes to draw: all of a small graph, those near the selection, or at first those that matter most.
 
 /** @import { Direction } from "./graph.js" */
 /** @import { View } from "./view.js" */
@@ -9,6 +9,7 @@ import { DIRECTIONS, neighbours } from "./graph.js";
  * @typedef {object} Neighbourhood
  * @property {number} centre NONE if the whole graph is drawn with nothing selected.
  * @property {Set<number>} nodes
+ * @property {boolean} isOverview Whether they are those of the critical path and the findings.
  * @property {Map<number, Record<Direction, number>>} leftOut How many of each one's neighbours are not drawn.
  */
 
@@ -20,20 +21,32 @@ export function chooseNeighbourhood(view) {
   const chosen = [node, ...found].filter((seed) => seed !== NONE);
   if (graph.visible.length <= view.limit) {
     const nodes = new Set([...graph.visible, ...chosen.filter((seed) => !isJunction(capture, seed))]);
-    return { centre: node, nodes, leftOut: new Map() };
+    return { centre: node, nodes, leftOut: new Map(), isOverview: false };
   }
+  const isOverview = chosen.length === 0 && view.frame.path.length > 0;
   const seeds = chosen.length > 0 ? chosen : [costliest(view)];
-  const nodes = grow(view, seeds);
+  const nodes = isOverview ? overview(view, seeds[0]) : grow(view, seeds);
   /** @type {(near: number, direction: Direction) => number} */
   const count = (near, direction) =>
     neighbours(graph, near, direction).reduce((sum, far) => sum + Number(!nodes.has(far)), 0);
   const leftOut = new Map([...nodes].map((near) => [near, { up: count(near, "up"), down: count(near, "down") }]));
-  return { centre: seeds[0], nodes, leftOut };
+  return { centre: seeds[0], nodes, leftOut, isOverview };
 }
 
 /** @param {View} view */
 function costliest({ graph, frame: { path, times } }) {
   return path.reduce((best, node) => (times[node] > times[best] ? node : best), path[0] ?? graph.visible[0]);
+}
+
+/**
+ * The first findings' nodes, and as much of the critical path around one node as there is room for.
+ * @type {(view: View, centre: number) => Set<number>}
+ */
+function overview({ graph: { capture }, frame: { path }, limit }, centre) {
+  const found = capture.findings.slice(0, limit / 4).flatMap(({ nodes }) => nodes.slice(0, 2));
+  const room = limit - found.length;
+  const first = Math.max(0, Math.min(path.indexOf(centre) - Math.floor(room / 2), path.length - room));
+  return new Set([...path.slice(first, first + room), ...found].filter((node) => !isJunction(capture, node)));
 }
 
 /**

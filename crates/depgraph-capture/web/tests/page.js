@@ -172,7 +172,7 @@ test("100,000 nodes show as a neighbourhood that says what it leaves out", (t) =
     since = performance.now();
   };
   return visit("large", "", async (page) => {
-    assert.match(await text(page, "#extent"), /^\d\d of 100,002 nodes, around link/);
+    assert.match(await text(page, "#extent"), /^\d\d of 100,002 nodes, on the critical path/);
     assert.match(await text(page, "#report"), /100,002 steps.*99,990 more/);
     lap("load");
     await search(page, "link 50000");
@@ -180,6 +180,7 @@ test("100,000 nodes show as a neighbourhood that says what it leaves out", (t) =
       await text(page, "#details"),
       /Upstream: 2 direct, 50,001 in all.*Downstream: 2 direct, 50,000 in all/,
     );
+    assert.match(await text(page, "#extent"), /around link 50000/);
     lap("search");
     await click(page, '[data-node="0"]');
     assert.match(await text(page, "#details"), /Downstream: 100,000 direct, 100,001 in all/);

@@ -176,4 +176,6 @@ fn key_that_no_file_has_is_a_warning() {
     let config = "\n[[scanner]]\nfiles = '*.json'\nkeys = ['icon', 'textrue']\n";
     let files = [("depgraph.toml", config), ("a.json", "{\"icon\": \"\"}"), ("b.json", "{}")];
     Folder::of(&files, "").finds("depgraph.toml:2 warning idle-key textrue");
+    let damaged = [files[0], files[1], ("b.json", "{\"textrue\"")];
+    Folder::of(&damaged, "").finds("b.json:1 error unreadable");
 }

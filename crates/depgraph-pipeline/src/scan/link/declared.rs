@@ -42,12 +42,17 @@ impl Linker<'_> {
         self.report_idle_keys();
     }
 
-    /// A mistyped key would make files look unused.
+    /// A mistyped key would make files look unused. A file that could not be read may have the key.
     fn report_idle_keys(&mut self) {
         let config = &self.project.config;
         for &(rule, key) in self.keys.iter().filter(|(_, is_found)| !**is_found).map(|it| it.0) {
             let Some(entry) = config.scanners.get(rule as usize) else { continue };
             let Some(key) = entry.get_ref().keys.get(key as usize) else { continue };
+            let globs = Vec::from_iter(entry.get_ref().files.iter().flat_map(|it| Glob::new(it)));
+            let mut unread = self.problems.iter().filter(|it| it.code == Code::Unreadable);
+            if unread.any(|it| globs.iter().any(|glob| glob.matches(&it.file))) {
+                continue;
+            }
             let message = format!("none of this scanner's files has the key `{key}`");
             let problem = Problem::error(Code::IdleKey, FILE, config.line(entry), key, message);
             self.problems.push(problem.with(Severity::Warning));

@@ -51,7 +51,8 @@ impl Linker<'_> {
                 let severity = if refusal.is_fault { Severity::Error } else { Severity::Warning };
                 let place = Place { line: refusal.line, ..place };
                 self.report(place, severity, Code::Unreadable, "", refusal.message.clone());
-                let cause = Cause::at(place.file, 0, "could not be read, and might use it");
+                let said = "could not be read, and might use it; `depgraph check` says why";
+                let cause = Cause::at(place.file, 0, said);
                 self.doubt(
                     Some(place.asset),
                     &self.entries[place.asset].home.everything(),
