@@ -61,13 +61,8 @@ impl<'a> Game<'a> {
 
 #[test]
 fn a_running_game_sees_each_finished_change_once() {
-    let config = rule(
-        "image",
-        "art/*.img",
-        "baked/{stem}.tex",
-        r#"test "$(cat $1)" != broken && cat $1 >$2"#,
-        "",
-    );
+    let config =
+        rule("image", "art/*.img", "baked/{stem}.tex", "! grep -q broken $1 && cat $1 >$2", "");
     let project = Project::new(
         &config,
         &[("model.ref", "hard art/skin.img\n"), ("art/skin.img", "red"), ("hat", "felt")],
