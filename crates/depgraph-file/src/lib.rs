@@ -20,6 +20,22 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
+/// Windows refuses to replace or remove a file while a game or a virus scanner is reading it. There this
+/// tries for three seconds.
+pub fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    /// Access denied, and a sharing violation.
+    const IN_USE: [i32; 2] = [5, 32];
+    for _ in (0..300).filter(|_| cfg!(windows)) {
+        match change() {
+            Err(cause) if cause.raw_os_error().is_some_and(|it| IN_USE.contains(&it)) => {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+            done => return done,
+        }
+    }
+    change()
+}
+
 /// Where the links from `path` end, unless that is something that a rename must not replace.
 fn regular_file(path: &Path) -> Option<PathBuf> {
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
@@ -46,7 +62,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.sync_all()?;
     drop(file);
-    Ok(temporary.persist(path)?)
+    patiently(|| fs::rename(&temporary, path))
 }
 
 /// The random names of `tempfile` would leave thread-local state on the engine's thread, which a

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::{fs, io};
 
+use depgraph_file::patiently;
+
 use super::path;
 
 /// In the project's folder. Nothing in it is scanned, baked or deleted.
@@ -62,21 +64,6 @@ pub(crate) fn tidy(root: &Path) {
     }
 }
 
-/// Windows refuses to replace or remove a file while a game or a virus scanner is reading it.
-pub(crate) fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
-    /// Access denied, and a sharing violation.
-    const IN_USE: [i32; 2] = [5, 32];
-    for _ in (0..300).filter(|_| cfg!(windows)) {
-        match change() {
-            Err(cause) if cause.raw_os_error().is_some_and(|it| IN_USE.contains(&it)) => {
-                std::thread::sleep(std::time::Duration::from_millis(10));
-            }
-            done => return done,
-        }
-    }
-    change()
-}
-
 /// The file appears whole, on another file system too.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     match patiently(|| fs::rename(from, to)) {
@@ -87,7 +74,7 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
                 .tempfile_in(to.parent().unwrap_or(to))?
                 .into_temp_path();
             fs::copy(from, &beside)?;
-            beside.persist(to)?;
+            patiently(|| fs::rename(&beside, to))?;
             fs::remove_file(from)
         }
         renamed => renamed,

@@ -69,7 +69,8 @@ fn a_running_game_sees_each_finished_change_once() {
     );
     let save = |path: &str, text: &str| {
         project.write("../saved", text);
-        fs::rename(project.path("../saved"), project.path(path)).unwrap();
+        // Windows refuses while the bake is reading the file.
+        await_that(|| fs::rename(project.path("../saved"), project.path(path)).is_ok());
     };
     let (mut game, model) = Game::start(&project);
     game.frame();

@@ -115,7 +115,7 @@ impl<'a> PackageFolder<'a> {
             self.remove(name, progress)?;
             if names.contains(name) {
                 let path = self.folder.join(name);
-                fs::rename(partial.join(name), &path)
+                depgraph_file::patiently(|| fs::rename(partial.join(name), &path))
                     .map_err(|cause| Error::io("write", &path, &cause))?;
             }
         }

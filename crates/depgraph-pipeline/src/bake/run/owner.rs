@@ -95,7 +95,7 @@ impl<'a> Owner<'a> {
     /// For what a step has written in the run that has just ended.
     pub fn remove_own(&self, path: &str) -> Result<(), String> {
         disk::look(self.root);
-        match set_aside::patiently(|| fs::remove_file(self.root.join(path))) {
+        match depgraph_file::patiently(|| fs::remove_file(self.root.join(path))) {
             Err(cause)
                 if !matches!(
                     cause.kind(),
