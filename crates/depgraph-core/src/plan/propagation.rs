@@ -203,7 +203,9 @@ impl Propagation<'_> {
                 for dependent in
                     layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
                 {
-                    if !self.status.flags(dependent).contains(Flags::INPUT_FAILED) {
+                    if self.status.rewired_skips.remove(dependent.index())
+                        || !self.status.flags(dependent).contains(Flags::INPUT_FAILED)
+                    {
                         self.status.set(layout, dependent, Flags::INPUT_FAILED, true);
                         self.status.skipped.push(dependent);
                     }

@@ -140,6 +140,8 @@ pub(crate) struct Status {
     pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
     pub(super) skipped: Vec<Vertex>,
+    /// By vertex: those that may have gained dependents since they were skipped.
+    pub(super) rewired_skips: BitSet,
     /// Those with [`Flags::POSTPONED`], and some that have since been removed.
     pub postponed: Vec<Vertex>,
     /// How many laps have begun, in all groups.
@@ -148,7 +150,7 @@ pub(crate) struct Status {
     pub unsettled: Vec<Group>,
 }
 
-crate::storage::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, postponed, laps, unsettled);
+crate::storage::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, rewired_skips, postponed, laps, unsettled);
 
 impl Status {
     #[inline]
@@ -191,6 +193,11 @@ impl Status {
         self.traits[vertex].locks = locks;
         self.set(layout, vertex, Flags::LOCKED, locks > 0);
         locks
+    }
+
+    /// After edits in mid-frame, a further failure must pass through the skipped vertices again.
+    pub fn note_rewiring(&mut self) {
+        self.skipped.iter().for_each(|vertex| self.rewired_skips.add(vertex.index()));
     }
 
     pub fn forget_unsettled(&mut self) {

@@ -109,3 +109,22 @@ fn first_declaration_of_a_scene_in_a_tick_does_not_disturb_the_pull() {
         assert!(flags.iter().all(|&ran| graph.get(ran) == Ok(&true)), "with {count} targets");
     }
 }
+
+#[test]
+fn second_failure_reaches_what_a_tick_has_hung_from_a_skipped_node() {
+    let mut graph = Graph::new();
+    let (step, ran) = (ticking_step(&mut graph), graph.atom("ran", false));
+    graph.replay(step, 1).unwrap();
+    let skipped = graph.node("skipped").depends_on(step).add(|_| {}).unwrap();
+    let first = graph.node("first").add(|_| {}).unwrap();
+    let late =
+        graph.node("late").depends_on(first).writes(ran).add(move |f| f.set(ran, true)).unwrap();
+    let member = graph.node("member").group(step).add(move |f| {
+        f.depend(late, skipped);
+        f.fail("no");
+    });
+    member.unwrap();
+
+    assert!(graph.run().is_err());
+    assert_eq!(graph.get(ran), Ok(&false));
+}

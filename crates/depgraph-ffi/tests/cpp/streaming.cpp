@@ -52,8 +52,9 @@ void play() {
     CHECK(loader.set_label(model, "hero").ok() && loader.why("image") == "hero: model -> image\n");
 
     CHECK(loader.progress(model)->state == dg::LoadState::loaded);
+    CHECK(!is_news(loader));  // On Windows, opening the file allocates its name.
     const auto before = calls;
-    CHECK(!is_news(loader) && !loader.poll() && frame() == 0);
+    CHECK(!loader.poll() && frame() == 0);
     CHECK(loader.progress(model)->loaded_bytes == 40 && calls == before);
 
     CHECK(loader.mount("patch", package(2)).ok() && work(loader, true) == "r image;" &&

@@ -67,7 +67,9 @@ fn server_gets_a_shaders_scanned_includes() {
 fn server_that_lacks_an_undeclared_input_leaves_the_step_to_this_machine() {
     for (and, cause) in [("&&", "exited with status 1: cat: inc"), (";", "lacked inc")] {
         let (casd, project) = (Casd::start(), project());
-        project.write("depgraph.toml", project.read("depgraph.toml").replace("&&", and));
+        // A file that the command names outright would be sent.
+        let config = project.read("depgraph.toml").replace(" inc ", " in$(echo c) ");
+        project.write("depgraph.toml", config.replace("&&", and));
         let (counts, warning) = bake(&project, &casd.flag);
         assert_eq!((counts, warning.lines().count()), ([4, 0, 2], 1), "{warning}");
         assert_has(&warning, cause);
@@ -84,7 +86,8 @@ fn server_result_does_not_count_once_the_tool_or_a_file_outside_has_changed() {
     let config = format!(
         "[[rule]]\nname = 't'\nsources = ['a']\noutputs = ['baked/a']\ndepfile = 'baked/d'\ncommand = ['{tool}']\n"
     );
-    for (version, text, ran) in [(1, "1", 1), (2, "1", 1), (2, "2", 1), (2, "1", 0)] {
+    // The server's cache has one result for an action, which is its last.
+    for (version, text, ran) in [(1, "1", 1), (2, "1", 1), (2, "2", 1), (2, "1", 1), (2, "1", 0)] {
         let script = format!("echo {version} | cat - {header} >baked/a; echo a: {header} >baked/d");
         outside.write("tool", format!("#!/bin/sh\n{script}\n"));
         outside.write("header", text);
