@@ -96,8 +96,9 @@ impl Model {
             self.finish_edits();
             return result;
         };
-        if matches!(op, Op::Edit(edit) if edit.is_mark() && !self.handles.is_pending(edit.handles().0))
-        {
+        // The queue drops the marks of a node that a tick of this frame has removed.
+        let must_wait = |node| self.handles.is_pending(node) || self.handles.was_removed(node);
+        if matches!(op, Op::Edit(edit) if edit.is_mark() && !must_wait(edit.handles().0)) {
             return self.apply(op);
         }
         self.flag_removals(&op, true);

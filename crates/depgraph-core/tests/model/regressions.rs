@@ -128,3 +128,15 @@ fn second_failure_reaches_what_a_tick_has_hung_from_a_skipped_node() {
     assert!(graph.run().is_err());
     assert_eq!(graph.get(ran), Ok(&false));
 }
+
+#[test]
+fn mark_between_pulls_of_a_node_that_a_tick_has_removed_is_dropped() {
+    let mut graph = Graph::new();
+    let (step, victim) = (ticking_step(&mut graph), graph.node("victim").add(|_| {}).unwrap());
+    graph.node("member").group(step).add(move |f| f.remove(victim)).unwrap();
+
+    graph.begin().unwrap();
+    graph.pull(&[step]).unwrap();
+    assert_eq!((graph.mark_dirty(victim), graph.end()), (Ok(()), Ok(())));
+    assert_eq!(graph.mark_dirty(victim).map_err(|it| it.kind()), Err(ErrorKind::Stale));
+}
