@@ -86,14 +86,14 @@ fn server_result_does_not_count_once_the_tool_or_a_file_outside_has_changed() {
     let config = format!(
         "[[rule]]\nname = 't'\nsources = ['a']\noutputs = ['baked/a']\ndepfile = 'baked/d'\ncommand = ['{tool}']\n"
     );
-    // The server's cache has one result for an action, which is its last.
-    for (version, text, ran) in [(1, "1", 1), (2, "1", 1), (2, "2", 1), (2, "1", 1), (2, "1", 0)] {
+    // Nobody knows what a worker's own header held, so what it has made from that is never used again.
+    for (version, text) in [(1, "1"), (2, "1"), (2, "2"), (2, "1")] {
         let script = format!("echo {version} | cat - {header} >baked/a; echo a: {header} >baked/d");
         outside.write("tool", format!("#!/bin/sh\n{script}\n"));
         outside.write("header", text);
         // A file that was saved a moment ago might have been saved during the step.
         std::thread::sleep(std::time::Duration::from_millis(50));
-        assert_eq!(bake(&Project::new(&config, &[("a", "")]), &casd.flag).0, [ran, 1 - ran, 1]);
+        assert_eq!(bake(&Project::new(&config, &[("a", "")]), &casd.flag).0, [1, 0, 1]);
     }
 }
 
