@@ -272,6 +272,16 @@ fn cpp_runs_on_onetbb() {
     passes("cpp/tbb.cpp", &["-ltbb"]);
 }
 
+/// Returns the flag with which GCC takes the wrapper from this folder, for a program that defines
+/// the same macro before it. That halves the time to compile a short one.
+fn precompile_wrapper(folder: &Path) -> String {
+    let header = folder.join("wrapper.cpp");
+    fs::write(&header, "#include <depgraph.hpp>\n").unwrap();
+    let flags = ["-DDEPGRAPH_LOG_ERRORS=", "-pthread", "-xc++-header", "-o"];
+    succeed(compiler(&header, &[]).args(flags).arg(folder.join("depgraph.hpp.gch")).arg(&header));
+    format!("-I{}", folder.display())
+}
+
 /// A sample is a whole program, followed by a `text` block with what it prints. Those of
 /// earlier releases are run too.
 #[test]
@@ -280,6 +290,7 @@ fn the_c_and_cpp_samples_in_the_docs_print_what_the_docs_say() {
     let releases = fs::read_dir(repository().join("compat")).unwrap();
     let releases = releases.map(|release| release.unwrap().path().join("samples.md"));
     let (folder, mut samples) = (tempfile::tempdir().unwrap(), 0);
+    let precompiled = precompile_wrapper(folder.path());
     for page in pages
         .filter(|page| page.extension().is_some_and(|it| it == "md"))
         .chain([repository().join("README.md")])
@@ -297,9 +308,9 @@ fn the_c_and_cpp_samples_in_the_docs_print_what_the_docs_say() {
         {
             let file = folder.path().join("sample").with_extension(language);
             fs::write(&file, code).unwrap();
-            let flags: &[&str] = if page.ends_with("samples.md") { &[DROPS_RESULTS] } else { &[] };
+            let flag = if page.ends_with("samples.md") { DROPS_RESULTS } else { &precompiled };
             assert_eq!(
-                Some(&("text", &*run(&file, flags))),
+                Some(&("text", &*run(&file, &[flag]))),
                 blocks.get(index + 1),
                 "{}",
                 page.display()
