@@ -52,8 +52,11 @@ void play() {
     CHECK(loader.set_label(model, "hero").ok() && loader.why("image") == "hero: model -> image\n");
 
     CHECK(loader.progress(model)->state == dg::LoadState::loaded);
-    CHECK(!is_news(loader));  // On Windows, opening the file allocates its name.
-    const auto before = calls;
+    auto before = calls;
+    CHECK(!is_news(loader));
+#ifdef _WIN32
+    before = calls;  // There, opening the file allocates its name.
+#endif
     CHECK(!loader.poll() && frame() == 0);
     CHECK(loader.progress(model)->loaded_bytes == 40 && calls == before);
 

@@ -86,6 +86,10 @@ fn server_result_does_not_count_once_the_tool_or_a_file_outside_has_changed() {
     let config = format!(
         "[[rule]]\nname = 't'\nsources = ['a']\noutputs = ['baked/a']\ndepfile = 'baked/d'\ncommand = ['{tool}']\n"
     );
+    for (version, ran) in [(3, 1), (3, 0), (4, 1)] {
+        outside.write("tool", format!("#!/bin/sh\necho {version} >baked/a; echo a: >baked/d\n"));
+        assert_eq!(bake(&Project::new(&config, &[("a", "")]), &casd.flag).0, [ran, 1 - ran, 1]);
+    }
     // Nobody knows what a worker's own header held, so what it has made from that is never used again.
     for (version, text) in [(1, "1"), (2, "1"), (2, "2"), (2, "1")] {
         let script = format!("echo {version} | cat - {header} >baked/a; echo a: {header} >baked/d");
