@@ -179,11 +179,15 @@ pub(super) struct Catalog {
 
 impl Catalog {
     pub fn mount(&mut self, name: &str, database: Arc<Database>) {
-        let mut slots = vec![0; database.assets().len()];
-        self.names.slots[0].reserve(slots.len().saturating_sub(self.names.all.len()));
-        for index in in_load_order(&database) {
-            slots[index] = self.names.slot(database.at(index as Index).id(), false);
-        }
+        let known = |asset: Asset<'_>| self.names.slots[0].get(asset.id()).copied();
+        let slots = database.assets().map(known).collect::<Option<_>>().unwrap_or_else(|| {
+            let mut slots = vec![0; database.assets().len()];
+            self.names.slots[0].reserve(slots.len().saturating_sub(self.names.all.len()));
+            for index in in_load_order(&database) {
+                slots[index] = self.names.slot(database.at(index as Index).id(), false);
+            }
+            slots
+        });
         self.mounted += 1;
         let (mounts, mount) = (
             &mut self.layers.mounts,
