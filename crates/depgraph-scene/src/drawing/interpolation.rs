@@ -124,6 +124,9 @@ impl Interpolation {
         // A past that is not to last stays for one more tick, so that its readers hear that it ends.
         self.pasts_mut().retain(|node, past| {
             let local = hierarchy.find(node).map(|slot| locals[slot as usize]);
+            // An edit may have set it moving since its readers last heard.
+            past.was_moving =
+                past.was_moving || local.is_some_and(|now| past.before(&now).is_some());
             (past.before, past.after) = (local.filter(|_| past.is_interpolated), None);
             past.is_interpolated || past.was_moving
         });

@@ -19,7 +19,12 @@ impl Scene {
         node: SceneNode,
         is_interpolated: bool,
     ) -> Result<(), Error> {
-        self.slot(node).map(|_| self.interpolation.set_interpolated(node, is_interpolated))
+        let slot = self.slot(node)?;
+        if !is_interpolated && self.interpolation.is_interpolated(node) {
+            self.note_redrawn(slot);
+        }
+        self.interpolation.set_interpolated(node, is_interpolated);
+        Ok(())
     }
 
     /// Whether it does.
@@ -38,12 +43,16 @@ impl Scene {
         if !self.is_forgiven(node) {
             self.cut_pasts(node)?;
             self.note_jump(node);
-            if self.interpolation.fraction().is_some() {
-                // Those who read it as it is drawn must look again.
-                self.transforms.touch(self.slot(node)?, Fields::INHERITED);
-            }
+            self.note_redrawn(self.slot(node)?);
         }
         Ok(())
+    }
+
+    /// Has those who read a node as it is drawn look again.
+    fn note_redrawn(&mut self, slot: u32) {
+        if self.interpolation.fraction().is_some() {
+            self.transforms.touch(slot, Fields::INHERITED);
+        }
     }
 }
 
@@ -61,6 +70,8 @@ impl Scene {
 
     pub(crate) fn set_ticking_step(&mut self, step: Option<Node>) {
         if core::mem::replace(&mut self.fixed_step, step) != step {
+            let moving = self.interpolation.moving(&self.hierarchy, self.transforms.locals());
+            Vec::from_iter(moving).into_iter().for_each(|slot| self.note_redrawn(slot));
             self.interpolation.forget_fraction();
         }
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod audit;
+mod between_ticks;
 mod constraints;
 mod determinism;
 #[path = "../fixture/mod.rs"]
