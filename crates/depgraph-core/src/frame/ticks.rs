@@ -47,8 +47,13 @@ impl<W: Watcher> Frame<W> {
             self.turns.steps.push((Node(model.records[step].handle), fraction, count));
             publish(model, step, |ticks| ticks.fraction = fraction);
         }
+        let mut last = None;
         while let Some((age, Reverse(index))) = self.turns.next.pop() {
             let (handle, _, left) = self.turns.steps[index];
+            if let Some(other) = last.replace(handle).filter(|&other| other != handle) {
+                pass_on_change(model, other);
+                model.schedule.status.begin_lap(Group::ROOT);
+            }
             let Some(step) = model.handles.get(handle.0) else { continue };
             let Some(accumulator) = model.accumulators.get_mut(&step) else { continue };
             // An earlier tick may have locked it, or have failed in a step that it depends on.
@@ -61,10 +66,6 @@ impl<W: Watcher> Frame<W> {
                 .next
                 .extend((left > 1).then(|| (age - accumulator.period(), Reverse(index))));
             self.run_tick(model, handle, step, world.as_deref_mut());
-            if self.turns.next.peek().is_some_and(|next| next.1.0 != index) {
-                pass_on_change(model, handle);
-                model.schedule.status.begin_lap(Group::ROOT);
-            }
         }
         for (handle, fraction, _) in self.turns.steps.drain(..) {
             pass_on_change(model, handle);
