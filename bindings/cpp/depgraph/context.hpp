@@ -77,7 +77,7 @@ class Context : public Editor<dg_context> {
     SceneRef scene(Attached attached) {
         dg_scene* lent = nullptr;
         const dg_status code = dg_context_scene(handle_, attached, &lent);
-        if (code != DG_OK) fail(detail::status(code, handle_).message());
+        if (code != DG_OK) fail(detail::refusal(code, handle_).message());
         return SceneRef(lent);
     }
 

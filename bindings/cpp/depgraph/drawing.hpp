@@ -136,9 +136,10 @@ class Drawing {
 
     template <class T, class Function>
     Result<T> numbers(Function function, SceneNode node) const {
-        T value{};
-        Status status = detail::call(function, scene_, node, value.data());
-        return {std::move(status), value};
+        const auto fill = [=](dg_scene* scene, T* value) {
+            return function(scene, node, value->data());
+        };
+        return detail::ask<T>(fill, scene_);
     }
 
     dg_scene* scene_;

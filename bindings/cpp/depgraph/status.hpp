@@ -12,6 +12,15 @@
 
 #include "types.hpp"
 
+// It keeps what only a failure needs out of the callers, which can then be inlined.
+#if defined(__GNUC__)
+#define DEPGRAPH_COLD __attribute__((cold, noinline))
+#elif defined(_MSC_VER)
+#define DEPGRAPH_COLD __declspec(noinline)
+#else
+#define DEPGRAPH_COLD
+#endif
+
 namespace dg {
 
 // The outcome of a call. It keeps its own copy of the detail, and allocates only on failure.
@@ -42,13 +51,17 @@ class DEPGRAPH_NODISCARD Status {
         std::vector<Node> nodes;
     };
 
+    struct Delete {
+        DEPGRAPH_COLD void operator()(const Detail* detail) const { delete detail; }
+    };
+
     const Detail& explanation() const {
         static const Detail none;
         return detail_ ? *detail_ : none;
     }
 
     dg_status code_ = DG_OK;
-    std::unique_ptr<const Detail> detail_;
+    std::unique_ptr<const Detail, Delete> detail_;
 };
 
 // Hears of each call that fails, on the thread that made it, before the call returns. It may not
@@ -212,19 +225,26 @@ void expect_answer(dg_status code, Object* object) {
     if (code != DG_OK && code != DG_ERROR_STALE) log_if_unheard(status(code, object));
 }
 
-// Calls a C function whose first parameter is the object.
-template <class Function, class Object, class... Arguments>
-Status call(Function function, Object* object, Arguments... arguments) {
-    const dg_status code = function(object, arguments...);
-    return code == DG_OK ? Status() : status(code, object);
+template <class Object>
+DEPGRAPH_COLD Status refusal(dg_status code, Object* object) {
+    return status(code, object);
 }
 
-// The same, for one whose last parameter is its output.
+// Calls a C function whose first parameter is the object.
+template <class Function, class Object, class... Arguments>
+inline Status call(Function function, Object* object, Arguments... arguments) {
+    const dg_status code = function(object, arguments...);
+    return code == DG_OK ? Status() : refusal(code, object);
+}
+
+// The same, for one whose last parameter is its output. That is written in place, since a copy
+// would have to wait for the library's narrower stores.
 template <class T, class Function, class Object, class... Arguments>
-Result<T> ask(Function function, Object* object, Arguments... arguments) {
-    T value{};
-    Status outcome = call(function, object, arguments..., &value);
-    return {std::move(outcome), value};
+inline Result<T> ask(Function function, Object* object, Arguments... arguments) {
+    Result<T> result(Status(), T{});
+    const dg_status code = function(object, arguments..., &result.value());
+    if (code != DG_OK) result = Result<T>(refusal(code, object), result.value());
+    return result;
 }
 
 // The same, for a question whose answer is a plain value.

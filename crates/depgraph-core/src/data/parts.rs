@@ -89,9 +89,9 @@ pub trait Parts: Any + Send + Sync {
     /// Acts on runs: wakes those who wait for their writes, and notes which users now sleep.
     fn ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]);
 
-    /// Starts to load what some users need, from those whose closures will run last to those that
-    /// will run next. Each list has been the one before it in an earlier call.
-    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 4]);
+    /// Starts to load what some users need: those whose closures will run later, and those that will
+    /// run next, which an earlier call has had as its first list.
+    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 2]);
 
     /// Runs kernels that do not depend on each other, and fills in a report for each.
     fn run_kernels(&self, run: &KernelRun<'_>, users: &[u32], reports: &mut [Report]);
@@ -175,8 +175,8 @@ pub struct UserRun {
     pub vertex: Vertex,
     /// Its number in the tables.
     pub user: u32,
-    /// What it said.
-    pub report: Report,
+    /// Whether it wrote something that a sleeping node may be waiting for.
+    pub may_wake: bool,
     /// Whether it is an on-change node that is no longer due.
     pub sleeps: bool,
 }
@@ -203,11 +203,14 @@ pub struct Waker<'a, 'b> {
     /// Otherwise the rank in creation of the writer of the whole attachment, if that is known.
     mover: u64,
     wakes_steps: bool,
+    /// Whether a wake only sets bits, as there is no group, no rate and no record of causes.
+    is_plain: bool,
 }
 
 impl<'a, 'b> Waker<'a, 'b> {
     pub(crate) fn new(propagation: &'a mut Propagation<'b>, attachment: Vertex) -> Self {
-        Self { propagation, attachment, writer: None, mover: 0, wakes_steps: true }
+        let is_plain = propagation.is_flat() && propagation.status.causes.is_none();
+        Self { propagation, attachment, writer: None, mover: 0, wakes_steps: true, is_plain }
     }
 
     /// For a move that only the nodes outside fixed steps can see.
@@ -237,6 +240,14 @@ impl<'a, 'b> Waker<'a, 'b> {
     /// Makes a node due because of the write.
     #[inline(always)]
     pub fn wake(&mut self, node: Vertex, reason: Reason) {
+        if self.is_plain {
+            self.propagation.wake_flat(node);
+        } else {
+            self.wake_with_cause(node, reason);
+        }
+    }
+
+    fn wake_with_cause(&mut self, node: Vertex, reason: Reason) {
         if self.wakes_steps || !self.is_in_step(node) {
             if self.mover != 0 {
                 let through = self.propagation.layout.order.born(self.attachment);
@@ -257,20 +268,19 @@ impl<'a, 'b> Waker<'a, 'b> {
     /// Whether a node is going to run.
     #[inline]
     pub fn is_due(&self, node: Vertex) -> bool {
-        let seat = self.propagation.layout.seat(node);
-        seat.is_some_and(|seat| self.propagation.status.due.contains(seat.position as usize))
+        self.propagation.is_due(node)
     }
 
     /// Whether the write comes before a node's turn. One that no user made always does.
-    #[inline]
+    #[inline(always)]
     pub fn is_before(&self, node: Vertex) -> bool {
+        self.writer != Some(node) && self.writer.is_none_or(|writer| self.is_lower(writer, node))
+    }
+
+    fn is_lower(&self, first: Vertex, second: Vertex) -> bool {
         let layout = self.propagation.layout;
-        self.writer.is_none_or(|writer| {
-            writer != node && {
-                let (first, second) = layout.groups.siblings(writer, node);
-                layout.order.level(first) < layout.order.level(second)
-            }
-        })
+        let (first, second) = layout.groups.siblings(first, second);
+        layout.order.level(first) < layout.order.level(second)
     }
 
     /// Has the loop of a node that reads feedback go round again, if the writer is inside it.
@@ -315,12 +325,17 @@ impl PartUsers {
             .chain(others.into_iter().flatten().map(|(key, &user)| (key.1, user)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, vertex: Vertex, attachment: Vertex) -> Option<u32> {
         match self.first(vertex) {
             Some((first, user)) if first == attachment => Some(user),
-            _ => self.others.get(&(vertex, attachment)).copied(),
+            _ => self.other(vertex, attachment),
         }
+    }
+
+    #[inline(never)]
+    fn other(&self, vertex: Vertex, attachment: Vertex) -> Option<u32> {
+        self.others.get(&(vertex, attachment)).copied()
     }
 
     /// The attachment that runs a node, if that is a kernel.

@@ -216,10 +216,10 @@ impl Wheel {
         let new = |(&list, &old): (&u32, &usize)| {
             (old..lists[list as usize].vertices.len()).map(move |place| (list as usize, place))
         };
-        let rooms = Vec::from_iter(grown.iter().flat_map(new));
-        if rooms.len() < CROWD * grown.len() {
+        if grown.iter().map(|it| new(it).len()).sum::<usize>() < CROWD * grown.len() {
             return;
         }
+        let rooms = Vec::from_iter(grown.iter().flat_map(new));
         let node = |&(list, place): &(usize, usize)| {
             (lists[list].vertices[place], lists[list].update(place, |runs| runs))
         };

@@ -254,6 +254,7 @@ impl<'a> Transaction<'a> {
     fn commit(&mut self, reshapes: bool) {
         for &(last, end, levels) in &self.model.journal.headroom {
             let order = &mut self.model.schedule.layout.order;
+            order.sink(last);
             if order.level(end) == order.level(last) + 1 {
                 order.raise(end, order.level(end) + levels as i32);
             }

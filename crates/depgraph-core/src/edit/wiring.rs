@@ -11,7 +11,7 @@ use crate::order::Kind;
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
 
-/// No framecaller's edge has `DATA`, so the pair tells a part's edge from an atom's.
+/// No caller's edge has `DATA`, so the pair tells a part's edge from an atom's.
 pub(crate) const PART: Kind =
     Kind::ORDER.union(Kind::FAILURE).union(Kind::DATA).union(Kind::CALLER);
 

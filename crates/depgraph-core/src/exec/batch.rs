@@ -11,7 +11,7 @@ const AHEAD: usize = 12;
 /// More than full words need, so that a sparse batch still has enough nodes to prefetch among.
 pub(super) const MAX_RUNS: usize = 48;
 /// For how many nodes at a time the parts that they declare are prefetched.
-const PREFETCHED: usize = 16;
+const PREFETCHED: usize = 6;
 pub(super) const MAX_NODES: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +33,8 @@ bitflags::bitflags! {
         const MAY_WAKE = 1 << 2;
         /// It is an on-change node that asks to run in the next frame too.
         const STAYS_DUE = 1 << 3;
-/// It is a kernel that has no more work, and asks to be removed.
-const FINISHED = 1 << 4;
+        /// It is a kernel that has no more work, and asks to be removed.
+        const FINISHED = 1 << 4;
         /// It is a kernel that needs an edit of its attachment before its dependents run.
         const EDITS = 1 << 5;
         /// It has queued an edit that must come before its later writes.
@@ -81,7 +81,7 @@ impl Run {
         let masks =
             [&mut self.unchanged, &mut self.failed, &mut self.may_wake, &mut self.stays_due];
         for (mask, at) in masks.into_iter().zip(0..) {
-            *mask |= seats * u64::from(report.bits() >> at & 1);
+            *mask |= seats & u64::from(report.bits() >> at & 1).wrapping_neg();
         }
     }
 }
@@ -109,8 +109,8 @@ pub(crate) trait Runner {
     fn list_users(&self, _positions: &[u32], _users: &mut [u32]) -> Option<Vertex> {
         None
     }
-    /// For four lists of them, from those that will run last to those that will run next.
-    fn prefetch_parts(&self, _attachment: Vertex, _users: [&[u32]; 4]) {}
+    /// For those of them that will run later, and those that will run next.
+    fn prefetch_parts(&self, _attachment: Vertex, _users: [&[u32]; 2]) {}
 }
 
 pub(crate) struct Batch {
@@ -173,7 +173,7 @@ impl Batch {
         if part_users != 0 && count > 1 {
             self.run_users_of_parts(calls, runner, count);
         } else {
-            self.run_closures(calls, runner, 0..count, count);
+            self.run_closures(calls, runner, 0..count, count, &mut 0);
         }
         if kernels != 0 {
             self.run_kernels(calls, runner);
@@ -183,7 +183,8 @@ impl Batch {
         }
     }
 
-    /// Runs some of the first `count` listed positions.
+    /// Runs some of the first `count` listed positions. `at` is the index of the run of the last node
+    /// that had something to report.
     #[inline(always)]
     fn run_closures<R: Runner>(
         &mut self,
@@ -191,20 +192,20 @@ impl Batch {
         runner: &mut R,
         indices: Range<usize>,
         count: usize,
+        at: &mut usize,
     ) {
         let (positions, runs) = (&self.positions[..count], &mut self.runs[..self.len]);
-        // The run of the last node that had something to report.
-        let mut at = None;
         for (&position, index) in positions[indices.clone()].iter().zip(indices) {
             if let Some(&ahead) = positions.get(index + AHEAD) {
                 prefetch(R::data(calls[ahead as usize]));
             }
             let report = runner.run(position, calls[position as usize]);
             if !report.is_empty() {
-                let word = position as usize / 64;
-                at = at.filter(|&at: &usize| runs[at].word == word);
-                let at = *at.get_or_insert_with(|| runs.partition_point(|run| run.word < word));
-                runs[at].record(1 << (position % 64), report);
+                let (word, seat) = (position as usize / 64, 1 << (position % 64));
+                while runs[*at].word != word {
+                    *at += 1;
+                }
+                runs[*at].record(seat, report);
             }
         }
     }
@@ -213,12 +214,15 @@ impl Batch {
     fn run_users_of_parts<R: Runner>(&mut self, calls: &[R::Call], runner: &mut R, count: usize) {
         let mut users = [0; MAX_NODES];
         let attachment = runner.list_users(&self.positions[..count], &mut users);
-        let edge = |index: isize| (index.max(0) as usize * PREFETCHED).min(count);
-        for index in -4..count.div_ceil(PREFETCHED) as isize {
-            let chunk = |ahead| &users[edge(index + ahead)..edge(index + ahead + 1)];
-            let ahead = [chunk(4), chunk(3), chunk(2), chunk(1)];
+        let (users, mut at) = (&users[..count], 0);
+        let chunk = |end: usize, behind: usize| {
+            let edge = |behind| end.saturating_sub(behind * PREFETCHED).min(count);
+            edge(behind + 1)..edge(behind)
+        };
+        for end in (PREFETCHED..count + 4 * PREFETCHED).step_by(PREFETCHED) {
+            let ahead = [&users[chunk(end, 0)], &users[chunk(end, 2)]];
             attachment.into_iter().for_each(|attachment| runner.prefetch_parts(attachment, ahead));
-            self.run_closures(calls, runner, edge(index)..edge(index + 1), count);
+            self.run_closures(calls, runner, chunk(end, 3), count, &mut at);
         }
     }
 

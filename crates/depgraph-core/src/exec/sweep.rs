@@ -10,8 +10,14 @@ use crate::storage::{Vertex, ones};
 pub(crate) trait Observer {
     /// Called for a vertex with [`Flags::WATCHED`].
     fn ran(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, outcome: Outcome);
-    /// Called for a user of parts that may have woken another, or that goes to sleep.
-    fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report);
+    /// Called for the users of parts in a word of seats that may have woken others, or that go to sleep.
+    fn used_parts(
+        &mut self,
+        propagation: &mut Propagation<'_>,
+        word: usize,
+        may_wake: u64,
+        sleep: u64,
+    );
     fn batch_finished(&mut self, propagation: &mut Propagation<'_>);
 }
 
@@ -102,15 +108,17 @@ impl Sweep {
                 & !propagation.status.masks[run.word].hidden;
             let masks = &propagation.status.masks[run.word];
             let sleepers = run.nodes & masks.on_change & !run.stays_due;
-            let singly = run.nodes & masks.reactive
-                | sleepers & masks.uses_parts
-                | run.failed
-                | run.may_wake;
+            let sleeping_users = sleepers & masks.uses_parts & !run.failed;
+            let maybe_timed = if propagation.status.has_timed() { run.stays_due } else { 0 };
+            let singly = run.nodes & masks.reactive | run.failed | maybe_timed;
             if sleepers & !singly != 0 {
                 propagation.status.due.remove_word(run.word, sleepers & !singly);
             }
             for bit in ones(singly) {
                 settle(propagation, run.word * 64 + bit, run.report(bit), observer);
+            }
+            if run.may_wake | sleeping_users != 0 {
+                observer.used_parts(propagation, run.word, run.may_wake, sleeping_users);
             }
             for bit in ones(run.costly) {
                 propagation.status.set(
@@ -350,8 +358,5 @@ fn settle(
     }
     if flags.contains(Flags::WATCHED) {
         observer.ran(propagation, vertex, outcome);
-    }
-    if report.contains(Report::MAY_WAKE) || sleeps && flags.contains(Flags::USES_PARTS) {
-        observer.used_parts(propagation, vertex, report);
     }
 }

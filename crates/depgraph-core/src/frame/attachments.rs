@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
 
     /// Makes `run` that of the running node, if that uses the parts of the same attachment.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn reuse_parts(&self, run: &mut PartsRun<'_>) -> bool {
         let node = self.vertex();
         let user = self.stage.part_users.get(node, run.attachment);
@@ -183,7 +183,7 @@ impl<'a> Context<'a> {
         Some(attachment)
     }
 
-    pub(crate) fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 4]) {
+    pub(crate) fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 2]) {
         self.take_parts(attachment)
             .into_iter()
             .for_each(|(value, tables)| tables.prefetch(value, users));

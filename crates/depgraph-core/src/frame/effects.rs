@@ -7,10 +7,10 @@ use crate::base::capture::Reason;
 use crate::base::{Edit, Node};
 use crate::data::{Accumulator, Catalog, Changes, PartUsers, Sets, UserRun, Waker};
 use crate::edit::{EditQueue, Op, QueuedEdit, Request};
-use crate::exec::{Observer, Outcome, Report};
+use crate::exec::{Observer, Outcome};
 use crate::order::Reach;
 use crate::plan::{Flags, Group, Propagation};
-use crate::storage::Vertex;
+use crate::storage::{Vertex, ones};
 
 pub(super) struct Effects<'a> {
     pub catalog: Catalog<'a>,
@@ -43,24 +43,23 @@ impl Observer for Effects<'_> {
     }
 
     #[inline]
-    fn used_parts(&mut self, propagation: &mut Propagation<'_>, vertex: Vertex, report: Report) {
-        let sleeps = propagation.status.flags(vertex).contains(Flags::ON_CHANGE)
-            && !propagation.status.is_timed(vertex)
-            && !report.intersects(Report::FAILED | Report::STAYS_DUE);
+    fn used_parts(
+        &mut self,
+        propagation: &mut Propagation<'_>,
+        word: usize,
+        may_wake: u64,
+        sleep: u64,
+    ) {
         let users = self.part_users;
-        let mut add = |(attachment, user)| {
-            let UserRuns { attachment: last, len, .. } = self.user_runs;
-            if attachment != last || len == self.user_runs.runs.len() {
-                self.tell_parts(propagation);
+        for bit in ones(may_wake | sleep) {
+            let vertex = propagation.layout.occupant(word * 64 + bit);
+            let sleeps = sleep >> bit & 1 != 0 && !propagation.status.is_timed(vertex);
+            let run = |user| UserRun { vertex, user, may_wake: may_wake >> bit & 1 != 0, sleeps };
+            if users.has_others() {
+                users.of(vertex).for_each(|it| self.add_run(propagation, it.0, run(it.1)));
+            } else if let Some((attachment, user)) = users.first(vertex) {
+                self.add_run(propagation, attachment, run(user));
             }
-            let runs = &mut self.user_runs;
-            runs.runs[runs.len] = UserRun { vertex, user, report, sleeps };
-            (runs.attachment, runs.len) = (attachment, runs.len + 1);
-        };
-        if users.has_others() {
-            users.of(vertex).for_each(&mut add);
-        } else if let Some(first) = users.first(vertex) {
-            add(first);
         }
     }
 
@@ -77,6 +76,17 @@ impl Observer for Effects<'_> {
 }
 
 impl Effects<'_> {
+    #[inline(always)]
+    fn add_run(&mut self, propagation: &mut Propagation<'_>, attachment: Vertex, run: UserRun) {
+        let UserRuns { attachment: last, len, .. } = self.user_runs;
+        if attachment != last || len == self.user_runs.runs.len() {
+            self.tell_parts(propagation);
+        }
+        let runs = &mut self.user_runs;
+        runs.runs[runs.len] = run;
+        (runs.attachment, runs.len) = (attachment, runs.len + 1);
+    }
+
     #[inline]
     fn tell_parts(&mut self, propagation: &mut Propagation<'_>) {
         let UserRuns { attachment, runs, len } = &mut self.user_runs;

@@ -191,7 +191,7 @@ impl Runner for Context<'_> {
         Context::list_users(self, positions, users)
     }
 
-    fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 4]) {
+    fn prefetch_parts(&self, attachment: Vertex, users: [&[u32]; 2]) {
         Context::prefetch_parts(self, attachment, users);
     }
 

@@ -137,7 +137,7 @@ impl<W: Watcher> Frame<W> {
         model.carry_out(&mut self.queued, with_deaths);
         model.attachments.refresh(&mut model.records, &self.workers);
         model.schedule.sort_loops();
-        model.schedule.status.note_rewiring();
+        model.schedule.propagation().skip_new_dependents();
 
         let mut affected = take(&mut model.affected);
         model.attachments.open(

@@ -84,6 +84,16 @@ impl Order {
         self.repair.may_be_gone = 0;
     }
 
+    /// In a large graph, lowers a vertex to just above its inputs, so that any room lies ahead of it.
+    pub fn sink(&mut self, vertex: Vertex) {
+        let inputs =
+            self.neighbours(vertex, Way::Backward, Kind::ORDER).take_while(|_| self.is_large());
+        let level = inputs.map(|input| self.level(input) + 1).max();
+        if let Some(level) = level.filter(|&level| level < self.level(vertex)) {
+            self.repair.moved.push((vertex, replace(&mut self.slots[vertex].level, level)));
+        }
+    }
+
     /// Raises a vertex to `level` or above, with all that follows it. In a large graph it does
     /// nothing if that would cost far more than the levels gained are worth.
     pub fn raise(&mut self, vertex: Vertex, level: i32) {

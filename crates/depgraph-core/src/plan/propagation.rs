@@ -29,9 +29,21 @@ impl Propagation<'_> {
 
     #[inline]
     pub fn is_due(&self, vertex: Vertex) -> bool {
-        self.layout
-            .seat(vertex)
-            .is_some_and(|seat| self.status.due.contains(seat.position as usize))
+        self.status.due.contains(self.layout.seats.position(vertex))
+    }
+
+    /// Whether there is no group and no node with a rate.
+    #[inline(always)]
+    pub fn is_flat(&self) -> bool {
+        self.layout.groups.bound() == 1 && !self.status.has_timed()
+    }
+
+    /// [`wake`](Self::wake), in such a graph.
+    #[inline(always)]
+    pub fn wake_flat(&mut self, vertex: Vertex) {
+        if let Some(seat) = self.layout.seat(vertex) {
+            self.make_seat_due(Seat { group: Group::ROOT, ..seat });
+        }
     }
 
     /// Says whether only a rate wakes a node. Either way it is no longer due.
@@ -54,42 +66,57 @@ impl Propagation<'_> {
     /// Makes due those of some nodes with a rate that are not locked. `is_late` hears the place of
     /// each that already was.
     pub fn wake_timed(&mut self, vertices: &[Vertex], mut is_late: impl FnMut(usize)) {
-        /// How many nodes ahead seats are prefetched.
-        const AHEAD: usize = 32;
-        let (seats, mut end) = (&self.layout.seats, 0);
-        while let Some(&vertex) = vertices.get(end) {
-            let (start, first) = (end, seats.get(vertex));
-            end += 1;
-            let Some(first) = first else { continue };
-            // Nodes that were added together mostly sit together, and are woken a word at a time.
-            let (word, mut mask) = (first.position as usize / 64, 1 << (first.position % 64));
-            let seats_of_level =
-                self.layout.levels(first.group).list[self.level_index(first)].seats.range();
-            let together =
-                seats_of_level.start.max(word * 64)..seats_of_level.end.min(word * 64 + 64);
-            while let Some(position) =
-                vertices.get(end).map(|&it| seats.position(it)).filter(|it| together.contains(it))
-            {
-                vertices.get(end + AHEAD).into_iter().for_each(|&it| seats.prefetch(it));
-                (mask, end) = (mask | 1 << (position % 64), end + 1);
-            }
+        let mut start = 0;
+        while let Some(&vertex) = vertices.get(start) {
+            let Some(first) = self.layout.seat(vertex) else {
+                start += 1;
+                continue;
+            };
+            let (len, mask) = self.seated_together(first, &vertices[start..]);
+            let word = first.position as usize / 64;
             let unusual = self.status.due.word(word) | self.status.masks[word].skip;
             if unusual & mask == 0 && self.status.causes.is_none() {
                 self.make_due_at(first);
                 self.status.due.insert_word(word, mask);
-                continue;
+            } else {
+                (start..start + len)
+                    .filter(|&at| self.take_turn(vertices[at]))
+                    .for_each(&mut is_late);
             }
-            for (place, &vertex) in (start..).zip(&vertices[start..end]) {
-                if self.status.flags(vertex).contains(Flags::LOCKED) {
-                    continue;
-                } else if self.is_due(vertex) {
-                    is_late(place);
-                } else {
-                    self.record_cause(vertex, Reason::Timed, None, None);
-                    self.make_due(vertex);
-                }
-            }
+            start += len;
         }
+    }
+
+    /// How many of the first nodes sit in the word and the level of the very first, and their mask.
+    /// Nodes that were added together mostly do.
+    #[inline(always)]
+    fn seated_together(&self, first: Seat, vertices: &[Vertex]) -> (usize, u64) {
+        /// How many nodes ahead seats are prefetched.
+        const AHEAD: usize = 32;
+        let (seats, word) = (&self.layout.seats, first.position as usize / 64);
+        let level = self.layout.levels(first.group).list[self.level_index(first)].seats.range();
+        let together = level.start.max(word * 64)..level.end.min(word * 64 + 64);
+        let (mut len, mut mask) = (1, 1 << (first.position % 64));
+        while let Some(position) =
+            vertices.get(len).map(|&it| seats.position(it)).filter(|it| together.contains(it))
+        {
+            vertices.get(len + AHEAD).into_iter().for_each(|&it| seats.prefetch(it));
+            (len, mask) = (len + 1, mask | 1 << (position % 64));
+        }
+        (len, mask)
+    }
+
+    /// Makes a node with a rate due if it is not locked, and says whether it already was.
+    fn take_turn(&mut self, vertex: Vertex) -> bool {
+        if self.status.flags(vertex).contains(Flags::LOCKED) {
+            return false;
+        }
+        let is_late = self.is_due(vertex);
+        if !is_late {
+            self.record_cause(vertex, Reason::Timed, None, None);
+            self.make_due(vertex);
+        }
+        is_late
     }
 
     #[inline(always)]
@@ -156,13 +183,11 @@ impl Propagation<'_> {
     /// Passes on a change of `vertex` to what depends on it.
     #[inline]
     pub fn spread(&mut self, vertex: Vertex) {
-        if self.layout.groups.bound() > 1 || self.status.timed_count > 0 {
+        if !self.is_flat() {
             return self.spread_among_groups(vertex);
         }
         for dependent in self.layout.order.neighbours(vertex, Way::Forward, Kind::CHANGE) {
-            if let Some(seat) = self.layout.seat(dependent) {
-                self.make_seat_due(Seat { group: Group::ROOT, ..seat });
-            }
+            self.wake_flat(dependent);
         }
     }
 
@@ -193,25 +218,41 @@ impl Propagation<'_> {
     /// Skips all that depends on a failed vertex, or on a group around it.
     #[cold]
     pub fn skip_dependents(&mut self, failed: Vertex) {
-        let layout = self.layout;
+        let (layout, first) = (self.layout, self.status.skipped.len());
         for origin in layout.groups.lineage(failed) {
-            let home = layout.groups.home(origin);
-            self.status.group(home).progress.failed = true;
+            self.status.group(layout.groups.home(origin)).progress.failed = true;
+            self.status.failed.add(origin.index());
+            self.skip_direct_dependents(origin);
+        }
+        self.skip_dependents_from(first);
+    }
 
-            let (mut current, mut next) = (Some(origin), self.status.skipped.len());
-            while let Some(vertex) = current {
-                for dependent in
-                    layout.order.neighbours(vertex, Way::Forward, Kind::ORDER | Kind::FAILURE)
-                {
-                    if self.status.rewired_skips.remove(dependent.index())
-                        || !self.status.flags(dependent).contains(Flags::INPUT_FAILED)
-                    {
-                        self.status.set(layout, dependent, Flags::INPUT_FAILED, true);
-                        self.status.skipped.push(dependent);
-                    }
-                }
-                current = self.status.skipped.get(next).copied();
-                next += 1;
+    /// After edits in mid-frame, skips what has come to depend on a failed or skipped node. A hidden
+    /// vertex only passes a failure on, so it is skipped only if one still reaches it.
+    pub fn skip_new_dependents(&mut self) {
+        self.end_skips(|flags, _| flags.contains(Flags::HIDDEN));
+        let mut next = 0;
+        while let Some(index) = self.status.failed.next(next) {
+            self.skip_direct_dependents(Vertex(index as u32));
+            next = index + 1;
+        }
+        self.skip_dependents_from(0);
+    }
+
+    /// Skips all that depends on the skipped vertices from an index on.
+    fn skip_dependents_from(&mut self, mut next: usize) {
+        while let Some(&skipped) = self.status.skipped.get(next) {
+            self.skip_direct_dependents(skipped);
+            next += 1;
+        }
+    }
+
+    fn skip_direct_dependents(&mut self, vertex: Vertex) {
+        let kind = Kind::ORDER | Kind::FAILURE;
+        for dependent in self.layout.order.neighbours(vertex, Way::Forward, kind) {
+            if !self.status.flags(dependent).contains(Flags::INPUT_FAILED) {
+                self.status.set(self.layout, dependent, Flags::INPUT_FAILED, true);
+                self.status.skipped.push(dependent);
             }
         }
     }
@@ -253,15 +294,29 @@ impl Propagation<'_> {
         }
     }
 
-    /// Ends the skipping inside `group`, whose frame or tick is over.
+    /// Forgets the failures inside `group`, whose frame or tick is over.
     pub fn clear_skips(&mut self, group: Group) {
+        let groups = &self.layout.groups;
+        let is_inside = |vertex| groups.member_of(group, vertex).is_some();
+        self.end_skips(|_, vertex| is_inside(vertex));
+        let mut next = 0;
+        while let Some(index) = self.status.failed.next(next) {
+            if is_inside(Vertex(index as u32)) {
+                self.status.failed.remove(index);
+            }
+            next = index + 1;
+        }
+    }
+
+    /// Ends the skipping of the chosen vertices, and drops from the list those that were removed.
+    fn end_skips(&mut self, is_chosen: impl Fn(Flags, Vertex) -> bool) {
         let mut skipped = core::mem::take(&mut self.status.skipped);
         skipped.retain(|&vertex| {
-            let inside = self.layout.groups.member_of(group, vertex).is_some();
-            if inside {
+            let flags = self.status.flags(vertex);
+            if flags.contains(Flags::INPUT_FAILED) && is_chosen(flags, vertex) {
                 self.status.set(self.layout, vertex, Flags::INPUT_FAILED, false);
             }
-            !inside
+            self.status.flags(vertex).contains(Flags::INPUT_FAILED)
         });
         self.status.skipped = skipped;
     }

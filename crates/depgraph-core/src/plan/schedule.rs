@@ -85,7 +85,8 @@ impl<C: Copy + Default> Schedule<C> {
     /// Frees a vertex that has no edges and no members left.
     pub fn remove(&mut self, vertex: Vertex) {
         self.unseat(vertex);
-        self.status.flags[vertex] -= Flags::POSTPONED;
+        self.status.flags[vertex] -= Flags::POSTPONED | Flags::INPUT_FAILED;
+        self.status.failed.remove(vertex.index());
         if let Some(group) = self.layout.groups.owned(vertex) {
             for mut level in core::mem::take(&mut self.layout.levels[group.index()]).list {
                 self.filled -= level.seats.len as usize;

@@ -32,11 +32,10 @@ bitflags::bitflags! {
         const KERNEL = 1 << 13;
         /// It declares parts of an attachment, which must hear when it goes to sleep.
         const USES_PARTS = 1 << 14;
-
         /// It waits for a stop, or for the other fixed steps with which it ticks.
-const POSTPONED = 1 << 15;
+        const POSTPONED = 1 << 15;
 
-const GROUP = Self::LOOP.bits() | Self::STEP.bits();
+        const GROUP = Self::LOOP.bits() | Self::STEP.bits();
         const SKIP = Self::LOCKED.bits() | Self::INPUT_FAILED.bits() | Self::REMOVED.bits() | Self::PARKED.bits()
                 | Self::POSTPONED.bits();
     }
@@ -139,9 +138,10 @@ pub(crate) struct Status {
     pub masks: Vec<SeatMasks>,
     pub causes: Option<super::causes::Causes>,
     pub(super) groups: Vec<GroupStatus>,
+    /// Those with [`Flags::INPUT_FAILED`], and some that have since been removed.
     pub(super) skipped: Vec<Vertex>,
-    /// By vertex: those that may have gained dependents since they were skipped.
-    pub(super) rewired_skips: BitSet,
+    /// By vertex: the nodes that have failed in this frame or tick, and the groups around them.
+    pub(super) failed: BitSet,
     /// Those with [`Flags::POSTPONED`], and some that have since been removed.
     pub postponed: Vec<Vertex>,
     /// How many laps have begun, in all groups.
@@ -150,7 +150,7 @@ pub(crate) struct Status {
     pub unsettled: Vec<Group>,
 }
 
-crate::storage::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, rewired_skips, postponed, laps, unsettled);
+crate::storage::clone_by_fields!(Status: flags, traits, costs, due, timed, timed_count, masks, causes, groups, skipped, failed, postponed, laps, unsettled);
 
 impl Status {
     #[inline]
@@ -176,8 +176,13 @@ impl Status {
     }
 
     #[inline]
+    pub fn has_timed(&self) -> bool {
+        self.timed_count > 0
+    }
+
+    #[inline]
     pub fn is_timed(&self, vertex: Vertex) -> bool {
-        self.timed_count > 0 && self.timed.contains(vertex.index())
+        self.has_timed() && self.timed.contains(vertex.index())
     }
 
     pub fn set(&mut self, layout: &Layout, vertex: Vertex, flag: Flags, value: bool) {
@@ -193,11 +198,6 @@ impl Status {
         self.traits[vertex].locks = locks;
         self.set(layout, vertex, Flags::LOCKED, locks > 0);
         locks
-    }
-
-    /// After edits in mid-frame, a further failure must pass through the skipped vertices again.
-    pub fn note_rewiring(&mut self) {
-        self.skipped.iter().for_each(|vertex| self.rewired_skips.add(vertex.index()));
     }
 
     pub fn forget_unsettled(&mut self) {

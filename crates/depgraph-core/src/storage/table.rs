@@ -93,8 +93,7 @@ impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     where
         T: Copy,
     {
-        let page = self.pages.get(vertex.index() / PAGE);
-        page.map_or_else(T::default, |page| page[vertex.index() % PAGE])
+        if vertex.index() / PAGE < self.pages.len() { self[vertex] } else { T::default() }
     }
 
     /// Sets a row of such a table.

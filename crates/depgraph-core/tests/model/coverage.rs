@@ -17,7 +17,7 @@ const FEATURES: &str = "\
         resumed after a tick's edits, at once: MarkDirty, at once: Lock, at once: Unlock, at once: Remove, at once: Advance, \
     error: Cycle, error: Stale, error: Missing, error: Invalid, error: Access, error: Failed, \
     run: Changed, run: Unchanged, run: Fail, run: Panic, \
-    asleep, locked, locked twice, doomed, removed before its turn, \
+    asleep, locked, locked twice, input failed, removed before its turn, \
     left out of a pull, settled by an earlier pull, mark between pulls, edit between pulls, \
     set, set between pulls, unneeded, compact, \
     value: Untouched, value: Same, value: Changed, \

@@ -140,3 +140,40 @@ fn mark_between_pulls_of_a_node_that_a_tick_has_removed_is_dropped() {
     assert_eq!((graph.mark_dirty(victim), graph.end()), (Ok(()), Ok(())));
     assert_eq!(graph.mark_dirty(victim).map_err(|it| it.kind()), Err(ErrorKind::Stale));
 }
+
+#[test]
+fn a_failure_skips_what_a_later_tick_hangs_from_the_node_or_from_its_dependents() {
+    for is_direct in [true, false] {
+        let mut graph = Graph::new();
+        let (step, ran) = (ticking_step(&mut graph), graph.atom("ran", false));
+        let failing = graph.node("failing").add(|f| f.fail("no")).unwrap();
+        let skipped = graph.node("skipped").depends_on(failing).add(|_| {}).unwrap();
+        let late = graph.node("late").depends_on(step).writes(ran).add(move |f| f.set(ran, true));
+        let (late, input) = (late.unwrap(), if is_direct { failing } else { skipped });
+        graph.node("member").group(step).add(move |f| f.depend(late, input)).unwrap();
+
+        graph.begin().unwrap();
+        assert!(graph.pull(&[skipped]).is_err());
+        graph.pull(&[late]).unwrap();
+        graph.end().unwrap();
+        assert_eq!(graph.get(ran), Ok(&false), "direct: {is_direct}");
+    }
+}
+
+#[test]
+fn step_that_locks_itself_passes_on_its_change_before_the_next_step_ticks() {
+    let mut graph = Graph::new();
+    let (first, runs) = (graph.add_fixed_step("first", PERIOD, 2).unwrap(), graph.atom("runs", 0));
+    let second = graph.add_fixed_step("second", PERIOD, 1).unwrap();
+    graph.depend(second, first).unwrap();
+    let count = graph.node("count").group(second).on_change().writes(runs);
+    count.add(move |f| *f.get_mut(runs) += 1).unwrap();
+    graph.advance(second, PERIOD).unwrap();
+    graph.run().unwrap();
+
+    graph.node("locker").group(first).add(move |f| f.lock(first)).unwrap();
+    graph.advance(first, 2 * PERIOD).unwrap();
+    graph.advance(second, PERIOD).unwrap();
+    graph.run().unwrap();
+    assert_eq!(graph.get(runs), Ok(&2));
+}

@@ -71,7 +71,7 @@ const THREADS: usize = 64;
 pub(crate) struct ErrorSlot {
     /// One for each thread, the latest last.
     errors: Lock<Vec<(usize, Error)>>,
-    /// Spares [`take`](Self::take) the lock.
+    /// Spares the lock where there is none.
     is_set: AtomicBool,
 }
 
@@ -97,12 +97,21 @@ impl ErrorSlot {
         failure.status
     }
 
-    #[inline]
     pub fn take(&self) -> Option<Error> {
-        self.is_set.load(Relaxed).then(|| self.last()).flatten().inspect(|_| {
-            self.is_set.store(false, Relaxed);
-            self.errors.with(Vec::clear);
-        })
+        self.is_set.load(Relaxed).then(|| self.last()).flatten().inspect(|_| self.clear())
+    }
+
+    #[inline(always)]
+    pub fn clear(&self) {
+        if self.is_set.load(Relaxed) {
+            self.clear_all();
+        }
+    }
+
+    #[cold]
+    fn clear_all(&self) {
+        self.is_set.store(false, Relaxed);
+        self.errors.with(Vec::clear);
     }
 
     /// That of this thread, or else the latest.

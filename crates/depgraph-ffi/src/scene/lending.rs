@@ -123,7 +123,7 @@ impl Views {
             unsafe { borrow_of(view) }?.as_mut().filter(|borrow| borrow.attached == attached)?;
         let Access::Parts(parts) = &mut borrow.access else { return None };
         parts.reuse(context).then(|| {
-            view.error.take();
+            view.error.clear();
             (borrow.position, self.position) = (position, position);
             &**view
         })
@@ -218,7 +218,7 @@ impl LentObjects for Views {
     #[inline(always)]
     fn recall(&mut self) {
         for view in &self.views[..std::mem::take(&mut self.lent)] {
-            view.error.take();
+            view.error.clear();
             // SAFETY: the callback that it was lent to has returned.
             unsafe { borrow_of(view) }.into_iter().for_each(|borrow| *borrow = None);
         }

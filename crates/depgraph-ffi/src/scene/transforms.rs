@@ -87,12 +87,12 @@ unsafe fn set_part<const N: usize>(
 
 /// Calls the method of this name on a node's parts, or else on the whole scene.
 macro_rules! write {
-($scene:expr, $method:ident($($argument:expr),*)) => {
-match $scene {
-Lent::Parts(parts) => parts.$method($($argument),*)?,
-whole => whole.write()?.$method($($argument),*)?,
-}
-};
+    ($scene:expr, $method:ident($($argument:expr),*)) => {
+        match $scene {
+            Lent::Parts(parts) => parts.$method($($argument),*)?,
+            whole => whole.write()?.$method($($argument),*)?,
+        }
+    };
 }
 
 fn affine(matrix: [f32; 16]) -> Affine3A {

@@ -3,8 +3,8 @@
 use depgraph_core::internal::ones;
 use glam::{Affine3A, Vec3};
 
-use super::index::Candidates;
 use super::{Drawable, Representation, ViewedScene};
+use super::{index::Candidates, rough_test::RoughTest};
 use crate::extras::State;
 use crate::tree::SceneNode;
 
@@ -34,6 +34,7 @@ impl ViewedScene<'_> {
         self.find_candidates();
         let drawables = self.scene.drawing.drawables.items();
         let (mut word, mut left) = (0, Candidates { possible: 0, certain: 0 });
+        let rough = self.view.frustum.as_ref().map(RoughTest::new);
         core::iter::from_fn(move || {
             loop {
                 while left.possible == 0 {
@@ -43,7 +44,15 @@ impl ViewedScene<'_> {
                 let bit = left.possible.trailing_zeros() as usize;
                 left.possible &= left.possible - 1;
                 let (node, drawable) = drawables.get((word - 1) * 64 + bit)?;
-                if let Some(draw) = self.draw(*node, drawable, left.certain >> bit & 1 != 0) {
+                let is_in_view = left.certain >> bit & 1 != 0;
+                if !is_in_view
+                    && let Some((rough, bounds)) =
+                        rough.as_ref().zip(self.scene.extras.bounds(*node))
+                    && rough.rules_out(bounds, &self.world_at(drawable.slot))
+                {
+                    continue;
+                }
+                if let Some(draw) = self.draw(*node, drawable, is_in_view) {
                     return Some(draw);
                 }
             }

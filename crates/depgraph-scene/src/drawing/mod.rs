@@ -5,6 +5,7 @@ mod index;
 mod interpolation;
 mod leaves;
 mod representation;
+mod rough_test;
 mod view;
 
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};

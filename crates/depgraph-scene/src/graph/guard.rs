@@ -41,7 +41,7 @@ impl Divisible for Scene {
         run: PartsRun<'a>,
     ) -> Option<PartsGuard<'a>> {
         let tables: &Tables = (tables as &dyn Any).downcast_ref()?;
-        let declarations = tables.users.declarations(Id::new(run.user));
+        let declarations = tables.users.declarations(run.user);
         let scene = SharedScene::new(scene);
         Some(PartsGuard { scene, structure: scene.structure(), tables, declarations, run })
     }
@@ -50,11 +50,11 @@ impl Divisible for Scene {
 impl<'a> PartsGuard<'a> {
     /// Makes this the guard of the node that the same context now runs, if that has parts here too.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn reuse(&mut self, context: &Context<'_>) -> bool {
         let is_reused = context.reuse_parts(&mut self.run);
         if is_reused {
-            self.declarations = self.tables.users.declarations(Id::new(self.run.user));
+            self.declarations = self.tables.users.declarations(self.run.user);
         }
         is_reused
     }
@@ -86,7 +86,7 @@ impl<'a> PartsGuard<'a> {
     }
 
     /// A node's local translation.
-    #[inline]
+    #[inline(always)]
     pub fn translation(&self, node: SceneNode) -> Result<Vec3, Error> {
         Ok(self.scene.transforms().translation(self.readable(node, Fields::TRANSLATION)?))
     }
@@ -112,7 +112,7 @@ impl<'a> PartsGuard<'a> {
     }
 
     /// The world of a node's parent; the identity for a root.
-    #[inline]
+    #[inline(always)]
     pub fn parent_world(&self, node: SceneNode) -> Result<Affine3A, Error> {
         Ok(self.worlds().parent_world(self.readable(node, Fields::INHERITED)?).to_affine())
     }
@@ -180,13 +180,13 @@ impl<'a> PartsGuard<'a> {
     }
 
     /// Sets a node's local translation.
-    #[inline]
+    #[inline(always)]
     pub fn set_translation(&self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
         self.write(node, Fields::TRANSLATION, Transform::from_translation(translation))
     }
 
     /// Sets a node's local rotation.
-    #[inline]
+    #[inline(always)]
     pub fn set_rotation(&self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
         self.write(node, Fields::ROTATION, Transform { rotation, ..Transform::IDENTITY })
     }
@@ -198,7 +198,7 @@ impl<'a> PartsGuard<'a> {
     }
 
     /// Sets all three.
-    #[inline]
+    #[inline(always)]
     pub fn set_local(&self, node: SceneNode, local: Transform) -> Result<(), Error> {
         self.write(node, Fields::OWN, local)
     }
@@ -388,22 +388,26 @@ impl<'a> PartsGuard<'a> {
     #[inline(always)]
     fn readable(&self, node: SceneNode, wanted: Fields) -> Result<u32, Error> {
         let slot = self.scene.hierarchy().slot(node)?;
-        let held = self.declared(node).fold(Fields::empty(), |held, it| held | it.fields);
-        if !held.contains(wanted) {
-            self.require_through_subtrees(slot, held, wanted)?;
+        if !self.declared(node).any(|it| it.fields.contains(wanted)) {
+            self.require_read_in_pieces_or_subtree(node, slot, wanted)?;
         }
         self.scene.log().note_by(self.run.run_id, AccessKind::Read, slot, wanted);
         Ok(slot)
     }
 
-    /// A node may read in a subtree that it writes all that it may read of the subtree's root.
+    /// For a read that no one declaration of the node itself holds. A node may read in a subtree that
+    /// it writes all that it may read of the subtree's root.
     #[inline(never)]
-    fn require_through_subtrees(
+    fn require_read_in_pieces_or_subtree(
         &self,
+        node: SceneNode,
         slot: u32,
-        mut held: Fields,
         wanted: Fields,
     ) -> Result<(), Error> {
+        let mut held: Fields = self.declared(node).map(|it| it.fields).collect();
+        if held.contains(wanted) {
+            return Ok(());
+        }
         for write in
             self.nearest_subtree(slot).into_iter().flat_map(|root| self.written_subtrees(root))
         {
@@ -418,15 +422,9 @@ impl<'a> PartsGuard<'a> {
     #[inline(always)]
     fn writable(&self, node: SceneNode, wanted: Fields) -> Result<u32, Error> {
         let slot = self.scene.hierarchy().slot(node)?;
-        let mut is_held = false;
-        for write in
-            self.declared(node).filter(|it| it.role == Role::Write && it.fields.contains(wanted))
-        {
-            self.record(write, wanted);
-            is_held = true;
-        }
-        if !is_held {
-            self.require_in_pieces_or_subtree(node, slot, wanted)?;
+        match self.declared(node).find(|it| it.role == Role::Write && it.fields.contains(wanted)) {
+            Some(write) => self.record(write, wanted),
+            None => self.require_write_in_pieces_or_subtree(node, slot, wanted)?,
         }
         self.scene.log().note_by(self.run.run_id, AccessKind::Moved, slot, wanted);
         Ok(slot)
@@ -434,7 +432,7 @@ impl<'a> PartsGuard<'a> {
 
     /// For a write that no one declaration of the node itself holds.
     #[inline(never)]
-    fn require_in_pieces_or_subtree(
+    fn require_write_in_pieces_or_subtree(
         &self,
         node: SceneNode,
         slot: u32,

@@ -178,9 +178,9 @@ impl<'a> Kernels<'a> {
     fn prefetch_parents(&self, indices: Range<usize>) {
         let transforms = self.worlds.transforms;
         for index in self.within(indices) {
-            self.slots[index % (4 * BURST)]
-                .into_iter()
-                .for_each(|slot| transforms.prefetch_parent_world(slot));
+            for slot in self.slots[index % (4 * BURST)] {
+                transforms.parent(slot).into_iter().for_each(|it| transforms.prefetch_world(it));
+            }
         }
     }
 

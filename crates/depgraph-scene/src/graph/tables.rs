@@ -3,10 +3,10 @@
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::{any::Any, cmp::Reverse, mem::take};
 
+use depgraph_core::internal::Lock;
 use depgraph_core::internal::{
     InParts, KernelRun, Mode, Parts, Report, UserRun, Vertex, Waker, Wiring,
 };
-use depgraph_core::internal::{Lock, prefetch};
 use depgraph_core::{Access, Error, ErrorKind, Item};
 
 use super::anchors::{Anchor, Anchors};
@@ -18,7 +18,7 @@ use super::users::{Declaration, User, Users};
 use super::{SharedScene, wake_lists::WakeLists, waking::Sleepers};
 use crate::scene::Scene;
 use crate::transforms::Fields;
-use crate::tree::SceneNode;
+use crate::tree::{Hierarchy, SceneNode};
 
 /// A row, and how many share it.
 type Counted = (Id<Row>, u32);
@@ -202,12 +202,12 @@ impl Tables {
         self.redeclared.sort_unstable();
         self.redeclared.dedup();
         while let Some(user) = self.redeclared.pop() {
-            self.copy_rows(user);
+            self.copy_rows(user, hierarchy);
         }
     }
 
     /// Brings what a running node reads of its rows up to date. An edit has made it due.
-    fn copy_rows(&mut self, user: Id<User>) {
+    fn copy_rows(&mut self, user: Id<User>, hierarchy: &Hierarchy) {
         self.sleepers.add_user(user);
         let rows = || self.declared(user).map(|row| &self.rows[row]);
         let node = |row: &Row| self.anchors[row.anchor].node;
@@ -223,7 +223,7 @@ impl Tables {
                 rows().map(|row| Declaration::new(node(row), row)).collect(),
                 rows().all(is_subtree),
             );
-            self.users.set_declarations(user, all);
+            self.users.set_declarations(user, all, hierarchy);
             self.users[user].writes_only_subtrees = only_subtrees;
         }
     }
@@ -436,27 +436,9 @@ impl Parts for Tables {
         self.users_ran(waker, runs);
     }
 
-    fn prefetch(&self, value: InParts<'_, dyn Any>, [last, later, next, now]: [&[u32]; 4]) {
-        let Some(scene) = value.downcast().map(SharedScene::new) else { return };
-        let (transforms, handles) = (scene.transforms(), scene.hierarchy().handles());
-        let slot_of = handles.lookup();
-        let first_few = |&user| self.users.declarations(Id::new(user)).iter().take(4);
-        last.iter().for_each(|&user| self.users.prefetch_list(Id::new(user)));
-        for all in later.iter().map(|&user| self.users.declarations(Id::new(user))) {
-            prefetch(all.as_ptr());
-            prefetch(all.as_ptr().wrapping_add(all.len().min(4)).wrapping_byte_sub(1));
-        }
-        for user in next {
-            for slot in first_few(user).filter_map(|it| slot_of(it.node.to_bits())) {
-                transforms.prefetch_local(slot);
-                transforms.prefetch_parent(slot);
-            }
-        }
-        for user in now {
-            let inheriting = first_few(user).filter(|it| it.fields.contains(Fields::INHERITED));
-            inheriting
-                .filter_map(|it| slot_of(it.node.to_bits()))
-                .for_each(|slot| transforms.prefetch_parent_world(slot));
+    fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 2]) {
+        if let Some(scene) = value.downcast().map(SharedScene::new) {
+            self.users.prefetch(scene.transforms(), users);
         }
     }
 

@@ -10,8 +10,8 @@ use depgraph_core::internal::{Vertex, prefetch};
 use super::anchors::Anchor;
 use super::journal::{Id, List, Slab, put};
 use super::rows::{Role, Row};
-use crate::transforms::Fields;
-use crate::tree::SceneNode;
+use crate::transforms::{Fields, Shared};
+use crate::tree::{Hierarchy, SceneNode, TOP, prefetch_all};
 
 /// From this many declarations on, one is found by a binary search.
 const MANY: usize = 8;
@@ -73,7 +73,7 @@ impl Declaration {
     }
 }
 
-/// Those of a closure's declarations that are of one scene node.
+/// Those of a closure's declarations that are of one scene node. A write of its subtree comes first.
 #[inline(always)]
 pub(super) fn declarations_of(
     all: &[Declaration],
@@ -89,30 +89,65 @@ fn search(all: &[Declaration], node: SceneNode) -> &[Declaration] {
     &rest[..rest.iter().take_while(|it| it.node == node).count()]
 }
 
+/// What a frame needs of a user that is a closure, as of the last transaction that edited it.
+#[derive(Clone, Default)]
+#[repr(align(32))]
+struct Closure {
+    declarations: Box<[Declaration]>,
+    /// For the first scene nodes that it declares: the slot, and the parent's if it reads what comes
+    /// from there. [`TOP`] stands for none. They are only prefetched, so they may be out of date.
+    slots: [[u32; 2]; 2],
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Users {
     pub slab: Slab<User>,
-    /// By user, as of the last accepted transaction. Only closures have any.
-    declarations: Vec<Box<[Declaration]>>,
+    /// By user, as far as the last closure.
+    closures: Vec<Closure>,
 }
 
 impl Users {
-    #[inline]
-    pub fn declarations(&self, user: Id<User>) -> &[Declaration] {
-        self.declarations.get(user.index()).map_or(&[], |all| all)
-    }
-
-    pub fn set_declarations(&mut self, user: Id<User>, mut all: Vec<Declaration>) {
-        if !all.is_empty() || !self.declarations(user).is_empty() {
-            all.sort_by_key(|declaration| declaration.node.to_bits());
-            put(&mut self.declarations, user.index(), all.into());
-        }
-    }
-
-    /// Starts to load where a user's declarations are.
     #[inline(always)]
-    pub fn prefetch_list(&self, user: Id<User>) {
-        prefetch(self.declarations.as_ptr().wrapping_add(user.index()));
+    pub fn declarations(&self, user: u32) -> &[Declaration] {
+        self.closures.get(user as usize).map_or(&[], |it| &it.declarations)
+    }
+
+    pub fn set_declarations(
+        &mut self,
+        user: Id<User>,
+        mut all: Vec<Declaration>,
+        scene: &Hierarchy,
+    ) {
+        if all.is_empty() && self.declarations(user.index() as u32).is_empty() {
+            return;
+        }
+        all.sort_by_key(|it| (it.node.to_bits(), !it.fields.contains(Fields::BELOW)));
+        let mut slots = [[TOP; 2]; 2];
+        for (slots, alike) in slots.iter_mut().zip(all.chunk_by(|a, b| a.node == b.node)) {
+            let slot = scene.find(alike[0].node).unwrap_or(TOP);
+            let inherits = alike.iter().any(|it| it.fields.contains(Fields::INHERITED));
+            *slots = [slot, if inherits { scene.tree().parent(slot) } else { TOP }];
+        }
+        put(&mut self.closures, user.index(), Closure { declarations: all.into(), slots });
+    }
+
+    /// Starts to load where the parts of the users `later` are, and the parts of the users `next`.
+    #[inline]
+    pub fn prefetch(&self, transforms: Shared<'_>, [later, next]: [&[u32]; 2]) {
+        let closures = self.closures.as_slice();
+        later.iter().for_each(|&user| prefetch(closures.as_ptr().wrapping_add(user as usize)));
+        for Closure { declarations, slots } in
+            next.iter().filter_map(|&it| closures.get(it as usize))
+        {
+            prefetch_all(declarations.as_ptr().cast::<[Declaration; 3]>());
+            for &[slot, parent] in slots.iter().filter(|it| it[0] != TOP) {
+                transforms.prefetch_local(slot);
+                transforms.prefetch_parent(slot);
+                if parent != TOP {
+                    transforms.prefetch_world(parent);
+                }
+            }
+        }
     }
 }
 

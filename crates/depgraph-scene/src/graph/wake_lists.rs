@@ -125,13 +125,14 @@ impl Tables {
     /// Acts on a user's write of some of an anchor's own fields, and says whether that is all.
     ///
     /// Where only kernels wait and all are due, they may be staying due. Only the full search
-    /// clears the bits that lead to them, so that it is made now and then.
-    #[inline]
+    /// clears the bits that lead to them, so a writer that stays due itself makes it now and then.
+    #[inline(always)]
     pub(super) fn wake_by_list(
         &self,
         waker: &mut Waker<'_, '_>,
         anchor: Id<Anchor>,
         fields: Fields,
+        writer_sleeps: bool,
     ) -> bool {
         let Some(list) = self.wake_lists.0.get(anchor.index()) else { return false };
         if list.state() < TOO_LONG && list.count_write() {
@@ -140,7 +141,7 @@ impl Tables {
         if list.state() <= TOO_LONG {
             return false;
         }
-        let (wanted, mut is_needed) = (u32::from(fields.bits()) << FIELDS_SHIFT, false);
+        let (wanted, mut is_needed) = (u32::from(fields.bits()) << FIELDS_SHIFT, writer_sleeps);
         for entry in list.iter().filter(|entry| entry & wanted != 0) {
             let vertex = Vertex::from(entry >> VERTEX_SHIFT);
             if entry & MUST_FOLLOW == 0 || waker.is_before(vertex) {

@@ -10,12 +10,12 @@ use core::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use depgraph_core::capture::Reason;
 use depgraph_core::internal::prefetch;
-use depgraph_core::internal::{Report, UserRun, Waker};
+use depgraph_core::internal::{UserRun, Waker};
 
 use super::anchors::{Anchor, Anchors};
 use super::journal::{Id, put};
 use super::rows::{IN_SLEEPERS, Role, Row, Stage};
-use super::{Tables, users::User};
+use super::{Tables, kernels::Kernel, users::User};
 use crate::transforms::Fields;
 
 /// The fields for which a reader sleeps, as in [`Fields`], and then those for which a writer does.
@@ -176,33 +176,42 @@ impl Sleepers {
 }
 
 impl Tables {
-    /// Each of the first passes loads what the next needs, so that the cache misses overlap.
     pub(super) fn users_ran(&self, waker: &mut Waker<'_, '_>, runs: &[UserRun]) {
-        let writers = || runs.iter().filter(|run| run.report.contains(Report::MAY_WAKE));
-        let mut anchors = [None; 32];
-        for (anchor, run) in anchors.iter_mut().zip(writers()) {
-            let (user, all) =
-                (Id::<User>::new(run.user), self.users.declarations(Id::new(run.user)));
-            let write = all.iter().take(4).find(|it| it.role == Role::Write);
-            *anchor = write.map(|it| it.anchor).or_else(|| self.kernels.get(user.index())?.anchor);
-        }
-        let written = || anchors.iter().flatten().copied();
-        written().for_each(|anchor| self.wake_lists.prefetch(anchor));
-        let searched = || written().filter(|&anchor| !self.wake_lists.is_known(anchor));
-        searched().for_each(|anchor| prefetch(&self.anchors[anchor]));
-        for anchor in searched().map(|anchor| &self.anchors[anchor]) {
-            anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
-            anchor.children.into_iter().for_each(|child| prefetch(&self.anchors[child]));
-        }
-        written().for_each(|anchor| self.wake_lists.prefetch_sleepers(waker, anchor));
-        for run in writers() {
+        self.prefetch_wakes(waker, runs);
+        for run in runs.iter().filter(|run| run.may_wake) {
             waker.set_writer(run.vertex);
-            self.wake_for_writes(waker, Id::new(run.user));
+            self.wake_for_writes(waker, run);
         }
         for run in
             runs.iter().filter(|run| run.sleeps && !self.sleepers.is_listed(Id::new(run.user)))
         {
             self.list(Id::new(run.user), if waker.is_in_step(run.vertex) { 0 } else { DRAWN });
+        }
+    }
+
+    /// Each pass loads what the next needs, so that the cache misses overlap.
+    #[inline]
+    fn prefetch_wakes(&self, waker: &Waker<'_, '_>, runs: &[UserRun]) {
+        let written = |run: &UserRun| match self.users.declarations(run.user) {
+            [] => self.kernels.get(run.user as usize)?.anchor,
+            all => all.iter().take(4).find(|it| it.role == Role::Write).map(|it| it.anchor),
+        };
+        let (mut anchors, mut len, mut searched) = ([Id::FIRST; 32], 0, 0);
+        for anchor in runs.iter().filter(|run| run.may_wake).filter_map(written) {
+            self.wake_lists.prefetch(anchor);
+            (anchors[len % 32], len) = (anchor, len + 1);
+        }
+        for at in 0..len.min(32) {
+            if self.wake_lists.is_known(anchors[at]) {
+                self.wake_lists.prefetch_sleepers(waker, anchors[at]);
+            } else {
+                prefetch(&self.anchors[anchors[at]]);
+                (anchors[searched], searched) = (anchors[at], searched + 1);
+            }
+        }
+        for anchor in anchors[..searched].iter().map(|&anchor| &self.anchors[anchor]) {
+            anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
+            anchor.children.into_iter().for_each(|child| prefetch(&self.anchors[child]));
         }
     }
 
@@ -214,29 +223,39 @@ impl Tables {
         }
     }
 
-    #[inline]
-    fn wake_for_writes(&self, waker: &mut Waker<'_, '_>, user: Id<User>) {
-        let mut wake = |anchor, fields: Fields| {
-            if fields.intersects(Fields::OWN) {
-                self.wake_subtree_writers(waker, anchor);
-                if fields.contains(Fields::BELOW) || !self.wake_by_list(waker, anchor, fields) {
-                    self.wake(waker, anchor, fields);
-                }
+    #[inline(always)]
+    fn wake_for_writes(&self, waker: &mut Waker<'_, '_>, run: &UserRun) {
+        let all = self.users.declarations(run.user);
+        if all.is_empty()
+            && let Kernel { anchor: Some(anchor), written, .. } = self.kernels[run.user as usize]
+        {
+            self.wake_for_write(waker, run, anchor, written);
+        }
+        for write in all.iter().filter(|it| it.role == Role::Write) {
+            let written = write.take_written();
+            if !written.is_empty() {
+                let fields = written | write.fields & Fields::BELOW;
+                self.wake_for_write(waker, run, write.anchor, fields);
             }
-        };
-        match self.users.declarations(user) {
-            [] => self.kernels[user.index()]
-                .anchor
-                .into_iter()
-                .for_each(|it| wake(it, self.kernels[user.index()].written)),
-            all => all
-                .iter()
-                .for_each(|it| wake(it.anchor, it.take_written() | it.fields & Fields::BELOW)),
+        }
+    }
+
+    #[inline(always)]
+    fn wake_for_write(
+        &self,
+        waker: &mut Waker<'_, '_>,
+        run: &UserRun,
+        anchor: Id<Anchor>,
+        fields: Fields,
+    ) {
+        self.wake_subtree_writers(waker, anchor);
+        if fields.contains(Fields::BELOW) || !self.wake_by_list(waker, anchor, fields, run.sleeps) {
+            self.wake(waker, anchor, fields);
         }
     }
 
     /// Acts on a move of an anchor's `fields`. A subtree counts as one part.
-    #[inline]
+    #[inline(never)]
     pub(super) fn wake(&self, waker: &mut Waker<'_, '_>, top: Id<Anchor>, fields: Fields) {
         let (own, moved_below, leading, wanted) = match fields.contains(Fields::BELOW) {
             true => (fields | Fields::OWN, Fields::WORLD, ANY_BELOW | INHERITED_BELOW, ANY),
@@ -301,7 +320,7 @@ impl Tables {
     /// An on-change writer of a subtree wakes when an earlier writer writes anything in it.
     #[inline]
     fn wake_subtree_writers(&self, waker: &mut Waker<'_, '_>, anchor: Id<Anchor>) {
-        if self.sleepers.get(anchor) & self.sleepers.covered != 0 {
+        if self.sleepers.covered != 0 && self.sleepers.get(anchor) & COVERED != 0 {
             for cover in self.anchors.covers(anchor) {
                 let rows = self
                     .rows

@@ -2,6 +2,10 @@
 
 use core::ops::{Add, Mul, Sub};
 
+use glam::{Vec3, Vec4, Vec4Swizzles};
+
+use super::Local;
+
 pub(super) trait Number:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
@@ -25,6 +29,22 @@ pub(super) fn local_rows<N: Number>(
         [(one - (yy + zz)) * s[0], (xy - wz) * s[1], (xz + wy) * s[2], t[0]],
         [(xy + wz) * s[0], (one - (xx + zz)) * s[1], (yz - wx) * s[2], t[1]],
         [(xz - wy) * s[0], (yz + wx) * s[1], (one - (xx + yy)) * s[2], t[2]],
+    ]
+}
+
+/// [`local_rows`] for a single local: the same operations, three to a vector.
+#[inline(always)]
+pub(super) fn local_vectors(&Local { rotation, translation: t, scale }: &Local) -> [Vec4; 3] {
+    let (turn, scale) = (Vec4::from_array(rotation), Vec3::from(scale).extend(1.0));
+    let twice = turn + turn;
+    let squares = turn * twice;
+    let diagonal = Vec4::ONE - (squares.yxxw() + squares.zzyw());
+    let (mixed, with_w) = (turn.xxyw() * twice.yzzw(), turn.wwww() * twice.zyxw());
+    let (sum, difference) = (mixed + with_w, mixed - with_w);
+    [
+        Vec4::new(diagonal.x, difference.x, sum.y, t[0]) * scale,
+        Vec4::new(sum.x, diagonal.y, difference.z, t[1]) * scale,
+        Vec4::new(difference.y, sum.z, diagonal.z, t[2]) * scale,
     ]
 }
 

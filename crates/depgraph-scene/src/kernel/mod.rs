@@ -18,7 +18,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use crate::math::Transform;
 pub(crate) use float_mode::in_default_float_mode;
 pub use instruction_set::InstructionSet;
-use lanes::{Four, Lanes, Scalar};
+use lanes::Four;
 pub(crate) use passes::Passes;
 pub(crate) use run::Arrays;
 
@@ -61,7 +61,7 @@ impl World {
     /// The world of one child, with the bits that the kernel gives.
     #[inline(always)]
     pub fn times(self, local: &Local) -> Self {
-        Four::times(&self, Scalar.matrices([local]).map(Vec4::from_array))
+        Four::times(&self, formula::local_vectors(local))
     }
 
     #[inline]

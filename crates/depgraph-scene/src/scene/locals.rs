@@ -34,25 +34,25 @@ impl Scene {
     }
 
     /// Sets a node's transform relative to its parent. For many, see [`set_locals`](Self::set_locals).
-    #[inline]
+    #[inline(always)]
     pub fn set_local(&mut self, node: SceneNode, local: Transform) -> Result<(), Error> {
         self.touch(node, Fields::OWN).map(|stored| *stored = local.into())
     }
 
     /// Sets one part of a local.
-    #[inline]
+    #[inline(always)]
     pub fn set_translation(&mut self, node: SceneNode, translation: Vec3) -> Result<(), Error> {
         self.touch(node, Fields::TRANSLATION).map(|stored| stored.translation = translation.into())
     }
 
     /// Sets one part of a local.
-    #[inline]
+    #[inline(always)]
     pub fn set_rotation(&mut self, node: SceneNode, rotation: Quat) -> Result<(), Error> {
         self.touch(node, Fields::ROTATION).map(|stored| stored.rotation = rotation.into())
     }
 
     /// Sets one part of a local.
-    #[inline]
+    #[inline(always)]
     pub fn set_scale(&mut self, node: SceneNode, scale: Vec3) -> Result<(), Error> {
         self.touch(node, Fields::SCALE).map(|stored| stored.scale = scale.into())
     }

@@ -9,7 +9,7 @@ use crate::tree::SceneNode;
 
 impl Scene {
     /// A node's world transform. It computes only what is out of date among the node's ancestors.
-    #[inline]
+    #[inline(always)]
     pub fn world(&mut self, node: SceneNode) -> Result<Affine3A, Error> {
         let slot = self.slot(node)?;
         self.transforms.log().note(AccessKind::Read, slot, Fields::WORLD);

@@ -56,7 +56,7 @@ impl Transforms {
         self.computed
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn world(&mut self, tree: &Tree, slot: u32) -> World {
         self.dirty.spread(tree);
         if self.dirty.stale.contains(slot as usize) {
@@ -74,10 +74,11 @@ impl Transforms {
             }
             (slots[len], len, above) = (above, len + 1, tree.parent(above));
         }
-        let mut world = self.worlds[above as usize];
+        let (worlds, locals) = (&mut *self.worlds, &*self.locals);
+        let mut world = worlds[above as usize];
         for slot in slots[..len].iter().rev().map(|&slot| slot as usize) {
-            world = world.times(&self.locals[slot]);
-            self.worlds[slot] = world;
+            world = world.times(&locals[slot]);
+            worlds[slot] = world;
             self.dirty.stale.remove_word(slot / 64, 1 << (slot % 64));
         }
         self.note_computed(&slots[..len]);

@@ -66,7 +66,7 @@ impl Dirty {
         self.stale.remove(slot as usize);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spread(&mut self, tree: &Tree) {
         let latest = core::mem::replace(&mut self.latest, TOP) as usize;
         if latest != TOP as usize {
@@ -86,6 +86,7 @@ impl Dirty {
         tree.add_far_children(word, new, &mut self.touched);
     }
 
+    #[inline(never)]
     fn spread_all(&mut self, tree: &Tree) {
         let (mut count, mut has_children) = (0, false);
         let is_dense = self.touched.words().any(|(word, mask)| {

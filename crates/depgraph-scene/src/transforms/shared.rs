@@ -120,17 +120,11 @@ impl Transforms {
     }
 }
 
-/// Transforms by slot, with no check of what was declared.
+/// Transforms by slot, with no check of what was declared. It is small enough to stay in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared<'a> {
     tree: &'a Tree,
-    flags: &'a SharedFlags,
-    stale: &'a BitSet,
-    states: &'a [SlotState],
-    roots: &'a [AtomicU64],
-    /// The bits of each local's and each world's floats.
-    locals: &'a [[AtomicU32; 10]],
-    worlds: &'a [[AtomicU64; 6]],
+    whole: &'a Transforms,
 }
 
 #[inline(always)]
@@ -144,80 +138,79 @@ impl<'a> Shared<'a> {
         scene: InParts<'a, E>,
         parts: impl FnOnce(&'a E) -> (&'a Tree, &'a Transforms),
     ) -> Self {
-        const {
-            assert!(
-                size_of::<Local>() == 40 && size_of::<World>() == 48 && align_of::<World>() >= 8
-            )
-        };
-        let (tree, Transforms { locals, worlds, dirty, shared, .. }) = parts(scene.get());
-        let (locals, worlds) = (locals.cells(), worlds.cells());
-        // SAFETY: both are cells of plain floats, for which any bits are valid. `InParts` proves
+        let (tree, whole) = parts(scene.get());
+        Self { tree, whole }
+    }
+
+    /// The bits of each local's floats.
+    #[inline(always)]
+    fn locals(self) -> &'a [[AtomicU32; 10]] {
+        const { assert!(size_of::<Local>() == 40) };
+        let cells = self.whole.locals.cells();
+        // SAFETY: they are cells of plain floats, for which any bits are valid. `InParts` has proved
         // that for `'a` the scene is used only through this type.
-        let (locals, worlds) = unsafe {
-            (
-                core::slice::from_raw_parts(locals.as_ptr().cast(), locals.len()),
-                core::slice::from_raw_parts(worlds.as_ptr().cast(), worlds.len()),
-            )
-        };
-        Self {
-            tree,
-            flags: shared,
-            stale: &dirty.stale,
-            states: &shared.states,
-            roots: &shared.roots,
-            locals,
-            worlds,
-        }
+        unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
+    }
+
+    /// The bits of each world's floats.
+    #[inline(always)]
+    fn worlds(self) -> &'a [[AtomicU64; 6]] {
+        const { assert!(size_of::<World>() == 48 && align_of::<World>() >= 8) };
+        let cells = self.whole.worlds.cells();
+        // SAFETY: as for the locals.
+        unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }
 
     #[inline(always)]
-    pub fn prefetch_local(&self, slot: u32) {
-        prefetch_all(self.locals.as_ptr().wrapping_add(slot as usize));
+    fn state(self, slot: u32) -> &'a SlotState {
+        &self.whole.shared.states[slot as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_local(self, slot: u32) {
+        prefetch_all(self.locals().as_ptr().wrapping_add(slot as usize));
     }
 
     /// Starts to load the number of a slot's parent.
     #[inline(always)]
-    pub fn prefetch_parent(&self, slot: u32) {
+    pub fn prefetch_parent(self, slot: u32) {
         prefetch(self.tree.parents().as_ptr().wrapping_add(slot as usize));
     }
 
-    /// Starts to load the world of a slot's parent, and the local that it may be computed from.
+    /// Starts to load a slot's world, and the local that it may be computed from.
     #[inline(always)]
-    pub fn prefetch_parent_world(&self, slot: u32) {
-        let parent = self.tree.parent(slot);
-        if parent != TOP {
-            prefetch_all(self.worlds.as_ptr().wrapping_add(parent as usize));
-            if self.states[parent as usize].checked().is_none() {
-                self.prefetch_local(parent);
-            }
+    pub fn prefetch_world(self, slot: u32) {
+        prefetch_all(self.worlds().as_ptr().wrapping_add(slot as usize));
+        if self.whole.shared.states.get(slot as usize).is_some_and(|it| it.checked().is_none()) {
+            self.prefetch_local(slot);
         }
     }
 
     #[inline(always)]
-    pub fn local(&self, slot: u32) -> Local {
-        let words = &self.locals[slot as usize];
+    pub fn local(self, slot: u32) -> Local {
+        let words = &self.locals()[slot as usize];
         Local { rotation: load(words), translation: load(&words[4..]), scale: load(&words[7..]) }
     }
 
     #[inline(always)]
-    pub fn rotation(&self, slot: u32) -> [f32; 4] {
-        load(&self.locals[slot as usize])
+    pub fn rotation(self, slot: u32) -> [f32; 4] {
+        load(&self.locals()[slot as usize])
     }
 
     #[inline(always)]
-    pub fn scale(&self, slot: u32) -> Vec3 {
-        Vec3::from(load(&self.locals[slot as usize][7..]))
+    pub fn scale(self, slot: u32) -> Vec3 {
+        Vec3::from(load(&self.locals()[slot as usize][7..]))
     }
 
     #[inline(always)]
-    pub fn translation(&self, slot: u32) -> Vec3 {
-        Vec3::from(load(&self.locals[slot as usize][4..]))
+    pub fn translation(self, slot: u32) -> Vec3 {
+        Vec3::from(load(&self.locals()[slot as usize][4..]))
     }
 
     /// Sets these fields of a slot's local.
     #[inline(always)]
-    pub fn write(&self, slot: u32, fields: Fields, new: &Local) {
-        let words = &self.locals[slot as usize];
+    pub fn write(self, slot: u32, fields: Fields, new: &Local) {
+        let words = &self.locals()[slot as usize];
         let store = |field, first: usize, floats: &[f32]| {
             for (word, float) in
                 words[first..].iter().zip(floats).filter(|_| fields.contains(field))
@@ -228,7 +221,7 @@ impl<'a> Shared<'a> {
         store(Fields::ROTATION, 0, &new.rotation);
         store(Fields::TRANSLATION, 4, &new.translation);
         store(Fields::SCALE, 7, &new.scale);
-        match self.states[slot as usize].set_moved() {
+        match self.state(slot).set_moved() {
             true => self.uncheck_descendants(slot),
             false => self.note_state(slot),
         }
@@ -236,27 +229,27 @@ impl<'a> Shared<'a> {
 
     /// Another writer may be doing the same further down, but both end before any reader starts.
     #[cold]
-    fn uncheck_descendants(&self, root: u32) {
+    fn uncheck_descendants(self, root: u32) {
         self.tree.walk(root, |slot| {
-            let state = &self.states[slot as usize];
+            let state = self.state(slot);
             slot == root || state.checked().is_some() && state.set_moved()
         });
     }
 
     #[inline(always)]
-    fn note_state(&self, slot: u32) {
-        let word = &self.flags.words[slot as usize / 64];
+    fn note_state(self, slot: u32) {
+        let word = &self.whole.shared.words[slot as usize / 64];
         if !word.load(Relaxed) {
             word.store(true, Relaxed);
-            if !self.flags.is_used() {
-                self.flags.is_used.store(true, Relaxed);
+            if !self.whole.shared.is_used() {
+                self.whole.shared.is_used.store(true, Relaxed);
             }
         }
     }
 
     #[inline(always)]
-    pub fn world(&self, slot: u32) -> World {
-        if self.states[slot as usize].checked().is_none() {
+    pub fn world(self, slot: u32) -> World {
+        if self.state(slot).checked().is_none() {
             self.check_ancestry(slot);
         }
         self.stored_world(slot)
@@ -264,18 +257,18 @@ impl<'a> Shared<'a> {
 
     /// A slot's parent; `None` for a root.
     #[inline(always)]
-    pub fn parent(&self, slot: u32) -> Option<u32> {
+    pub fn parent(self, slot: u32) -> Option<u32> {
         Some(self.tree.parent(slot)).filter(|&parent| parent != TOP)
     }
 
     #[inline(always)]
-    pub fn parent_world(&self, slot: u32) -> World {
+    pub fn parent_world(self, slot: u32) -> World {
         self.world(self.tree.parent(slot))
     }
 
     /// The translation of a slot's world.
     #[inline(always)]
-    pub fn position(&self, slot: u32) -> Vec3 {
+    pub fn position(self, slot: u32) -> Vec3 {
         match self.parent(slot) {
             Some(parent) => self.position_under(slot, &self.world(parent)),
             None => self.translation(slot) + Vec3::ZERO,
@@ -284,7 +277,7 @@ impl<'a> Shared<'a> {
 
     /// The same, from the parent's world. It has the checkpoint's bits.
     #[inline(always)]
-    pub fn position_under(&self, slot: u32, &World([x, y, z]): &World) -> Vec3 {
+    pub fn position_under(self, slot: u32, &World([x, y, z]): &World) -> Vec3 {
         let point = self.translation(slot).extend(1.0);
         let terms = Mat4::from_cols(x * point, y * point, z * point, Vec4::ZERO).transpose();
         ((terms.x_axis + terms.y_axis) + (terms.z_axis + terms.w_axis)).truncate()
@@ -293,26 +286,33 @@ impl<'a> Shared<'a> {
     /// A slot's world, which is not stored. Each part of it depends only on the same part of the
     /// local, so it does not matter that another node may be writing the rest.
     #[inline]
-    pub fn unstored_world(&self, slot: u32) -> World {
+    pub fn unstored_world(self, slot: u32) -> World {
         self.parent_world(slot).times(&self.local(slot))
     }
 
     #[inline(always)]
-    fn stored_world(&self, slot: u32) -> World {
-        let words = &self.worlds[slot as usize];
+    fn stored_world(self, slot: u32) -> World {
+        let words = &self.worlds()[slot as usize];
         // SAFETY: both types are 16 bytes for which any bits are valid.
         World(from_fn(|row| unsafe {
             transmute::<[u64; 2], Vec4>(from_fn(|half| words[2 * row + half].load(Relaxed)))
         }))
     }
 
-    /// A long ancestry is halved again and again, so that this needs no memory of its own.
     #[inline(never)]
-    fn check_ancestry(&self, slot: u32) {
+    fn check_ancestry(self, slot: u32) {
+        let parent = self.tree.parent(slot);
+        match self.state(parent).checked() {
+            Some(is_changed) => _ = self.check(slot, (self.stored_world(parent), is_changed)),
+            None => self.check_long_ancestry(slot),
+        }
+    }
+
+    /// It is halved again and again, so that this needs no memory of its own.
+    #[inline(never)]
+    fn check_long_ancestry(self, slot: u32) {
         let unchecked = |slot| {
-            self.tree
-                .ancestry(slot)
-                .take_while(|&slot| self.states[slot as usize].checked().is_none())
+            self.tree.ancestry(slot).take_while(|&slot| self.state(slot).checked().is_none())
         };
         if self.check_stretch(slot).is_some() {
             return;
@@ -335,60 +335,79 @@ impl<'a> Shared<'a> {
     /// Checks a slot and its ancestors, unless too many are unchecked.
     /// Workers that do this at once store the same bits.
     #[inline(always)]
-    fn check_stretch(&self, lowest: u32) -> Option<()> {
+    fn check_stretch(self, lowest: u32) -> Option<()> {
         let (mut slots, mut len, mut above) =
             ([core::mem::MaybeUninit::<u32>::uninit(); STRETCH], 0, lowest);
-        let mut is_changed = loop {
-            if let Some(is_changed) = self.states[above as usize].checked() {
+        let is_changed = loop {
+            if let Some(is_changed) = self.state(above).checked() {
                 break is_changed;
             }
             slots.get_mut(len)?.write(above);
             self.prefetch_local(above);
-            prefetch_all(self.worlds.as_ptr().wrapping_add(above as usize));
+            prefetch_all(self.worlds().as_ptr().wrapping_add(above as usize));
             (len, above) = (len + 1, self.tree.parent(above));
         };
-        let mut world = self.stored_world(above);
         // SAFETY: the first `len` slots were just written.
-        for slot in slots[..len].iter().rev().map(|slot| unsafe { slot.assume_init() }) {
-            let state = &self.states[slot as usize];
-            is_changed = is_changed || state.is_changed() || self.stale.contains(slot as usize);
-            if is_changed {
-                world = world.times(&self.local(slot));
-                // SAFETY: both types are 48 bytes for which any bits are valid.
-                let bits = unsafe { transmute::<World, [u64; 6]>(world) };
-                self.worlds[slot as usize]
-                    .iter()
-                    .zip(bits)
-                    .for_each(|(word, bits)| word.store(bits, Relaxed));
-            } else {
-                world = self.stored_world(slot);
-            }
-            state.set_checked(is_changed);
-            self.note_state(slot);
+        let downwards = slots[..len].iter().rev().map(|slot| unsafe { slot.assume_init() });
+        let mut parent = (self.stored_world(above), is_changed);
+        for slot in downwards {
+            parent = self.check(slot, parent);
         }
         Some(())
     }
 
+    /// From the world of a slot's parent and whether that has changed, finds the same for the slot.
+    #[inline(always)]
+    fn check(self, slot: u32, (parent, is_changed): (World, bool)) -> (World, bool) {
+        let state = self.state(slot);
+        let is_changed =
+            is_changed || state.is_changed() || self.whole.dirty.stale.contains(slot as usize);
+        let world = if is_changed {
+            let world = parent.times(&self.local(slot));
+            // SAFETY: both types are 48 bytes for which any bits are valid.
+            let bits = unsafe { transmute::<World, [u64; 6]>(world) };
+            let words = self.worlds()[slot as usize].iter();
+            words.zip(bits).for_each(|(word, bits)| word.store(bits, Relaxed));
+            world
+        } else {
+            self.stored_world(slot)
+        };
+        state.set_checked(is_changed);
+        self.note_state(slot);
+        (world, is_changed)
+    }
+
     /// The entry for the slots whose nearest written subtree has this number.
     #[inline(always)]
-    pub fn root(&self, number: u32) -> SubtreeRoot {
-        SubtreeRoot((self.tree.revision() + self.flags.revision + 1) << 32 | u64::from(number))
+    pub fn root(self, number: u32) -> SubtreeRoot {
+        SubtreeRoot(
+            (self.tree.revision() + self.whole.shared.revision + 1) << 32 | u64::from(number),
+        )
     }
 
     /// The number of a slot's nearest written subtree, if that was set since the last change.
     #[inline(always)]
-    pub fn known_root(&self, slot: u32) -> Option<u32> {
-        let entry = self.roots.get(slot as usize)?.load(Relaxed);
+    pub fn known_root(self, slot: u32) -> Option<u32> {
+        let entry = self.whole.shared.roots.get(slot as usize)?.load(Relaxed);
         (self.root(entry as u32).0 == entry).then_some(entry as u32)
     }
 
     #[inline(always)]
-    pub fn has_root(&self, slot: u32, root: SubtreeRoot) -> bool {
-        self.roots.get(slot as usize).is_some_and(|entry| entry.load(Relaxed) == root.0)
+    pub fn has_root(self, slot: u32, root: SubtreeRoot) -> bool {
+        self.whole
+            .shared
+            .roots
+            .get(slot as usize)
+            .is_some_and(|entry| entry.load(Relaxed) == root.0)
     }
 
     #[inline(always)]
-    pub fn set_root(&self, slot: u32, root: SubtreeRoot) {
-        self.roots.get(slot as usize).into_iter().for_each(|entry| entry.store(root.0, Relaxed));
+    pub fn set_root(self, slot: u32, root: SubtreeRoot) {
+        self.whole
+            .shared
+            .roots
+            .get(slot as usize)
+            .into_iter()
+            .for_each(|entry| entry.store(root.0, Relaxed));
     }
 }

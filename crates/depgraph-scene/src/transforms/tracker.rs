@@ -103,7 +103,7 @@ impl Trackers {
     }
 
     /// Lends the set of changed slots to `mark`, if anyone reads it.
-    #[inline]
+    #[inline(always)]
     pub fn changed(&mut self, slots: usize, mark: impl FnOnce(&mut BitSet)) {
         let logs = self.0.get_mut();
         if !logs.all.is_empty() {

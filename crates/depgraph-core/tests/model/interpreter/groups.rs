@@ -119,8 +119,9 @@ impl Interpreter {
         }
         self.frame.tick = None;
         if self.world.nodes.contains_key(&step) {
-            for member in self.world.subtree(step) {
-                self.frame.doomed.remove(&member);
+            for member in self.world.subtree(step).into_iter().filter(|&it| it != step) {
+                self.frame.skipped.remove(&member);
+                self.frame.origins.remove(&member);
             }
             let clock = &mut self.world.node(step).clock;
             (clock.total, clock.in_frame) = (clock.total + 1, clock.in_frame + 1);
@@ -140,6 +141,9 @@ impl Interpreter {
                 self.verdict.is_shuffled = true;
             }
             self.carry_out(request);
+        }
+        for origin in &self.frame.origins | &self.frame.skipped {
+            self.skip_dependents(origin);
         }
         self.frame.scene_settled.remove(&None);
         self.frame.has_stopped = true;

@@ -31,7 +31,9 @@ struct Frame {
     scripts: Vec<(Id, u32, Op)>,
     runs: BTreeMap<Id, u32>,
     settled: BTreeSet<Id>,
-    doomed: BTreeSet<Id>,
+    skipped: BTreeSet<Id>,
+    /// The nodes that have failed in this frame or tick, and the groups around them.
+    origins: BTreeSet<Id>,
     removed: BTreeSet<Id>,
     /// The groups whose readers have had the scene settled for them, in this frame, tick or lap.
     scene_settled: BTreeSet<Home>,

@@ -1,4 +1,4 @@
-//! One node's turn: whether it runs, what it does, and whom that wakes or dooms.
+//! One node's turn: whether it runs, what it does, and whom that wakes or skips.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ impl Interpreter {
             _ if node.locks > 0 => {
                 self.coverage.hit(if node.locks > 1 { "locked twice" } else { "locked" })
             }
-            _ if self.frame.doomed.contains(&id) => self.coverage.hit("doomed"),
+            _ if self.frame.skipped.contains(&id) => self.coverage.hit("input failed"),
             _ if self.frame.removed.contains(&id) => self.coverage.hit("removed before its turn"),
             Kind::Plain if node.on_change && !node.due => self.coverage.hit("asleep"),
             Kind::Plain => self.run(id),
@@ -30,7 +30,7 @@ impl Interpreter {
 
     pub(super) fn is_skipped(&self, id: Id) -> bool {
         self.world.nodes[&id].locks > 0
-            || self.frame.doomed.contains(&id)
+            || self.frame.skipped.contains(&id)
             || self.frame.removed.contains(&id)
     }
 
@@ -202,17 +202,16 @@ impl Interpreter {
     fn fail(&mut self, id: Id) {
         self.world.node(id).due = true;
         self.report(Problem { node: Some(id), ..ErrorKind::Failed.into() });
-        for origin in self.world.lineage(id) {
-            let doomed = search(origin, |at| {
-                let edges = self
-                    .world
-                    .edges
-                    .iter()
-                    .filter(move |edge| edge.from == at && edge.carries_failure);
-                edges.map(|edge| edge.to)
-            });
-            self.frame.doomed.extend(doomed);
+        for origin in Vec::from_iter(self.world.lineage(id)) {
             self.frame.failed.insert(origin);
+            self.frame.origins.insert(origin);
+            self.skip_dependents(origin);
         }
+    }
+
+    pub(super) fn skip_dependents(&mut self, origin: Id) {
+        let edges = || self.world.edges.iter().filter(|edge| edge.carries_failure);
+        let next = |at| edges().filter(move |edge| edge.from == at).map(|edge| edge.to);
+        self.frame.skipped.extend(search(origin, next));
     }
 }
