@@ -32,9 +32,9 @@ impl ViewedScene<'_> {
     /// the nodes that stand still, so the cost follows what is in view and what moves.
     pub fn cull(&mut self) -> impl Iterator<Item = Draw> {
         self.find_candidates();
+        self.rule_out_far_candidates();
         let drawables = self.scene.drawing.drawables.items();
         let (mut word, mut left) = (0, Candidates { possible: 0, certain: 0 });
-        let rough = self.view.frustum.as_ref().map(RoughTest::new);
         core::iter::from_fn(move || {
             loop {
                 while left.possible == 0 {
@@ -44,15 +44,7 @@ impl ViewedScene<'_> {
                 let bit = left.possible.trailing_zeros() as usize;
                 left.possible &= left.possible - 1;
                 let (node, drawable) = drawables.get((word - 1) * 64 + bit)?;
-                let is_in_view = left.certain >> bit & 1 != 0;
-                if !is_in_view
-                    && let Some((rough, bounds)) =
-                        rough.as_ref().zip(self.scene.extras.bounds(*node))
-                    && rough.rules_out(bounds, &self.world_at(drawable.slot))
-                {
-                    continue;
-                }
-                if let Some(draw) = self.draw(*node, drawable, is_in_view) {
+                if let Some(draw) = self.draw(*node, drawable, left.certain >> bit & 1 != 0) {
                     return Some(draw);
                 }
             }
@@ -75,6 +67,22 @@ impl ViewedScene<'_> {
                 found[place / 64].possible |= 1 << (place % 64);
                 found[place / 64].certain &= !(1 << (place % 64));
             }
+        }
+    }
+
+    /// No branch here depends on what is in view, which is hard to predict.
+    fn rule_out_far_candidates(&mut self) {
+        let Some(test) = self.view.frustum.as_ref().map(RoughTest::new) else { return };
+        for (word, drawables) in self.scene.drawing.drawables.items().chunks(64).enumerate() {
+            let (Candidates { possible, certain }, mut far) = (self.viewer.candidates[word], 0);
+            for bit in ones(possible & !certain) {
+                if let Some((node, drawable)) = drawables.get(bit)
+                    && let Some(bounds) = self.scene.extras.bounds(*node)
+                {
+                    far |= u64::from(test.rules_out(bounds, &self.world_at(drawable.slot))) << bit;
+                }
+            }
+            self.viewer.candidates[word].possible &= !far;
         }
     }
 

@@ -71,6 +71,11 @@ impl Frustum {
         [a, b, c, d, e, f]
     }
 
+    /// The x, y, z and w of four planes at a time.
+    pub(crate) fn groups(&self) -> [[Vec4; 4]; 2] {
+        self.groups
+    }
+
     /// Whether the box may be in view: false only if one plane has all of it outside, to within
     /// `f32` rounding. So a box just off an edge of the frustum can pass.
     ///
