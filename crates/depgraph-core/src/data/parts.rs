@@ -120,6 +120,9 @@ pub trait Wiring {
     /// Adds or drops an edge between two members of one group. Edges are counted.
     fn set_edge(&mut self, from: Vertex, to: Vertex, add: bool);
 
+    /// Starts to load a vertex's edges.
+    fn prefetch(&self, vertex: Vertex);
+
     /// Adds a vertex that only joins edges, in the group that a vertex stands for.
     fn add_junction(&mut self, group: Option<Vertex>) -> Vertex;
 
@@ -175,6 +178,8 @@ pub struct UserRun {
     pub vertex: Vertex,
     /// Its number in the tables.
     pub user: u32,
+    /// Whether it is a kernel of these tables.
+    pub is_kernel: bool,
     /// Whether it wrote something that a sleeping node may be waiting for.
     pub may_wake: bool,
     /// Whether it is an on-change node that is no longer due.
@@ -192,6 +197,11 @@ pub struct KernelRun<'a> {
     pub round: Option<u32>,
     /// Under the audit, when there is only one kernel.
     pub run_id: Option<RunId>,
+}
+
+impl UserRun {
+    /// How many of them tables hear of at a time, at most.
+    pub const BATCH: usize = 32;
 }
 
 /// How tables of parts wake nodes.
@@ -306,6 +316,12 @@ impl PartUsers {
     pub fn first(&self, vertex: Vertex) -> Option<(Vertex, u32)> {
         let (attachment, number) = self.first.get_or_default(vertex);
         Some((attachment, number.checked_sub(1)?))
+    }
+
+    /// Starts to load what [`first`](Self::first) needs.
+    #[inline]
+    pub fn prefetch(&self, vertex: Vertex) {
+        self.first.prefetch(vertex);
     }
 
     /// Whether any vertex uses several attachments.

@@ -103,6 +103,7 @@ impl Transaction<'_> {
     /// Removes a node, or a group with all that is in it.
     pub(super) fn remove(&mut self, vertex: Vertex) {
         prefetch(&self.model.records[vertex].role);
+        self.model.part_users.prefetch(vertex);
         self.model.schedule.prefetch_removal(vertex);
         if self.model.schedule.layout.groups.owned(vertex).is_none() {
             self.leave_all_sets(vertex);

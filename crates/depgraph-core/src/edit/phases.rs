@@ -109,6 +109,14 @@ impl Transaction<'_> {
         self.set_edge((user, close, PHASE), add);
     }
 
+    /// Starts to load where the gates keep their edges to a user.
+    pub(super) fn prefetch_gate_edges(&self, user: Vertex, attachment: Vertex) {
+        let layout = &self.model.schedule.layout;
+        let [open, close, _] = self.gates(attachment, layout.groups.home(user));
+        layout.order.prefetch_link(open, Way::Forward, user, PHASE);
+        layout.order.prefetch_link(close, Way::Backward, user, PHASE);
+    }
+
     pub(super) fn set_edge(&mut self, edge: Edge, add: bool) {
         if add { self.model.schedule.link(edge) } else { _ = self.model.schedule.unlink(edge) }
     }

@@ -35,6 +35,10 @@ impl Wiring for AttachmentWiring<'_> {
         });
     }
 
+    fn prefetch(&self, vertex: Vertex) {
+        self.transaction.model.schedule.layout.order.prefetch(vertex);
+    }
+
     fn add_junction(&mut self, group: Option<Vertex>) -> Vertex {
         let home =
             group.and_then(|group| self.transaction.model.schedule.layout.groups.owned(group));
@@ -229,6 +233,7 @@ impl Transaction<'_> {
         while let Some((vertex, user)) =
             next.and_then(|it| Some((it, self.model.part_users.get(it, attachment)?)))
         {
+            self.prefetch_gate_edges(vertex, attachment);
             let _ = self.edit_parts(attachment, |parts, wiring| parts.remove_user(wiring, user));
             self.stage_part_user(vertex, attachment, user, false);
             let groups = &self.model.schedule.layout.groups;

@@ -71,9 +71,10 @@ pub(super) struct Run {
 
 impl Run {
     pub fn report(&self, bit: usize) -> Report {
-        let masks = [self.unchanged, self.failed, self.may_wake, self.stays_due];
-        let bits = masks.into_iter().zip(0..).map(|(mask, at)| (mask >> bit & 1) << at);
-        Report::from_bits_retain(bits.sum::<u64>() as u8)
+        let flag = |mask: u64, flag| if mask >> bit & 1 != 0 { flag } else { Report::empty() };
+        flag(self.unchanged, Report::UNCHANGED)
+            | flag(self.failed, Report::FAILED)
+            | flag(self.stays_due, Report::STAYS_DUE)
     }
 
     #[inline]

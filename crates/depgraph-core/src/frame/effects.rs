@@ -32,7 +32,7 @@ pub(super) struct Effects<'a> {
 #[derive(Default)]
 pub(super) struct UserRuns {
     attachment: Vertex,
-    runs: [UserRun; 32],
+    runs: [UserRun; UserRun::BATCH],
     len: usize,
 }
 
@@ -50,15 +50,23 @@ impl Observer for Effects<'_> {
         may_wake: u64,
         sleep: u64,
     ) {
-        let users = self.part_users;
+        let (users, kernels) = (self.part_users, propagation.status.masks[word].kernel);
         for bit in ones(may_wake | sleep) {
             let vertex = propagation.layout.occupant(word * 64 + bit);
-            let sleeps = sleep >> bit & 1 != 0 && !propagation.status.is_timed(vertex);
-            let run = |user| UserRun { vertex, user, may_wake: may_wake >> bit & 1 != 0, sleeps };
+            let Some((attachment, user)) = users.first(vertex) else { continue };
+            let [is_kernel, may_wake, sleeps] =
+                [kernels, may_wake, sleep].map(|it| it >> bit & 1 != 0);
+            let sleeps = sleeps && !propagation.status.is_timed(vertex);
+            let run = UserRun { vertex, user, is_kernel, may_wake, sleeps };
+            self.add_run(propagation, attachment, run);
             if users.has_others() {
-                users.of(vertex).for_each(|it| self.add_run(propagation, it.0, run(it.1)));
-            } else if let Some((attachment, user)) = users.first(vertex) {
-                self.add_run(propagation, attachment, run(user));
+                for (attachment, user) in users.of(vertex).skip(1) {
+                    self.add_run(
+                        propagation,
+                        attachment,
+                        UserRun { user, is_kernel: false, ..run },
+                    );
+                }
             }
         }
     }

@@ -50,6 +50,12 @@ impl Links {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self, spills: &Spills, way: Way, link: Link) {
+        let index = self.spill(way).and_then(|spill| spills.lists[spill].index.as_ref());
+        index.into_iter().for_each(|index| index.prefetch(link));
+    }
+
     #[inline(always)]
     pub fn push(&mut self, spills: &mut Spills, way: Way, link: Link) {
         if let Some(spill) = self.spill(way) {

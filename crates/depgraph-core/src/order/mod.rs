@@ -120,6 +120,12 @@ impl Order {
         self.links(vertex, way).iter().take(FEW).for_each(|link| self.prefetch(link.other()));
     }
 
+    /// Starts to load what a search for a link needs, if the vertex is a hub.
+    #[inline]
+    pub fn prefetch_link(&self, vertex: Vertex, way: Way, other: Vertex, kind: Kind) {
+        self.slots[vertex].links.prefetch(&self.spills, way, Link::new(other, kind));
+    }
+
     /// The far ends of the edges that carry `kind`.
     #[inline]
     pub fn neighbours(&self, vertex: Vertex, way: Way, kind: Kind) -> impl Iterator<Item = Vertex> {

@@ -29,7 +29,7 @@ impl Propagation<'_> {
 
     #[inline]
     pub fn is_due(&self, vertex: Vertex) -> bool {
-        self.status.due.contains(self.layout.seats.position(vertex))
+        self.status.is_due(self.layout, vertex)
     }
 
     /// Whether there is no group and no node with a rate.
@@ -89,18 +89,18 @@ impl Propagation<'_> {
 
     /// How many of the first nodes sit in the word and the level of the very first, and their mask.
     /// Nodes that were added together mostly do.
-    #[inline(always)]
+    #[inline(never)]
     fn seated_together(&self, first: Seat, vertices: &[Vertex]) -> (usize, u64) {
-        /// How many nodes ahead seats are prefetched.
-        const AHEAD: usize = 32;
         let (seats, word) = (&self.layout.seats, first.position as usize / 64);
         let level = self.layout.levels(first.group).list[self.level_index(first)].seats.range();
         let together = level.start.max(word * 64)..level.end.min(word * 64 + 64);
+        // A cache line holds eight seats.
+        vertices.iter().skip(64).take(64).step_by(8).for_each(|&it| seats.prefetch(it));
         let (mut len, mut mask) = (1, 1 << (first.position % 64));
-        while let Some(position) =
-            vertices.get(len).map(|&it| seats.position(it)).filter(|it| together.contains(it))
-        {
-            vertices.get(len + AHEAD).into_iter().for_each(|&it| seats.prefetch(it));
+        for position in vertices[1..].iter().map(|&it| seats.position(it)) {
+            if position.wrapping_sub(together.start) >= together.len() {
+                break;
+            }
             (len, mask) = (len + 1, mask | 1 << (position % 64));
         }
         (len, mask)

@@ -57,9 +57,7 @@ impl<C: Copy + Default> Schedule<C> {
     }
 
     pub fn is_due(&self, vertex: Vertex) -> bool {
-        self.layout
-            .seat(vertex)
-            .is_some_and(|seat| self.status.due.contains(seat.position as usize))
+        self.status.is_due(&self.layout, vertex)
     }
 
     pub fn set(&mut self, vertex: Vertex, flag: Flags, value: bool) {

@@ -176,6 +176,11 @@ impl Status {
     }
 
     #[inline]
+    pub fn is_due(&self, layout: &Layout, vertex: Vertex) -> bool {
+        self.due.contains(layout.seats.position(vertex))
+    }
+
+    #[inline]
     pub fn has_timed(&self) -> bool {
         self.timed_count > 0
     }

@@ -88,12 +88,20 @@ impl<T: Default, const PAGE: usize> Table<T, PAGE> {
     }
 
     /// A row, or the default past the end: for a table that grows only when it is used.
-    #[inline]
+    #[inline(always)]
     pub fn get_or_default(&self, vertex: Vertex) -> T
     where
         T: Copy,
     {
         if vertex.index() / PAGE < self.pages.len() { self[vertex] } else { T::default() }
+    }
+
+    /// Starts to load a row of such a table.
+    #[inline]
+    pub fn prefetch(&self, vertex: Vertex) {
+        if vertex.index() / PAGE < self.pages.len() {
+            super::prefetch(&self[vertex]);
+        }
     }
 
     /// Sets a row of such a table.

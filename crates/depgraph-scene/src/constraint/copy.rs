@@ -94,7 +94,7 @@ pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>) {
 /// mirrored, or where a collapsed one points, so the locals of the two ancestries do.
 fn local_of(worlds: &Worlds<'_>, matrix: DAffine3, parent: u32, subject: u32) -> Transform {
     let both = worlds.ancestry(parent).chain(worlds.ancestry(subject));
-    let signs = both.map(|slot| signs_of(Transform::from(worlds.local(slot)).scale)).product();
+    let signs = both.map(|slot| signs_of(worlds.scale(slot))).product();
     let (local, _) = Transform::split(matrix, Some(signs));
     if has_volume(matrix.matrix3, matrix.matrix3.determinant()) {
         return local;

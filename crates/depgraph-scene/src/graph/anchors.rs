@@ -65,6 +65,12 @@ impl Anchors {
         self.by_index.get(node.index())?.filter(|&id| self[id].node == node)
     }
 
+    /// Starts to load a node's anchor.
+    #[inline]
+    pub fn prefetch(&self, node: SceneNode) {
+        self.slab.prefetch(self.by_index.get(node.index()).copied().flatten());
+    }
+
     pub fn find(&self, node: SceneNode) -> Option<Id<Anchor>> {
         self.of_living(node).or_else(|| self.displaced.get(&node.to_bits()).copied())
     }

@@ -8,6 +8,8 @@ use core::ops::{Index, IndexMut, RangeBounds};
 
 use depgraph_core::internal::reserve_sparingly;
 
+use crate::tree::prefetch_all;
+
 /// A log keeps this much room between transactions.
 const KEPT: usize = 64;
 
@@ -104,6 +106,12 @@ impl<T: Copy> Slab<T> {
 
     pub fn remove(&mut self, id: Id<T>) {
         self.removed.push(id);
+    }
+
+    /// Starts to load a row, if there is one.
+    #[inline]
+    pub fn prefetch(&self, id: Option<Id<T>>) {
+        prefetch_all(self.rows.as_ptr().wrapping_add(id.map_or(0, Id::index)));
     }
 
     pub fn added(&self) -> &[Id<T>] {
@@ -225,6 +233,14 @@ impl<T: Linked> Slab<T> {
     #[inline]
     pub fn list(&self, list: List<T>, number: usize) -> impl Iterator<Item = Id<T>> {
         core::iter::successors(list, move |&id| self[id].links()[number].next)
+    }
+
+    /// Starts to load the rows before and after one in a list.
+    #[inline]
+    pub fn prefetch_neighbours(&self, id: Id<T>, number: usize) {
+        let Links { next, previous } = self[id].links()[number];
+        self.prefetch(next);
+        self.prefetch(previous);
     }
 
     #[must_use]

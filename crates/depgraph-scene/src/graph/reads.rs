@@ -6,7 +6,7 @@
 
 use core::mem::take;
 
-use depgraph_core::internal::{Vertex, Wiring};
+use depgraph_core::internal::{Vertex, Wiring, ones};
 
 use super::journal::Id;
 use super::rows::{Role, Row, Stage};
@@ -16,12 +16,10 @@ use crate::transforms::Fields;
 
 /// The ends for these fields, each once.
 pub(super) fn awaited(ends: [Vertex; 4], fields: Fields) -> impl Iterator<Item = Vertex> {
-    let ends: [_; 4] =
-        core::array::from_fn(
-            |at| if fields.bits() >> at & 1 != 0 { ends[at] } else { Vertex::NONE },
-        );
-    (0..4)
-        .filter(move |&at| ends[at] != Vertex::NONE && !ends[..at].contains(&ends[at]))
+    let wanted = u64::from((fields & Fields::WORLD).bits());
+    let is_repeat = move |at: usize| ones(wanted & ((1 << at) - 1)).any(|it| ends[it] == ends[at]);
+    ones(wanted)
+        .filter(move |&at| ends[at] != Vertex::NONE && !is_repeat(at))
         .map(move |at| ends[at])
 }
 
@@ -109,9 +107,10 @@ impl Tables {
     }
 
     fn count_inheritor(&mut self, place: Place, add: bool) {
-        let inheritors = &mut self.site_mut(place).inheritors;
-        *inheritors = if add { *inheritors + 1 } else { *inheritors - 1 };
-        if *inheritors == u32::from(add) {
+        let site = self.site_mut(place);
+        let needed_above = site.needs_above();
+        site.inheritors = if add { site.inheritors + 1 } else { site.inheritors - 1 };
+        if site.needs_above() != needed_above {
             self.outdate(place);
         }
     }

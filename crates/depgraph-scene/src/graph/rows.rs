@@ -104,6 +104,31 @@ impl Tables {
         core::iter::successors(self.users[user].rows, |&row| self.rows[row].next)
     }
 
+    /// Starts to load what dropping a node's rows with some role needs, so that the cache misses overlap.
+    pub(super) fn prefetch_rows(&self, wiring: &dyn Wiring, user: Id<User>, only: Option<Role>) {
+        let is_chosen = |&row: &Id<Row>| only.is_none_or(|role| self.rows[row].role == role);
+        let rows = || self.declared(user).take(FEW).filter(is_chosen);
+        for row in rows() {
+            self.anchors.slab.prefetch(Some(self.rows[row].anchor));
+            self.rows.prefetch_neighbours(row, IN_SITE);
+            self.rows.prefetch_neighbours(row, IN_SLEEPERS);
+        }
+        rows().for_each(|row| self.prefetch_lists(wiring, self.rows[row].anchor));
+    }
+
+    /// The same for what any row that comes or goes needs of its anchor.
+    pub(super) fn prefetch_lists(&self, wiring: &dyn Wiring, id: Id<Anchor>) {
+        let Anchor { parent, sleepers, site, .. } = &self.anchors[id];
+        [*sleepers, site.reads, site.chain].into_iter().for_each(|list| self.rows.prefetch(list));
+        self.anchors.slab.prefetch(*parent);
+        [Some(id), *parent].into_iter().flatten().for_each(|it| self.wake_lists.prefetch(it));
+        let [first, .., last] = site.ends;
+        [first, last]
+            .into_iter()
+            .filter(|&it| it != Vertex::NONE)
+            .for_each(|it| wiring.prefetch(it));
+    }
+
     /// Adds or drops one of a node's own rows.
     pub(super) fn set_declared(&mut self, wiring: &mut dyn Wiring, id: Id<Row>, add: bool) {
         let Row { user, anchor, fields, role, next, .. } = self.rows[id];
@@ -179,8 +204,11 @@ impl Tables {
         } else {
             self.rows.unlink(list, IN_SITE, id)
         };
-        self.site_mut(place).reads = reads;
-        if list.is_none() || reads.is_none() || add && self.readers(place) == HUB + 1 {
+        let site = self.site_mut(place);
+        site.reads = reads;
+        // The first reader and the last matter only where no writer keeps the site in use, or to a hub.
+        let needs_readers = site.chain.is_none() || site.junctions.intersects(Fields::WORLD);
+        if needs_readers && list.and(reads).is_none() || add && self.readers(place) == HUB + 1 {
             self.outdate(place);
         }
         self.rows[id].stage = if add { Stage::Listed } else { Stage::Out };

@@ -18,6 +18,10 @@ use crate::transforms::Fields;
 /// its parent moves one edge.
 pub(super) const HUB: usize = 8;
 
+/// What each of a site's ends stands for.
+pub(super) const ENDS: [Fields; 4] =
+    [Fields::TRANSLATION, Fields::ROTATION, Fields::SCALE, Fields::INHERITED];
+
 /// An anchor, and the group whose members use it.
 pub(super) type Place = (Id<Anchor>, Option<Id<User>>);
 
@@ -180,7 +184,7 @@ impl Tables {
                 .for_each(|above| self.count_dependent(wiring, (above, place.1), false));
         }
         let (inputs, is_contested) = self.chain_edges(wiring, place, site.above, &mut scratch);
-        for (at, field) in Fields::WORLD.iter().enumerate() {
+        for (at, field) in ENDS.into_iter().enumerate() {
             let was_hub = old.junctions.contains(field);
             let is_hub = if was_hub {
                 site.reads.is_some()
@@ -269,6 +273,10 @@ impl Tables {
                     .then_some((above, vertex)),
             );
         }
+        if let [Entry { vertex, is_writer: true, fields, .. }] = entries[..] {
+            let last = |field| if fields.contains(field) { vertex } else { Vertex::NONE };
+            return ([last(ENDS[0]), last(ENDS[1]), last(ENDS[2]), above], false);
+        }
         // A group that is alone here may keep its place as an early writer, so that a whole-scene
         // writer can join a large group and leave it at little cost.
         let is_contested = entries.iter().any(|it| it.vertex != entries[0].vertex)
@@ -327,9 +335,7 @@ pub(super) fn junction_edges(
     inputs: [Vertex; 4],
     edges: &mut Vec<Edge>,
 ) {
-    for (at, field) in
-        Fields::WORLD.iter().enumerate().filter(|&(at, _)| inputs[at] != Vertex::NONE)
-    {
+    for (at, field) in ENDS.into_iter().enumerate().filter(|&(at, _)| inputs[at] != Vertex::NONE) {
         edges.extend(site.junctions.contains(field).then_some((inputs[at], site.ends[at])));
         edges.extend((junction != Vertex::NONE).then_some((inputs[at], junction)));
     }

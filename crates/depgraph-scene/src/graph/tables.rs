@@ -3,9 +3,8 @@
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::{any::Any, cmp::Reverse, mem::take};
 
-use depgraph_core::internal::Lock;
 use depgraph_core::internal::{
-    InParts, KernelRun, Mode, Parts, Report, UserRun, Vertex, Waker, Wiring,
+    InParts, KernelRun, Lock, Mode, Parts, Report, UserRun, Vertex, Waker, Wiring, prefetch,
 };
 use depgraph_core::{Access, Error, ErrorKind, Item};
 
@@ -133,6 +132,7 @@ impl Tables {
             return Err(invalid("a subtree can only be written; read its parts one by one"));
         }
         let anchor = self.anchor_of(scene_of(wiring)?, node, role == Role::Subject)?;
+        self.prefetch_lists(wiring, anchor);
         let row = self.new_row((user, anchor, fields, role, priority));
         self.set_declared(wiring, row, true);
         Ok(())
@@ -214,8 +214,8 @@ impl Tables {
         if self.users[user].is_kernel {
             let subject = rows().filter(|row| row.role == Role::Subject).last().map(node);
             let kernel = &mut self.kernels[user.index()];
-            (kernel.subject, kernel.anchor) =
-                (subject.unwrap_or_default(), self.anchors.find(kernel.node));
+            kernel.subject = subject.unwrap_or_default();
+            kernel.anchor = kernel.anchor.or_else(|| self.anchors.find(kernel.node));
         } else {
             let is_subtree =
                 |row: &Row| row.role != Role::Write || row.fields.contains(Fields::BELOW);
@@ -239,6 +239,7 @@ impl Parts for Tables {
 
     fn remove_user(&mut self, wiring: &mut dyn Wiring, user: u32) {
         let user = Id::new(user);
+        self.prefetch_rows(wiring, user, None);
         // With no wired read left, a write that goes has none to outdate.
         let mut next = self.users[user].rows;
         while let Some(row) = next {
@@ -271,6 +272,7 @@ impl Parts for Tables {
         user: u32,
         accesses: &[Access],
     ) -> Result<(), Error> {
+        accesses.iter().for_each(|it| self.anchors.prefetch(SceneNode::from_bits(it.item.0)));
         accesses
             .iter()
             .try_for_each(|&access| self.add_declaration(wiring, Id::new(user), unpack(access)))
@@ -306,6 +308,9 @@ impl Parts for Tables {
         subject: Item,
     ) -> Result<Option<bool>, Error> {
         let (user, subject) = (Id::new(user), SceneNode::from_bits(subject.0));
+        prefetch(self.kernels.as_ptr().wrapping_add(user.index()));
+        self.anchors.prefetch(subject);
+        self.prefetch_rows(wiring, user, Some(Role::Subject));
         let (mut next, mut is_news) = (self.users[user].rows, None);
         while let Some(row) = next {
             let (node, fields, role, _) = self.unpacked(row);
@@ -438,7 +443,7 @@ impl Parts for Tables {
 
     fn prefetch(&self, value: InParts<'_, dyn Any>, users: [&[u32]; 2]) {
         if let Some(scene) = value.downcast().map(SharedScene::new) {
-            self.users.prefetch(scene.transforms(), users);
+            self.users.prefetch(scene, users);
         }
     }
 

@@ -5,16 +5,19 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Index, IndexMut};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use depgraph_core::internal::{Vertex, prefetch};
+use depgraph_core::internal::Vertex;
 
+use super::SharedScene;
 use super::anchors::Anchor;
 use super::journal::{Id, List, Slab, put};
 use super::rows::{Role, Row};
-use crate::transforms::{Fields, Shared};
+use crate::transforms::Fields;
 use crate::tree::{Hierarchy, SceneNode, TOP, prefetch_all};
 
 /// From this many declarations on, one is found by a binary search.
 const MANY: usize = 8;
+/// So many of the nodes after the root of a written subtree are prefetched.
+const JOINTS: u32 = 64;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct User {
@@ -91,12 +94,25 @@ fn search(all: &[Declaration], node: SceneNode) -> &[Declaration] {
 
 /// What a frame needs of a user that is a closure, as of the last transaction that edited it.
 #[derive(Clone, Default)]
-#[repr(align(32))]
 struct Closure {
     declarations: Box<[Declaration]>,
-    /// For the first scene nodes that it declares: the slot, and the parent's if it reads what comes
-    /// from there. [`TOP`] stands for none. They are only prefetched, so they may be out of date.
-    slots: [[u32; 2]; 2],
+    /// For the first scene nodes that it declares.
+    hints: [Hint; 2],
+    /// Whether it writes the subtree of the first.
+    writes_subtree: bool,
+    /// The anchor of its first write.
+    written: Option<Id<Anchor>>,
+}
+
+/// Where a scene node's data is. It is only prefetched, so it may be out of date.
+#[derive(Clone, Copy, Default)]
+struct Hint {
+    /// That of its handle.
+    index: u32,
+    /// [`TOP`] stands for no node.
+    slot: u32,
+    /// The parent's slot, if what comes from there is read.
+    parent: u32,
 }
 
 #[derive(Clone, Default)]
@@ -121,30 +137,66 @@ impl Users {
         if all.is_empty() && self.declarations(user.index() as u32).is_empty() {
             return;
         }
-        all.sort_by_key(|it| (it.node.to_bits(), !it.fields.contains(Fields::BELOW)));
-        let mut slots = [[TOP; 2]; 2];
-        for (slots, alike) in slots.iter_mut().zip(all.chunk_by(|a, b| a.node == b.node)) {
-            let slot = scene.find(alike[0].node).unwrap_or(TOP);
+        // A short list keeps the order of declaration. Closures that are alike then take the same
+        // branches to search it, whichever handles they have.
+        all.reverse();
+        let few = if all.len() < MANY {
+            Vec::from_iter(all.iter().map(|it| it.node))
+        } else {
+            Vec::new()
+        };
+        let first_place = |node| few.iter().position(|&it| it == node);
+        all.sort_by_key(|it| {
+            (first_place(it.node), it.node.to_bits(), !it.fields.contains(Fields::BELOW))
+        });
+        let mut hints = [Hint::default(); 2];
+        for (hint, alike) in hints.iter_mut().zip(all.chunk_by(|a, b| a.node == b.node)) {
+            let (index, slot) =
+                (alike[0].node.index() as u32, scene.find(alike[0].node).unwrap_or(TOP));
             let inherits = alike.iter().any(|it| it.fields.contains(Fields::INHERITED));
-            *slots = [slot, if inherits { scene.tree().parent(slot) } else { TOP }];
+            *hint = Hint {
+                index,
+                slot,
+                parent: if inherits { scene.tree().parent(slot) } else { TOP },
+            };
         }
-        put(&mut self.closures, user.index(), Closure { declarations: all.into(), slots });
+        let writes_subtree = all.first().is_some_and(|it| it.fields.contains(Fields::BELOW));
+        let written = all.iter().find(|it| it.role == Role::Write).map(|it| it.anchor);
+        put(
+            &mut self.closures,
+            user.index(),
+            Closure { declarations: all.into(), hints, writes_subtree, written },
+        );
+    }
+
+    /// The anchor of a closure's first write.
+    #[inline(always)]
+    pub fn first_written(&self, user: u32) -> Option<Id<Anchor>> {
+        self.closures.get(user as usize)?.written
     }
 
     /// Starts to load where the parts of the users `later` are, and the parts of the users `next`.
     #[inline]
-    pub fn prefetch(&self, transforms: Shared<'_>, [later, next]: [&[u32]; 2]) {
-        let closures = self.closures.as_slice();
-        later.iter().for_each(|&user| prefetch(closures.as_ptr().wrapping_add(user as usize)));
-        for Closure { declarations, slots } in
-            next.iter().filter_map(|&it| closures.get(it as usize))
-        {
-            prefetch_all(declarations.as_ptr().cast::<[Declaration; 3]>());
-            for &[slot, parent] in slots.iter().filter(|it| it[0] != TOP) {
+    pub fn prefetch(&self, scene: SharedScene<'_>, [later, next]: [&[u32]; 2]) {
+        let (closures, transforms, handles) =
+            (&*self.closures, scene.transforms(), scene.hierarchy().handles());
+        later.iter().for_each(|&user| prefetch_all(closures.as_ptr().wrapping_add(user as usize)));
+        for closure in next.iter().filter_map(|&it| closures.get(it as usize)) {
+            prefetch_all(closure.declarations.as_ptr().cast::<[Declaration; 4]>());
+            for &Hint { index, slot, parent } in closure.hints.iter().filter(|it| it.slot != TOP) {
+                handles.prefetch(index.into());
                 transforms.prefetch_local(slot);
                 transforms.prefetch_parent(slot);
                 if parent != TOP {
                     transforms.prefetch_world(parent);
+                }
+            }
+            if closure.writes_subtree {
+                let Hint { index, slot, .. } = closure.hints[0];
+                // A figure is mostly spawned in one go. Both tables have eight rows in a cache line.
+                for joint in (0..=JOINTS).step_by(8) {
+                    handles.prefetch((index + joint).into());
+                    transforms.prefetch_root(slot + joint);
                 }
             }
         }

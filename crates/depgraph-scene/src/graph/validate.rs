@@ -90,7 +90,7 @@ impl Tables {
             "a site's edges are out of date"
         );
         edges.extend(scratch.edges);
-        for (at, field) in Fields::WORLD.iter().enumerate() {
+        for (at, field) in super::sites::ENDS.into_iter().enumerate() {
             assert!(
                 site.junctions.contains(field) || site.ends[at] == inputs[at],
                 "an end is out of date"

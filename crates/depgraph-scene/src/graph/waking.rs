@@ -9,7 +9,6 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use depgraph_core::capture::Reason;
-use depgraph_core::internal::prefetch;
 use depgraph_core::internal::{UserRun, Waker};
 
 use super::anchors::{Anchor, Anchors};
@@ -192,26 +191,34 @@ impl Tables {
     /// Each pass loads what the next needs, so that the cache misses overlap.
     #[inline]
     fn prefetch_wakes(&self, waker: &Waker<'_, '_>, runs: &[UserRun]) {
-        let written = |run: &UserRun| match self.users.declarations(run.user) {
-            [] => self.kernels.get(run.user as usize)?.anchor,
-            all => all.iter().take(4).find(|it| it.role == Role::Write).map(|it| it.anchor),
+        let written = |run: &UserRun| match run.is_kernel {
+            true => self.kernels[run.user as usize].anchor,
+            false => self.users.first_written(run.user),
         };
-        let (mut anchors, mut len, mut searched) = ([Id::FIRST; 32], 0, 0);
+        let (mut anchors, mut len, mut searched) = ([Id::FIRST; UserRun::BATCH], 0, 0);
         for anchor in runs.iter().filter(|run| run.may_wake).filter_map(written) {
             self.wake_lists.prefetch(anchor);
-            (anchors[len % 32], len) = (anchor, len + 1);
+            (anchors[len], len) = (anchor, len + 1);
         }
-        for at in 0..len.min(32) {
+        for at in 0..len {
             if self.wake_lists.is_known(anchors[at]) {
                 self.wake_lists.prefetch_sleepers(waker, anchors[at]);
             } else {
-                prefetch(&self.anchors[anchors[at]]);
+                self.anchors.slab.prefetch(Some(anchors[at]));
                 (anchors[searched], searched) = (anchors[at], searched + 1);
             }
         }
-        for anchor in anchors[..searched].iter().map(|&anchor| &self.anchors[anchor]) {
-            anchor.sleepers.into_iter().for_each(|row| prefetch(&self.rows[row]));
-            anchor.children.into_iter().for_each(|child| prefetch(&self.anchors[child]));
+        let searched = || anchors[..searched].iter().map(|&anchor| &self.anchors[anchor]);
+        for anchor in searched() {
+            self.rows.prefetch(anchor.sleepers);
+            self.anchors.slab.prefetch(anchor.children);
+        }
+        for anchor in searched() {
+            anchor
+                .sleepers
+                .into_iter()
+                .for_each(|row| self.rows.prefetch_neighbours(row, IN_SLEEPERS));
+            self.rows.prefetch(anchor.children.and_then(|child| self.anchors[child].sleepers));
         }
     }
 
@@ -225,13 +232,11 @@ impl Tables {
 
     #[inline(always)]
     fn wake_for_writes(&self, waker: &mut Waker<'_, '_>, run: &UserRun) {
-        let all = self.users.declarations(run.user);
-        if all.is_empty()
-            && let Kernel { anchor: Some(anchor), written, .. } = self.kernels[run.user as usize]
-        {
-            self.wake_for_write(waker, run, anchor, written);
+        if run.is_kernel {
+            let Kernel { anchor, written, .. } = self.kernels[run.user as usize];
+            return anchor.into_iter().for_each(|it| self.wake_for_write(waker, run, it, written));
         }
-        for write in all.iter().filter(|it| it.role == Role::Write) {
+        for write in self.users.declarations(run.user).iter().filter(|it| it.role == Role::Write) {
             let written = write.take_written();
             if !written.is_empty() {
                 let fields = written | write.fields & Fields::BELOW;

@@ -70,6 +70,15 @@ impl<'a> Worlds<'a> {
         self.scene.drawn_local(slot, self.fraction.unwrap_or(1.0))
     }
 
+    /// The scale of that local.
+    #[inline(always)]
+    pub fn scale(&self, slot: u32) -> Vec3 {
+        match self.fraction {
+            Some(_) => self.local(slot).scale.into(),
+            None => self.transforms.scale(slot),
+        }
+    }
+
     /// A slot and its ancestors, from the slot up.
     pub fn ancestry(&self, slot: u32) -> impl Iterator<Item = u32> {
         self.scene.hierarchy().tree().ancestry(slot)

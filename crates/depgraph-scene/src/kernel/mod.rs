@@ -1,7 +1,7 @@
 //! From locals and parents to worlds. It knows nothing of handles or of what is dirty.
 //!
-//! The arithmetic is written once, over any number of lanes, so every instruction set does the
-//! same operations in the same order. There is no fused multiply-add.
+//! Every instruction set, and the path for a single world, does the same operations in the same
+//! order, so all give the same bits. There is no fused multiply-add.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

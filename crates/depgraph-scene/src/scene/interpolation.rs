@@ -21,7 +21,7 @@ impl Scene {
     ) -> Result<(), Error> {
         let slot = self.slot(node)?;
         if !is_interpolated && self.interpolation.is_interpolated(node) {
-            self.note_redrawn(slot);
+            self.wake_drawn_readers(slot);
         }
         self.interpolation.set_interpolated(node, is_interpolated);
         Ok(())
@@ -43,13 +43,13 @@ impl Scene {
         if !self.is_forgiven(node) {
             self.cut_pasts(node)?;
             self.note_jump(node);
-            self.note_redrawn(self.slot(node)?);
+            self.wake_drawn_readers(self.slot(node)?);
         }
         Ok(())
     }
 
     /// Has those who read a node as it is drawn look again.
-    fn note_redrawn(&mut self, slot: u32) {
+    fn wake_drawn_readers(&mut self, slot: u32) {
         if self.interpolation.fraction().is_some() {
             self.transforms.touch(slot, Fields::INHERITED);
         }
@@ -71,7 +71,7 @@ impl Scene {
     pub(crate) fn set_ticking_step(&mut self, step: Option<Node>) {
         if core::mem::replace(&mut self.fixed_step, step) != step {
             let moving = self.interpolation.moving(&self.hierarchy, self.transforms.locals());
-            Vec::from_iter(moving).into_iter().for_each(|slot| self.note_redrawn(slot));
+            Vec::from_iter(moving).into_iter().for_each(|slot| self.wake_drawn_readers(slot));
             self.interpolation.forget_fraction();
         }
     }

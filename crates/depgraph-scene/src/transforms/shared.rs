@@ -177,6 +177,12 @@ impl<'a> Shared<'a> {
         prefetch(self.tree.parents().as_ptr().wrapping_add(slot as usize));
     }
 
+    /// Starts to load the entry that names a slot's nearest written subtree.
+    #[inline(always)]
+    pub fn prefetch_root(self, slot: u32) {
+        prefetch(self.whole.shared.roots.as_ptr().wrapping_add(slot as usize));
+    }
+
     /// Starts to load a slot's world, and the local that it may be computed from.
     #[inline(always)]
     pub fn prefetch_world(self, slot: u32) {
