@@ -37,6 +37,9 @@ impl Scene {
             let node = issued.inspect_err(give_back)?;
             nodes.push(node);
         }
+        if template.len() > 1 {
+            self.hierarchy.reserve(outer, template.len());
+        }
         for &index in template.parents_first() {
             let parent =
                 template.parents()[index].and_then(|parent| self.hierarchy.find(nodes[parent]));

@@ -5,7 +5,7 @@
 
 use core::{iter::zip, ops::Range};
 
-use depgraph_core::Error;
+use depgraph_core::{Error, internal::prefetch};
 
 use super::{Fields, Transforms};
 use crate::math::Transform;
@@ -14,12 +14,25 @@ use crate::tree::{Hierarchy, SceneNode};
 /// Fewer locals than this are not worth a second thread.
 const WORTH_SHARING: usize = 16_384;
 /// Every piece looks at every run, so runs must be this long on average.
-const SHORTEST_RUN: usize = 32;
+const SHORTEST_RUN: usize = 16;
+/// How many runs ahead memory is prefetched.
+const AHEAD: usize = 8;
 
 /// Adjacent items, from `index` on, whose nodes are in adjacent slots.
 pub(super) struct Run {
     index: usize,
     slots: Range<usize>,
+}
+
+impl Run {
+    /// Starts to load what finding it again needs.
+    #[inline]
+    fn prefetch(&self, hierarchy: &Hierarchy, nodes: &[SceneNode]) {
+        nodes.get(self.index).into_iter().for_each(|it| hierarchy.handles().prefetch(it.to_bits()));
+        for slot in self.slots.clone().step_by(8).take(16) {
+            prefetch(hierarchy.nodes().as_ptr().wrapping_add(slot));
+        }
+    }
 }
 
 impl Transforms {
@@ -63,11 +76,12 @@ impl Transforms {
         if self.workers.count() == 1 || nodes.len() < WORTH_SHARING {
             return None;
         }
-        self.runs.clear();
-        let (mut index, mut low, mut high) = (0, usize::MAX, 0);
+        let (mut count, mut index, mut low, mut high) = (0, 0, usize::MAX, 0);
         while let Some(node) = nodes.get(index) {
+            // Each run would miss the cache, but the last call mostly had the same ones.
+            self.runs.get(count + AHEAD).into_iter().for_each(|run| run.prefetch(hierarchy, nodes));
             let first = hierarchy.find(*node)? as usize;
-            if self.runs.len() * SHORTEST_RUN > nodes.len() {
+            if count * SHORTEST_RUN > nodes.len() {
                 return None;
             }
             // A hole's node is null, and so may an item's be.
@@ -75,9 +89,15 @@ impl Transforms {
                 &nodes[index..],
                 &hierarchy.nodes()[first..hierarchy.tree().next_hole(first)],
             );
-            self.runs.push(Run { index, slots: first..first + len });
-            (index, low, high) = (index + len, low.min(first), high.max(first + len));
+            let run = Run { index, slots: first..first + len };
+            match self.runs.get_mut(count) {
+                Some(old) => *old = run,
+                None => self.runs.push(run),
+            }
+            (count, index) = (count + 1, index + len);
+            (low, high) = (low.min(first), high.max(first + len));
         }
+        self.runs.truncate(count);
         Some(low..high)
     }
 }

@@ -42,9 +42,10 @@ pub(crate) struct Transforms {
     computed: u64,
     /// Where [`clean_some`](Self::clean_some) goes on.
     cursor: usize,
-    /// These four are kept only for their memory.
-    scratch: Vec<u32>,
+    /// Those of the last bulk write on all workers.
     runs: Vec<bulk_parallel::Run>,
+    /// These three are kept only for their memory.
+    scratch: Vec<u32>,
     passes: Passes,
     wanted: placing::Wanted,
 }

@@ -91,6 +91,11 @@ impl Hierarchy {
         self.handles.end_frame();
     }
 
+    /// As [`Tree::reserve`].
+    pub fn reserve(&mut self, parent: u32, count: usize) {
+        self.tree.reserve(parent, count);
+    }
+
     /// Gives an issued handle a slot, which is a hole or the next at the end.
     pub fn add(&mut self, node: SceneNode, parent: u32) -> u32 {
         let slot = self.tree.add(parent);

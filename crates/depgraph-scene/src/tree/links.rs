@@ -27,9 +27,9 @@ pub(crate) fn prefetch_all<T>(item: *const T) {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Links {
     first_child: u32,
-    last_child: u32,
+    pub last_child: u32,
     next: u32,
-    previous: u32,
+    pub previous: u32,
 }
 
 pub(crate) struct Tree {
@@ -157,6 +157,11 @@ impl Tree {
     /// The first hole from a slot on, or else the number of slots.
     pub fn next_hole(&self, slot: usize) -> usize {
         self.holes.slots().next(slot).unwrap_or(self.len())
+    }
+
+    /// Has the next `count` new nodes, of which the first is a child of `parent`, get adjacent slots.
+    pub fn reserve(&mut self, parent: u32, count: usize) {
+        self.holes.reserve(parent as usize, count, self.len());
     }
 
     /// Finds a new node a slot: a hole, or else one at the end.
