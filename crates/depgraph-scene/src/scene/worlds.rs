@@ -20,6 +20,12 @@ impl Scene {
     pub fn checkpoint(&mut self) -> CleanScene<'_> {
         self.resolve_extras();
         self.transforms.clean_all(self.hierarchy.tree());
+        // A pass at each checkpoint would make the tests of large scenes quadratic.
+        #[cfg(feature = "checked")]
+        if self.hierarchy.tree().len() < 512 {
+            self.hierarchy.validate();
+            self.transforms.validate_worlds(self.hierarchy.tree());
+        }
         CleanScene::new(self)
     }
 

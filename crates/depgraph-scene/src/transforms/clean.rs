@@ -52,6 +52,20 @@ impl Transforms {
         self.dirty.stale.is_empty()
     }
 
+    /// Panics unless each world, to the bit, is its parent's times its local.
+    #[cfg(feature = "checked")]
+    pub fn validate_worlds(&self, tree: &Tree) {
+        for slot in tree.slots() {
+            let parent = self.worlds[tree.parent(slot) as usize];
+            let right = parent.times(&self.locals[slot as usize]).to_array();
+            let mut pairs = right.into_iter().zip(self.worlds[slot as usize].to_array());
+            assert!(
+                pairs.all(|(a, b)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()),
+                "a world is out of date after a checkpoint"
+            );
+        }
+    }
+
     pub fn computed(&self) -> u64 {
         self.computed
     }

@@ -7,7 +7,7 @@ use super::{TOP, Tree};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Word {
     /// At least the slots that have a near edge to a child, and those that have any other.
-    near: u64,
+    pub near: u64,
     pub far: u64,
     chained: u64,
     /// The three bits of each slot's pass.

@@ -8,6 +8,8 @@ mod node;
 mod order;
 mod skipped;
 mod template;
+#[cfg(feature = "checked")]
+mod validate;
 
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use links::{TOP, Tree, make_room, prefetch_all};
