@@ -333,12 +333,16 @@ impl PartUsers {
     /// Each attachment that a vertex uses, with its number there.
     #[inline]
     pub fn of(&self, vertex: Vertex) -> impl Iterator<Item = (Vertex, u32)> {
+        self.first(vertex).into_iter().chain(self.others(vertex))
+    }
+
+    /// Those apart from the first. They stay here when that one goes.
+    #[inline]
+    pub fn others(&self, vertex: Vertex) -> impl Iterator<Item = (Vertex, u32)> {
         let others = self
             .has_others()
             .then(|| self.others.range((vertex, Vertex(0))..=(vertex, Vertex(!0))));
-        self.first(vertex)
-            .into_iter()
-            .chain(others.into_iter().flatten().map(|(key, &user)| (key.1, user)))
+        others.into_iter().flatten().map(|(key, &user)| (key.1, user))
     }
 
     #[inline(always)]

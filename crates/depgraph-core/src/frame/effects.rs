@@ -53,19 +53,16 @@ impl Observer for Effects<'_> {
         let (users, kernels) = (self.part_users, propagation.status.masks[word].kernel);
         for bit in ones(may_wake | sleep) {
             let vertex = propagation.layout.occupant(word * 64 + bit);
-            let Some((attachment, user)) = users.first(vertex) else { continue };
             let [is_kernel, may_wake, sleeps] =
                 [kernels, may_wake, sleep].map(|it| it >> bit & 1 != 0);
             let sleeps = sleeps && !propagation.status.is_timed(vertex);
-            let run = UserRun { vertex, user, is_kernel, may_wake, sleeps };
-            self.add_run(propagation, attachment, run);
+            let run = |user, is_kernel| UserRun { vertex, user, is_kernel, may_wake, sleeps };
+            if let Some((attachment, user)) = users.first(vertex) {
+                self.add_run(propagation, attachment, run(user, is_kernel));
+            }
             if users.has_others() {
-                for (attachment, user) in users.of(vertex).skip(1) {
-                    self.add_run(
-                        propagation,
-                        attachment,
-                        UserRun { user, is_kernel: false, ..run },
-                    );
+                for (attachment, user) in users.others(vertex) {
+                    self.add_run(propagation, attachment, run(user, false));
                 }
             }
         }

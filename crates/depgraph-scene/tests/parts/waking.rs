@@ -1,7 +1,7 @@
 //! An on-change node wakes when what it declared has moved, and at no other time.
 
-use depgraph_scene::SceneParts;
 use depgraph_scene::glam::{Quat, Vec3};
+use depgraph_scene::{Scene, SceneParts};
 
 use crate::fixture::at;
 use crate::rig::{Seen, once, rigged};
@@ -102,6 +102,26 @@ fn why_goes_through_the_scene_to_the_writer_that_moved_the_node() {
                 && why.ends_with("drive ran because it runs every frame\n"),
             "{why}"
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn writer_in_two_scenes_wakes_readers_with_the_first_and_without_it() {
+    rigged(|rig, scene| {
+        let ([car], mut other) = (rig.roots([0.0]), Scene::new());
+        let flag = other.spawn(None, at(0.0))?;
+        let (other, seen, mut x) =
+            (rig.graph.attach("other", other)?, rig.watch("watch", car)?, 0.0);
+        let drive = rig.node("drive").reads(other.position(flag)).writes(scene.local(car));
+        drive.try_add(move |f| {
+            x += 1.0;
+            Ok(f.parts(scene).set_local(car, at(x))?)
+        })?;
+        (0..2).try_for_each(|_| rig.graph.run())?;
+        rig.graph.detach(other)?;
+        (0..2).try_for_each(|_| rig.graph.run())?;
+        assert_eq!(seen.take(), [1.0, 2.0, 3.0, 4.0]);
         Ok(())
     });
 }
