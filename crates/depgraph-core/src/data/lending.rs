@@ -25,25 +25,18 @@ pub(crate) struct Lending {
     /// The number of workers that have it, above the bits of their use. Zero means that it is free.
     state: AtomicU32,
     /// For each worker, its use, below the attachment that it took before this one. So a batch
-    /// keeps a list of all that it has taken with no memory of its own. The first is kept apart to
-    /// spare a cache miss for each of many small scenes.
-    first_holder: AtomicU32,
-    other_holders: Vec<AtomicU32>,
+    /// keeps a list of all that it has taken with no memory of its own.
+    holders: Vec<AtomicU32>,
 }
 
 impl Lending {
     pub fn fit(&mut self, workers: usize) {
-        self.other_holders.resize_with(workers - 1, AtomicU32::default);
-    }
-
-    #[inline]
-    fn holder(&self, worker: usize) -> &AtomicU32 {
-        worker.checked_sub(1).map_or(&self.first_holder, |other| &self.other_holders[other])
+        self.holders.resize_with(workers, AtomicU32::default);
     }
 
     #[inline]
     pub fn is_held(&self, worker: usize, wanted: Use) -> bool {
-        self.holder(worker).load(Relaxed) & USE_MASK == wanted as u32
+        self.holders[worker].load(Relaxed) & USE_MASK == wanted as u32
     }
 
     /// Takes it for a worker that took `before` last, unless it is in another use.
@@ -56,7 +49,7 @@ impl Lending {
         let is_taken = self.state.fetch_update(Acquire, Relaxed, join).is_ok();
         if is_taken {
             let before = before.map_or(0, |vertex| vertex.0 + 1);
-            self.holder(worker).store(before << USE_BITS | wanted as u32, Relaxed);
+            self.holders[worker].store(before << USE_BITS | wanted as u32, Relaxed);
         }
         is_taken
     }
@@ -65,8 +58,8 @@ impl Lending {
     pub fn give_back(&self, worker: usize) -> Option<Vertex> {
         let leave =
             |state: u32| Some(if state >> USE_BITS == 1 { 0 } else { state - (1 << USE_BITS) });
-        let before = self.holder(worker).load(Relaxed) >> USE_BITS;
-        self.holder(worker).store(0, Relaxed);
+        let before = self.holders[worker].load(Relaxed) >> USE_BITS;
+        self.holders[worker].store(0, Relaxed);
         let _ = self.state.fetch_update(Release, Relaxed, leave);
         before.checked_sub(1).map(Vertex)
     }
