@@ -94,8 +94,6 @@ impl Propagation<'_> {
         let (seats, word) = (&self.layout.seats, first.position as usize / 64);
         let level = self.layout.levels(first.group).list[self.level_index(first)].seats.range();
         let together = level.start.max(word * 64)..level.end.min(word * 64 + 64);
-        // A cache line holds eight seats.
-        vertices.iter().skip(64).take(64).step_by(8).for_each(|&it| seats.prefetch(it));
         let (mut len, mut mask) = (1, 1 << (first.position % 64));
         for position in vertices[1..].iter().map(|&it| seats.position(it)) {
             if position.wrapping_sub(together.start) >= together.len() {
@@ -103,6 +101,8 @@ impl Propagation<'_> {
             }
             (len, mask) = (len + 1, mask | 1 << (position % 64));
         }
+        // It prefetches as many seats as it has read. A cache line holds eight.
+        vertices.iter().skip(64).take(len).step_by(8).for_each(|&it| seats.prefetch(it));
         (len, mask)
     }
 
