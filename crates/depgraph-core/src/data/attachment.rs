@@ -7,7 +7,7 @@ use super::{Chain, Lending, Parts, Value};
 use crate::base::{Error, Issuer, Item, Node, RunId};
 use crate::jobs::Workers;
 use crate::plan::Group;
-use crate::storage::{Lock, Vertex};
+use crate::storage::{Lock, Vertex, prefetch_all};
 
 /// What a graph asks of a structure that it owns.
 pub trait Attachment: Any + Send + Sync {
@@ -82,6 +82,8 @@ pub(crate) struct Phases {
 
 pub(crate) struct AttachmentData {
     pub value: Value<dyn Attachment>,
+    /// The value's, in bytes.
+    size: usize,
     pub lending: Lending,
     pub issuer: Option<Issuer>,
     /// They are taken out while they edit the graph.
@@ -94,8 +96,8 @@ pub(crate) struct AttachmentData {
 impl AttachmentData {
     pub fn new(value: impl Attachment) -> Self {
         let (lending, issuer, phases, group_inputs) = Default::default();
-        let parts = value.new_parts();
-        Self { value: Value::attached(value), lending, issuer, parts, phases, group_inputs }
+        let (parts, size) = (value.new_parts(), size_of_val(&value));
+        Self { value: Value::attached(value), size, lending, issuer, parts, phases, group_inputs }
     }
 
     /// A copy of all but the attachment itself.
@@ -122,6 +124,12 @@ impl AttachmentData {
             self.issuer = value.issuer().cloned();
         }
         self.lending.fit(workers.count());
+    }
+
+    /// Starts to load the attachment, which another worker may have.
+    pub fn prefetch(&self) {
+        self.lending.prefetch();
+        prefetch_all(self.value.address(), self.size);
     }
 
     /// Its open gate, its closing gate and its settling gate in a group.

@@ -11,6 +11,8 @@ use crate::storage::{Table, Vertex};
 #[derive(Default)]
 pub(crate) struct Attachments {
     all: Vec<Vertex>,
+    /// Those whose parts are declared.
+    divided: Vec<Vertex>,
     /// The handle of each one's fixed step, sorted.
     by_step: Vec<(u64, usize, Vertex)>,
     /// It goes up when one comes or goes.
@@ -21,6 +23,7 @@ impl Attachments {
     pub fn add(&mut self, vertex: Vertex) {
         self.revision += 1;
         self.all.push(vertex);
+        self.divided.reserve(self.all.len());
         self.by_step.reserve(self.all.len());
     }
 
@@ -36,10 +39,12 @@ impl Attachments {
     /// A guard lets users swap the whole value, so this is done again before each frame, and after
     /// each stop.
     pub fn refresh(&mut self, records: &mut Table<Record>, workers: &Workers) {
+        self.divided.clear();
         self.by_step.clear();
         for (index, &vertex) in self.all.iter().enumerate() {
             if let Some(attachment) = records[vertex].attachment_mut() {
                 attachment.refresh(workers);
+                self.divided.extend(attachment.has_part_users(Group::ROOT).then_some(vertex));
                 let step = attachment.value.get().fixed_step();
                 self.by_step.extend(step.map(|step| (step.0, index, vertex)));
             }
@@ -55,9 +60,8 @@ impl Attachments {
         mut propagation: Propagation<'_>,
         mut affected: Option<&mut Vec<Vertex>>,
     ) {
-        for vertex in self.iter() {
+        for &vertex in &self.divided {
             if let Some(attachment) = records[vertex].attachment_mut()
-                && attachment.has_part_users(Group::ROOT)
                 && let Some(parts) = &attachment.parts
             {
                 parts.open(attachment.value.get_mut(), affected.as_deref_mut());

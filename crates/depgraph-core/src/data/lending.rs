@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use crate::storage::Vertex;
+use crate::storage::{Vertex, prefetch};
 
 /// A way to use an attachment. Many workers may share one of the first two.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,10 @@ impl Lending {
         self.holders.resize_with(workers, AtomicU32::default);
     }
 
+    pub fn prefetch(&self) {
+        prefetch(self.holders.as_ptr());
+    }
+
     #[inline]
     pub fn is_held(&self, worker: usize, wanted: Use) -> bool {
         self.holders[worker].load(Relaxed) & USE_MASK == wanted as u32
@@ -58,10 +62,14 @@ impl Lending {
     pub fn give_back(&self, worker: usize) -> Option<Vertex> {
         let leave =
             |state: u32| Some(if state >> USE_BITS == 1 { 0 } else { state - (1 << USE_BITS) });
-        let before = self.holders[worker].load(Relaxed) >> USE_BITS;
+        let hold = self.holders[worker].load(Relaxed);
         self.holders[worker].store(0, Relaxed);
-        let _ = self.state.fetch_update(Release, Relaxed, leave);
-        before.checked_sub(1).map(Vertex)
+        if hold & USE_MASK == Use::Write as u32 {
+            self.state.store(0, Release);
+        } else {
+            let _ = self.state.fetch_update(Release, Relaxed, leave);
+        }
+        (hold >> USE_BITS).checked_sub(1).map(Vertex)
     }
 }
 

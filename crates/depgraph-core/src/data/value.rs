@@ -72,6 +72,10 @@ impl<T: ?Sized> Value<T> {
         self.erased
     }
 
+    pub fn address(&self) -> *const u8 {
+        self.erased.0.as_ptr().cast()
+    }
+
     #[inline]
     pub fn is(&self, type_id: TypeId) -> bool {
         self.type_id == type_id

@@ -10,7 +10,7 @@ use crate::base::{Attached, Edit, Error, ErrorKind, Label, Node, catch_failure};
 use crate::data::{AttachmentData, Gate, InParts, KernelRun, Parts, Use};
 use crate::edit::{Effect, ExtensionEdit, Lent, Op, Request, Stopped};
 use crate::exec::Report;
-use crate::storage::Vertex;
+use crate::storage::{Vertex, prefetch, prefetch_all};
 
 /// How many kernels are handed to their attachment at a time.
 const KERNELS: usize = 512;
@@ -88,6 +88,9 @@ impl<'a> Context<'a> {
         data: Option<&'a AttachmentData>,
         wanted: Use,
     ) -> Result<&'a AttachmentData, Error> {
+        if self.last_taken.get().is_some() {
+            self.prefetch_attachments();
+        }
         let data =
             data.filter(|data| data.lending.take(self.worker(), wanted, self.last_taken.get()));
         data.inspect(|_| self.last_taken.set(Some(attachment))).ok_or_else(|| {
@@ -97,6 +100,23 @@ impl<'a> Context<'a> {
                 format!("{name} is in another use, by a bug in depgraph; please report it"),
             )
         })
+    }
+
+    /// A batch that goes from one attachment to another will probably go on so. This starts to load
+    /// those of the next seats. The nearer a seat is, the more of the pointers to them are followed.
+    fn prefetch_attachments(&self) {
+        let (layout, records) = (self.stage.layout, self.stage.catalog.records);
+        let record = |ahead: usize| {
+            let vertex = layout.try_occupant(self.position as usize + ahead);
+            vertex.filter(|it| it.index() < records.len()).map(|it| &records[it])
+        };
+        let declared = |ahead| record(ahead).map_or(&[][..], |it| it.declared()).iter().take(2);
+        let attachments = |ahead| declared(ahead).filter_map(|row| records[row.datum].attachment());
+        record(6).into_iter().for_each(|it| prefetch(it));
+        record(5).into_iter().for_each(|it| prefetch(it.declared().as_ptr()));
+        declared(4).for_each(|row| records.prefetch(row.datum));
+        attachments(3).for_each(|data| prefetch_all(data, size_of_val(data)));
+        attachments(2).for_each(AttachmentData::prefetch);
     }
 
     pub(super) fn give_back_attachments(&mut self) {

@@ -76,6 +76,12 @@ impl Layout {
         self.occupants.items[position]
     }
 
+    /// For any position, as a hint: a seat that is not taken may give any number.
+    #[inline]
+    pub fn try_occupant(&self, position: usize) -> Option<Vertex> {
+        self.occupants.items.get(position).copied()
+    }
+
     fn occupants(&self, level: &Level) -> &[Vertex] {
         self.occupants.get(level.seats)
     }

@@ -17,3 +17,9 @@ pub fn prefetch<T>(address: *const T) {
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
+
+/// Starts to load `len` bytes.
+#[inline]
+pub(crate) fn prefetch_all<T>(address: *const T, len: usize) {
+    (0..len + 63).step_by(64).for_each(|offset| prefetch(address.wrapping_byte_add(offset)));
+}
