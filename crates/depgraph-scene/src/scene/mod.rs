@@ -15,7 +15,7 @@ use alloc::{format, sync::Arc, vec::Vec};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use depgraph_core::internal::Workers;
+use depgraph_core::internal::{Workers, prefetch};
 use depgraph_core::{Error, ErrorKind, JobSystem, Node};
 
 use crate::drawing::{Drawing, Interpolation};
@@ -156,6 +156,14 @@ impl Scene {
     #[inline]
     pub(crate) fn slot(&self, node: SceneNode) -> Result<u32, Error> {
         self.hierarchy.slot(node)
+    }
+
+    /// Starts to load what an edit at a slot will need, so that its cache misses overlap.
+    #[inline]
+    fn prefetch(&self, slot: u32) {
+        self.hierarchy.tree().prefetch_slot(slot);
+        prefetch(self.hierarchy.nodes().as_ptr().wrapping_add(slot as usize));
+        self.transforms.prefetch(slot);
     }
 
     #[inline]

@@ -107,8 +107,10 @@ impl Scene {
     }
 
     pub(crate) fn carry_out_and_note(&mut self, planned: Move) -> Result<(), Error> {
-        if self.parent(planned.node)? != planned.parent
-            && let Some(moved) = self.note_restructuring(self.slot(planned.node)?)
+        let slot = self.slot(planned.node)?;
+        if self.transforms.watch().is_watched(slot)
+            && self.parent(planned.node)? != planned.parent
+            && let Some(moved) = self.note_restructuring(slot)
         {
             moved.parents[1] = planned.parent.unwrap_or_default();
             moved.locals[1] = planned.local.map_or(moved.locals[0], Local::from);
@@ -162,7 +164,7 @@ impl Scene {
         keep: Keep,
     ) -> Result<Move, Error> {
         let (slot, new) = (self.slot(node)?, self.hierarchy.slot_or_top(parent)?);
-        [slot, new].into_iter().for_each(|slot| self.hierarchy.tree().prefetch_slot(slot));
+        [slot, new].into_iter().for_each(|slot| self.prefetch(slot));
         if self.hierarchy.tree().is_within(new, slot) {
             let (node, parent) = (self.label(slot), self.label(new));
             let message =

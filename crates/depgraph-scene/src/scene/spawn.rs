@@ -17,7 +17,7 @@ impl Scene {
         local: Transform,
     ) -> Result<SceneNode, Error> {
         let parent = self.hierarchy.slot_or_top(parent)?;
-        self.hierarchy.tree().prefetch_slot(parent);
+        self.prefetch(parent);
         let node = self.hierarchy.issue()?;
         self.push(node, parent, local);
         Ok(node)
@@ -60,7 +60,7 @@ impl Scene {
     /// The caller sees to it that a graph hears of it.
     pub(crate) fn remove(&mut self, node: SceneNode, is_in_frame: bool) -> Result<(), Error> {
         let slot = self.slot(node)?;
-        self.hierarchy.tree().prefetch_slot(slot);
+        self.prefetch(slot);
         let mut subtree = take(&mut self.subtree);
         subtree.clear();
         self.hierarchy.tree().walk(slot, |slot| {

@@ -20,7 +20,7 @@ use depgraph_core::{Error, ErrorKind};
 
 use crate::kernel::{InstructionSet, Local, Passes, World};
 use crate::math::Transform;
-use crate::tree::Hierarchy;
+use crate::tree::{Hierarchy, prefetch_all};
 pub(crate) use access_log::{AccessKind, AccessLog, LogEntry};
 use column::Column;
 pub(crate) use dirty::Dirty;
@@ -162,6 +162,13 @@ impl Transforms {
         self.dirty.touch(slot);
         let own = &mut self.locals[slot as usize];
         (*own, *other) = (fields.choose(other, own), *own);
+    }
+
+    /// Starts to load what computing a slot's world, or its children's, will need.
+    #[inline]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch_all(self.locals.as_ptr().wrapping_add(slot as usize));
+        prefetch_all(self.worlds.as_ptr().wrapping_add(slot as usize));
     }
 
     /// Tells the graph of a move.
