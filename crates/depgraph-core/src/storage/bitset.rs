@@ -29,6 +29,28 @@ fn first_in_word(layer: &[u64], from: usize) -> Option<usize> {
     (rest != 0).then(|| from + rest.trailing_zeros() as usize)
 }
 
+/// It keeps a word of the summary, which spares most steps a search.
+struct Words<'a> {
+    set: &'a BitSet,
+    first: usize,
+    left: u64,
+}
+
+impl Iterator for Words<'_> {
+    type Item = (usize, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.left == 0 {
+            self.first = self.set.next_word(self.first + 64)? / 64 * 64;
+            self.left = self.set.middle[self.first / 64];
+        }
+        let word = self.first + self.left.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        Some((word, self.set.words[word]))
+    }
+}
+
 impl BitSet {
     /// Makes room for the integers below `len`.
     #[inline]
@@ -120,20 +142,7 @@ impl BitSet {
     /// Each word that is not zero, with its index.
     #[inline]
     pub fn words(&self) -> impl Iterator<Item = (usize, u64)> {
-        // The summary's word is kept, which spares most steps a search.
-        let (mut first, mut left) = (0, self.middle.first().copied().unwrap_or(0));
-        core::iter::from_fn(
-            #[inline(always)]
-            move || {
-                if left == 0 {
-                    first = self.next_word(first + 64)? / 64 * 64;
-                    left = self.middle[first / 64];
-                }
-                let word = first + left.trailing_zeros() as usize;
-                left &= left - 1;
-                Some((word, self.words[word]))
-            },
-        )
+        Words { set: self, first: 0, left: self.middle.first().copied().unwrap_or(0) }
     }
 
     /// The members, in ascending order.

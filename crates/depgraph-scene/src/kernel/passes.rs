@@ -30,6 +30,7 @@ pub(crate) struct Passes {
 
 impl Passes {
     /// Returns the number of slots.
+    #[inline(always)]
     pub(super) fn sort(&mut self, tree: &Tree, set: &BitSet) -> usize {
         for pass in self.ordered.iter_mut().take(usize::from(tree.highest_pass()) + 1) {
             pass.words.clear();
@@ -43,8 +44,7 @@ impl Passes {
         }
         for (word, mut left) in set.words() {
             while left != 0 {
-                let number = tree.pass(word * 64 + left.trailing_zeros() as usize);
-                let mask = left & tree.in_pass(word, number);
+                let (number, mask) = tree.first_pass_among(word, left);
                 left &= !mask;
                 match self.ordered.get_mut(usize::from(number)) {
                     Some(pass) => {

@@ -51,7 +51,11 @@ impl<'a> Arrays<'a> {
     /// Computes the worlds in `stale`, which holds every descendant of each member. Returns how many.
     pub fn compute_all(&mut self, stale: &BitSet, passes: &mut Passes, workers: &Workers) -> usize {
         assert!(!stale.contains(0) && stale.next(self.locals.len()).is_none());
-        let (this, count) = (&*self, passes.sort(self.tree, stale));
+        let (this, mut count) = (&*self, 0);
+        self.with_bit_instructions(
+            #[inline(always)]
+            || count = passes.sort(self.tree, stale),
+        );
         for Pass { words, slots } in passes.ordered.iter().filter(|pass| pass.slots > 0) {
             let pieces = (slots / PIECE).clamp(1, 8 * workers.count());
             if workers.count() == 1 || *slots < WORTH_SHARING {
@@ -104,16 +108,21 @@ impl<'a> Arrays<'a> {
     /// # Safety
     /// As for [`dispatch`](Self::dispatch).
     unsafe fn compute_listed(&self, words: &[Word]) {
+        self.with_bit_instructions(
+            #[inline(always)]
+            // SAFETY: the caller's promise.
+            || unsafe { self.list_and_compute(words) },
+        );
+    }
+
+    /// Runs `body`, compiled to count and find bits in one instruction if the processor can.
+    #[inline(always)]
+    fn with_bit_instructions(&self, body: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = self.avx2() {
-            return avx2.enable(
-                #[inline(always)]
-                // SAFETY: the caller's promise.
-                || unsafe { self.list_and_compute(words) },
-            );
+            return avx2.enable(body);
         }
-        // SAFETY: the caller's promise.
-        unsafe { self.list_and_compute(words) }
+        body();
     }
 
     #[cfg(target_arch = "x86_64")]

@@ -91,15 +91,24 @@ impl Dirty {
         let (mut count, mut has_children) = (0, false);
         let is_dense = self.touched.words().any(|(word, mask)| {
             has_children |= tree.prefetch(word, mask);
-            count += mask.count_ones() as usize;
+            if has_children {
+                count += mask.count_ones() as usize;
+            }
             count * DENSE > tree.len()
         });
-        if !is_dense && !has_children {
-            self.stale.insert_all(&self.touched);
-            self.touched.clear();
+        if !has_children {
+            self.make_touched_stale();
         } else if is_dense || !self.follow_edges(tree) {
             self.sweep(tree);
         }
+    }
+
+    fn make_touched_stale(&mut self) {
+        if self.stale.is_empty() {
+            core::mem::swap(&mut self.stale, &mut self.touched);
+        }
+        self.stale.insert_all(&self.touched);
+        self.touched.clear();
     }
 
     /// Says whether it finished. An edge may lead backward, so this goes round and round, and
@@ -122,8 +131,7 @@ impl Dirty {
 
     /// Goes through all slots in order, and looks at the parent of each chain.
     fn sweep(&mut self, tree: &Tree) {
-        self.stale.insert_all(&self.touched);
-        self.touched.clear();
+        self.make_touched_stale();
         for (word, parents) in tree.parents().chunks(64).enumerate() {
             for bit in ones(tree.backward().word(word) & !self.stale.word(word)) {
                 self.look_ahead(tree, parents[bit], word);

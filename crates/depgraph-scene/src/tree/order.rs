@@ -33,6 +33,16 @@ impl Tree {
         matching(0) & matching(1) & matching(2)
     }
 
+    /// The pass of the first of these slots of a word, and all of them that are in it.
+    #[inline(always)]
+    pub fn first_pass_among(&self, word: usize, mask: u64) -> (u8, u64) {
+        if self.highest_pass == 0 {
+            return (0, mask);
+        }
+        let pass = self.pass(word * 64 + mask.trailing_zeros() as usize);
+        (pass, mask & self.in_pass(word, pass))
+    }
+
     /// Whether a word is whole, and all its slots are holes or in a pass.
     #[inline]
     pub fn is_all_in_pass(&self, word: usize, pass: u8) -> bool {
