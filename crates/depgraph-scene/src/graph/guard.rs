@@ -370,9 +370,7 @@ impl<'a> PartsGuard<'a> {
         allowed: &mut Option<SubtreeRoot>,
     ) -> Result<u32, Error> {
         let slot = self.writable(node, fields)?;
-        if self.tables.users[Id::new(self.run.user)].writes_only_subtrees
-            && self.run.run_id.is_none()
-        {
+        if self.tables.users.writes_only_subtrees(self.run.user) && self.run.run_id.is_none() {
             *allowed = self
                 .nearest_subtree(slot)
                 .map(|root| self.scene.transforms().root(root.index() as u32));

@@ -12,9 +12,10 @@ use super::sites::{HUB, Place};
 use super::{Tables, users::User};
 use crate::transforms::Fields;
 
-/// The numbers of a row's two lists: its site's, and its anchor's sleepers.
+/// The numbers of a row's three lists: its site's, its anchor's sleepers, and its node's own rows.
 pub(super) const IN_SITE: usize = 0;
 pub(super) const IN_SLEEPERS: usize = 1;
+const IN_NODE: usize = 2;
 
 /// A new write checks all the reads of a user with up to this many declarations. For any other,
 /// it checks the reads below itself.
@@ -47,9 +48,7 @@ pub(super) struct Row {
     pub user: Id<User>,
     pub vertex: Vertex,
     pub anchor: Id<Anchor>,
-    links: [Links<Row>; 2],
-    /// The node's next own row.
-    pub next: Option<Id<Row>>,
+    links: [Links<Row>; 3],
     pub priority: i32,
     /// For an own-world read, its lowest passage. For a passage, the next one up.
     pub passage: Option<Id<Row>>,
@@ -77,14 +76,13 @@ impl Linked for Row {
 impl Tables {
     /// A row that is in no list yet.
     pub(super) fn new_row(&mut self, (user, anchor, fields, role, priority): GroupRow) -> Id<Row> {
-        let (vertex, links, awaited) = (self.users[user].vertex, [Links::NONE; 2], Fields::empty());
-        let (next, passage, stage) = (None, None, Stage::Out);
+        let (vertex, links, awaited) = (self.users[user].vertex, [Links::NONE; 3], Fields::empty());
+        let (passage, stage) = (None, Stage::Out);
         self.rows.add(Row {
             user,
             vertex,
             anchor,
             links,
-            next,
             priority,
             passage,
             fields,
@@ -101,7 +99,27 @@ impl Tables {
     /// A node's own rows.
     #[inline]
     pub(super) fn declared(&self, user: Id<User>) -> impl Iterator<Item = Id<Row>> {
-        core::iter::successors(self.users[user].rows, |&row| self.rows[row].next)
+        self.rows.list(self.users[user].rows, IN_NODE)
+    }
+
+    /// The node's own row after this one.
+    pub(super) fn next_declared(&self, row: Id<Row>) -> Option<Id<Row>> {
+        self.rows[row].links[IN_NODE].next
+    }
+
+    /// One of a node's own rows for an anchor. It searches the node's list and the site's in turn,
+    /// as either may be long.
+    pub(super) fn find_row(
+        &self,
+        wanted @ (user, anchor, _, role, _): GroupRow,
+    ) -> Option<Id<Row>> {
+        let site = self.site((anchor, self.users[user].group));
+        let listed =
+            self.rows.list(if role == Role::Write { site.chain } else { site.reads }, IN_SITE);
+        self.declared(user).zip(listed).flat_map(<[_; 2]>::from).find(|&id| {
+            let Row { user, anchor, fields, role, priority, .. } = self.rows[id];
+            (user, anchor, fields, role, priority) == wanted
+        })
     }
 
     /// Starts to load what dropping a node's rows with some role needs, so that the cache misses overlap.
@@ -131,19 +149,13 @@ impl Tables {
 
     /// Adds or drops one of a node's own rows.
     pub(super) fn set_declared(&mut self, wiring: &mut dyn Wiring, id: Id<Row>, add: bool) {
-        let Row { user, anchor, fields, role, next, .. } = self.rows[id];
-        if add {
-            self.rows[id].next = self.users[user].rows.replace(id);
-        } else if self.users[user].rows == Some(id) {
-            self.users[user].rows = next;
-        } else if let Some(before) =
-            { self.declared(user).find(|&row| self.rows[row].next == Some(id)) }
-        {
-            self.rows[before].next = next;
-        }
-        if self.redeclared.last() != Some(&user) {
-            self.redeclared.push(user);
-        }
+        let Row { user, anchor, fields, role, .. } = self.rows[id];
+        let own = self.users[user].rows;
+        self.users[user].rows = match add {
+            true => self.rows.push(own, IN_NODE, id, true),
+            false => self.rows.unlink(own, IN_NODE, id),
+        };
+        self.redeclared.push((user, id, add));
         if role == Role::Write {
             let counted = [Fields::TRANSLATION, Fields::ROTATION, Fields::SCALE, Fields::BELOW];
             for (count, field) in self.anchors[anchor].writers.iter_mut().zip(counted) {
@@ -232,7 +244,7 @@ impl Tables {
         let mut next = self.users[user].rows.filter(|_| has_few);
         while let Some(row) = next {
             self.outdate_read(wiring, row);
-            next = self.rows[row].next;
+            next = self.next_declared(row);
         }
         let movers: &[_] = if has_reads && !has_few { &[user] } else { &[] };
         let is_deep = fields.contains(Fields::BELOW) || !movers.is_empty();

@@ -52,8 +52,8 @@ pub(super) struct Tables {
     pub unwired: Vec<Id<Row>>,
     pub reranked: Vec<Id<User>>,
     pub outdated: VecDeque<Place>,
-    /// The nodes whose rows have changed.
-    pub redeclared: Vec<Id<User>>,
+    /// The rows that nodes have gained, with `true`, or lost.
+    pub redeclared: Vec<(Id<User>, Id<Row>, bool)>,
     /// Whether a write of a subtree has come or gone.
     pub has_other_subtrees: bool,
     /// The anchors that nothing may need once the transaction is accepted.
@@ -199,32 +199,28 @@ impl Tables {
                 self.unused.extend(parent);
             }
         }
-        self.redeclared.sort_unstable();
-        self.redeclared.dedup();
-        while let Some(user) = self.redeclared.pop() {
-            self.copy_rows(user, hierarchy);
-        }
+        let mut redeclared = take(&mut self.redeclared);
+        redeclared.sort_by_key(|it| it.0);
+        redeclared.chunk_by(|a, b| a.0 == b.0).for_each(|alike| self.copy_rows(alike, hierarchy));
+        self.redeclared = redeclared;
     }
 
     /// Brings what a running node reads of its rows up to date. An edit has made it due.
-    fn copy_rows(&mut self, user: Id<User>, hierarchy: &Hierarchy) {
+    fn copy_rows(&mut self, changes: &[(Id<User>, Id<Row>, bool)], hierarchy: &Hierarchy) {
+        let user = changes[0].0;
         self.sleepers.add_user(user);
-        let rows = || self.declared(user).map(|row| &self.rows[row]);
-        let node = |row: &Row| self.anchors[row.anchor].node;
+        let (rows, anchors) = (&self.rows, &self.anchors);
+        let copy = |row: Id<Row>| Declaration::new(anchors[rows[row].anchor].node, &rows[row]);
         if self.users[user].is_kernel {
-            let subject = rows().filter(|row| row.role == Role::Subject).last().map(node);
+            let subject = self.declared(user).filter(|&it| rows[it].role == Role::Subject).last();
             let kernel = &mut self.kernels[user.index()];
-            kernel.subject = subject.unwrap_or_default();
-            kernel.anchor = kernel.anchor.or_else(|| self.anchors.find(kernel.node));
+            kernel.subject = subject.map(|row| copy(row).node).unwrap_or_default();
+            kernel.anchor = kernel.anchor.or_else(|| anchors.find(kernel.node));
+        } else if self.users.is_quicker_to_patch(user, changes.len()) {
+            changes.iter().for_each(|&(_, row, add)| self.users.patch(user, copy(row), add));
         } else {
-            let is_subtree =
-                |row: &Row| row.role != Role::Write || row.fields.contains(Fields::BELOW);
-            let (all, only_subtrees) = (
-                rows().map(|row| Declaration::new(node(row), row)).collect(),
-                rows().all(is_subtree),
-            );
+            let all = self.declared(user).map(copy).collect();
             self.users.set_declarations(user, all, hierarchy);
-            self.users[user].writes_only_subtrees = only_subtrees;
         }
     }
 }
@@ -244,7 +240,7 @@ impl Parts for Tables {
         let mut next = self.users[user].rows;
         while let Some(row) = next {
             self.unwire(wiring, row);
-            next = self.rows[row].next;
+            next = self.next_declared(row);
         }
         while let Some(row) = self.users[user].rows {
             self.set_declared(wiring, row, false);
@@ -285,13 +281,13 @@ impl Parts for Tables {
         access: Access,
     ) -> Result<Option<bool>, Error> {
         let (user, wanted) = (Id::new(user), unpack(access));
-        let Some(row) = self.declared(user).find(|&row| self.unpacked(row) == wanted) else {
-            return Ok(None);
-        };
+        let (node, fields, role, priority) = wanted;
+        let find = |anchor| self.find_row((user, anchor, fields, role, priority));
+        let Some(row) = self.anchors.find(node).and_then(find) else { return Ok(None) };
         // A kernel checks no access, so it must keep all that it uses.
         if self.users[user].is_kernel
             && self.declared(user).filter(|&row| self.unpacked(row) == wanted).count() == 1
-            && (wanted.0 == self.kernels[user.index()].node || wanted.2 == Role::Subject)
+            && (node == self.kernels[user.index()].node || role == Role::Subject)
         {
             return Err(invalid(
                 "a constraint needs that declaration; remove the constraint instead",
@@ -314,7 +310,7 @@ impl Parts for Tables {
         let (mut next, mut is_news) = (self.users[user].rows, None);
         while let Some(row) = next {
             let (node, fields, role, _) = self.unpacked(row);
-            next = self.rows[row].next;
+            next = self.next_declared(row);
             if role == Role::Subject {
                 is_news = is_news.max(Some(node != subject));
                 if node != subject {

@@ -1,7 +1,7 @@
 //! The nodes and groups that declare parts, and the short list that a closure's accesses are
 //! checked against.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
@@ -16,6 +16,8 @@ use crate::tree::{Hierarchy, SceneNode, TOP, prefetch_all};
 
 /// From this many declarations on, one is found by a binary search.
 const MANY: usize = 8;
+/// Up to this many changes are made in a long list one by one. For more it is sorted anew.
+const PATCHES: usize = 64;
 /// So many of the nodes after the root of a written subtree are prefetched.
 const JOINTS: u32 = 64;
 
@@ -33,8 +35,6 @@ pub(super) struct User {
     pub goes_last: bool,
     pub is_on_change: bool,
     pub is_kernel: bool,
-    /// Whether it is a node whose writes are all of subtrees.
-    pub writes_only_subtrees: bool,
 }
 
 /// A copy of what a running closure needs of one of its rows.
@@ -56,6 +56,14 @@ impl Clone for Declaration {
 impl Declaration {
     pub fn new(node: SceneNode, &Row { anchor, fields, role, .. }: &Row) -> Self {
         Self { node, anchor, fields, role, written: AtomicU8::new(0) }
+    }
+
+    fn key(&self) -> (u64, bool) {
+        (self.node.to_bits(), !self.fields.contains(Fields::BELOW))
+    }
+
+    fn is_single_write(&self) -> bool {
+        self.role == Role::Write && !self.fields.contains(Fields::BELOW)
     }
 
     /// The pieces of a parallel loop may do this at once.
@@ -95,12 +103,14 @@ fn search(all: &[Declaration], node: SceneNode) -> &[Declaration] {
 /// What a frame needs of a user that is a closure, as of the last transaction that edited it.
 #[derive(Clone, Default)]
 struct Closure {
-    declarations: Box<[Declaration]>,
+    declarations: Vec<Declaration>,
     /// For the first scene nodes that it declares.
     hints: [Hint; 2],
     /// Whether it writes the subtree of the first.
     writes_subtree: bool,
-    /// The anchor of its first write.
+    /// Whether it may have a write that is not of a subtree.
+    has_single_write: bool,
+    /// The anchor of its first write. It is only prefetched, so it may be out of date.
     written: Option<Id<Anchor>>,
 }
 
@@ -146,9 +156,7 @@ impl Users {
             Vec::new()
         };
         let first_place = |node| few.iter().position(|&it| it == node);
-        all.sort_by_key(|it| {
-            (first_place(it.node), it.node.to_bits(), !it.fields.contains(Fields::BELOW))
-        });
+        all.sort_by_key(|it| (first_place(it.node), it.key()));
         let mut hints = [Hint::default(); 2];
         for (hint, alike) in hints.iter_mut().zip(all.chunk_by(|a, b| a.node == b.node)) {
             let (index, slot) =
@@ -162,11 +170,39 @@ impl Users {
         }
         let writes_subtree = all.first().is_some_and(|it| it.fields.contains(Fields::BELOW));
         let written = all.iter().find(|it| it.role == Role::Write).map(|it| it.anchor);
-        put(
-            &mut self.closures,
-            user.index(),
-            Closure { declarations: all.into(), hints, writes_subtree, written },
-        );
+        let has_single_write = all.iter().any(Declaration::is_single_write);
+        all.shrink_to_fit();
+        let closure =
+            Closure { declarations: all, hints, writes_subtree, has_single_write, written };
+        put(&mut self.closures, user.index(), closure);
+    }
+
+    /// Whether so many changes are few, and leave the list long enough to be sorted by handle.
+    pub fn is_quicker_to_patch(&self, user: Id<User>, changes: usize) -> bool {
+        changes <= PATCHES && self.declarations(user.index() as u32).len() >= MANY + changes
+    }
+
+    /// Adds a declaration to such a list, or drops one like it.
+    pub fn patch(&mut self, user: Id<User>, declaration: Declaration, add: bool) {
+        let Closure { declarations: all, has_single_write, .. } = &mut self.closures[user.index()];
+        if add {
+            *has_single_write |= declaration.is_single_write();
+            all.insert(all.partition_point(|it| it.key() <= declaration.key()), declaration);
+        } else {
+            let first = all.partition_point(|it| it.key() < declaration.key());
+            let is_alike =
+                |it: &Declaration| (it.fields, it.role) == (declaration.fields, declaration.role);
+            all[first..]
+                .iter()
+                .position(is_alike)
+                .into_iter()
+                .for_each(|at| _ = all.remove(first + at));
+        }
+    }
+
+    #[inline]
+    pub fn writes_only_subtrees(&self, user: u32) -> bool {
+        self.closures.get(user as usize).is_some_and(|it| !it.has_single_write)
     }
 
     /// The anchor of a closure's first write.

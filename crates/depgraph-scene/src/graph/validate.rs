@@ -5,9 +5,11 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use depgraph_core::internal::{Vertex, Wiring};
 
 use super::Tables;
+use super::journal::Id;
 use super::reads::awaited;
-use super::rows::{IN_SITE, IN_SLEEPERS, Role, Stage};
+use super::rows::{IN_SITE, IN_SLEEPERS, Role, Row, Stage};
 use super::sites::{Place, Scratch, junction_edges};
+use super::users::{User, declarations_of};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 
@@ -48,6 +50,7 @@ impl Tables {
                     .for_each(|it| *dependents.entry((it, place.1)).or_insert(0) += 1);
             }
         }
+        self.users.slab.ids().for_each(|user| self.validate_declarations(user));
         assert_eq!(rows, self.rows.ids().count(), "a row is in no site");
         for place in self.anchors.slab.ids().flat_map(|id| self.places(id)) {
             let count = dependents.get(&place).copied().unwrap_or(0);
@@ -60,6 +63,19 @@ impl Tables {
             );
         }
         edges
+    }
+
+    /// A closure must find each of its rows in its own list, and no more.
+    fn validate_declarations(&self, user: Id<User>) {
+        let all = self.users.declarations(user.index() as u32);
+        let rows =
+            self.declared(user).map(|id| &self.rows[id]).filter(|_| !self.users[user].is_kernel);
+        let is_found = |row: &&Row| {
+            let mut alike = declarations_of(all, self.anchors[row.anchor].node);
+            alike.any(|it| (it.anchor, it.fields, it.role) == (row.anchor, row.fields, row.role))
+        };
+        let rows = Vec::from_iter(rows);
+        assert!(rows.len() == all.len() && rows.iter().all(is_found), "a closure's list is wrong");
     }
 
     /// Adds the site's edges, and returns the number of its rows.
