@@ -85,7 +85,11 @@ impl Graph {
     pub fn set_job_system(&mut self, job_system: impl JobSystem) -> Result<(), Error> {
         self.model.forbid_in_frame("change the job system")?;
         self.frame.workers = Workers::new(job_system);
-        self.model.attachments.refresh(&mut self.model.records, &self.frame.workers);
+        let attachments = self.model.attachments.iter();
+        attachments
+            .filter_map(|it| self.model.records[it].attachment())
+            .for_each(|it| it.note_use());
+        self.frame.refresh_attachments(&mut self.model);
         Ok(())
     }
 
@@ -199,11 +203,7 @@ impl Graph {
     pub fn attach<E: Extension>(&mut self, name: &str, extension: E) -> Result<Attached<E>, Error> {
         self.model.forbid_in_frame("attach")?;
         let handle = self.editor().create(name.into(), None, New::attachment(extension))?;
-        let attachment = self.model.catalog().attachment(handle)?.0;
-        self.model.records[attachment]
-            .attachment_mut()
-            .into_iter()
-            .for_each(|it| it.refresh(&self.frame.workers));
+        self.frame.refresh_attachments(&mut self.model);
         Ok(Attached::from_bits(handle))
     }
 

@@ -25,7 +25,7 @@ impl Graph {
     pub fn restore(&mut self, state: &SavedState) -> Result<(), Error> {
         if state.restore(&mut self.model)? {
             self.frame.forget_structure();
-            self.model.attachments.refresh(&mut self.model.records, &self.frame.workers);
+            self.frame.refresh_attachments(&mut self.model);
         }
         self.frame.watcher.audit.forget_runs();
         Ok(())

@@ -1,8 +1,9 @@
 //! A large shared structure, such as a scene, as the graph keeps it.
 
 use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
-use core::any::Any;
+use core::{any::Any, mem::swap};
 
+use super::attachments::UseMark;
 use super::{Chain, Lending, Parts, Value};
 use crate::base::{Error, Issuer, Item, Node, RunId};
 use crate::jobs::Workers;
@@ -84,6 +85,9 @@ pub(crate) struct AttachmentData {
     pub value: Value<dyn Attachment>,
     /// The value's, in bytes.
     size: usize,
+    pub(super) mark: UseMark,
+    /// The value's fixed step, as of the last refresh.
+    pub(super) step: Option<Node>,
     pub lending: Lending,
     pub issuer: Option<Issuer>,
     /// They are taken out while they edit the graph.
@@ -95,9 +99,19 @@ pub(crate) struct AttachmentData {
 
 impl AttachmentData {
     pub fn new(value: impl Attachment) -> Self {
-        let (lending, issuer, phases, group_inputs) = Default::default();
+        let (mark, step, lending, issuer, phases, group_inputs) = Default::default();
         let (parts, size) = (value.new_parts(), size_of_val(&value));
-        Self { value: Value::attached(value), size, lending, issuer, parts, phases, group_inputs }
+        Self {
+            value: Value::attached(value),
+            size,
+            mark,
+            step,
+            lending,
+            issuer,
+            parts,
+            phases,
+            group_inputs,
+        }
     }
 
     /// A copy of all but the attachment itself.
@@ -117,8 +131,23 @@ impl AttachmentData {
         }
     }
 
-    pub fn refresh(&mut self, workers: &Workers) {
+    /// Exchanges the attachment itself for that of another, and keeps the declarations.
+    pub fn swap_value(&mut self, other: &mut Self) {
+        swap(&mut self.value, &mut other.value);
+        swap(&mut self.size, &mut other.size);
+        swap(&mut self.mark, &mut other.mark);
+        swap(&mut self.step, &mut other.step);
+    }
+
+    /// Due whenever anyone but a reader is given the attachment.
+    #[inline]
+    pub fn note_use(&self) {
+        self.mark.set();
+    }
+
+    pub(super) fn refresh(&mut self, workers: &Workers) {
         let value = self.value.get_mut();
+        self.step = value.fixed_step();
         value.set_workers(workers);
         if self.issuer.as_ref() != value.issuer() {
             self.issuer = value.issuer().cloned();

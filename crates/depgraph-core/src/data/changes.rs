@@ -8,7 +8,7 @@ use crate::base::capture::Reason;
 use crate::base::{Error, ErrorKind, External, Label, Mode, Store, catch_failure, contain};
 use crate::exec::Outcome;
 use crate::plan::{Flags, Group, Propagation};
-use crate::storage::{Lock, Table, Vertex};
+use crate::storage::{BitSet, Lock, Table, Vertex};
 
 type Again = dyn FnMut(&dyn Any, &mut dyn Any) -> Result<(), String> + Send;
 
@@ -96,9 +96,11 @@ pub(crate) struct Changes {
     copying: Vec<Vertex>,
     /// The handles of nodes, and of atoms that they once needed and did not ask for again.
     pub unneeded: Vec<(u64, u64)>,
+    /// The atoms of events that may hold some.
+    pub pending_events: BitSet,
 }
 
-crate::storage::clone_by_fields!(Changes: marks, pause, copiers, removed, copies, copying, unneeded);
+crate::storage::clone_by_fields!(Changes: marks, pause, copiers, removed, copies, copying, unneeded, pending_events);
 
 impl Changes {
     pub fn add_atom(&mut self, vertex: Vertex) {
@@ -209,6 +211,7 @@ impl Changes {
     ) {
         match (row.mode, row.mode.is_watched() && row.take_store() == Some(Store::Changed)) {
             (Mode::Send, true) => {
+                self.pending_events.insert(row.datum.index());
                 // The readers stay due, so one wake in a lap is enough for any number of senders.
                 let groups = &propagation.layout.groups;
                 let (shared, laps) =
@@ -235,6 +238,9 @@ impl Changes {
         vertex: Vertex,
         atom: &AtomData,
     ) {
+        if atom.events.is_some() {
+            self.pending_events.insert(vertex.index());
+        }
         if core::mem::replace(&mut self.marks[vertex].set, self.pause + 1) != self.pause + 1 {
             atom.writers.after(None).for_each(|writer| {
                 propagation.record_cause(writer, Reason::Overwritten, None, Some(vertex));

@@ -45,8 +45,8 @@ pub(crate) trait Log: Send + Sync {
     fn subscribe(&self, reader: u64);
 
     /// Ends a tick of a step, or with the root a frame, and drops what all have seen. `visit` is told
-    /// whether each reader is behind, and says whether it still reads.
-    fn trim(&self, step: Group, visit: &mut dyn FnMut(u64, bool) -> bool);
+    /// whether each reader is behind, and says whether it still reads. Returns whether no event is left.
+    fn trim(&self, step: Group, visit: &mut dyn FnMut(u64, bool) -> bool) -> bool;
 
     fn into_value(self: Arc<Self>) -> Value;
 
@@ -139,7 +139,7 @@ impl<T: Clone + Send + 'static> Log for Channel<T> {
         });
     }
 
-    fn trim(&self, step: Group, visit: &mut dyn FnMut(u64, bool) -> bool) {
+    fn trim(&self, step: Group, visit: &mut dyn FnMut(u64, bool) -> bool) -> bool {
         self.0.with(|queues| {
             for queue in queues.iter_mut().filter(|it| it.sent > it.dropped) {
                 let has_ended = [queue.step, Group::ROOT].contains(&step);
@@ -150,7 +150,8 @@ impl<T: Clone + Send + 'static> Log for Channel<T> {
                 queue.log.drain(..(least - queue.dropped) as usize);
                 queue.dropped = least;
             }
-        });
+            queues.iter().all(|it| it.sent == it.dropped)
+        })
     }
 }
 

@@ -90,9 +90,16 @@ impl Record {
     /// The declaration of `data` that counts: a write before a read, a read before feedback.
     #[inline]
     pub fn declaration(&self, data: u64) -> Option<&Declared> {
+        self.declarations(data).next()
+    }
+
+    /// All its declarations of `data`, the strongest first.
+    #[inline]
+    pub fn declarations(&self, data: u64) -> impl Iterator<Item = &Declared> {
         let declared = self.declared();
-        let first = declared.get(declared.partition_point(|row| row.data < data));
-        first.filter(|row| row.data == data)
+        let rest =
+            declared.get(declared.partition_point(|row| row.data < data)..).unwrap_or_default();
+        rest.iter().take_while(move |row| row.data == data)
     }
 
     pub fn atom(&self) -> Option<&AtomData> {
@@ -108,8 +115,11 @@ impl Record {
         if let Role::Attachment(attachment) = &self.role { Some(attachment) } else { None }
     }
 
+    /// This counts as a use of the attachment.
     pub fn attachment_mut(&mut self) -> Option<&mut AttachmentData> {
-        if let Role::Attachment(attachment) = &mut self.role { Some(attachment) } else { None }
+        let Role::Attachment(attachment) = &mut self.role else { return None };
+        attachment.note_use();
+        Some(attachment)
     }
 
     /// Not for use during a sweep, when a writer may have it.
@@ -122,11 +132,10 @@ impl Record {
     }
 
     pub fn value_mut(&mut self) -> Option<&mut dyn Any> {
-        match &mut self.role {
-            Role::Atom(atom) => Some(atom.value.get_mut()),
-            Role::Attachment(attachment) => Some(attachment.value.get_mut()),
-            _ => None,
+        if self.atom().is_some() {
+            return Some(self.atom_mut()?.value.get_mut());
         }
+        Some(self.attachment_mut()?.value.get_mut())
     }
 }
 

@@ -184,7 +184,7 @@ impl Transaction<'_> {
         }
         self.model.changes.remove_atom(vertex);
         if atom.events.is_some() {
-            self.model.channels.retain(|&it| it != vertex);
+            self.model.channels.remove(vertex.index());
         }
     }
 }

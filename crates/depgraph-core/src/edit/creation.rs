@@ -84,7 +84,8 @@ impl Transaction<'_> {
             New::Events(value, log) => {
                 let (vertex, (senders, readers)) =
                     (self.add_atom(record, value, None), Default::default());
-                self.model.channels.push(vertex);
+                self.model.channels.add(vertex.index());
+                self.model.changes.pending_events.grow(vertex.index() + 1);
                 self.model.records[vertex]
                     .atom_mut()
                     .into_iter()
@@ -96,8 +97,7 @@ impl Transaction<'_> {
             New::Attachment(attachment) => {
                 let record = Record { role: Role::Attachment(attachment), ..record };
                 let vertex = self.add_vertex(record, Group::ROOT, Flags::HIDDEN, Repeat::Once);
-                self.model.attachments.add(vertex);
-
+                self.model.attachments.add(&mut self.model.records, vertex);
                 self.make_phases(vertex, Group::ROOT);
                 Ok(())
             }

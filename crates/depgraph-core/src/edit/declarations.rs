@@ -23,11 +23,8 @@ impl Transaction<'_> {
         let row = self.row(node, access)?;
         let (datum, (what, _)) = (row.datum, row.key());
         add.then(|| self.subscribe(node, &row));
-        let strongest = |model: &Model| {
-            let rows = model.records[node].declared();
-            let first = rows.get(rows.partition_point(|row| row.key().0 < what));
-            first.filter(|row| row.key().0 == what).map(Declared::lowered)
-        };
+        let strongest =
+            |model: &Model| model.records[node].declaration(what).map(Declared::lowered);
         let before = strongest(self.model);
         if !self.count_row(node, &row, add) {
             return Err(self.no_declaration(node, datum));

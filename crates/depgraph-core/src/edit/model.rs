@@ -12,7 +12,7 @@ use crate::data::{
 };
 use crate::order::Way;
 use crate::plan::{Flags, Schedule};
-use crate::storage::{Table, Vertex};
+use crate::storage::{BitSet, Table, Vertex};
 
 #[derive(Default)]
 pub(crate) struct Model {
@@ -42,7 +42,7 @@ pub(crate) struct Model {
     /// The nanoseconds that the next frame adds to the clock.
     pub unclocked: u64,
     /// The atoms of events.
-    pub channels: Vec<Vertex>,
+    pub channels: BitSet,
     /// It goes up at the start and the end of each frame.
     pub epoch: u64,
     pub wakes: Arc<Wakes>,

@@ -4,8 +4,8 @@ use core::mem::take;
 
 use super::{Model, Op};
 use crate::base::capture::Reason;
-use crate::base::{Edit, Mode, Node};
-use crate::data::{Moment, Rate};
+use crate::base::{Edit, Mode, Node, contain};
+use crate::data::{EventData, Moment, Rate};
 use crate::plan::{Flags, Group, Repeat};
 use crate::storage::Vertex;
 
@@ -38,14 +38,15 @@ impl Model {
     /// Drops the events that all have read, and wakes the readers that are behind.
     pub fn end_round(&mut self, group: Group) {
         self.epoch += u64::from(group == Group::ROOT);
-        let Self { channels, records, handles, schedule, .. } = self;
-        for &atom in channels.iter() {
+        let Self { changes, records, handles, schedule, .. } = self;
+        let mut next = 0;
+        while let Some(index) = changes.pending_events.next(next) {
+            let atom = Vertex(index as u32);
             let mut visit = |reader, is_behind| {
                 let reads = |it: &Vertex| {
                     records[*it]
-                        .declared()
-                        .iter()
-                        .any(|row| row.datum == atom && row.mode != Mode::Send)
+                        .declarations(records[atom].handle)
+                        .any(|row| row.mode != Mode::Send)
                 };
                 let reader = handles.get(reader).filter(reads);
                 if let Some(reader) = reader.filter(|_| is_behind) {
@@ -55,9 +56,12 @@ impl Model {
                 reader.is_some()
             };
             let events = records[atom].atom().and_then(|it| it.events.as_ref());
-            events
-                .into_iter()
-                .for_each(|it| _ = crate::base::contain(|| it.log.trim(group, &mut visit)));
+            let is_empty =
+                |it: &EventData| contain(|| it.log.trim(group, &mut visit)).unwrap_or(false);
+            if events.is_none_or(is_empty) {
+                changes.pending_events.remove(index);
+            }
+            next = index + 1;
         }
     }
 

@@ -91,6 +91,7 @@ impl<'a> Context<'a> {
         if self.last_taken.get().is_some() {
             self.prefetch_attachments();
         }
+        data.into_iter().filter(|_| wanted != Use::Read).for_each(AttachmentData::note_use);
         let data =
             data.filter(|data| data.lending.take(self.worker(), wanted, self.last_taken.get()));
         data.inspect(|_| self.last_taken.set(Some(attachment))).ok_or_else(|| {

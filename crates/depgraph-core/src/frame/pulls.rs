@@ -72,6 +72,16 @@ impl<W: Watcher> Frame<W> {
         (self.pulls, self.reach, self.steps) = Default::default();
     }
 
+    pub fn refresh_attachments(&self, model: &mut Model) {
+        model.attachments.refresh(&mut model.records, &self.workers);
+    }
+
+    /// Prepares the attachments for the users of parts: around a pull or a stop, and after a tick.
+    pub(super) fn open_attachments(&self, model: &mut Model, affected: Option<&mut Vec<Vertex>>) {
+        self.refresh_attachments(model);
+        model.attachments.open(&mut model.records, model.schedule.propagation(), affected);
+    }
+
     pub fn run(&mut self, model: &mut Model, world: World<'_>) -> Result<(), Error> {
         self.begin(model)?;
         self.settle(model, None, world);
@@ -80,7 +90,7 @@ impl<W: Watcher> Frame<W> {
 
     pub fn begin(&mut self, model: &mut Model) -> Result<(), Error> {
         model.forbid_in_frame("begin a frame")?;
-        model.attachments.refresh(&mut model.records, &self.workers);
+        self.refresh_attachments(model);
         model.take_wakes();
         self.watcher.begin_frame(model, &mut self.probe, &self.workers);
         let [count, time] = model.rates.now;
@@ -125,6 +135,7 @@ impl<W: Watcher> Frame<W> {
             self.stop(model, true);
             self.aim_again(model, targets);
         }
+        self.refresh_attachments(model);
         let has_run = |gate| self.pulls.is_settled(&model.schedule.layout, gate);
         model.attachments.settle_again(&mut model.records, &mut model.problems, has_run);
         self.settle(model, targets, world);
@@ -148,6 +159,7 @@ impl<W: Watcher> Frame<W> {
         );
         self.queue.deliver(model, Group::ROOT, &mut self.queued);
         model.carry_out(&mut self.queued, true);
+        self.refresh_attachments(model);
         model.attachments.end_frame(&mut model.records);
         model.affected.clear();
         self.pulls.end_frame(&mut model.schedule.layout);
@@ -160,14 +172,14 @@ impl<W: Watcher> Frame<W> {
     /// One pull: the sweep, with each fixed step at its place, and again after each stop.
     fn settle(&mut self, model: &mut Model, targets: Option<&[Node]>, mut world: World<'_>) {
         let (everything, workers) = (targets.is_none(), self.workers.clone());
-        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
+        self.open_attachments(model, None);
         self.stops[0] = Stop::default();
         workers.then_wait(|| {
             while self.sweep_to_a_stop(model, everything, world.as_deref_mut()) {
                 self.aim_again(model, targets);
             }
         });
-        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
+        self.open_attachments(model, None);
         self.pulls.end_pull(&mut model.schedule.layout, everything);
         if self.probe.is_on() {
             self.watcher.end_pull();

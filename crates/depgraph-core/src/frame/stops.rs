@@ -130,21 +130,16 @@ impl Effects<'_> {
 
 impl<W: Watcher> Frame<W> {
     /// Applies all the queued edits. It leaves in `again` what must have another turn: the on-change
-    /// kernels whose inputs have changed, and the settling gates.
+    /// kernels whose inputs have changed, and the settling gates of the attachments that were edited.
     pub(super) fn stop(&mut self, model: &mut Model, with_deaths: bool) {
-        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
+        self.open_attachments(model, None);
         model.schedule.status.begin_lap(Group::ROOT);
         model.carry_out(&mut self.queued, with_deaths);
-        model.attachments.refresh(&mut model.records, &self.workers);
         model.schedule.sort_loops();
         model.schedule.propagation().skip_new_dependents();
 
         let mut affected = take(&mut model.affected);
-        model.attachments.open(
-            &mut model.records,
-            model.schedule.propagation(),
-            Some(&mut affected),
-        );
+        self.open_attachments(model, Some(&mut affected));
         self.again.clear();
         let (layout, status) = (&mut model.schedule.layout, &model.schedule.status);
         while let Some(vertex) = affected.pop() {
@@ -158,7 +153,7 @@ impl<W: Watcher> Frame<W> {
             }
         }
         model.affected = affected;
-        for data in model.attachments.iter().filter_map(|it| model.records[it].attachment()) {
+        for data in model.attachments.refreshed().filter_map(|it| model.records[it].attachment()) {
             for settle in data.phases.values().map(|phases| phases.gates[2]) {
                 self.again.add(settle.index());
                 layout.set_done(settle, false);

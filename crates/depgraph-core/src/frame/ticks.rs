@@ -116,7 +116,7 @@ impl<W: Watcher> Frame<W> {
         }
         model.schedule.propagation().clear_skips(group);
         model.end_round(group);
-        model.attachments.open(&mut model.records, model.schedule.propagation(), None);
+        self.open_attachments(model, None);
         publish(model, step, |ticks| {
             (ticks.total, ticks.in_frame) = (ticks.total + 1, ticks.in_frame + 1)
         });
@@ -137,7 +137,7 @@ impl<W: Watcher> Frame<W> {
         }
         let (mut members, was_due) = (Vec::new(), self.stops[1].is_due);
         self.stop_and_resume(model, group, first_postponed, |vertex| members.push(vertex));
-        let again = self.again.iter().map(|index| Vertex(index as u32));
+        let again = self.again.vertices();
         members.extend(
             again.filter(|&it| was_due || model.schedule.status.flags(it).contains(Flags::KERNEL)),
         );

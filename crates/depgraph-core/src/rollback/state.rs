@@ -73,8 +73,8 @@ impl SavedState {
         for (&(vertex, cloner), copy) in structure.atoms.iter().zip(&mut self.values) {
             model.records[vertex].value().into_iter().for_each(|value| (cloner.save)(value, copy));
         }
-        self.events.resize_with(model.channels.len(), || None);
-        for (&vertex, copy) in model.channels.iter().zip(&mut self.events) {
+        self.events.resize_with(model.channels.count(), || None);
+        for (vertex, copy) in model.channels.vertices().zip(&mut self.events) {
             model.records[vertex]
                 .atom()
                 .into_iter()
@@ -172,7 +172,7 @@ impl SavedState {
                 .zip(&saved.revisions)
                 .for_each(|(it, &seen)| *it.revision.get_mut() = seen);
         }
-        for (&vertex, copy) in model.channels.iter().zip(&self.events) {
+        for (vertex, copy) in model.channels.vertices().zip(&self.events) {
             model.records[vertex]
                 .atom()
                 .into_iter()

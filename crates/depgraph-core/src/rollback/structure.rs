@@ -2,13 +2,13 @@
 
 use alloc::{format, sync::Arc, vec::Vec};
 use core::any::Any;
-use core::mem::{replace, swap};
+use core::mem::replace;
 
 use crate::base::{Error, Handles, Issuer};
 use crate::data::{Body, Call, Cloner, Departed, PartUsers, Record, Role, Sets};
 use crate::edit::Model;
 use crate::plan::Schedule;
-use crate::storage::{Table, Vertex};
+use crate::storage::{BitSet, Table, Vertex};
 
 pub(super) struct Structure {
     /// The graph's own, and the revision of its list of attachments.
@@ -18,7 +18,7 @@ pub(super) struct Structure {
     records: Table<Record>,
     part_users: PartUsers,
     sets: Sets,
-    channels: Vec<Vertex>,
+    channels: BitSet,
     pub bodies: Table<Option<Arc<Body>>>,
     /// The atoms that hold a value.
     pub atoms: Vec<(Vertex, Cloner)>,
@@ -105,7 +105,7 @@ impl Structure {
             if let (Some(old), Some(new)) =
                 (model.records[vertex].attachment_mut(), records[vertex].attachment_mut())
             {
-                swap(&mut old.value, &mut new.value);
+                old.swap_value(new);
             }
         }
         let values = records.map(|record| {

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use super::Vertex;
+
 /// A set of small integers. Each summary bit says that a word of the layer below is not zero.
 #[derive(Debug, Default)]
 pub struct BitSet {
@@ -149,6 +151,11 @@ impl BitSet {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         core::iter::successors(self.next(0), |index| self.next(index + 1))
+    }
+
+    /// The same for a set of vertices.
+    pub(crate) fn vertices(&self) -> impl Iterator<Item = Vertex> {
+        self.iter().map(|index| Vertex(index as u32))
     }
 
     /// The number of members.

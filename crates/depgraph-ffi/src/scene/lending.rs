@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::UnsafeCell;
 use std::mem::{MaybeUninit, transmute};
 
+use depgraph_core::internal::handle_index;
 use depgraph_core::{Attached, Context, Error, ErrorKind, Mut};
 use depgraph_scene::{CleanScene, PartsGuard, Scene, SceneGuard, SceneQueue};
 
@@ -91,6 +92,8 @@ pub(super) struct Views {
     views: Vec<Box<dg_scene>>,
     lent: usize,
     position: u32,
+    /// By the index of a scene's handle, the view that it had last, unless that is one of the first few.
+    places: Vec<u32>,
 }
 
 fn new_view() -> Box<dg_scene> {
@@ -108,7 +111,8 @@ unsafe fn borrow_of(scene: &dg_scene) -> Option<&mut Option<Borrow>> {
 
 impl Views {
     pub fn boxed() -> Box<dyn LentObjects> {
-        Box::new(Self { views: (0..READY).map(|_| new_view()).collect(), lent: 0, position: 0 })
+        let views = (0..READY).map(|_| new_view()).collect();
+        Box::new(Self { views, lent: 0, position: 0, places: Vec::new() })
     }
 
     /// Hands the one view that the callback before had on to this one, if both have parts of it.
@@ -147,12 +151,21 @@ impl Views {
             self.views.push(new_view());
         }
         self.fill(self.lent, pointer, context, attached)?;
+        if self.lent >= READY {
+            let index = handle_index(attached.to_bits());
+            self.places.resize(self.places.len().max(index + 1), 0);
+            self.places[index] = self.lent as u32;
+        }
         self.lent += 1;
         Ok(&self.views[self.lent - 1])
     }
 
     fn find(&self, attached: Attached<Scene>) -> Option<usize> {
-        self.views[..self.lent].iter().position(|scene| matches!(&scene.kind, SceneKind::View(view) if view.borrow().is_some_and(|it| it.attached == attached)))
+        let last = self.places.get(handle_index(attached.to_bits())).map(|&place| place as usize);
+        (0..READY).chain(last).filter(|&index| index < self.lent).find(|&index| {
+            let SceneKind::View(view) = &self.views[index].kind else { return false };
+            view.borrow().is_some_and(|it| it.attached == attached)
+        })
     }
 
     /// Resolves what the node has declared, for a view that no call is using.

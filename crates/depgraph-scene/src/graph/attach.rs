@@ -74,7 +74,7 @@ impl Attachment for Scene {
     }
 
     fn set_workers(&mut self, workers: &Workers) {
-        self.transforms_mut().1.set_workers(workers.clone());
+        self.transforms_mut().1.set_workers(workers);
     }
 
     fn fixed_step(&self) -> Option<Node> {

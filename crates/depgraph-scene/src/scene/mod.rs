@@ -83,7 +83,7 @@ impl Scene {
     /// Lends threads to the checkpoint and to [`set_locals_with`](Self::set_locals_with). An attached
     /// scene uses its graph's instead.
     pub fn set_job_system(&mut self, job_system: impl JobSystem) {
-        self.transforms.set_workers(Workers::new(job_system));
+        self.transforms.set_workers(&Workers::new(job_system));
     }
 
     /// The instructions that compute worlds.

@@ -122,8 +122,10 @@ impl Transforms {
         &mut self.trackers
     }
 
-    pub fn set_workers(&mut self, workers: Workers) {
-        self.workers = workers;
+    pub fn set_workers(&mut self, workers: &Workers) {
+        if self.workers != *workers {
+            self.workers = workers.clone();
+        }
     }
 
     pub fn instruction_set(&self) -> InstructionSet {
