@@ -1,6 +1,7 @@
 //! Nodes that run at a rate. Each lies in one slot of a wheel, and is woken when its slot comes round.
 
 use alloc::{collections::BTreeMap, vec::Vec};
+use core::mem::{replace, take};
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::plan::{Group, Propagation};
@@ -33,6 +34,19 @@ struct Wheel {
     /// The lists that have gained nodes since its last turn, each with how many it had before.
     grown: BTreeMap<u32, usize>,
 }
+
+/// The wheels of one fixed step, or those outside. Games give many nodes a period of their own, so a
+/// turn looks only at the wheels that have something to do.
+#[derive(Default)]
+struct Wheels {
+    all: Vec<(Rate, Wheel)>,
+    indices: BTreeMap<Rate, usize>,
+    /// For each, the count and the time at which it must turn. One of the two is never reached.
+    next: Vec<Moment>,
+    turned: Moment,
+}
+
+crate::storage::clone_by_fields!(Wheels: all, indices, next, turned);
 
 /// The nodes of one slot, which lie together because they are woken together.
 struct List {
@@ -91,7 +105,7 @@ impl Clone for SharedRuns {
 pub(crate) struct Rates {
     /// That of the nodes outside fixed steps.
     pub now: Moment,
-    wheels: BTreeMap<(Group, Rate), Wheel>,
+    wheels: BTreeMap<Group, Wheels>,
     lists: Vec<List>,
     free: Vec<u32>,
     places: Places,
@@ -112,6 +126,39 @@ impl Rate {
             }
         }
     }
+
+    /// The first moment at which a wheel has passed so many slots.
+    fn moment(self, passed: u128) -> Moment {
+        let limited = |value: u128| value.try_into().unwrap_or(u64::MAX);
+        match self {
+            Self::Count(_) => [limited(passed), u64::MAX],
+            Self::Nanoseconds(period) => {
+                [u64::MAX, limited((passed * u128::from(period)).div_ceil(SLOTS.into()))]
+            }
+        }
+    }
+}
+
+impl Wheels {
+    /// The wheel for a rate, which the next turn looks at.
+    fn edit(&mut self, rate: Rate, now: Moment) -> &mut Wheel {
+        let index = *self.indices.entry(rate).or_insert_with(|| {
+            self.all.push((rate, Wheel { passed: rate.slots(now).1, ..Wheel::default() }));
+            self.next.push([0; 2]);
+            self.all.len() - 1
+        });
+        if take(&mut self.next[index]) != [0; 2] {
+            self.all[index].1.passed = rate.slots(self.turned).1;
+        }
+        &mut self.all[index].1
+    }
+
+    fn remove(&mut self, rate: Rate) {
+        let Some(index) = self.indices.remove(&rate) else { return };
+        self.all.swap_remove(index);
+        self.next.swap_remove(index);
+        self.indices.extend(self.all.get(index).map(|moved| (moved.0, index)));
+    }
 }
 
 impl Rates {
@@ -125,10 +172,7 @@ impl Rates {
     }
 
     pub fn add(&mut self, vertex: Vertex, key: (Group, Rate), now: Moment) {
-        let wheel = self
-            .wheels
-            .entry(key)
-            .or_insert_with(|| Wheel { passed: key.1.slots(now).1, ..Wheel::default() });
+        let wheel = self.wheels.entry(key.0).or_default().edit(key.1, now);
         let slot = wheel.vacant.pop().unwrap_or_else(|| {
             wheel.given = wheel.given.wrapping_add(1);
             match key.1 {
@@ -161,7 +205,8 @@ impl Rates {
         own.swap_remove(place);
         vertices.get(place).into_iter().for_each(|&moved| self.places[moved].1 = place as u32);
         self.places[vertex] = (0, 0);
-        let Some(wheel) = self.wheels.get_mut(key) else { return };
+        let Some(wheels) = self.wheels.get_mut(&key.0) else { return };
+        let wheel = wheels.edit(key.1, wheels.turned);
         wheel.vacant.push(*slot);
         wheel.grown.entry(list as u32).and_modify(|old| *old = vertices.len().min(*old));
         if vertices.is_empty() {
@@ -169,26 +214,36 @@ impl Rates {
             wheel.grown.remove(&(list as u32));
         }
         if wheel.slots.is_empty() {
-            self.wheels.remove(key);
+            wheels.remove(key.1);
+        }
+        if wheels.all.is_empty() {
+            self.wheels.remove(&key.0);
         }
     }
 
     /// Wakes the nodes of a fixed step, or those outside, whose turn has come.
     pub fn turn(&mut self, propagation: &mut Propagation<'_>, group: Group, now: Moment) {
-        let keys = (group, Rate::Count(0))..=(group, Rate::Nanoseconds(u64::MAX));
-        for (key, wheel) in self.wheels.range_mut(keys) {
+        let Some(Wheels { all, next, turned, .. }) = self.wheels.get_mut(&group) else { return };
+        *turned = now;
+        let is_due = |next: &Moment| (now[0] >= next[0]) | (now[1] >= next[1]);
+        for (next, (rate, wheel)) in next.iter_mut().zip(all).filter(|it| is_due(it.0)) {
             if !wheel.grown.is_empty() {
                 wheel.gather(&mut self.lists, &mut self.places, propagation);
             }
-            let (count, passed) = key.1.slots(now);
-            let steps = passed
-                .saturating_sub(core::mem::replace(&mut wheel.passed, passed))
-                .min(count.into()) as u32;
+            let (count, passed) = rate.slots(now);
+            let steps =
+                passed.saturating_sub(replace(&mut wheel.passed, passed)).min(count.into()) as u32;
             let end = (passed % u128::from(count)) as u32 + 1;
             let ranges = [end.saturating_sub(steps)..end, count - steps.saturating_sub(end)..count];
             for (_, &list) in ranges.into_iter().flat_map(|it| wheel.slots.range(it)) {
                 self.lists[list as usize].turn(propagation, now);
             }
+            let later = wheel.slots.range(end..).next().map(|it| u128::from(*it.0));
+            let wrapped =
+                || wheel.slots.keys().next().map(|&slot| u128::from(slot) + u128::from(count));
+            *next = rate.moment(
+                passed + 1 + later.or_else(wrapped).unwrap_or(end.into()) - u128::from(end),
+            );
         }
     }
 
@@ -212,7 +267,7 @@ impl Wheel {
     /// keeps its number of nodes, and a turn then reads seats and users' data that lie together.
     #[cold]
     fn gather(&mut self, lists: &mut [List], places: &mut Places, propagation: &Propagation<'_>) {
-        let grown = core::mem::take(&mut self.grown);
+        let grown = take(&mut self.grown);
         let new = |(&list, &old): (&u32, &usize)| {
             (old..lists[list as usize].vertices.len()).map(move |place| (list as usize, place))
         };

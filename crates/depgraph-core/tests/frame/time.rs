@@ -58,6 +58,37 @@ fn crowds_that_come_and_go_keep_their_rates() -> Outcome {
 }
 
 #[test]
+fn each_node_may_have_a_rate_of_its_own() -> Outcome {
+    let (mut graph, mut nodes) = (Graph::new(), Vec::new());
+    let frame = graph.atom("frame", 0);
+    for now in 1..=600_u64 {
+        // Rates come back after their last node has gone, and gain nodes between two turns.
+        let (frames, last) = (1 + now * 7 % 97, graph.atom("last", (now - 1, None)));
+        let builder = graph.node("think").reads(frame).writes(last);
+        let builder = match now % 3 {
+            0 => builder.every(frames as u32),
+            _ => builder.every_period(TICK * frames as u32),
+        };
+        let node = builder.add(move |f| {
+            let now = *f.get(frame);
+            assert!(f.get(last).1.is_none_or(|run| run + frames == now));
+            f.set(last, (now, Some(now)));
+        })?;
+        nodes.push((node, frames, last));
+        if now % 2 == 0 {
+            graph.remove(nodes.swap_remove((now * now / 5) as usize % nodes.len()).0)?;
+        }
+        graph.set(frame, now)?;
+        graph.advance_clock(TICK);
+        graph.run()?;
+        for &(_, frames, last) in &nodes {
+            assert!(now - graph.get(last)?.0 < frames, "a turn was missed");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn why_names_a_rate() -> Outcome {
     let mut graph = Graph::new();
     graph.set_history(1)?;
