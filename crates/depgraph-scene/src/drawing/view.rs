@@ -85,7 +85,7 @@ impl Viewer {
         Self::default()
     }
 
-    /// It costs in proportion to the interpolated nodes, and to what hangs from those that move.
+    /// It costs in proportion to the interpolated nodes that move, and to what hangs from them.
     fn blend(&mut self, scene: Source<'_>, fraction: f32) {
         let counts = [scene.transforms.computed(), scene.hierarchy.tree().revision()];
         let source = ((scene.drawing.identity, scene.interpolation.revision()), counts, fraction);
@@ -100,7 +100,7 @@ impl Viewer {
         blended.grow(scene.hierarchy.tree().len());
         self.worlds.resize(scene.hierarchy.tree().len(), World::IDENTITY);
         interpolation
-            .moving(scene.hierarchy, scene.transforms.locals())
+            .moving(scene.hierarchy, scene.transforms)
             .for_each(|slot| blended.touch(slot));
         let blended = blended.spread_stale(scene.hierarchy.tree());
         scene.hierarchy.tree().drain_parents_first(blended, &mut self.scratch);

@@ -25,21 +25,6 @@ impl<T> Sparse<T> {
         &self.items
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (SceneNode, &mut T)> {
-        self.items.iter_mut().map(|(node, value)| (*node, value))
-    }
-
-    /// Visits all the values, and removes those for which `keep` says no.
-    pub fn retain(&mut self, mut keep: impl FnMut(SceneNode, &mut T) -> bool) {
-        for place in (0..self.items.len()).rev() {
-            let (node, value) = &mut self.items[place];
-            let node = *node;
-            if !keep(node, value) {
-                self.remove(node);
-            }
-        }
-    }
-
     /// Where a node is among the items. Removing one puts the last in its place.
     #[inline]
     pub fn place(&self, node: SceneNode) -> Option<usize> {

@@ -90,6 +90,8 @@ impl Attachment for Scene {
         if let Some(tables) = parts.and_then(|parts| (parts as &dyn Any).downcast_ref::<Tables>()) {
             teleported.for_each(|node| tables.pass_on_teleport(self, node));
             tables.note_redrawn(self);
+        } else {
+            self.visit_redrawn(|_| {});
         }
     }
 

@@ -67,7 +67,7 @@ impl Scene {
     pub fn set_origin(&mut self, root: SceneNode, origin: DVec3) -> Result<(), Error> {
         let slot = self.slot(root)?;
         let old = self.extras.set_origin(&self.hierarchy, slot, origin)?;
-        self.interpolation.shift_past(root, old - origin);
+        self.interpolation.shift_past(root, slot, old - origin);
         self.transforms.note_move(slot, Fields::INHERITED);
         self.edits += 1;
         Ok(())

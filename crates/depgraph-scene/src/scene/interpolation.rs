@@ -23,7 +23,7 @@ impl Scene {
         if !is_interpolated && self.interpolation.is_interpolated(node) {
             self.wake_drawn_readers(slot);
         }
-        self.interpolation.set_interpolated(node, is_interpolated);
+        self.interpolation.set_interpolated(node, slot, is_interpolated);
         Ok(())
     }
 
@@ -34,7 +34,11 @@ impl Scene {
 
     /// Notes the locals of the interpolated nodes. Call it before each tick of your own loop.
     pub fn begin_tick(&mut self) {
-        self.interpolation.begin_tick(&self.hierarchy, self.transforms.locals());
+        self.interpolation.begin_tick(
+            &self.hierarchy,
+            &mut self.transforms,
+            self.fixed_step.is_some(),
+        );
     }
 
     /// Shows a node and its descendants with no streak until the next tick, however their locals
@@ -70,7 +74,8 @@ impl Scene {
 
     pub(crate) fn set_ticking_step(&mut self, step: Option<Node>) {
         if core::mem::replace(&mut self.fixed_step, step) != step {
-            let moving = self.interpolation.moving(&self.hierarchy, self.transforms.locals());
+            self.interpolation.activate_written(&self.hierarchy, &mut self.transforms);
+            let moving = self.interpolation.moving(&self.hierarchy, &self.transforms);
             Vec::from_iter(moving).into_iter().for_each(|slot| self.wake_drawn_readers(slot));
             self.interpolation.forget_fraction();
         }
@@ -78,7 +83,7 @@ impl Scene {
 
     /// Returns the nodes that were teleported in the last tick.
     pub(crate) fn end_ticks(&mut self, fraction: f32) -> impl Iterator<Item = SceneNode> + use<> {
-        self.interpolation.end_ticks(&self.hierarchy, self.transforms.locals(), fraction)
+        self.interpolation.end_ticks(&self.hierarchy, &mut self.transforms, fraction)
     }
 
     /// Prepares for users of parts that read the scene as it is drawn.
@@ -97,7 +102,7 @@ impl Scene {
 
     pub(crate) fn cut_pasts(&mut self, root: SceneNode) -> Result<(), Error> {
         self.hierarchy.tree().walk(self.slot(root)?, |slot| {
-            self.interpolation.cut_past(self.hierarchy.node(slot));
+            self.interpolation.cut_past(self.hierarchy.node(slot), slot);
             true
         });
         self.edits += 1;
@@ -106,7 +111,12 @@ impl Scene {
 
     pub(crate) fn cut_fields(&mut self, node: SceneNode, fields: Fields) {
         if let Some(slot) = self.hierarchy.find(node) {
-            self.interpolation.cut_fields(node, fields, &self.transforms.locals()[slot as usize]);
+            self.interpolation.cut_fields(
+                node,
+                slot,
+                fields,
+                &self.transforms.locals()[slot as usize],
+            );
         }
     }
 

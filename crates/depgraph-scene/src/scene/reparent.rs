@@ -218,8 +218,10 @@ impl Scene {
         self.hierarchy.set_parent(slot, new);
         self.extras.reparent(slot, origin);
         match past.zip(local) {
-            Some((past, local)) => self.interpolation.carry_past(node, past.into(), local.into()),
-            None => self.interpolation.cut_past(node),
+            Some((past, local)) => {
+                self.interpolation.carry_past(node, slot, past.into(), local.into())
+            }
+            None => self.interpolation.cut_past(node, slot),
         }
         if local.is_none() {
             self.note_jump(node);

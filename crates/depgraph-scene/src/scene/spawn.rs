@@ -71,7 +71,7 @@ impl Scene {
         for &slot in &subtree {
             self.extras.remove(self.hierarchy.node(slot), slot);
             self.drawing.remove(self.hierarchy.node(slot));
-            self.interpolation.remove(self.hierarchy.node(slot));
+            self.interpolation.remove(self.hierarchy.node(slot), slot);
         }
         self.hierarchy.remove(&subtree, is_in_frame);
         self.edits += 1;

@@ -20,14 +20,17 @@ pub(crate) struct Dirty {
     latest: u32,
     /// After a spread: the slots whose world is out of date. A member's descendants are members.
     pub(super) stale: BitSet,
+    /// If anyone asks: the touched slots that have been spread from, until that reader clears them.
+    pub(super) written: Option<BitSet>,
 }
 
-depgraph_core::clone_by_fields!(Dirty: touched, latest, stale);
+depgraph_core::clone_by_fields!(Dirty: touched, latest, stale, written);
 
 impl Dirty {
     pub fn grow(&mut self, slots: usize) {
         self.touched.grow(slots);
         self.stale.grow(slots);
+        self.written.iter_mut().for_each(|written| written.grow(slots));
     }
 
     pub fn is_clean(&self) -> bool {
@@ -70,6 +73,7 @@ impl Dirty {
     pub fn spread(&mut self, tree: &Tree) {
         let latest = core::mem::replace(&mut self.latest, TOP) as usize;
         if latest != TOP as usize {
+            self.written.iter_mut().for_each(|written| written.insert(latest));
             self.mark(tree, latest / 64, 1 << (latest % 64));
         }
         if !self.touched.is_empty() {
@@ -88,6 +92,7 @@ impl Dirty {
 
     #[inline(never)]
     fn spread_all(&mut self, tree: &Tree) {
+        self.written.iter_mut().for_each(|written| written.insert_all(&self.touched));
         let (mut count, mut has_children) = (0, false);
         let is_dense = self.touched.words().any(|(word, mask)| {
             has_children |= tree.prefetch(word, mask);

@@ -15,12 +15,12 @@ mod watch;
 
 use alloc::{format, vec::Vec};
 
-use depgraph_core::internal::{RunId, Workers};
+use depgraph_core::internal::{BitSet, RunId, Workers};
 use depgraph_core::{Error, ErrorKind};
 
 use crate::kernel::{InstructionSet, Local, Passes, World};
 use crate::math::Transform;
-use crate::tree::{Hierarchy, prefetch_all};
+use crate::tree::{Hierarchy, Tree, prefetch_all};
 pub(crate) use access_log::{AccessKind, AccessLog, LogEntry};
 use column::Column;
 pub(crate) use dirty::Dirty;
@@ -89,6 +89,21 @@ impl Transforms {
 
     pub fn dirty(&self) -> &Dirty {
         &self.dirty
+    }
+
+    /// At least the slots whose locals were written since the set was last cleared, as of the last
+    /// spread. It is `None` until [`collect_written`](Self::collect_written) is called.
+    pub fn written(&self) -> Option<&BitSet> {
+        self.dirty.written.as_ref()
+    }
+
+    /// Brings that set up to date, for the caller to read and clear.
+    pub fn collect_written(&mut self, tree: &Tree) -> &mut BitSet {
+        self.merge_flags(tree);
+        self.dirty.spread(tree);
+        let written = self.dirty.written.get_or_insert_default();
+        written.grow(tree.len());
+        written
     }
 
     pub fn is_clean(&self) -> bool {

@@ -8,7 +8,7 @@ use glam::Affine3A;
 
 use super::{Fields, Transforms};
 use crate::math::Transform;
-use crate::tree::{Hierarchy, SceneNode, Skipped, TOP};
+use crate::tree::{Hierarchy, SceneNode, Skipped};
 
 /// It is kept only for its memory.
 #[derive(Default)]
@@ -45,14 +45,19 @@ impl Transforms {
         let Wanted { mut worlds, mut involved, mut slots } = core::mem::take(&mut self.wanted);
         involved.grow(hierarchy.tree().len());
         for (index, (node, world)) in items.into_iter().enumerate() {
-            let Some(mut slot) = hierarchy.find(node) else {
-                skipped.add(index, || hierarchy.refusal(node));
-                continue;
-            };
-            worlds.push((slot, index, world));
-            while slot != TOP && !involved.contains(slot as usize) {
-                involved.insert(slot as usize);
-                slot = hierarchy.tree().parent(slot);
+            match hierarchy.find(node) {
+                Some(slot) => worlds.push((slot, index, world)),
+                None => skipped.add(index, || hierarchy.refusal(node)),
+            }
+        }
+        // A single node needs no order, however deep it is.
+        let depth = if worlds.len() == 1 { 1 } else { usize::MAX };
+        for slot in worlds.iter().map(|item| item.0) {
+            for slot in hierarchy.tree().ancestry(slot).take(depth).map(|slot| slot as usize) {
+                if involved.contains(slot) {
+                    break;
+                }
+                involved.insert(slot);
             }
         }
         worlds.sort_unstable_by_key(|&(slot, index, _)| (slot, index));
