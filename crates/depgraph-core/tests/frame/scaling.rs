@@ -138,6 +138,30 @@ fn idle_nodes_cost_a_frame_nothing() -> Outcome {
 }
 
 #[test]
+fn empty_event_queues_cost_a_frame_nothing() -> Outcome {
+    let mut graph = Graph::new();
+    let (sum, inboxes) =
+        (graph.atom("sum", 0), Vec::from_iter((0..100_000).map(|_| graph.events("inbox"))));
+    for &inbox in &inboxes {
+        let received = graph.atom("received", 0);
+        let reader = graph.node("reader").on_change().reads(inbox).writes(received);
+        reader.add(move |f| f.set(received, f.receive(inbox).sum::<u32>()))?;
+    }
+    let last = inboxes[inboxes.len() - 1];
+    graph
+        .node("add")
+        .reads(last)
+        .writes(sum)
+        .add(move |f| *f.get_mut(sum) += f.receive(last).sum::<u32>())?;
+    for inbox in inboxes {
+        graph.send(inbox, 7)?;
+        graph.run()?;
+    }
+    assert_eq!(graph.get(sum)?, &7);
+    Ok(())
+}
+
+#[test]
 fn one_node_marks_each_of_a_long_chain_behind_it() -> Outcome {
     let (mut graph, count) = (Graph::new(), 100_000);
     let (nodes, ran) = in_sequence(&mut graph, count);

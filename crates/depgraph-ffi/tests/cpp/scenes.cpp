@@ -108,6 +108,35 @@ void asking_for_an_undeclared_scene_fails_the_node() {
     CHECK(graph.run().message().find("spy reads world without declaring it") != std::string::npos);
 }
 
+void a_node_is_lent_each_of_many_scenes_once() {
+    std::vector<dg::Scene> chunks(12);
+    dg::Graph graph;
+    std::vector<std::pair<dg::Attached, dg::SceneNode>> mills;
+    for (dg::Scene& chunk : chunks) {
+        const dg::Attached attached = graph.attach("chunk", chunk);
+        mills.emplace_back(attached, chunk.spawn());
+    }
+    for (const std::size_t stride : {1u, 5u, 7u}) {
+        auto builder = graph.node("turn");
+        for (const auto& mill : mills) builder.writes(mill.first);
+        OK(builder.add([&, stride](dg::Context& context) {
+            std::vector<dg_scene*> lent(mills.size());
+            for (std::size_t turn = 0; turn < 2 * mills.size(); turn++) {
+                const std::size_t index = turn * stride % mills.size();
+                const auto [attached, mill] = mills[index];
+                dg::SceneRef scene = context.scene(attached);
+                CHECK(!lent[index] || lent[index] == scene.handle());
+                lent[index] = scene.handle();
+                OK(scene.set_translation(mill, {world_x(scene, mill) + 1, 0, 0}));
+            }
+        }));
+    }
+    OK(graph.run());
+    for (std::size_t index = 0; index < chunks.size(); index++) {
+        CHECK(chunks[index].position(mills[index].second).value()[0] == 6);
+    }
+}
+
 std::vector<dg::Matrix3x4> pose_crowd(const dg::Model& model, std::uint32_t set,
                                       std::size_t workers) {
     dg::Scene scene;
@@ -148,6 +177,7 @@ int main() {
     a_scene_may_die_in_mid_frame_or_with_a_node();
     a_late_camera_has_no_lag_and_the_bullet_is_drawn_at_the_muzzle();
     asking_for_an_undeclared_scene_fails_the_node();
+    a_node_is_lent_each_of_many_scenes_once();
     a_model_gives_the_same_bits_on_any_instructions_and_workers();
     return PASSED();
 }

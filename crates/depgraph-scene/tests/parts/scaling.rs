@@ -1,11 +1,11 @@
 //! Shapes that would hardly finish if an edit or a frame were quadratic.
 
-use depgraph_core::Node;
+use depgraph_core::{Edit, Graph, Node};
 use depgraph_scene::glam::Vec3;
-use depgraph_scene::{Error, Follow, LookAt, SceneNode, SceneParts};
+use depgraph_scene::{Error, Follow, LookAt, Scene, SceneNode, SceneParts, View, Viewer};
 
-use crate::fixture::{Outcome, at};
-use crate::rig::Rig;
+use crate::fixture::{Outcome, Random, at, seeds};
+use crate::rig::{Rig, TICK};
 
 const CROWD: usize = 20_000;
 
@@ -147,4 +147,106 @@ fn very_deep_chain_is_declared_moved_and_despawned_on_a_small_stack() -> Outcome
         Ok(())
     };
     std::thread::Builder::new().stack_size(256 * 1024).spawn(test).unwrap().join().unwrap()
+}
+
+#[test]
+fn idle_scenes_cost_a_frame_and_a_pull_nothing() -> Outcome {
+    let (mut graph, mut chunks) = (Graph::new(), Vec::new());
+    for _ in 0..5_000 {
+        let mut scene = Scene::new();
+        let (leader, follower) = (scene.spawn(None, at(0.0))?, scene.spawn(None, at(0.0))?);
+        let scene = graph.attach("chunk", scene)?;
+        let node = Follow::new(follower, leader).add(graph.node("follow"), scene)?;
+        chunks.push((scene, leader, follower, node));
+    }
+    for x in (1..=40).map(|round| round as f32) {
+        for &(scene, leader, follower, node) in &chunks {
+            graph.begin()?;
+            graph.get_mut(scene)?.set_local(leader, at(x))?;
+            graph.pull(&[node])?;
+            graph.end()?;
+            assert_eq!(graph.get_mut(scene)?.translation(follower)?.x, x);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn interpolated_nodes_that_rest_cost_a_tick_and_a_view_nothing() -> Outcome {
+    let mut rig = Rig::new();
+    let (bodies, scene) =
+        (Vec::from_iter((0..100_000).map(|_| rig.spawn(None, at(0.0)))), rig.scene);
+    let (step, pushed) = (rig.enter_step(), rig.graph.atom("pushed", bodies[0]));
+    bodies.iter().try_for_each(|&body| rig.edit().set_interpolated(body, true))?;
+    rig.edit().set_fixed_step(Some(step))?;
+    rig.node("push").reads(pushed).writes(scene).add(move |f| {
+        let body = *f.get(pushed);
+        f.get_mut(scene).set_local(body, at(4.0)).unwrap();
+    })?;
+    let (mut halfway, mut viewer) = (View::default(), Viewer::new());
+    halfway.fraction = 0.5;
+    for (index, &body) in bodies.iter().enumerate() {
+        rig.graph.set(pushed, body)?;
+        rig.graph.advance(step, TICK)?;
+        rig.graph.run()?;
+        let mut scene = rig.edit();
+        let view = scene.checkpoint().view(&halfway, &mut viewer)?;
+        let x = |index: usize| view.world(*bodies.get(index)?).ok().map(|it| it.translation.x);
+        assert_eq!(x(index), Some(2.0));
+        assert!(
+            x(index.wrapping_sub(1)).is_none_or(|x| x == 4.0)
+                && x(index + 1).is_none_or(|x| x == 0.0)
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn director_declares_its_actors_one_by_one_and_drops_them_in_the_same_order() -> Outcome {
+    let mut rig = Rig::new();
+    let (actors, scene) =
+        (Vec::from_iter((0..3 * CROWD).map(|_| rig.spawn(None, at(1.0)))), rig.scene);
+    actors.iter().try_for_each(|&actor| rig.drive("walk", actor, 0.0).map(|_| ()))?;
+    let (all, sum) = (actors.clone(), rig.graph.atom("sum", 0.0));
+    let director = rig.node("director").writes(sum).add(move |f| {
+        let xs = all.iter().map(|&actor| f.parts(scene).position(actor).unwrap().x);
+        f.set(sum, xs.sum());
+    })?;
+    actors.iter().try_for_each(|&it| rig.graph.declare(director, scene.position(it).read()))?;
+    rig.graph.run()?;
+    assert_eq!(*rig.graph.get(sum)?, actors.len() as f32);
+    actors.iter().try_for_each(|&it| rig.graph.undeclare(director, scene.position(it).read()))?;
+    assert!(rig.graph.run().is_err());
+    Ok(())
+}
+
+/// After each edit, the `checked` feature holds the node's sorted list against its declarations.
+#[test]
+fn long_list_of_declarations_follows_random_edits() -> Outcome {
+    for mut random in seeds(20).map(Random) {
+        let mut rig = Rig::new();
+        let (nodes, scene) = (rig.roots([0.0; 12]), rig.scene);
+        let (director, mut held) = (rig.node("director").add(|_| {})?, Vec::new());
+        for round in 0..400 {
+            let node = random.pick(&nodes);
+            let access = random.pick(&[
+                scene.position(node).read(),
+                scene.rotation(node).write(),
+                scene.subtree(node).write(),
+            ]);
+            if held.is_empty() || random.below(4) < [3, 1][round / 50 % 2] {
+                rig.graph.declare(director, access)?;
+                held.push(access);
+            } else if held.contains(&access) {
+                let other = held.swap_remove(random.below(held.len()));
+                rig.graph.undeclare(director, other)?;
+            } else {
+                assert!(rig.graph.undeclare(director, access).is_err());
+                let refused =
+                    [Edit::Undeclare(director, held[0]), Edit::Undeclare(director, access)];
+                assert!(rig.graph.apply(refused).is_err());
+            }
+        }
+    }
+    Ok(())
 }
