@@ -205,10 +205,12 @@ impl Users {
         self.closures.get(user as usize).is_some_and(|it| !it.has_single_write)
     }
 
-    /// The anchor of a closure's first write.
+    /// Starts to load a closure's declarations, and gives the anchor of its first write.
     #[inline(always)]
-    pub fn first_written(&self, user: u32) -> Option<Id<Anchor>> {
-        self.closures.get(user as usize)?.written
+    pub fn prefetch_writes(&self, user: u32) -> Option<Id<Anchor>> {
+        let closure = self.closures.get(user as usize)?;
+        prefetch_all(closure.declarations.as_ptr().cast::<[Declaration; 4]>());
+        closure.written
     }
 
     /// Starts to load where the parts of the users `later` are, and the parts of the users `next`.

@@ -193,7 +193,7 @@ impl Tables {
     fn prefetch_wakes(&self, waker: &Waker<'_, '_>, runs: &[UserRun]) {
         let written = |run: &UserRun| match run.is_kernel {
             true => self.kernels[run.user as usize].anchor,
-            false => self.users.first_written(run.user),
+            false => self.users.prefetch_writes(run.user),
         };
         let (mut anchors, mut len, mut searched) = ([Id::FIRST; UserRun::BATCH], 0, 0);
         for anchor in runs.iter().filter(|run| run.may_wake).filter_map(written) {
