@@ -2,8 +2,10 @@
 
 use alloc::{collections::BTreeSet, vec::Vec};
 
+use super::wiring::AttachmentWiring;
 use super::{PART, Transaction};
 use crate::base::Mode;
+use crate::data::Role;
 use crate::order::{Kind, Way};
 use crate::plan::{Edge, Flags};
 
@@ -54,9 +56,15 @@ impl Transaction<'_> {
     fn validate_parts(&mut self, edges: &[Edge]) {
         let mut wanted = Vec::new();
         for attachment in Vec::from_iter(self.model.attachments.iter()) {
-            let edges = self.edit_parts(attachment, |parts, wiring| parts.validate(wiring));
-            self.model.journal.attachments.clear();
-            let Some(edges) = edges.unwrap_or(Some(Vec::new())) else { return };
+            // This must not count as a use of the attachment, which would hide a missing one.
+            let Role::Attachment(data) = &mut self.model.records[attachment].role else { continue };
+            let Some(parts) = data.parts.take() else { continue };
+            let transaction = Transaction::new(self.model);
+            let edges = parts.validate(&AttachmentWiring { transaction, attachment });
+            if let Role::Attachment(data) = &mut self.model.records[attachment].role {
+                data.parts = Some(parts);
+            }
+            let Some(edges) = edges else { return };
             wanted
                 .extend(edges.into_iter().filter(|edge| !self.is_early_writer(attachment, edge.1)));
         }

@@ -15,9 +15,9 @@ use crate::storage::Vertex;
 pub(crate) const PART: Kind =
     Kind::ORDER.union(Kind::FAILURE).union(Kind::DATA).union(Kind::CALLER);
 
-struct AttachmentWiring<'a> {
-    transaction: Transaction<'a>,
-    attachment: Vertex,
+pub(super) struct AttachmentWiring<'a> {
+    pub transaction: Transaction<'a>,
+    pub attachment: Vertex,
 }
 
 impl Wiring for AttachmentWiring<'_> {

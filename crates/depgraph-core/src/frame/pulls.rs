@@ -48,6 +48,8 @@ pub(crate) struct Frame<W> {
     pub(super) stops: [Stop; 2],
     /// The vertices that the last stop has given another turn.
     pub(super) again: BitSet,
+    /// The attachments whose settling gates are among those.
+    pub(super) changing: BitSet,
     /// The positions over which a tick goes on after a stop.
     pub(super) resumed: BitSet,
     pub(super) steps: Steps,

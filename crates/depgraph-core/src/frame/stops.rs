@@ -130,7 +130,8 @@ impl Effects<'_> {
 
 impl<W: Watcher> Frame<W> {
     /// Applies all the queued edits. It leaves in `again` what must have another turn: the on-change
-    /// kernels whose inputs have changed, and the settling gates of the attachments that were edited.
+    /// kernels whose inputs have changed, and the settling gates of the attachments that
+    /// were edited or have such a kernel.
     pub(super) fn stop(&mut self, model: &mut Model, with_deaths: bool) {
         self.open_attachments(model, None);
         model.schedule.status.begin_lap(Group::ROOT);
@@ -153,7 +154,11 @@ impl<W: Watcher> Frame<W> {
             }
         }
         model.affected = affected;
-        for data in model.attachments.refreshed().filter_map(|it| model.records[it].attachment()) {
+        let owner = |kernel| model.part_users.kernel_owner(status, kernel);
+        self.changing.clear();
+        let owners = self.again.vertices().filter_map(owner);
+        owners.chain(model.attachments.refreshed()).for_each(|it| self.changing.add(it.index()));
+        for data in self.changing.vertices().filter_map(|it| model.records[it].attachment()) {
             for settle in data.phases.values().map(|phases| phases.gates[2]) {
                 self.again.add(settle.index());
                 layout.set_done(settle, false);

@@ -2,11 +2,11 @@
 
 use depgraph_core::Attached;
 use depgraph_scene::glam::DVec3;
-use depgraph_scene::{Error, ErrorKind, Follow, Keep, Scene, SceneNode, SceneParts};
+use depgraph_scene::{CopyFrom, Error, ErrorKind, Follow, Keep, Scene, SceneNode, SceneParts};
 use insta::assert_snapshot;
 
 use crate::fixture::{Outcome, at};
-use crate::rig::{Rig, once, rigged};
+use crate::rig::{Rig, Seen, once, rigged};
 
 /// Returns the refusal of putting a car under the camera that chases it.
 fn refusal(
@@ -156,6 +156,32 @@ fn constraints_allow_for_origins_across_reparenting() {
         assert_eq!((settled(rig)?, rig.edit().origin(pilot)?.x), (9.25, 1e9 + 65.0));
         rig.edit().set_origin(drone, DVec3::X * 1e9)?;
         assert_eq!(settled(rig)?, 1.25);
+        Ok(())
+    });
+}
+
+#[test]
+fn constraint_that_catches_up_with_an_edit_of_another_scene_leaves_its_own_clean() {
+    rigged(|rig, scene| {
+        let ([first, second, follower], mut other) = (rig.roots([1.0, 2.0, 0.0]), Scene::new());
+        let root = other.spawn(None, at(3.0))?;
+        let (leader, shadow) = (other.spawn(Some(root), at(4.0))?, other.spawn(None, at(0.0))?);
+        let other = rig.graph.attach("minimap", other)?;
+        let follow = Follow::new(follower, first).add(rig.node("follow"), scene)?;
+        let builder = rig.node("shadow").depends_on(follow);
+        // Each of the two overwrites the other, so a second run leaves the scene to be settled.
+        Follow::new(shadow, root).add(builder, other)?;
+        CopyFrom::position(shadow, leader).add(rig.node("overwrite"), other)?;
+        let retarget = rig.node("retarget").writes_late(scene);
+        retarget.add(move |f| f.set_subject(follow, second))?;
+        let seen = Seen::default();
+        let log = seen.clone();
+        rig.node("render").reads(scene).reads(other).add(move |f| {
+            log.push(f.get(scene).world(follower).unwrap().translation.x);
+            log.push(f.get(other).world(shadow).unwrap().translation.x);
+        })?;
+        rig.graph.run()?;
+        assert_eq!(seen.take(), [2.0, 7.0]);
         Ok(())
     });
 }
