@@ -1,4 +1,5 @@
 // The loader, with loads on other threads, and an asset as the input of a node.
+#include <cstdio>
 #include <depgraph.hpp>
 #include <thread>
 
@@ -35,6 +36,7 @@ bool is_news(dg::Loader& loader) {
 }
 
 void play() {
+    std::remove("live.db");  // An earlier run may have left one.
     dg::AssetHandle outlives;
     dg::Loader loader;
     dg::Graph graph;
