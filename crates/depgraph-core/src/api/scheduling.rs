@@ -95,9 +95,7 @@ impl Graph {
             schedule.is_due(it)
                 && !schedule.status.flags(it).intersects(Flags::SKIP | Flags::HIDDEN)
         };
-        let Some(due) =
-            inputs.iter().map(|index| Vertex(index as u32)).filter(is_open).find(may_run)
-        else {
+        let Some(due) = inputs.vertices().filter(is_open).find(may_run) else {
             return Ok(());
         };
         let (atom, due) = (self.model.label(atom), self.model.label(due));

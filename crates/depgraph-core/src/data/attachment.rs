@@ -8,7 +8,7 @@ use super::{Chain, Lending, Parts, Value};
 use crate::base::{Error, Issuer, Item, Node, RunId};
 use crate::jobs::Workers;
 use crate::plan::Group;
-use crate::storage::{Lock, Vertex, prefetch_all};
+use crate::storage::{Lock, Vertex, prefetch_bytes};
 
 /// What a graph asks of a structure that it owns.
 pub trait Attachment: Any + Send + Sync {
@@ -158,7 +158,7 @@ impl AttachmentData {
     /// Starts to load the attachment, which another worker may have.
     pub fn prefetch(&self) {
         self.lending.prefetch();
-        prefetch_all(self.value.address(), self.size);
+        prefetch_bytes(self.value.address(), self.size);
     }
 
     /// Its open gate, its closing gate and its settling gate in a group.

@@ -7,7 +7,7 @@ use alloc::{sync::Arc, vec::Vec};
 use core::mem::swap;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{AttachmentData, Record, Role, Waker};
+use super::{Record, Waker};
 use crate::base::{Error, Label, Node, catch_failure};
 use crate::jobs::Workers;
 use crate::plan::{Group, Propagation};
@@ -47,11 +47,6 @@ pub(crate) struct Attachments {
     pub revision: u64,
 }
 
-/// Unlike [`Record::attachment_mut`], this does not count as a use.
-fn unmarked(record: &mut Record) -> Option<&mut AttachmentData> {
-    if let Role::Attachment(attachment) = &mut record.role { Some(attachment) } else { None }
-}
-
 impl Attachments {
     pub fn add(&mut self, records: &mut Table<Record>, vertex: Vertex) {
         self.revision += 1;
@@ -61,7 +56,7 @@ impl Attachments {
         for set in [&mut self.refreshed, &mut self.to_open, &mut self.to_settle, &mut self.to_end] {
             set.grow(vertex.index() + 1);
         }
-        if let Some(attachment) = unmarked(&mut records[vertex]) {
+        if let Some(attachment) = records[vertex].attachment_unmarked() {
             attachment.mark.entry = Some((Arc::clone(&self.used), vertex));
             attachment.mark.set();
         }
@@ -91,7 +86,7 @@ impl Attachments {
         self.refreshed.clear();
         self.used.with(|used| swap(used, &mut self.refreshed));
         for vertex in self.refreshed.vertices() {
-            let Some(attachment) = unmarked(&mut records[vertex]) else { continue };
+            let Some(attachment) = records[vertex].attachment_unmarked() else { continue };
             *attachment.mark.is_set.get_mut() = false;
             let old = attachment.step;
             attachment.refresh(workers);
@@ -120,7 +115,7 @@ impl Attachments {
         mut affected: Option<&mut Vec<Vertex>>,
     ) {
         for vertex in self.to_open.vertices() {
-            if let Some(attachment) = unmarked(&mut records[vertex])
+            if let Some(attachment) = records[vertex].attachment_unmarked()
                 && attachment.has_part_users(Group::ROOT)
                 && let Some(parts) = &attachment.parts
             {
@@ -172,7 +167,8 @@ impl Attachments {
     /// Due after a refresh.
     pub fn end_frame(&mut self, records: &mut Table<Record>) {
         for vertex in self.to_end.vertices() {
-            unmarked(&mut records[vertex])
+            records[vertex]
+                .attachment_unmarked()
                 .into_iter()
                 .for_each(|it| it.value.get_mut().end_frame());
         }
@@ -188,7 +184,7 @@ impl Attachments {
         has_run: impl Fn(Vertex) -> bool,
     ) {
         for vertex in self.to_settle.vertices() {
-            if let Some(attachment) = unmarked(&mut records[vertex])
+            if let Some(attachment) = records[vertex].attachment_unmarked()
                 && attachment.has_readers(Group::ROOT)
                 && has_run(attachment.phases[&Group::ROOT].gates[2])
                 && let Err(error) = catch_failure(|| attachment.value.get_mut().settle())

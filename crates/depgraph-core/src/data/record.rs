@@ -117,9 +117,12 @@ impl Record {
 
     /// This counts as a use of the attachment.
     pub fn attachment_mut(&mut self) -> Option<&mut AttachmentData> {
-        let Role::Attachment(attachment) = &mut self.role else { return None };
-        attachment.note_use();
-        Some(attachment)
+        self.attachment_unmarked().inspect(|it| it.note_use())
+    }
+
+    /// The same for the graph's own upkeep and checks, which must not count as a use.
+    pub fn attachment_unmarked(&mut self) -> Option<&mut AttachmentData> {
+        if let Role::Attachment(attachment) = &mut self.role { Some(attachment) } else { None }
     }
 
     /// Not for use during a sweep, when a writer may have it.

@@ -71,8 +71,7 @@ impl Transaction<'_> {
         let order = &self.model.schedule.layout.order;
         let (after, before) =
             (order.closure([a, b], Way::Forward), order.closure([a, b], Way::Backward));
-        let between =
-            after.iter().filter(|&index| before.contains(index)).map(|index| Vertex(index as u32));
+        let between = after.vertices().filter(|it| before.contains(it.index()));
         let mut members: Vec<_> =
             between.filter(|&vertex| self.model.records[vertex].is_node_or_group()).collect();
         members.sort_unstable_by_key(|&vertex| order.born(vertex));

@@ -5,7 +5,6 @@ use alloc::{collections::BTreeSet, vec::Vec};
 use super::wiring::AttachmentWiring;
 use super::{PART, Transaction};
 use crate::base::Mode;
-use crate::data::Role;
 use crate::order::{Kind, Way};
 use crate::plan::{Edge, Flags};
 
@@ -57,11 +56,11 @@ impl Transaction<'_> {
         let mut wanted = Vec::new();
         for attachment in Vec::from_iter(self.model.attachments.iter()) {
             // This must not count as a use of the attachment, which would hide a missing one.
-            let Role::Attachment(data) = &mut self.model.records[attachment].role else { continue };
-            let Some(parts) = data.parts.take() else { continue };
+            let data = self.model.records[attachment].attachment_unmarked();
+            let Some(parts) = data.and_then(|it| it.parts.take()) else { continue };
             let transaction = Transaction::new(self.model);
             let edges = parts.validate(&AttachmentWiring { transaction, attachment });
-            if let Role::Attachment(data) = &mut self.model.records[attachment].role {
+            if let Some(data) = self.model.records[attachment].attachment_unmarked() {
                 data.parts = Some(parts);
             }
             let Some(edges) = edges else { return };

@@ -10,7 +10,7 @@ use crate::base::{Attached, Edit, Error, ErrorKind, Label, Node, catch_failure};
 use crate::data::{AttachmentData, Gate, InParts, KernelRun, Parts, Use};
 use crate::edit::{Effect, ExtensionEdit, Lent, Op, Request, Stopped};
 use crate::exec::Report;
-use crate::storage::{Vertex, prefetch, prefetch_all};
+use crate::storage::{Vertex, prefetch, prefetch_bytes};
 
 /// How many kernels are handed to their attachment at a time.
 const KERNELS: usize = 512;
@@ -116,7 +116,7 @@ impl<'a> Context<'a> {
         record(6).into_iter().for_each(|it| prefetch(it));
         record(5).into_iter().for_each(|it| prefetch(it.declared().as_ptr()));
         declared(4).for_each(|row| records.prefetch(row.datum));
-        attachments(3).for_each(|data| prefetch_all(data, size_of_val(data)));
+        attachments(3).for_each(|data| prefetch_bytes(data, size_of_val(data)));
         attachments(2).for_each(AttachmentData::prefetch);
     }
 

@@ -59,8 +59,7 @@ impl<C: Copy + Default> Schedule<C> {
     fn update_depths(&mut self) {
         let (order, loops) = (&self.layout.order, &mut self.loops);
         let entry = |vertex| Reverse((order.level(vertex), vertex));
-        let mut queue: BinaryHeap<_> =
-            loops.rewired.iter().map(|index| entry(Vertex(index as u32))).collect();
+        let mut queue: BinaryHeap<_> = loops.rewired.vertices().map(entry).collect();
         while let Some(Reverse((_, vertex))) = queue.pop() {
             let groups = &self.layout.groups;
             if !loops.rewired.remove(vertex.index()) || !groups.is_loop(groups.home(vertex)) {

@@ -19,7 +19,7 @@ pub(crate) use lists::{Lists, Span};
 pub(crate) use lock::Signal;
 pub use lock::{Backoff, Lock};
 pub use prefetch::prefetch;
-pub(crate) use prefetch::prefetch_all;
+pub(crate) use prefetch::prefetch_bytes;
 pub use sanitizer::{note_acquire, note_release, set_sanitizer};
 pub(crate) use table::Table;
 pub use table::Vertex;

@@ -20,6 +20,6 @@ pub fn prefetch<T>(address: *const T) {
 
 /// Starts to load `len` bytes.
 #[inline]
-pub(crate) fn prefetch_all<T>(address: *const T, len: usize) {
+pub(crate) fn prefetch_bytes<T>(address: *const T, len: usize) {
     (0..len + 63).step_by(64).for_each(|offset| prefetch(address.wrapping_byte_add(offset)));
 }

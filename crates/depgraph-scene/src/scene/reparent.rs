@@ -108,8 +108,7 @@ impl Scene {
 
     pub(crate) fn carry_out_and_note(&mut self, planned: Move) -> Result<(), Error> {
         let slot = self.slot(planned.node)?;
-        if self.transforms.watch().is_watched(slot)
-            && self.parent(planned.node)? != planned.parent
+        if self.hierarchy.tree().parent(slot) != self.hierarchy.slot_or_top(planned.parent)?
             && let Some(moved) = self.note_restructuring(slot)
         {
             moved.parents[1] = planned.parent.unwrap_or_default();
