@@ -76,7 +76,7 @@ pub mod internal {
     pub use crate::inspect::Language;
     pub use crate::jobs::Workers;
     pub use crate::storage::{
-        Backoff, BitSet, Lock, Vertex, copy_into, note_acquire, note_release, ones, prefetch,
-        reserve_sparingly, set_sanitizer,
+        Backoff, BitSet, Lock, Vertex, copy_into, low_bits, note_acquire, note_release, ones,
+        prefetch, reserve_sparingly, set_sanitizer,
     };
 }

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::cost::{self, Timing};
 use crate::plan::SeatMasks;
-use crate::storage::{Vertex, ones, prefetch};
+use crate::storage::{Vertex, low_bits, ones, prefetch};
 
 /// How many nodes ahead user data is prefetched.
 const AHEAD: usize = 12;
@@ -77,12 +77,31 @@ impl Run {
             | flag(self.stays_due, Report::STAYS_DUE)
     }
 
+    /// In the order of a report's bits.
+    #[inline]
+    fn masks(&mut self) -> [&mut u64; 4] {
+        [&mut self.unchanged, &mut self.failed, &mut self.may_wake, &mut self.stays_due]
+    }
+
     #[inline]
     fn record(&mut self, seats: u64, report: Report) {
-        let masks =
-            [&mut self.unchanged, &mut self.failed, &mut self.may_wake, &mut self.stays_due];
-        for (mask, at) in masks.into_iter().zip(0..) {
+        for (mask, at) in self.masks().into_iter().zip(0..) {
             *mask |= seats & u64::from(report.bits() >> at & 1).wrapping_neg();
+        }
+    }
+
+    /// Takes a report for each kernel.
+    #[inline]
+    fn record_kernels(&mut self, reports: &[Report]) {
+        if reports.iter().fold(true, |is_alike, &report| is_alike & (report == reports[0])) {
+            return self.record(self.kernels, reports[0]);
+        }
+        let mut bytes = [0; 64];
+        ones(self.kernels).zip(reports).for_each(|(bit, report)| bytes[bit % 64] = report.bits());
+        for (&eight, first) in bytes.as_chunks().0.iter().zip((0..).step_by(8)) {
+            for (mask, at) in self.masks().into_iter().zip(0..) {
+                *mask |= low_bits(u64::from_le_bytes(eight) >> at) << first;
+            }
         }
     }
 }
@@ -235,11 +254,7 @@ impl Batch {
         let mut reports = &reports[..count];
         for run in self.runs[..self.len].iter_mut().filter(|run| run.kernels != 0) {
             let own = reports.split_off(..run.kernels.count_ones() as usize).unwrap_or_default();
-            if own.iter().fold(true, |is_alike, &report| is_alike & (report == own[0])) {
-                run.record(run.kernels, own[0]);
-            } else {
-                ones(run.kernels).zip(own).for_each(|(bit, &report)| run.record(1 << bit, report));
-            }
+            run.record_kernels(own);
         }
     }
 

@@ -24,6 +24,13 @@ pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The lowest bit of each of a word's eight bytes.
+#[inline]
+pub fn low_bits(bytes: u64) -> u64 {
+    // The product gathers them in the highest byte.
+    (bytes & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
 /// The first set bit at or after `from`, within the word that holds `from`.
 #[inline]
 fn first_in_word(layer: &[u64], from: usize) -> Option<usize> {

@@ -10,7 +10,7 @@ mod prefetch;
 mod sanitizer;
 mod table;
 
-pub use bitset::{BitSet, ones};
+pub use bitset::{BitSet, low_bits, ones};
 pub use growth::reserve_sparingly;
 
 pub(crate) use copying::clone_by_fields;

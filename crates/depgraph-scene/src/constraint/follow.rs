@@ -3,7 +3,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use depgraph_core::{Attached, Error, Node, NodeBuilder};
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
 
 use super::{Common, FOLLOW, in_doubles, origin_shift, require};
 use crate::graph::{Ends, Kernels};
@@ -103,28 +103,6 @@ impl Follow {
     }
 }
 
-/// The last half-life that was met, and the share of the way that it leaves after this run.
-#[derive(Default)]
-pub(super) struct Easing(f32, f64);
-
-impl Easing {
-    /// The share of a way that is left after this run.
-    #[inline(always)]
-    fn share_left(&mut self, way: DVec3, [half_life, max_speed]: [f32; 2], seconds: f64) -> f64 {
-        if half_life != self.0 {
-            *self = Self(
-                half_life,
-                if half_life > 0.0 { libm::exp2(-seconds / f64::from(half_life)) } else { 0.0 },
-            );
-        }
-        if max_speed == f32::INFINITY {
-            return self.1;
-        }
-        let reach = f64::from(max_speed) * seconds;
-        self.1.max(1.0 - reach / length(way).max(reach).max(f64::MIN_POSITIVE))
-    }
-}
-
 /// What rounding to floats has cut from a translation, as three signed numbers of 21 bits. A slow
 /// move far from the origin would stall without it.
 struct Remainder(u64);
@@ -151,53 +129,113 @@ impl Remainder {
     }
 }
 
+/// How many followers with a top speed are worked out together.
+const MOVES: usize = 8;
+
 /// It works in double precision, so that origins and slow moves lose nothing.
-#[inline(always)]
-pub(super) fn run(kernels: &mut Kernels<'_>, ends: &Ends<'_>, easing: &mut Easing) {
-    let (worlds, shift) = (&kernels.worlds, origin_shift(kernels, ends));
-    let [x, y, z, u, v, w, half_life, max_speed] = ends.kernel.options;
-    let anchor = if [u, v, w] == [0.0; 3] {
-        worlds.position(ends.subject).as_dvec3()
-    } else {
-        in_doubles(worlds.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
-    };
-    let mut goal = anchor + shift + Vec3::new(x, y, z).as_dvec3();
-    let parent = worlds.transforms.parent(ends.node).map(|parent| in_doubles(worlds.world(parent)));
-    let (old, memory) = (worlds.transforms.translation(ends.node), &ends.kernel.memory);
-    let takes_time = ends.kernel.takes_time && old.is_finite();
-    if takes_time {
-        let at = match memory.load(Relaxed) {
+#[derive(Default)]
+pub(super) struct Followers<'a> {
+    /// The last half-life that was met, and the share of the way that it leaves after this run.
+    easing: (f32, f64),
+    /// Those with a top speed wait here, so that their slow square roots and divisions overlap.
+    moves: [Option<Move<'a>>; MOVES],
+    len: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Move<'a> {
+    ends: Ends<'a>,
+    goal: DVec3,
+    way: DVec3,
+    /// The share of the way that is left after this run.
+    left: f64,
+}
+
+impl<'a> Followers<'a> {
+    #[inline(always)]
+    pub fn add(&mut self, kernels: &mut Kernels<'_>, ends: Ends<'a>) {
+        let (worlds, shift) = (&kernels.worlds, origin_shift(kernels, &ends));
+        let [x, y, z, u, v, w, half_life, _] = ends.kernel.options;
+        let anchor = if [u, v, w] == [0.0; 3] {
+            worlds.position(ends.subject).as_dvec3()
+        } else {
+            in_doubles(worlds.world(ends.subject)).transform_point3(Vec3::new(u, v, w).as_dvec3())
+        };
+        let goal = anchor + shift + Vec3::new(x, y, z).as_dvec3();
+        let old = worlds.transforms.translation(ends.node);
+        if !(ends.kernel.takes_time && old.is_finite()) {
+            return move_to(kernels, &ends, goal, false);
+        }
+        let at = match ends.kernel.memory.load(Relaxed) {
             0 => old.as_dvec3(),
             bits => Remainder(bits).add_to(old),
         };
-        let way = goal - parent.map_or(at, |it| it.transform_point3(at));
-        let left = easing.share_left(way, [half_life, max_speed], kernels.seconds);
-        if left == 1.0 {
-            return;
+        let way = goal - parent_world(kernels, &ends).map_or(at, |it| it.transform_point3(at));
+        if half_life != self.easing.0 {
+            let halvings = kernels.seconds / f64::from(half_life);
+            self.easing = (half_life, if half_life > 0.0 { libm::exp2(-halvings) } else { 0.0 });
         }
-        goal -= way * left;
+        self.moves[self.len % MOVES] = Some(Move { ends, goal, way, left: self.easing.1 });
+        self.len += 1;
+        if self.len == MOVES {
+            self.finish(kernels);
+        }
     }
-    let exact = parent.map_or(goal, |parent| {
-        let ([x, y, z], way) =
-            ([0, 1, 2].map(|axis| parent.matrix3.col(axis)), goal - parent.translation);
-        let determinant = x.dot(y.cross(z));
-        let determinant = if has_volume(parent.matrix3, determinant) { determinant } else { 0.0 };
-        DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way)) / determinant
-    });
-    let new = exact.as_vec3();
-    if !new.is_finite() {
+
+    /// Runs those that are waiting.
+    #[inline(never)]
+    pub fn finish(&mut self, kernels: &mut Kernels<'_>) {
+        let moves = &mut self.moves[..core::mem::take(&mut self.len)];
+        for Move { ends, way, left, .. } in moves.iter_mut().flatten() {
+            let [.., max_speed] = ends.kernel.options;
+            if max_speed < f32::INFINITY {
+                let reach = f64::from(max_speed) * kernels.seconds;
+                *left = left.max(1.0 - reach / length(*way).max(reach).max(f64::MIN_POSITIVE));
+            }
+        }
+        for &Move { ends, goal, way, left } in moves.iter().flatten().filter(|it| it.left != 1.0) {
+            move_to(kernels, &ends, goal - way * left, true);
+        }
+    }
+}
+
+#[inline(always)]
+fn parent_world(kernels: &Kernels<'_>, ends: &Ends<'_>) -> Option<DAffine3> {
+    let parent = kernels.worlds.transforms.parent(ends.node)?;
+    Some(in_doubles(kernels.worlds.world(parent)))
+}
+
+/// It is not finite if the space has collapsed.
+#[inline(always)]
+fn into_space(DAffine3 { matrix3, translation }: DAffine3, point: DVec3) -> DVec3 {
+    let (DMat3 { x_axis: x, y_axis: y, z_axis: z }, way) = (matrix3, point - translation);
+    let determinant = x.dot(y.cross(z));
+    let determinant = if has_volume(matrix3, determinant) { determinant } else { 0.0 };
+    DVec3::new(y.cross(z).dot(way), z.cross(x).dot(way), x.cross(y).dot(way)) / determinant
+}
+
+#[inline(always)]
+fn move_to(kernels: &mut Kernels<'_>, ends: &Ends<'_>, goal: DVec3, takes_time: bool) {
+    let exact = match parent_world(kernels, ends) {
+        Some(parent) => into_space(parent, goal),
+        None => goal,
+    };
+    let (old, new) = (kernels.worlds.transforms.translation(ends.node), exact.as_vec3());
+    let (old_lanes, new_lanes) = (Vec3A::from(old), Vec3A::from(new));
+    if !new_lanes.is_finite() {
         return;
     }
     if takes_time {
-        let is_slow = (new - old).abs().max_element() < new.abs().max_element() * 1e-4;
+        let is_slow =
+            (new_lanes - old_lanes).abs().max_element() < new_lanes.abs().max_element() * 1e-4;
         let bits =
             if is_slow && exact != new.as_dvec3() { Remainder::new(exact, new).0 } else { 0 };
-        if bits != memory.load(Relaxed) {
-            memory.store(bits, Relaxed);
+        if bits != ends.kernel.memory.load(Relaxed) {
+            ends.kernel.memory.store(bits, Relaxed);
         }
     }
     if new != old {
         kernels.write(ends, Fields::TRANSLATION, &Local::from(Transform::from_translation(new)));
     }
-    kernels.check_precision(ends, shift, exact);
+    kernels.check_precision(ends, origin_shift(kernels, ends), exact);
 }

@@ -1,11 +1,11 @@
 //! Turning a node towards another.
 
 use depgraph_core::{Attached, Error, Node, NodeBuilder};
-use glam::{DAffine3, DMat3, DVec3, Mat4, Quat, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
 
 use super::{Common, LOOK_AT, in_doubles, origin_shift, require};
 use crate::graph::{Ends, Kernels, part};
-use crate::kernel::{Local, World};
+use crate::kernel::{Floats, Local, MAX_LANES, Simd, World};
 use crate::math::{Transform, length, normal_to, relative, rotation};
 use crate::scene::Scene;
 use crate::transforms::Fields;
@@ -72,25 +72,25 @@ impl LookAt {
     }
 }
 
-/// Up to four look-ats that wait to be computed together, one in each lane of a vector.
+/// Look-ats that wait to be computed together, one in each lane of a vector.
 ///
 /// They work in the parent's space, so that they also aim true under uneven scale.
 #[derive(Default)]
 pub(super) struct Lanes<'a> {
-    ends: [Option<Ends<'a>>; 4],
+    ends: [Option<Ends<'a>>; MAX_LANES],
     len: usize,
     /// By row, then by lane.
-    parents: [[Vec4; 4]; 3],
+    parents: [[Vec4; MAX_LANES]; 3],
     /// From the node to its subject, along the world's axes.
-    ways: [Vec4; 4],
+    ways: [Vec4; MAX_LANES],
     /// The turn that brings the node's own forward axis to +Z, and its own way up to +Y.
-    from_own: [Vec4; 4],
-    ups: [Vec4; 4],
+    from_own: [Vec4; MAX_LANES],
+    ups: [Vec4; MAX_LANES],
 }
 
 impl<'a> Lanes<'a> {
     #[inline(always)]
-    pub fn add(&mut self, kernels: &mut Kernels<'_>, ends: Ends<'a>) {
+    pub fn add<S: Simd>(&mut self, simd: S, kernels: &mut Kernels<'_>, ends: Ends<'a>) {
         let (worlds, shift) = (&kernels.worlds, origin_shift(kernels, &ends));
         let target = worlds.position(ends.subject);
         let parent = worlds.parent_world(ends.node);
@@ -100,7 +100,7 @@ impl<'a> Lanes<'a> {
         } else {
             (target.as_dvec3() + shift - own.as_dvec3()).as_vec3()
         };
-        let (lane, options) = (self.len % 4, &ends.kernel.options);
+        let (lane, options) = (self.len % MAX_LANES, &ends.kernel.options);
         self.parents.iter_mut().zip(parent.0).for_each(|(rows, row)| rows[lane] = row);
         (self.ends[lane], self.ways[lane]) = (Some(ends), way.extend(0.0));
         (self.from_own[lane], self.ups[lane]) =
@@ -112,80 +112,88 @@ impl<'a> Lanes<'a> {
             self.from_own[lane] = scaled(self.from_own[lane], scale);
         }
         self.len += 1;
-        if self.len == 4 {
-            self.run(kernels);
+        if self.len == S::LANES {
+            self.finish(simd, kernels);
         }
     }
 
+    /// Runs those that are waiting.
     #[inline(never)]
-    pub fn run(&mut self, kernels: &mut Kernels<'_>) {
+    pub fn finish(&mut self, simd: impl Simd, kernels: &mut Kernels<'_>) {
+        simd.enable(
+            #[inline(always)]
+            || self.run(simd, kernels),
+        );
+    }
+
+    #[inline(always)]
+    fn run(&mut self, simd: impl Simd, kernels: &mut Kernels<'_>) {
         let len = core::mem::take(&mut self.len);
         if len == 0 {
             return;
         }
-        let (rotations, is_exact) = self.rotations();
-        for (lane, ends) in self.ends.iter().flatten().take(len).enumerate() {
-            let old = kernels.worlds.transforms.rotation(ends.node);
-            let new = if is_exact >> lane & 1 != 0 {
-                Some(rotations[lane].to_array())
-            } else {
-                self.in_doubles(lane, Quat::from_array(old))
-            };
-            if let Some(new) = new.filter(|&new| new != old) {
-                let local = Local { rotation: new, ..Transform::IDENTITY.into() };
+        let mut rotations = [Vec4::ZERO; MAX_LANES];
+        let is_exact = self.find_rotations(simd, &mut rotations);
+        for (lane, new) in rotations[..len].iter_mut().enumerate() {
+            let Some(ends) = &self.ends[lane] else { continue };
+            let old = Vec4::from_array(kernels.worlds.transforms.rotation(ends.node));
+            if is_exact >> lane & 1 == 0 {
+                let Some(exact) = self.in_doubles(lane, Quat::from_vec4(old)) else { continue };
+                *new = exact.into();
+            }
+            if *new != old {
+                let local = Local { rotation: new.to_array(), ..Transform::IDENTITY.into() };
                 kernels.write(ends, Fields::ROTATION, &local);
             }
         }
     }
 
-    /// The rotations by lane, and a mask of the lanes for which single precision is enough.
+    /// Returns a mask of the lanes for which single precision is enough.
+    ///
+    /// It has no closures, since one that is not inlined is not compiled for the instruction set.
     #[inline(always)]
-    fn rotations(&self) -> ([Vec4; 4], u32) {
-        let xyz = |[x, y, z, _]: [Vec4; 4]| [x, y, z];
-        let [first, second, third] = self.parents.map(transpose);
-        let [a, b, c] = [0, 1, 2].map(|axis| [first[axis], second[axis], third[axis]]);
+    fn find_rotations<S: Simd>(&self, simd: S, rotations: &mut [Vec4; MAX_LANES]) -> u32 {
+        let [first, second, third] = &self.parents;
+        let (first, second, third) = (simd.load(first), simd.load(second), simd.load(third));
+        let a = [first[0], second[0], third[0]];
+        let b = [first[1], second[1], third[1]];
+        let c = [first[2], second[2], third[2]];
         // The parent's inverse, times its determinant.
         let inverse = [cross(b, c), cross(c, a), cross(a, b)];
-        let into_parent = |v: [Vec4; 3]| inverse.map(|row| dot(row, v));
         let (way, up) =
-            (into_parent(xyz(transpose(self.ways))), into_parent(xyz(transpose(self.ups))));
+            (times(inverse, simd.load(&self.ways)), times(inverse, simd.load(&self.ups)));
         let (side, determinant) = (cross(up, way), dot(a, inverse[0]));
         let (way_squared, up_squared, side_squared) = (dot(way, way), dot(up, up), dot(side, side));
-        let is_in_range =
-            |value: Vec4| value.cmpgt(Vec4::splat(1e-16)) & value.cmplt(Vec4::splat(1e16));
-        let is_exact = is_in_range(way_squared)
-            & is_in_range(up_squared)
-            & is_in_range(determinant.abs())
-            & (determinant * determinant).cmpgt(dot(a, a) * dot(b, b) * dot(c, c) * 1e-8)
-            & side_squared.cmpgt(way_squared * up_squared * 1e-3);
+        let is_exact = is_in_range(simd, way_squared)
+            & is_in_range(simd, up_squared)
+            & is_in_range(simd, determinant.abs())
+            & (dot(a, a) * dot(b, b) * dot(c, c) * simd.splat(1e-8))
+                .is_below(determinant * determinant)
+            & (way_squared * up_squared * simd.splat(1e-3)).is_below(side_squared);
 
-        let (one, negated) = (Vec4::ONE, |value: Vec4, test: Vec4| {
-            Vec4::select(test.cmplt(Vec4::ZERO), -value, value)
-        });
-        let shrink = |squared: Vec4| one / Vec4::select(is_exact, squared, one).sqrt();
-        let (way_factor, side_factor) =
-            (negated(shrink(way_squared), determinant), shrink(side_squared));
-        let (x, z) = (side.map(|it| it * side_factor), way.map(|it| it * way_factor));
+        let (zero, one) = (simd.splat(0.0), simd.splat(1.0));
+        let way_factor = one / S::Floats::select(is_exact, way_squared, one).sqrt();
+        let side_factor = one / S::Floats::select(is_exact, side_squared, one).sqrt();
+        let way_factor = S::Floats::select(determinant.is_below(zero), -way_factor, way_factor);
+        let x = [side[0] * side_factor, side[1] * side_factor, side[2] * side_factor];
+        let z = [way[0] * way_factor, way[1] * way_factor, way[2] * way_factor];
         let y = cross(z, x);
         // Starting from the largest component keeps half turns exact.
         let by_w = [y[2] - z[1], z[0] - x[2], x[1] - y[0], (one + z[2]) + (x[0] + y[1])];
         let by_x = [(one - z[2]) + (x[0] - y[1]), x[1] + y[0], x[2] + z[0], by_w[0]];
         let by_y = [by_x[1], (one - z[2]) - (x[0] - y[1]), y[2] + z[1], by_w[1]];
         let by_z = [by_x[2], by_y[2], (one + z[2]) - (x[0] + y[1]), by_w[2]];
-        let [qx, qy, qz, qw] = [0, 1, 2, 3].map(|at| {
-            let behind = Vec4::select(x[0].cmpgt(y[1]), by_x[at], by_y[at]);
-            Vec4::select(
-                z[2].cmplt(Vec4::ZERO),
-                behind,
-                Vec4::select(x[0].cmplt(-y[1]), by_z[at], by_w[at]),
-            )
-        });
-        let [ox, oy, oz, ow] = transpose(self.from_own);
+        let behind = select(y[1].is_below(x[0]), by_x, by_y);
+        let ahead = select(x[0].is_below(-y[1]), by_z, by_w);
+        let [qx, qy, qz, qw] = select(z[2].is_below(zero), behind, ahead);
+        let [ox, oy, oz, ow] = simd.load(&self.from_own);
         let [cx, cy, cz] = cross([qx, qy, qz], [ox, oy, oz]);
         let v = [(qw * ox + ow * qx) + cx, (qw * oy + ow * qy) + cy, (qw * oz + ow * qz) + cz];
         let w = qw * ow - dot([qx, qy, qz], [ox, oy, oz]);
-        let length = negated(Vec4::select(is_exact, dot(v, v) + w * w, one).sqrt(), w);
-        (transpose([v[0], v[1], v[2], w].map(|it| it / length)), is_exact.bitmask())
+        let length = S::Floats::select(is_exact, dot(v, v) + w * w, one).sqrt();
+        let length = S::Floats::select(w.is_below(zero), -length, length);
+        simd.store([v[0] / length, v[1] / length, v[2] / length, w / length], rotations);
+        S::Floats::bits(is_exact)
     }
 
     /// For a way that is nearly straight up or down, and for very large or small numbers.
@@ -212,18 +220,28 @@ impl<'a> Lanes<'a> {
 }
 
 #[inline(always)]
-fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
-    let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(a, b, c, d).transpose();
-    [x_axis, y_axis, z_axis, w_axis]
+fn is_in_range<S: Simd>(simd: S, value: S::Floats) -> <S::Floats as Floats>::Mask {
+    simd.splat(1e-16).is_below(value) & value.is_below(simd.splat(1e16))
 }
 
 #[inline(always)]
-fn dot(a: [Vec4; 3], b: [Vec4; 3]) -> Vec4 {
+fn select<F: Floats>(mask: F::Mask, [a, b, c, d]: [F; 4], [e, f, g, h]: [F; 4]) -> [F; 4] {
+    [F::select(mask, a, e), F::select(mask, b, f), F::select(mask, c, g), F::select(mask, d, h)]
+}
+
+/// A matrix, by its rows, times the first three numbers.
+#[inline(always)]
+fn times<F: Floats>([a, b, c]: [[F; 3]; 3], [x, y, z, _]: [F; 4]) -> [F; 3] {
+    [dot(a, [x, y, z]), dot(b, [x, y, z]), dot(c, [x, y, z])]
+}
+
+#[inline(always)]
+fn dot<F: Floats>(a: [F; 3], b: [F; 3]) -> F {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 #[inline(always)]
-fn cross(a: [Vec4; 3], b: [Vec4; 3]) -> [Vec4; 3] {
+fn cross<F: Floats>(a: [F; 3], b: [F; 3]) -> [F; 3] {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 

@@ -13,7 +13,7 @@ use depgraph_core::{Attached, Error, ErrorKind, Node, NodeBuilder};
 use glam::{DAffine3, DVec3};
 
 use crate::graph::{Ends, Kernel, Kernels, NewKernel, SceneParts, part};
-use crate::kernel::World;
+use crate::kernel::{OnSimd, Simd, World};
 use crate::scene::Scene;
 use crate::transforms::Fields;
 use crate::tree::SceneNode;
@@ -57,18 +57,31 @@ impl Common {
 }
 
 fn run(kernels: &mut Kernels<'_>) {
-    let (mut lanes, mut easing) = (look_at::Lanes::default(), follow::Easing::default());
-    while let Some(burst) = kernels.next_burst() {
-        for index in burst {
-            let Some(ends) = kernels.get(index) else { continue };
-            match ends.kernel.kind {
-                FOLLOW => follow::run(kernels, &ends, &mut easing),
-                LOOK_AT => lanes.add(kernels, ends),
-                _ => copy::run(kernels, &ends),
-            }
-        }
+    kernels.scene.structure().instruction_set().run(kernels);
+}
+
+impl OnSimd for &mut Kernels<'_> {
+    fn run(self, simd: impl Simd) {
+        simd.enable(
+            #[inline(always)]
+            || {
+                let (mut lanes, mut followers) =
+                    (look_at::Lanes::default(), follow::Followers::default());
+                while let Some(burst) = self.next_burst() {
+                    for index in burst {
+                        let Some(ends) = self.get(index) else { continue };
+                        match ends.kernel.kind {
+                            FOLLOW => followers.add(self, ends),
+                            LOOK_AT => lanes.add(simd, self, ends),
+                            _ => copy::run(self, &ends),
+                        }
+                    }
+                }
+                lanes.finish(simd, self);
+                followers.finish(self);
+            },
+        );
     }
-    lanes.run(kernels);
 }
 
 /// What to add to the subject's position to have it relative to the node's origin.

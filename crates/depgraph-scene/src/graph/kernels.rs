@@ -198,7 +198,8 @@ impl<'a> Kernels<'a> {
     /// Stores a kernel's result.
     ///
     /// One that moves its node in two rounds in a row stays due, so that a busy frame wakes nobody.
-    /// As its field's one writer, it can run once too often with no effect.
+    /// So does one that moves it for the first time, as what is new is mostly busy. As its field's
+    /// one writer, it can run once too often with no effect.
     #[inline(always)]
     pub fn write(&mut self, ends: &Ends<'_>, fields: Fields, local: &Local) {
         self.worlds.transforms.write(ends.node, fields, local);
@@ -210,7 +211,9 @@ impl<'a> Kernels<'a> {
             if let Some(round) =
                 self.round.filter(|_| !takes_time).map(|round| u64::from(round) + 1)
             {
-                if next_round.load(Relaxed) == round && sleepers.has_single_writers(anchor) {
+                if [0, round].contains(&next_round.load(Relaxed))
+                    && sleepers.has_single_writers(anchor)
+                {
                     report |= Report::STAYS_DUE;
                     sleepers.set_listed(Id::new(self.users[ends.index]), false);
                 }

@@ -1,10 +1,13 @@
-//! Eight locals at a time, on x86-64 processors with AVX2.
+//! Eight cases at a time, on x86-64 processors with AVX2.
 #![allow(unsafe_code)]
 
 use core::arch::x86_64::*;
-use core::ops::{Add, Mul, Sub};
+use core::ops::{Add, BitAnd, Div, Mul, Neg, Sub};
 use core::ptr::{from_mut, from_ref};
 
+use glam::Vec4;
+
+use super::floats::{Floats, MAX_LANES, Simd};
 use super::formula::{local_rows, product};
 use super::{InstructionSet, Local, World, lanes::Lanes};
 
@@ -17,19 +20,16 @@ pub(super) struct Avx2(());
 pub(super) struct Eight(__m256);
 
 impl Avx2 {
-    pub fn detect() -> Option<Self> {
-        InstructionSet::Avx2.is_supported().then_some(Self(()))
+    /// If that is the chosen instruction set.
+    #[inline]
+    pub fn of(chosen: InstructionSet) -> Option<Self> {
+        (chosen == InstructionSet::Avx2 && chosen.is_supported()).then_some(Self(()))
     }
 
-    /// Runs `body`, compiled for AVX2 as far as it is inlined.
     #[inline(always)]
-    pub fn enable(self, body: impl FnOnce()) {
-        #[target_feature(enable = "avx2,bmi1,popcnt")]
-        fn enabled(body: impl FnOnce()) {
-            body();
-        }
+    fn join(self, low: Vec4, high: Vec4) -> Eight {
         // SAFETY: `self` is proof of AVX2.
-        unsafe { enabled(body) }
+        Eight(unsafe { _mm256_set_m128(high.into(), low.into()) })
     }
 
     /// Four floats of each local, from `offset` on, as one vector for each of the four.
@@ -65,6 +65,88 @@ macro_rules! operator {
 operator!(Add, add, _mm256_add_ps);
 operator!(Sub, sub, _mm256_sub_ps);
 operator!(Mul, mul, _mm256_mul_ps);
+operator!(Div, div, _mm256_div_ps);
+operator!(BitAnd, bitand, _mm256_and_ps);
+
+impl Neg for Eight {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        // SAFETY: `self` is proof of AVX2.
+        Self(unsafe { _mm256_xor_ps(_mm256_set1_ps(-0.0), self.0) })
+    }
+}
+
+impl Floats for Eight {
+    type Mask = Self;
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        // SAFETY: `self` is proof of AVX2.
+        Self(unsafe { _mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0) })
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        // SAFETY: `self` is proof of AVX2.
+        Self(unsafe { _mm256_sqrt_ps(self.0) })
+    }
+
+    #[inline(always)]
+    fn is_below(self, other: Self) -> Self {
+        // SAFETY: `self` is proof of AVX2.
+        Self(unsafe { _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn select(mask: Self, if_set: Self, if_clear: Self) -> Self {
+        // SAFETY: the arguments are proof of AVX2.
+        Self(unsafe { _mm256_blendv_ps(if_clear.0, if_set.0, mask.0) })
+    }
+
+    #[inline(always)]
+    fn bits(mask: Self) -> u32 {
+        // SAFETY: the argument is proof of AVX2.
+        unsafe { _mm256_movemask_ps(mask.0) as u32 }
+    }
+}
+
+impl Simd for Avx2 {
+    const LANES: usize = 8;
+    type Floats = Eight;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Eight {
+        // SAFETY: `self` is proof of AVX2.
+        Eight(unsafe { _mm256_set1_ps(value) })
+    }
+
+    #[inline(always)]
+    fn load(self, &[a, b, c, d, e, f, g, h]: &[Vec4; MAX_LANES]) -> [Eight; 4] {
+        transpose([self.join(a, e), self.join(b, f), self.join(c, g), self.join(d, h)])
+    }
+
+    #[inline(always)]
+    fn store(self, vectors: [Eight; 4], lanes: &mut [Vec4; MAX_LANES]) {
+        for (lane, Eight(both)) in transpose(vectors).into_iter().enumerate() {
+            // SAFETY: `self` is proof of AVX2.
+            let (low, high) =
+                unsafe { (_mm256_castps256_ps128(both), _mm256_extractf128_ps::<1>(both)) };
+            (lanes[lane], lanes[lane + 4]) = (low.into(), high.into());
+        }
+    }
+
+    #[inline(always)]
+    fn enable(self, body: impl FnOnce()) {
+        #[target_feature(enable = "avx2,bmi1,popcnt")]
+        fn enabled(body: impl FnOnce()) {
+            body();
+        }
+        // SAFETY: `self` is proof of AVX2.
+        unsafe { enabled(body) }
+    }
+}
 
 /// Transposes each half by itself.
 #[inline(always)]
@@ -91,9 +173,7 @@ impl Lanes<8> for Avx2 {
         let [tx, ty, tz, _] = self.columns::<4>(&locals);
         let rotation = self.columns::<0>(&locals);
         let [_, sx, sy, sz] = self.columns::<6>(&locals);
-        // SAFETY: `self` is proof of AVX2.
-        let one = Eight(unsafe { _mm256_set1_ps(1.0) });
-        let [x, y, z] = local_rows([tx, ty, tz], rotation, [sx, sy, sz], one);
+        let [x, y, z] = local_rows([tx, ty, tz], rotation, [sx, sy, sz], self.splat(1.0));
         [transpose(x), transpose(y), transpose(z)]
     }
 

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::Local;
 
-pub(super) trait Number:
+pub(crate) trait Number:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
 }

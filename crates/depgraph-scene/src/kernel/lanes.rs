@@ -41,7 +41,7 @@ impl Lanes<1> for Scalar {
 pub(super) struct Four;
 
 #[inline(always)]
-fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
+pub(super) fn transpose([a, b, c, d]: [Vec4; 4]) -> [Vec4; 4] {
     let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(a, b, c, d).transpose();
     [x_axis, y_axis, z_axis, w_axis]
 }

@@ -6,6 +6,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod float_mode;
+mod floats;
 mod formula;
 mod instruction_set;
 mod lanes;
@@ -17,6 +18,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use crate::math::Transform;
 pub(crate) use float_mode::in_default_float_mode;
+pub(crate) use floats::{Floats, MAX_LANES, OnSimd, Simd};
 pub use instruction_set::InstructionSet;
 use lanes::Four;
 pub(crate) use passes::Passes;

@@ -6,6 +6,8 @@ use core::{array::from_fn, hint::black_box, marker::PhantomData};
 use depgraph_core::internal::Workers;
 use depgraph_core::internal::{BitSet, prefetch};
 
+#[cfg(target_arch = "x86_64")]
+use super::Simd;
 use super::lanes::{Four, Lanes, Scalar};
 use super::passes::{Pass, Passes, Word};
 use super::{InstructionSet, Local, World};
@@ -127,7 +129,7 @@ impl<'a> Arrays<'a> {
 
     #[cfg(target_arch = "x86_64")]
     fn avx2(&self) -> Option<super::avx2::Avx2> {
-        super::avx2::Avx2::detect().filter(|_| self.instruction_set == InstructionSet::Avx2)
+        super::avx2::Avx2::of(self.instruction_set)
     }
 
     /// # Safety

@@ -3,6 +3,8 @@
 #[cfg(not(loom))]
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use depgraph_core::internal::low_bits;
 #[cfg(loom)]
 use loom::sync::atomic::AtomicU8;
 
@@ -48,16 +50,13 @@ impl SlotState {
         let take = |state: &mut Self| core::mem::take(state.0.get_mut());
         #[cfg(loom)]
         let take = |state: &mut Self| state.0.swap(0, Relaxed);
-        // The product gathers the lowest bit of each byte in the highest byte.
-        let gather =
-            |bytes: u64| (bytes & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         let eights = states
             .as_chunks_mut::<8>()
             .0
             .iter_mut()
             .map(|eight| u64::from_le_bytes(eight.each_mut().map(take)));
         eights.zip(0..).fold((0, 0), |(changed, checked), (bytes, at)| {
-            (changed | gather(bytes) << (8 * at), checked | gather(bytes >> 1) << (8 * at))
+            (changed | low_bits(bytes) << (8 * at), checked | low_bits(bytes >> 1) << (8 * at))
         })
     }
 }

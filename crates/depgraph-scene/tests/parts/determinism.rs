@@ -1,7 +1,7 @@
 //! Constraints have the same bits everywhere.
 
 use depgraph_scene::glam::Vec3;
-use depgraph_scene::{CopyFrom, Follow, LookAt};
+use depgraph_scene::{CopyFrom, Follow, InstructionSet, LookAt};
 
 use crate::fixture::Random;
 use crate::rig::rigged;
@@ -9,7 +9,12 @@ use crate::rig::rigged;
 /// Lockstep games rely on these bits across machines and releases.
 #[test]
 fn constraint_hash_is_pinned() {
+    InstructionSet::supported().for_each(assert_pinned_hash);
+}
+
+fn assert_pinned_hash(instruction_set: InstructionSet) {
     rigged(|rig, scene| {
+        rig.edit().set_instruction_set(instruction_set)?;
         let (mut random, mut hash) = (Random(11), 0xcbf2_9ce4_8422_2325_u64);
         let roots = [(); 8].map(|()| rig.spawn(None, random.transform(0.2)));
         let mut nodes = roots.to_vec();
@@ -36,7 +41,7 @@ fn constraint_hash_is_pinned() {
                 hash = (hash ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3);
             }
         }
-        assert_eq!(format!("{hash:016x}"), "e0c822b78def2f9f");
+        assert_eq!(format!("{hash:016x}"), "e0c822b78def2f9f", "{instruction_set}");
         Ok(())
     });
 }
