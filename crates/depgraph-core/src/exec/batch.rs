@@ -98,9 +98,10 @@ impl Run {
         }
         let mut bytes = [0; 64];
         ones(self.kernels).zip(reports).for_each(|(bit, report)| bytes[bit % 64] = report.bits());
-        for (&eight, first) in bytes.as_chunks().0.iter().zip((0..).step_by(8)) {
+        let eights = bytes.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
+        for (eight, first) in eights.zip((0..).step_by(8)).filter(|it| it.0 != 0) {
             for (mask, at) in self.masks().into_iter().zip(0..) {
-                *mask |= low_bits(u64::from_le_bytes(eight) >> at) << first;
+                *mask |= low_bits(eight >> at) << first;
             }
         }
     }
