@@ -129,7 +129,7 @@ impl Remainder {
     }
 }
 
-/// How many followers with a top speed are worked out together.
+/// How many followers that take time are worked out together.
 const MOVES: usize = 8;
 
 /// It works in double precision, so that origins and slow moves lose nothing.
@@ -137,7 +137,7 @@ const MOVES: usize = 8;
 pub(super) struct Followers<'a> {
     /// The last half-life that was met, and the share of the way that it leaves after this run.
     easing: (f32, f64),
-    /// Those with a top speed wait here, so that their slow square roots and divisions overlap.
+    /// Those that take time wait here, so that their slow square roots and divisions overlap.
     moves: [Option<Move<'a>>; MOVES],
     len: usize,
 }

@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-/// The instructions that compute worlds. All give the same bits, so this is only about speed.
+/// The instructions that compute worlds and constraints. All give the same bits, so this is only
+/// about speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum InstructionSet {
